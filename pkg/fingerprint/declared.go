@@ -1,0 +1,137 @@
+package fingerprint
+
+import (
+	"strings"
+)
+
+// maxAnonymous bounds the search among array elements that have no identity, and so keeps time linear.
+const maxAnonymous = 256
+
+// declared is what the request says at one position. A nil one says nothing.
+//
+// Azure may reorder an array, so a position inside one can stand for the same place in all its elements.
+// The indexes are built on first use, since rules touch little of a request.
+type declared struct {
+	values []any
+
+	members   map[string]*declared // by lower-case name
+	all       *declared            // the elements taken together
+	named     map[string]*declared // the elements by identity
+	anonymous []*declared          // the elements that have none
+}
+
+func (d *declared) with(value any) *declared {
+	if d == nil {
+		d = &declared{}
+	}
+	d.values = append(d.values, value)
+	return d
+}
+
+func (d *declared) index() {
+	if d.members != nil {
+		return
+	}
+	d.members, d.named = map[string]*declared{}, map[string]*declared{}
+	for _, value := range d.values {
+		switch v := value.(type) {
+		case map[string]any:
+			for name, member := range v {
+				name = strings.ToLower(name)
+				d.members[name] = d.members[name].with(member)
+			}
+		case []any:
+			for _, element := range v {
+				d.all = d.all.with(element)
+				if ids := identities(element); len(ids) > 0 {
+					d.named[ids[0]] = d.named[ids[0]].with(element)
+				} else {
+					d.anonymous = append(d.anonymous, &declared{values: []any{element}})
+				}
+			}
+		}
+	}
+}
+
+func (d *declared) member(name string) *declared {
+	if d == nil {
+		return nil
+	}
+	d.index()
+	return d.members[strings.ToLower(name)]
+}
+
+// elements stands for any element. An array declared empty still speaks of them: there should be none.
+func (d *declared) elements() *declared {
+	if !d.hasValue() {
+		return nil
+	}
+	if d.index(); !d.all.hasValue() {
+		return &declared{values: []any{true}}
+	}
+	return d.all
+}
+
+// counterpart finds the declared element that a live one came from, or nil.
+func (d *declared) counterpart(live any) *declared {
+	if d == nil {
+		return nil
+	}
+	d.index()
+	for _, id := range identities(live) {
+		if found := d.named[id]; found != nil {
+			return found
+		}
+	}
+	for _, candidate := range d.anonymous[:min(len(d.anonymous), maxAnonymous)] {
+		if shows(live, candidate.values[0]) {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// hasValue is false where the request says nothing, or null.
+func (d *declared) hasValue() bool {
+	if d == nil {
+		return false
+	}
+	for _, value := range d.values {
+		if value != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// only returns the one value at this position, or nil.
+func (d *declared) only() any {
+	if d == nil || len(d.values) != 1 {
+		return nil
+	}
+	return d.values[0]
+}
+
+// isContainer reports whether more can be said about what lies below.
+func (d *declared) isContainer() bool {
+	_, isScalar := scalarText(d.values[0])
+	return !isScalar
+}
+
+// identityNames are the members by which ARM tells the elements of an array apart.
+var identityNames = []string{"name", "id", "objectId"}
+
+// identities lists the ways to recognize an array element, best first.
+func identities(element any) []string {
+	if text, ok := scalarText(element); ok {
+		return []string{"=" + strings.ToLower(text)}
+	}
+	object, _ := element.(map[string]any)
+	var ids []string
+	for _, name := range identityNames {
+		if text, ok := object[name].(string); ok {
+			ids = append(ids, name+"="+strings.ToLower(text))
+		}
+	}
+	return ids
+}

@@ -1,0 +1,104 @@
+package fingerprint
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/wI2L/jsondiff"
+
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Change is one difference between two bodies. Old and New are JSON values, nil where absent, and may be secrets.
+type Change struct {
+	Path     string
+	Old, New any
+}
+
+// Diff lists the differences that count between two bodies. A set that changed is one change.
+func (m *Mask) Diff(before, after []byte) ([]Change, error) {
+	old, err := m.normalizedTree(before)
+	if err != nil {
+		return nil, err
+	}
+	current, err := m.normalizedTree(after)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := jsondiff.CompareWithoutMarshal(old, current)
+	if err != nil {
+		return nil, err
+	}
+
+	var changes []Change
+	seen := map[jsontext.Pointer]bool{}
+	next := map[jsontext.Pointer]int{} // by array: how many elements were added or removed so far
+	for _, operation := range patch {
+		path := jsontext.Pointer(operation.Path)
+		// A patch counts indexes as it goes. A reader wants those of the bodies.
+		if array, ok := lookup(old, path.Parent()).([]any); ok && operation.Type != jsondiff.OperationReplace {
+			longer, _ := lookup(current, path.Parent()).([]any)
+			index := min(len(array), len(longer)) + next[path.Parent()]
+			next[path.Parent()]++
+			path = path.Parent().AppendToken(strconv.Itoa(index))
+		}
+		if path = m.enclosingSet(path, old); !seen[path] {
+			seen[path] = true
+			changes = appendLeaves(changes, path, lookup(old, path), lookup(current, path))
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes, nil
+}
+
+// enclosingSet cuts a path at the first unordered array, in which an index means nothing.
+func (m *Mask) enclosingSet(path jsontext.Pointer, tree any) jsontext.Pointer {
+	cursor, prefix := m.root.cursor, jsontext.Pointer("")
+	for segment := range path.Tokens() {
+		if cursor = cursor.Step(segment); cursor.Empty() {
+			break
+		}
+		prefix, tree = prefix.AppendToken(segment), child(tree, segment)
+		if _, isArray := tree.([]any); isArray && cursor.Has(rules.Unordered) {
+			return prefix
+		}
+	}
+	return path
+}
+
+// appendLeaves names the members of an object that came or went: /tags/owner says more than /tags.
+func appendLeaves(changes []Change, path jsontext.Pointer, old, current any) []Change {
+	object, _ := old.(map[string]any)
+	if old == nil {
+		object, _ = current.(map[string]any)
+	}
+	if len(object) == 0 || old != nil && current != nil {
+		return append(changes, Change{Path: string(path), Old: old, New: current})
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		changes = appendLeaves(changes, path.AppendToken(name), child(old, name), child(current, name))
+	}
+	return changes
+}
+
+func lookup(tree any, path jsontext.Pointer) any {
+	for segment := range path.Tokens() {
+		tree = child(tree, segment)
+	}
+	return tree
+}
+
+func child(tree any, segment string) any {
+	switch v := tree.(type) {
+	case map[string]any:
+		return v[segment]
+	case []any:
+		if index, err := strconv.Atoi(segment); err == nil && index >= 0 && index < len(v) {
+			return v[index]
+		}
+	}
+	return nil
+}

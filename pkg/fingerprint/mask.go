@@ -1,0 +1,63 @@
+// Package fingerprint normalizes, hashes, snapshots and compares the bodies of ARM resources. It does no I/O.
+package fingerprint
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Mask is a set of rules applied to one request: it knows which parts of a live body count.
+// It is not safe for concurrent use.
+type Mask struct {
+	request []byte
+	root    *place
+}
+
+// NewMask fails if the request is not a JSON object within the limits.
+func NewMask(set *rules.Set, request []byte) (*Mask, error) {
+	canonical, err := normalize(request, nil, true)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := decode(canonical)
+	if err != nil {
+		return nil, err
+	}
+	root := &place{cursor: set.Root(), declared: &declared{values: []any{tree}}, followRequest: namesBookkeeping(tree)}
+	return &Mask{request: canonical, root: root}, nil
+}
+
+// Request returns the request with key order, spacing, escapes and number spelling evened out, and nothing else.
+func (m *Mask) Request() []byte { return m.request }
+
+// Normalize returns the part of a body that counts, as JSON in one fixed spelling.
+func (m *Mask) Normalize(body []byte) ([]byte, error) { return normalize(body, m.root, false) }
+
+func (m *Mask) normalizedTree(body []byte) (any, error) {
+	normalized, err := m.Normalize(body)
+	if err != nil {
+		return nil, err
+	}
+	return decode(normalized)
+}
+
+func decode(data []byte) (any, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var tree any
+	if err := decoder.Decode(&tree); err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	return tree, nil
+}
+
+func encode(tree any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(tree)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}

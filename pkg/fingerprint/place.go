@@ -1,0 +1,132 @@
+package fingerprint
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/putless/putless/pkg/rules"
+)
+
+// place is a position in a live body, with what the rules and the request say about it.
+// It is nil wherever neither matters any more, which is most of a body.
+type place struct {
+	parent   *place
+	cursor   rules.Cursor
+	declared *declared
+	// foreign marks an array element that the request does not list.
+	foreign bool
+	// ignoredBy is the ignore rule at or above this place.
+	ignoredBy *rules.Rule
+	// followRequest keeps places alive for all that is declared, with or without rules.
+	followRequest bool
+}
+
+func (p *place) enter(cursor rules.Cursor, d *declared) *place {
+	ignoredBy := p.ignoredBy
+	if p.declared.hasValue() && !p.declared.isContainer() {
+		ignoredBy = nil // Azure has a structure where a scalar is declared: all of it counts.
+	}
+	if cursor.Empty() && ignoredBy == nil && (d == nil || !p.followRequest) {
+		return nil
+	}
+	for rule := range cursor.Rules() {
+		if rule.Kind == rules.Ignore {
+			ignoredBy = rule
+		}
+	}
+	return &place{parent: p, cursor: cursor, declared: d, ignoredBy: ignoredBy, followRequest: p.followRequest}
+}
+
+func (p *place) member(name string) *place {
+	if p == nil {
+		return nil
+	}
+	cursor := p.cursor.Step(name)
+	if cursor.Empty() && p.ignoredBy == nil && !p.followRequest {
+		return nil
+	}
+	return p.enter(cursor, p.declared.member(name))
+}
+
+// element enters an array element sight unseen, as if it were any of the declared ones.
+func (p *place) element(index int) *place {
+	if p == nil {
+		return nil
+	}
+	return p.enter(p.cursor.Step(strconv.Itoa(index)), p.declared.elements())
+}
+
+// pairsElements reports whether a preserve rule needs to know which declared element a live one is.
+func (p *place) pairsElements() bool { return p != nil && p.cursor.PreservesBelow() }
+
+// pairedElement enters an array element by its content. A rule can then name it by index or by name.
+func (p *place) pairedElement(index int, live any) *place {
+	names := []string{strconv.Itoa(index)}
+	if ids := identities(live); len(ids) > 0 {
+		_, name, _ := strings.Cut(ids[0], "=")
+		names = append(names, name)
+	}
+	d := p.declared.counterpart(live)
+	foreign := d == nil
+	if foreign {
+		d = p.declared.elements()
+	}
+	child := p.enter(p.cursor.Step(names...), d)
+	if child != nil {
+		child.foreign = foreign
+	}
+	return child
+}
+
+// preservedBy returns the preserve rule that gives this place to someone else, or nil.
+func (p *place) preservedBy() *rules.Rule {
+	if p == nil {
+		return nil
+	}
+	leftOut := p.declared == nil || p.foreign
+	for rule := range p.cursor.Rules() {
+		if rule.Kind == rules.Preserve && (leftOut || rule.Override && !rule.IfGreater) && p.satisfies(rule.When) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// flooredBy returns the rule under which the declared value is a floor that Azure may grow past, or nil.
+func (p *place) flooredBy() *rules.Rule {
+	if p == nil || ordinal(p.declared.only()) == nil {
+		return nil
+	}
+	for rule := range p.cursor.Rules() {
+		if rule.IfGreater && p.satisfies(rule.When) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// hiddenBy returns the rule that leaves this place out of the hash, or nil.
+func (p *place) hiddenBy() *rules.Rule {
+	if p != nil && p.ignoredBy != nil && !p.declared.hasValue() {
+		return p.ignoredBy
+	}
+	return p.preservedBy()
+}
+
+func (p *place) satisfies(condition *rules.Condition) bool {
+	if condition == nil {
+		return true
+	}
+	up, down := condition.Route()
+	for range up {
+		p = p.parent
+	}
+	d := p.declared
+	for _, name := range down {
+		d = d.member(name)
+	}
+	text, ok := scalarText(d.only())
+	return ok && condition.Accepts(text)
+}
+
+func (p *place) unordered() bool { return p != nil && p.cursor.Has(rules.Unordered) }

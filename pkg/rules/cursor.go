@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// Cursor follows the rules down a body. It is empty once no rule can match at or below its position.
+type Cursor struct{ nodes []*node }
+
+// node is a segment in the tree of all patterns of a set.
+type node struct {
+	literals map[string]*node
+	globs    []*node
+	glob     string
+	rules    []*Rule
+	alone    Cursor // spares an allocation on most steps
+
+	preservesBelow bool
+	hidesEntries   bool
+}
+
+func newNode() *node {
+	n := &node{}
+	n.alone = Cursor{[]*node{n}}
+	return n
+}
+
+func (n *node) add(rule *Rule) {
+	for i, segment := range rule.segments {
+		n.preservesBelow = n.preservesBelow || rule.Kind == Preserve
+		if i == len(rule.segments)-1 && isGlob(segment) && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
+			n.hidesEntries = true
+		}
+		n = n.child(segment)
+	}
+	n.rules = append(n.rules, rule)
+}
+
+func (n *node) child(segment string) *node {
+	if existing := n.literals[segment]; existing != nil {
+		return existing
+	}
+	if i := slices.IndexFunc(n.globs, func(g *node) bool { return g.glob == segment }); i >= 0 {
+		return n.globs[i]
+	}
+	child := newNode()
+	if isGlob(segment) {
+		child.glob = segment
+		n.globs = append(n.globs, child)
+		return child
+	}
+	if n.literals == nil {
+		n.literals = map[string]*node{}
+	}
+	n.literals[segment] = child
+	return child
+}
+
+// Step moves to the member or element that goes by any of the names.
+func (c Cursor) Step(names ...string) Cursor {
+	var next Cursor
+	for _, name := range names {
+		name = strings.ToLower(name)
+		for _, n := range c.nodes {
+			if child := n.literals[name]; child != nil {
+				next = next.with(child)
+			}
+			for _, child := range n.globs {
+				if matchGlob(child.glob, name) {
+					next = next.with(child)
+				}
+			}
+		}
+	}
+	return next
+}
+
+func (c Cursor) with(n *node) Cursor {
+	switch {
+	case c.Empty():
+		return n.alone
+	case slices.Contains(c.nodes, n):
+		return c
+	}
+	return Cursor{append(slices.Clip(c.nodes), n)}
+}
+
+// Empty reports whether the rules have nothing more to say at or below the cursor.
+func (c Cursor) Empty() bool { return len(c.nodes) == 0 }
+
+// Rules yields the rules whose path ends at the cursor. They must not be changed.
+func (c Cursor) Rules() iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		for _, n := range c.nodes {
+			for _, rule := range n.rules {
+				if !yield(rule) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Has reports whether a rule of the kind ends at the cursor.
+func (c Cursor) Has(kind Kind) bool {
+	for rule := range c.Rules() {
+		if rule.Kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
+// PreservesBelow reports whether a preserve rule lies below the cursor.
+func (c Cursor) PreservesBelow() bool {
+	return slices.ContainsFunc(c.nodes, func(n *node) bool { return n.preservesBelow })
+}
+
+// HidesEntries reports whether the cursor is at a collection whose entries a rule hides by wildcard, as in /tags/team-*.
+func (c Cursor) HidesEntries() bool {
+	return slices.ContainsFunc(c.nodes, func(n *node) bool { return n.hidesEntries })
+}

@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Kind is the key under which a rule is written.
+type Kind string
+
+// The kinds of rule.
+const (
+	// Ignore leaves a path out of the hash, except for what the request declares there.
+	Ignore Kind = "ignore"
+	// Preserve leaves a path out of the hash and carries its live value into a PUT.
+	Preserve Kind = "preserve"
+	// Unordered treats an array as a set.
+	Unordered Kind = "unordered"
+	// Sensitive masks a value wherever values are shown.
+	Sensitive Kind = "sensitive"
+	// SettledState names a provisioningState at which a resource rests.
+	SettledState Kind = "settledStates"
+	// AlwaysPut marks a type that has no GET, or whose PUT is an action.
+	AlwaysPut Kind = "alwaysPut"
+)
+
+// Rule is one statement of the rule language.
+type Rule struct {
+	Kind Kind
+	// Path is the pattern as written. For SettledState it is the state.
+	Path string
+	// Override lets Preserve apply where the request declares a value.
+	Override bool
+	// IfGreater narrows Override to a live number or version that exceeds the declared one.
+	IfGreater bool
+	// When, if set, ties Preserve to another field of the request.
+	When   *Condition
+	Origin Origin
+
+	segments []string
+}
+
+// Origin says where a rule is written.
+type Origin struct {
+	File string
+	Line int
+	ADR  string
+}
+
+// Condition tests a field of the request.
+type Condition struct {
+	Path string
+	// OneOf lists the values that satisfy it. If empty, any but false and "" does.
+	OneOf []string
+
+	up   int
+	down []string
+}
+
+// Route leads from a value that the rule matched to the field to test: so many levels up, then down by lower-case name.
+func (c *Condition) Route() (up int, down []string) { return c.up, c.down }
+
+// Accepts reports whether a declared scalar, as text, satisfies the condition.
+func (c *Condition) Accepts(value string) bool {
+	if len(c.OneOf) == 0 {
+		return value != "" && !strings.EqualFold(value, "false")
+	}
+	return slices.ContainsFunc(c.OneOf, func(want string) bool { return strings.EqualFold(want, value) })
+}
+
+// String describes the rule on one line.
+func (r *Rule) String() string {
+	text := strings.TrimSpace(string(r.Kind) + " " + r.Path)
+	if r.Override {
+		text += " override"
+	}
+	if r.IfGreater {
+		text += " if greater"
+	}
+	if r.When != nil {
+		text += " when " + r.When.Path
+		if len(r.When.OneOf) > 0 {
+			text += fmt.Sprintf(" is one of %q", r.When.OneOf)
+		}
+	}
+	return text
+}
+
+// rules flattens the spec.
+func (s *spec) rules(origin Origin) []Rule {
+	at := func(kind Kind, path pattern) Rule {
+		rule := Rule{Kind: kind, Path: path.text, Origin: origin, segments: path.segments}
+		rule.Origin.Line = path.line
+		return rule
+	}
+	var all []Rule
+	for _, path := range s.Ignore {
+		all = append(all, at(Ignore, path))
+	}
+	for _, p := range s.Preserve {
+		rule := at(Preserve, p.Path)
+		rule.Override, rule.IfGreater = p.Override, p.IfGreater
+		if p.When != nil {
+			up, down := p.When.Path.from(p.Path)
+			rule.When = &Condition{Path: p.When.Path.text, OneOf: p.When.OneOf, up: up, down: down}
+		}
+		all = append(all, rule)
+	}
+	for _, path := range s.Unordered {
+		all = append(all, at(Unordered, path))
+	}
+	for _, path := range s.Sensitive {
+		all = append(all, at(Sensitive, path))
+	}
+	for _, state := range s.SettledStates {
+		all = append(all, Rule{Kind: SettledState, Path: state, Origin: origin})
+	}
+	if s.AlwaysPut {
+		all = append(all, Rule{Kind: AlwaysPut, Origin: origin})
+	}
+	return all
+}

@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+// Set is the merged rules of one resource. It is immutable, and its zero value holds no rule.
+type Set struct {
+	rules  []Rule
+	root   Cursor
+	digest string
+}
+
+func newSet(all []Rule) *Set {
+	root := newNode()
+	var shaping []string
+	for i := range all {
+		rule := &all[i]
+		if len(rule.segments) == 0 {
+			continue
+		}
+		root.add(rule)
+		if rule.Kind != Sensitive {
+			shaping = append(shaping, fmt.Sprintf("%q", strings.ToLower(rule.String())))
+		}
+	}
+	slices.Sort(shaping)
+	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(shaping), "\n")))
+	return &Set{rules: all, root: root.alone, digest: base64.RawURLEncoding.EncodeToString(sum[:12])}
+}
+
+// With returns the set plus an object's own rules, given as YAML or JSON. The name says where they are written.
+func (s *Set) With(name string, text []byte) (*Set, error) {
+	var added []Rule
+	err := eachDocument(text, func(document *yaml.Node) error {
+		var own spec
+		err := decodeMapping(document, &own, specKeys...)
+		if err == nil {
+			added = append(added, own.rules(Origin{File: name})...)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(added) == 0 {
+		return s, nil
+	}
+	return newSet(slices.Concat(s.rules, added)), nil
+}
+
+// Rules lists the rules, layer by layer.
+func (s *Set) Rules() []Rule { return slices.Clone(s.rules) }
+
+// Digest changes when, and only when, a rule that bears on the hash does.
+func (s *Set) Digest() string { return s.digest }
+
+// Root returns the cursor at the top of a body.
+func (s *Set) Root() Cursor { return s.root }
+
+// AlwaysPut reports whether a GET says nothing about the need for a PUT.
+func (s *Set) AlwaysPut() bool {
+	return slices.ContainsFunc(s.rules, func(r Rule) bool { return r.Kind == AlwaysPut })
+}
+
+// Settled reports whether a rule names the provisioningState as one of rest.
+func (s *Set) Settled(state string) bool {
+	return slices.ContainsFunc(s.rules, func(r Rule) bool { return r.Kind == SettledState && strings.EqualFold(r.Path, state) })
+}
+
+var tellingName = regexp.MustCompile(`(?i)passw(or)?d|passphrase|pwd|secret|token|credential|connection_?string|sas(ur[il])?$|keys?\d?$`)
+
+// Sensitive reports whether the value at a JSON Pointer lies under a sensitive rule or a telling name.
+func (s *Set) Sensitive(pointer string) bool {
+	cursor := s.root
+	for segment := range jsontext.Pointer(pointer).Tokens() {
+		cursor = cursor.Step(segment)
+		if cursor.Has(Sensitive) || tellingName.MatchString(segment) {
+			return true
+		}
+	}
+	return false
+}
