@@ -1,0 +1,10 @@
+// Package hack carries the scripts that an installed putless needs away from the checkout.
+// It is no part of the public API.
+package hack
+
+import _ "embed" // for go:embed
+
+// ControlPlane is the bash script that prints the paths of kube-apiserver and etcd.
+//
+//go:embed control-plane.sh
+var ControlPlane string

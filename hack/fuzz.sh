@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Runs every fuzz target in turn, since go test fuzzes only one at a time. Usage: fuzz.sh [TIME]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+targets=$(grep -rEo --include='*_test.go' '^func Fuzz[[:alnum:]_]*' . | sed 's/:func / /') || {
+	echo "No fuzz target found." >&2
+	exit 1
+}
+while read -r file name; do
+	echo "== $name in $(dirname "$file")"
+	go test "$(dirname "$file")" -run '^$' -fuzz "^$name\$" -fuzztime "${1:-5s}" -fuzzminimizetime 5s </dev/null
+done <<<"$targets"
