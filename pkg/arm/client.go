@@ -1,0 +1,253 @@
+// Package arm reads and writes Azure Resource Manager resources of any type by
+// their ID.
+//
+// Each call is one request. The client does not retry, sleep or follow
+// redirects: a write returns an [Operation] that the caller may store, and
+// polls when it sees fit. A token goes to the configured endpoint only.
+package arm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
+
+	"github.com/putless/putless/pkg/internal/armwire"
+)
+
+const (
+	// MaxRequestBytes is the largest body that a Client sends. It is ARM's limit.
+	MaxRequestBytes = 4 << 20
+	// MaxResponseBytes is the largest body that a Client reads.
+	MaxResponseBytes = 16 << 20
+
+	publicEndpoint = "https://management.azure.com"
+	publicAudience = "https://management.core.windows.net/"
+
+	// ARM gives a provider 60 seconds, and its 504 says more than our timeout.
+	defaultTimeout = 90 * time.Second
+)
+
+// Options configures a Client. The zero value talks to the public cloud.
+type Options struct {
+	// Endpoint is the https URL of ARM, with no path.
+	Endpoint string
+	// Audience is what tokens are requested for.
+	Audience string
+	// Transport sends the requests. The default trusts the system roots and
+	// honours HTTPS_PROXY. An *http.Client is used with its redirects turned
+	// off; a transport of any other type must not follow them.
+	Transport policy.Transporter
+	// Policies see every request that is sent, token included.
+	Policies []policy.Policy
+	// Timeout bounds one call. The default is 90 seconds.
+	Timeout time.Duration
+}
+
+// Client talks to one ARM endpoint. It is safe for concurrent use.
+type Client struct {
+	endpoint *url.URL
+	pipeline runtime.Pipeline
+	timeout  time.Duration
+}
+
+// Resource is what a GET returned.
+type Resource struct {
+	Body []byte
+	// ETag is exactly as ARM gave it, in a header or in the body, or "".
+	ETag string
+}
+
+// Precondition makes a PUT conditional. Some providers ignore conditions.
+type Precondition struct {
+	// IfMatch is the etag that the resource must still have.
+	IfMatch string
+	// IfAbsent asks that the resource not exist yet.
+	IfAbsent bool
+}
+
+// Reply is ARM's acceptance of a write, which is not proof of its success.
+type Reply struct {
+	Body []byte
+	// Operation is "" when there is nothing to poll. The resource may still be
+	// provisioning then, as the provisioningState of a GET will show.
+	Operation Operation
+	// RetryAfter is the wait that ARM suggests before the first poll, or 0.
+	RetryAfter time.Duration
+}
+
+// NewClient returns a client that authenticates with cred. It sends nothing.
+func NewClient(cred azcore.TokenCredential, opts Options) (*Client, error) {
+	if cred == nil {
+		return nil, errors.New("the ARM client needs a credential")
+	}
+	if opts.Timeout < 0 {
+		return nil, fmt.Errorf("invalid ARM timeout %s: it is negative", opts.Timeout)
+	}
+	endpoint, err := parseEndpoint(cmp.Or(opts.Endpoint, publicEndpoint))
+	if err != nil {
+		return nil, err
+	}
+	return &Client{
+		endpoint: endpoint,
+		pipeline: newPipeline(cred, cmp.Or(opts.Audience, publicAudience), opts),
+		timeout:  cmp.Or(opts.Timeout, defaultTimeout),
+	}, nil
+}
+
+func parseEndpoint(s string) (*url.URL, error) {
+	u, err := url.Parse(s)
+	switch {
+	case err == nil && u.User != nil:
+		return nil, errors.New("invalid ARM endpoint: it must not hold a user name or a password")
+	case err != nil || u.Scheme != "https" || u.Hostname() == "":
+		return nil, fmt.Errorf("invalid ARM endpoint %s: it must be an https URL such as %s", quote(s), publicEndpoint)
+	case strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
+		return nil, fmt.Errorf("invalid ARM endpoint %s: it must have no path, query or fragment", quote(s))
+	}
+	return &url.URL{Scheme: u.Scheme, Host: u.Host}, nil
+}
+
+// Get reads a resource. A missing one is an *Error of class NotFound.
+func (c *Client) Get(ctx context.Context, id ID, apiVersion string) (Resource, error) {
+	resp, err := c.read(ctx, http.MethodGet, id, "", apiVersion)
+	if err != nil {
+		return Resource{}, err
+	}
+	return Resource{Body: resp.Body, ETag: resp.ETag()}, nil
+}
+
+// List POSTs an action whose name starts with "list", such as listKeys, and
+// returns the reply's body. Other actions may change things, and are refused.
+func (c *Client) List(ctx context.Context, id ID, apiVersion, action string) ([]byte, error) {
+	if err := checkListAction(action); err != nil {
+		return nil, refusal("InvalidAction", err)
+	}
+	resp, err := c.read(ctx, http.MethodPost, id, "/"+action, apiVersion)
+	if err != nil {
+		return nil, err
+	}
+	if resp.Status == http.StatusAccepted {
+		return nil, &Error{
+			Status: resp.Status, Code: "AsynchronousAction", Class: Permanent,
+			Message: action + " started a long-running operation, and only actions that answer at once are supported",
+		}
+	}
+	return resp.Body, nil
+}
+
+// Put creates or replaces a resource.
+func (c *Client) Put(ctx context.Context, id ID, apiVersion string, body []byte, when Precondition) (Reply, error) {
+	if len(body) > MaxRequestBytes {
+		return Reply{}, refusal("RequestTooLarge", fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(body), MaxRequestBytes>>20))
+	}
+	header, err := when.header()
+	if err != nil {
+		return Reply{}, refusal("InvalidPrecondition", err)
+	}
+	return c.write(ctx, request{method: http.MethodPut, header: header, body: body}, id, apiVersion)
+}
+
+// Delete removes a resource. For one that is already gone, some providers
+// answer with success and others with an *Error of class NotFound.
+func (c *Client) Delete(ctx context.Context, id ID, apiVersion string) (Reply, error) {
+	return c.write(ctx, request{method: http.MethodDelete}, id, apiVersion)
+}
+
+func (p Precondition) header() (map[string]string, error) {
+	switch {
+	case p.IfAbsent && p.IfMatch != "":
+		return nil, errors.New("IfMatch and IfAbsent exclude each other")
+	case p.IfAbsent:
+		return map[string]string{"If-None-Match": "*"}, nil
+	case p.IfMatch != "" && !armwire.ValidETag(p.IfMatch):
+		return nil, fmt.Errorf("the etag %s cannot be sent in a header", quote(p.IfMatch))
+	case p.IfMatch != "":
+		return map[string]string{"If-Match": p.IfMatch}, nil
+	}
+	return map[string]string{}, nil
+}
+
+func (c *Client) read(ctx context.Context, method string, id ID, suffix, apiVersion string) (armwire.Response, error) {
+	resp, err := c.call(ctx, request{method: method}, id, suffix, apiVersion)
+	// Only here is this an *Error: a write with such a reply may have been applied.
+	if tooLarge, ok := errors.AsType[*tooLargeError](err); ok {
+		return resp, &Error{Status: tooLarge.status, Code: "ResponseTooLarge", Message: tooLarge.Error(), Class: Permanent}
+	}
+	return resp, err
+}
+
+func (c *Client) write(ctx context.Context, req request, id ID, apiVersion string) (Reply, error) {
+	resp, err := c.call(ctx, req, id, "", apiVersion)
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Body: resp.Body, Operation: Operation(resp.Operation().Encode()), RetryAfter: resp.RetryAfter()}, nil
+}
+
+// call sends req to a resource, and turns any status but 2xx into an *Error.
+func (c *Client) call(ctx context.Context, req request, id ID, suffix, apiVersion string) (armwire.Response, error) {
+	if id.IsZero() {
+		return armwire.Response{}, refusal("InvalidResourceID", errors.New("the ARM ID is empty"))
+	}
+	if err := CheckAPIVersion(apiVersion); err != nil {
+		return armwire.Response{}, refusal("InvalidAPIVersion", err)
+	}
+	req.url = c.endpoint.String() + id.escapedPath() + suffix + "?api-version=" + apiVersion
+	resp, err := c.send(ctx, req)
+	if err != nil {
+		return resp, err
+	}
+	if failure := resp.Failure(); failure != nil {
+		return resp, fromWire(failure)
+	}
+	return resp, nil
+}
+
+type request struct {
+	method, url string
+	header      map[string]string
+	body        []byte
+}
+
+func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+
+	req, err := runtime.NewRequest(ctx, r.method, r.url)
+	if err != nil {
+		return armwire.Response{}, withoutQuery(err, "")
+	}
+	req.Raw().Header.Set("Accept", "application/json")
+	for name, value := range r.header {
+		req.Raw().Header.Set(name, value)
+	}
+	if r.body != nil {
+		if err := req.SetBody(streaming.NopCloser(bytes.NewReader(r.body)), "application/json"); err != nil {
+			return armwire.Response{}, err
+		}
+	}
+
+	resp, err := c.pipeline.Do(req) //nolint:bodyclose // The pipeline has read and closed the body.
+	var body []byte
+	if err == nil {
+		body, err = runtime.Payload(resp)
+	}
+	if refused, ok := errors.AsType[*Error](err); ok {
+		return armwire.Response{}, refused
+	}
+	if err != nil {
+		return armwire.Response{}, withoutQuery(err, req.Raw().URL.RawQuery)
+	}
+	return armwire.NewResponse(req.Raw(), resp, body), nil
+}
