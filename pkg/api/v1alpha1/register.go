@@ -1,0 +1,21 @@
+// Package v1alpha1 holds the ARMResource kind, which declares one Azure resource of any type.
+//
+// +kubebuilder:object:generate=true
+// +groupName=putless.dev
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// GroupVersion is the API group and version of the kinds in this package.
+var GroupVersion = schema.GroupVersion{Group: "putless.dev", Version: "v1alpha1"}
+
+// AddToScheme registers the kinds in this package.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion, &ARMResource{}, &ARMResourceList{})
+	metav1.AddToGroupVersion(scheme, GroupVersion)
+	return nil
+}

@@ -1,0 +1,68 @@
+package v1alpha1
+
+// Rules say which parts of a resource are not drift. In their paths, * matches within one segment.
+type Rules struct {
+	// Ignore lists read-only and volatile paths. It never hides a value that the body declares.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Ignore []Pointer `json:"ignore,omitempty"`
+
+	// Preserve lists what belongs to someone else: it is not drift, and a PUT carries its live value.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Preserve []Preserve `json:"preserve,omitempty"`
+
+	// Unordered lists arrays whose order does not count.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Unordered []Pointer `json:"unordered,omitempty"`
+
+	// Sensitive lists paths whose values are masked in a diff.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Sensitive []Pointer `json:"sensitive,omitempty"`
+
+	// SettledStates lists further values of provisioningState in which the resource is at rest.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	SettledStates []string `json:"settledStates,omitempty"`
+
+	// AlwaysPut sends a PUT once per sync period, for a type that has no GET or whose PUT is an action.
+	// +optional
+	AlwaysPut bool `json:"alwaysPut,omitempty"`
+}
+
+// Preserve hands one path to someone else, wherever the body leaves it out.
+//
+// +kubebuilder:validation:XValidation:rule="!(has(self.ifGreater) && self.ifGreater) || (has(self.override) && self.override)",message="ifGreater narrows override: set override to true as well"
+type Preserve struct {
+	Path Pointer `json:"path"`
+
+	// Override applies the rule also where the body declares the path, which then counts at creation only.
+	// +optional
+	Override bool `json:"override,omitempty"`
+
+	// IfGreater overrides only while the live value is greater than the declared one.
+	// +optional
+	IfGreater bool `json:"ifGreater,omitempty"`
+
+	// When ties the rule to another field of the body.
+	// +optional
+	When *When `json:"when,omitempty"`
+}
+
+// When is a condition on one field of the body.
+type When struct {
+	Path Pointer `json:"path"`
+
+	// OneOf lists the values, as text, for which the condition holds.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	OneOf []string `json:"oneOf,omitempty"`
+}

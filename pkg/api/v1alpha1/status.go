@@ -1,0 +1,77 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ARMResourceStatus follows kstatus. It shows paths, never values, and does not change while the resource is at rest.
+type ARMResourceStatus struct {
+	// ObservedGeneration is the generation that this status describes, and -1 before the first sync.
+	// +kubebuilder:default=-1
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions are Ready, Reconciling and Stalled.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// ID is the resource's ARM ID.
+	// +optional
+	ID string `json:"id,omitempty"`
+
+	// LastPut is the latest PUT that was sent.
+	// +optional
+	LastPut *Put `json:"lastPut,omitempty"`
+
+	// LastDrift is the latest outside change that was found.
+	// +optional
+	LastDrift *Drift `json:"lastDrift,omitempty"`
+
+	// KnownDifferences are declared paths that Azure returns otherwise, or not at all.
+	// Drift in a field that Azure does not return goes unseen until spec.maxAge.
+	// +listType=atomic
+	// +optional
+	KnownDifferences []string `json:"knownDifferences,omitempty"`
+
+	// Futile is set while PUTs keep being sent for changes that they do not undo.
+	// +optional
+	Futile *Futile `json:"futile,omitempty"`
+
+	// DryRun is set under the skip policy.
+	// +optional
+	DryRun *DryRun `json:"dryRun,omitempty"`
+}
+
+// Put says when a PUT was sent, and why.
+type Put struct {
+	Time   metav1.Time `json:"time"`
+	Reason string      `json:"reason"`
+}
+
+// Drift says when an outside change was found, and where.
+type Drift struct {
+	Time metav1.Time `json:"time"`
+	// +listType=atomic
+	// +optional
+	Paths []string `json:"paths,omitempty"`
+}
+
+// Futile names paths that change again whatever is PUT.
+type Futile struct {
+	// +listType=atomic
+	// +optional
+	Paths []string `json:"paths,omitempty"`
+	// Rule is a rule that would stop these PUTs.
+	// +optional
+	Rule string `json:"rule,omitempty"`
+}
+
+// DryRun says whether the manage policy would send a PUT, and why.
+type DryRun struct {
+	WouldPut bool `json:"wouldPut"`
+	// +optional
+	Reason string `json:"reason,omitempty"`
+	// +listType=atomic
+	// +optional
+	Paths []string `json:"paths,omitempty"`
+}

@@ -1,0 +1,18 @@
+package operator
+
+// +kubebuilder:rbac:groups=putless.dev,resources=armresources,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=putless.dev,resources=armresources/status,verbs=patch;update
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// valuesFrom reads Secrets and ConfigMaps, and exports write them. Owning one takes the right to the finalizers.
+// +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=putless.dev,resources=armresources/finalizers,verbs=update
+
+// Leader election.
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=create
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,resourceNames=putless-operator,verbs=get;update
+// +kubebuilder:rbac:groups="",resources=events,verbs=create;patch
+
+// --metrics-secure.
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
