@@ -1,8 +1,6 @@
 package fingerprint
 
-import (
-	"strings"
-)
+import "strings"
 
 // maxAnonymous bounds the search among array elements that have no identity, and so keeps time linear.
 const maxAnonymous = 256
@@ -110,6 +108,11 @@ func (d *declared) only() any {
 		return nil
 	}
 	return d.values[0]
+}
+
+func (d *declared) isArray() bool {
+	_, ok := d.values[0].([]any)
+	return ok
 }
 
 // isContainer reports whether more can be said about what lies below.

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -35,6 +37,19 @@ func (m *Mask) Request() []byte { return m.request }
 
 // Normalize returns the part of a body that counts, as JSON in one fixed spelling.
 func (m *Mask) Normalize(body []byte) ([]byte, error) { return normalize(body, m.root, false) }
+
+// Declares reports whether the request has a value at a JSON Pointer. An index stands for any element.
+func (m *Mask) Declares(pointer string) bool {
+	d := m.root.declared
+	for segment := range jsontext.Pointer(pointer).Tokens() {
+		if d.hasValue() && d.isArray() {
+			d = d.elements()
+		} else {
+			d = d.member(segment)
+		}
+	}
+	return d.hasValue()
+}
 
 func (m *Mask) normalizedTree(body []byte) (any, error) {
 	normalized, err := m.Normalize(body)

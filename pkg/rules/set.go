@@ -39,6 +39,9 @@ func newSet(all []Rule) *Set {
 
 // With returns the set plus an object's own rules, given as YAML or JSON. The name says where they are written.
 func (s *Set) With(name string, text []byte) (*Set, error) {
+	if len(text) == 0 {
+		return s, nil
+	}
 	var added []Rule
 	err := eachDocument(text, func(document *yaml.Node) error {
 		var own spec

@@ -1,0 +1,119 @@
+// Package drift decides whether a resource needs a PUT, and keeps the record on which that decision rests.
+//
+// It does no I/O and reads no clock. When it is unsure whether something changed, it says that it did.
+package drift
+
+import "time"
+
+// DefaultPeriod is the time between syncs, unless set otherwise.
+const DefaultPeriod = 15 * time.Minute
+
+// Input is all that a decision depends on.
+type Input struct {
+	Request  *Request
+	Record   Record
+	Observed Observation
+	Now      time.Time
+
+	// Period is the time between syncs, which paces repeated PUTs. Zero means that syncs are not periodic.
+	Period time.Duration
+	// MaxAge, if set, is the longest that a baseline is trusted.
+	MaxAge time.Duration
+	// ForcePut asks for one PUT each time that it takes a new value.
+	ForcePut string
+	// Adopt allows a resource that we never wrote to be recorded without a PUT.
+	Adopt bool
+}
+
+// Observation is the outcome of a GET.
+type Observation struct {
+	Outcome Outcome
+	Body    []byte
+}
+
+// Outcome is how a GET went.
+type Outcome int
+
+// The outcomes of a GET.
+const (
+	// Unread means that no GET was made. Decide answers Read if it needs one.
+	Unread Outcome = iota
+	Found
+	Missing
+	// NoGet means that the type cannot be read.
+	NoGet
+	// Refused means that the GET got an error which a PUT might not get.
+	Refused
+	// Unavailable means that the GET was throttled or got no answer, as a PUT would.
+	Unavailable
+)
+
+// Action is what to do next.
+type Action string
+
+// The actions.
+const (
+	Read Action = "read"
+	Poll Action = "poll"
+	Wait Action = "wait"
+	Put  Action = "put"
+	Skip Action = "skip"
+)
+
+// Reason says why. Reasons appear in status, events and metric labels.
+type Reason string
+
+// Reasons to PUT.
+const (
+	ReasonNotFound       Reason = "NotFound"
+	ReasonNoRecord       Reason = "NoRecord"
+	ReasonRequestChanged Reason = "RequestChanged"
+	// ReasonDrift is also the reason to wait when the last repair is less than a period ago.
+	ReasonDrift Reason = "Drift"
+	// ReasonRulesChanged means that without a snapshot, or for a value that a rule used to excuse, new rules need a new baseline.
+	ReasonRulesChanged Reason = "RulesChanged"
+	// ReasonFailed is also the reason to wait when our own write left the resource Failed or Canceled.
+	ReasonFailed    Reason = "Failed"
+	ReasonForced    Reason = "Forced"
+	ReasonMaxAge    Reason = "MaxAge"
+	ReasonAlwaysPut Reason = "AlwaysPut"
+	// ReasonStuck means that the resource has been busy for half an hour.
+	ReasonStuck Reason = "Stuck"
+	// ReasonConfirm means that the resource differs from what we just wrote, and one more PUT will tell why.
+	ReasonConfirm Reason = "Confirm"
+)
+
+// Reasons to skip.
+const (
+	// ReasonUnchanged is the one reason that stands for a saved PUT.
+	ReasonUnchanged Reason = "Unchanged"
+	ReasonRecorded  Reason = "Recorded"
+	ReasonAdopted   Reason = "Adopted"
+)
+
+// Reasons to wait or poll.
+const (
+	ReasonProvisioning Reason = "Provisioning"
+	ReasonBusy         Reason = "Busy"
+	ReasonReadLag      Reason = "ReadLag"
+	ReasonReadFailed   Reason = "ReadFailed"
+	ReasonBackingOff   Reason = "BackingOff"
+	// ReasonNotDue means that a type which is always PUT has had its PUT for this period.
+	ReasonNotDue Reason = "NotDue"
+)
+
+// Decision is the answer of Decide.
+type Decision struct {
+	Action Action
+	Reason Reason
+	// Paths are the JSON Pointers behind the reason, as far as they are known.
+	Paths []string
+	// After, if set, is when time alone may change the decision.
+	After time.Duration
+	// Record, if set, replaces the stored one. For Put it is the tombstone, which must be durable before the PUT leaves.
+	Record *Record
+	// Body is what to PUT: the request, with the preserved live values.
+	Body []byte
+	// Conditional says that the PUT should apply only if the resource is still as observed.
+	Conditional bool
+}

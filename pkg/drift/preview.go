@@ -1,0 +1,36 @@
+package drift
+
+import "slices"
+
+// Preview says whether and why a PUT would be sent, for a resource that is only watched. It needs an observation,
+// and its decision has nothing to store or send.
+//
+// Without a baseline to go by, it compares the declared values, less the secrets that Azure withholds.
+func Preview(in Input) (Decision, error) {
+	switch state := provisioningState(in.Observed.Body); {
+	case in.Observed.Outcome == Missing:
+		return Decision{Action: Put, Reason: ReasonNotFound}, nil
+	case in.Observed.Outcome != Found && in.Observed.Outcome != NoGet:
+		return wait(ReasonReadFailed, 0), nil
+	case isFailure(state):
+		return Decision{Action: Put, Reason: ReasonFailed}, nil
+	case !isSuccess(state) && !in.resting(state):
+		return wait(ReasonBusy, 0), nil
+	case in.Observed.Outcome == NoGet, in.Request.rules.AlwaysPut():
+		return Decision{Action: Put, Reason: ReasonAlwaysPut}, nil
+	}
+
+	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt = nil, nil, nil, false
+	if !in.Record.Void() || in.Record.LastPut != nil {
+		decision, err := in.settled()
+		if in.Record.Void() {
+			decision.Reason = ReasonNoRecord
+		}
+		return Decision{Action: decision.Action, Reason: decision.Reason, Paths: decision.Paths}, err
+	}
+	unmet, err := in.Request.differences(in.Observed.Body)
+	if unmet = slices.DeleteFunc(unmet, func(d difference) bool { return d.withheld }); len(unmet) > 0 {
+		return Decision{Action: Put, Reason: ReasonDrift, Paths: pathsOf(unmet)}, nil
+	}
+	return Decision{Action: Skip, Reason: ReasonUnchanged}, err
+}

@@ -1,0 +1,71 @@
+package drift
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Desired is a PUT that someone wants Azure to have received.
+type Desired struct {
+	ID         string
+	APIVersion string
+	Body       []byte
+	// Secrets are the values in Body that came from a secret store, by JSON Pointer.
+	Secrets map[string]string
+}
+
+// Request is a Desired made ready for Decide. It is not safe for concurrent use.
+type Request struct {
+	desired Desired
+	digest  string
+	key     *fingerprint.Key
+	rules   *rules.Set
+	mask    *fingerprint.Mask
+}
+
+// NewRequest fails if the body is not a JSON object within the limits.
+func NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request, error) {
+	mask, err := fingerprint.NewMask(set, desired.Body)
+	if err != nil {
+		return nil, fmt.Errorf("the body is %w", err)
+	}
+	digest := key.Digest("request", strings.ToLower(desired.ID), desired.APIVersion, string(mask.Request()))
+	return &Request{desired: desired, digest: digest, key: key, rules: set, mask: mask}, nil
+}
+
+// Baseline returns a record which says that the request led to this body. It takes the body on trust.
+func (r *Request) Baseline(body []byte) (Record, error) {
+	hash, err := r.hash(body)
+	if err != nil {
+		return Record{}, err
+	}
+	record := r.vouch(Record{})
+	record.Hash, record.Snapshot = hash, r.key.Snapshot(body)
+	return record, nil
+}
+
+// WasSent reports whether the record's last PUT was of this request.
+func (r *Request) WasSent(record Record) bool {
+	return record.LastPut != nil && record.LastPut.Request == r.digest
+}
+
+// vouch makes the record stand for the request.
+func (r *Request) vouch(record Record) Record {
+	record.ID, record.APIVersion = r.desired.ID, r.desired.APIVersion
+	record.Request, record.Rules = r.digest, r.rules.Digest()
+	record.Written, record.Write, record.Retry, record.Suspect = true, nil, nil, nil
+	return record
+}
+
+func (r *Request) hash(body []byte) (string, error) {
+	normalized, err := r.mask.Normalize(body)
+	if err != nil {
+		return "", unreadable(err)
+	}
+	return r.key.Hash(normalized), nil
+}
+
+func unreadable(err error) error { return fmt.Errorf("the resource as Azure returns it is %w", err) }

@@ -1,0 +1,53 @@
+package drift
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// provisioningState returns properties.provisioningState, or "" if the body has none.
+func provisioningState(body []byte) string {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if !seekMember(decoder, "properties") || !seekMember(decoder, "provisioningState") || decoder.PeekKind() != '"' {
+		return ""
+	}
+	state, _ := decoder.ReadToken() // Broken JSON is reported by whatever reads the body next.
+	if state.Kind() != '"' {
+		return ""
+	}
+	return state.String()
+}
+
+// seekMember enters an object, and stops before the value of the named member.
+func seekMember(decoder *jsontext.Decoder, name string) bool {
+	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
+		return false
+	}
+	for decoder.PeekKind() == '"' {
+		quoted, err := decoder.ReadValue()
+		if err != nil {
+			return false
+		}
+		if bytes.IndexByte(quoted, '\\') >= 0 {
+			quoted = quoted.Clone()
+			_ = quoted.Format() // It only undoes needless escapes.
+		}
+		if bytes.EqualFold(quoted[1:len(quoted)-1], []byte(name)) {
+			return true
+		}
+		if decoder.SkipValue() != nil {
+			return false
+		}
+	}
+	return false
+}
+
+func isSuccess(state string) bool {
+	return state == "" || strings.EqualFold(state, "Succeeded") || strings.EqualFold(state, "Completed")
+}
+
+func isFailure(state string) bool {
+	return strings.EqualFold(state, "Failed") || strings.EqualFold(state, "Canceled") || strings.EqualFold(state, "Cancelled") //nolint:misspell // ARM uses both.
+}

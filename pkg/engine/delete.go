@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+)
+
+// Delete takes one step towards the resource being gone. It knows no request, so the caller must Scrub its error.
+func (e *Engine) Delete(ctx context.Context, target Target) Result {
+	s, _ := e.begin(target)
+	record := s.result.Record
+	if !record.Voided().Written {
+		return s.end(ctx, Abandoned, 0, nil)
+	}
+
+	// A PUT of ours is seen to its end first: a resource that is still being created may deny that it exists.
+	if deleting := record.At(drift.StageDeleting); deleting || record.At(drift.StageRunning) {
+		progress, err := s.poll(ctx)
+		switch {
+		case err != nil:
+			return s.end(ctx, ReadFailed, retryAfter(err), err)
+		case progress.State == arm.Running:
+			return s.end(ctx, Deleting, s.pollAfter(progress.RetryAfter), nil)
+		case deleting && progress.State == arm.Succeeded:
+			return s.end(ctx, Deleted, 0, nil)
+		}
+		s.update(record.Voided())
+		if deleting && progress.State == arm.Failed {
+			return s.end(ctx, OperationFailed, progress.Failure.RetryAfter, progress.Failure)
+		}
+	}
+
+	reply, err := s.Client.Delete(ctx, s.ID, s.APIVersion)
+	switch {
+	case outcomeOf(err) == drift.NoGet:
+		// Some children, such as settings, cannot be deleted. They go with their parent.
+		return s.end(ctx, Abandoned, 0, nil)
+	case outcomeOf(err) == drift.Missing, err == nil && reply.Operation == "":
+		return s.end(ctx, Deleted, 0, nil)
+	case err != nil:
+		return s.end(ctx, WriteRefused, retryAfter(err), err)
+	}
+	s.update(s.result.Record.Deleting(s.Key, string(reply.Operation), s.now()))
+	return s.end(ctx, Deleting, s.pollAfter(reply.RetryAfter), nil)
+}

@@ -1,0 +1,134 @@
+// Package engine takes one step of a sync: it reads, decides, writes and records. It never sleeps,
+// but says when to take the next step.
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Engine syncs resources. It is safe for concurrent use, as long as no resource has two steps at once.
+type Engine struct {
+	Key   *fingerprint.Key
+	Store *state.Store
+	// Metrics may be nil.
+	Metrics *metrics.Metrics
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// Target is a resource, and the object that holds its record.
+type Target struct {
+	Client     *arm.Client
+	ID         arm.ID
+	APIVersion string
+	Holder     state.Holder
+	// Claimed says that something other than a record, such as a finalizer, shows that the resource was written before.
+	Claimed bool
+}
+
+// Goal is what a resource should be. Its fields are those of drift.Input.
+type Goal struct {
+	Request  *drift.Request
+	Period   time.Duration
+	MaxAge   time.Duration
+	ForcePut string
+	Adopt    bool
+}
+
+// Phase is where a step left a resource.
+type Phase int
+
+// The phases.
+const (
+	// Settled means that there is nothing to do until the next sync.
+	Settled Phase = iota
+	// Waiting means that the decision's reason holds things up.
+	Waiting
+	// Deleting means that a DELETE, or a write that it must wait for, is under way.
+	Deleting
+	// Deleted means that the resource is gone.
+	Deleted
+	// Abandoned means that there is nothing that we could or should delete.
+	Abandoned
+	// ReadFailed means that a GET or a poll failed.
+	ReadFailed
+	// WriteRefused means that a PUT or a DELETE failed.
+	WriteRefused
+	// OperationFailed means that Azure accepted a write, which then failed.
+	OperationFailed
+	// StoreFailed means that the holder could not be written.
+	StoreFailed
+)
+
+// Result is the outcome of a step.
+type Result struct {
+	Phase Phase
+	// Decision is the last one taken.
+	Decision drift.Decision
+	// Sent is the decision behind the PUT that this step sent, if it sent one.
+	Sent   *drift.Decision
+	Record drift.Record
+	// Live is the body that the step read last, if any.
+	Live []byte
+	// Err is the cause of a failed phase. From Sync and Watch, it is scrubbed of secrets.
+	Err error
+	// After, if set, is when the next step is due at the earliest. For Settled, it is the latest.
+	After time.Duration
+}
+
+func (e *Engine) now() time.Time {
+	now := time.Now
+	if e.Now != nil {
+		now = e.Now
+	}
+	// Records hold wall time, and a record from memory should be the same as one from an annotation.
+	return now().UTC().Truncate(time.Millisecond)
+}
+
+// step is one call of Sync, Watch or Delete.
+type step struct {
+	*Engine
+	Target
+	result Result
+	// unsaved is set while result.Record is newer than the stored one.
+	unsaved bool
+}
+
+func (e *Engine) begin(target Target) (*step, state.Loaded) {
+	loaded := e.Store.Load(target.Holder)
+	if loaded.Source == state.Nowhere {
+		loaded.Record.Written = target.Claimed
+	}
+	return &step{Engine: e, Target: target, result: Result{Record: loaded.Record}}, loaded
+}
+
+func (s *step) update(record drift.Record) { s.result.Record, s.unsaved = record, true }
+
+// end stores what the step has learnt. It does so during a shutdown too, or the next start would repeat a PUT.
+func (s *step) end(ctx context.Context, phase Phase, after time.Duration, cause error) Result {
+	s.result.Phase, s.result.After, s.result.Err = phase, after, cause
+	if !s.unsaved {
+		return s.result
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+	defer cancel()
+	var err error
+	if s.result.Record, err = s.Store.Save(ctx, s.Holder, s.result.Record); err != nil && cause == nil {
+		s.result.Phase, s.result.After, s.result.Err = StoreFailed, 0, err
+	}
+	return s.result
+}
+
+const storeTimeout = 20 * time.Second
+
+func (s *step) storeFailed(err error) Result {
+	s.result.Phase, s.result.Err = StoreFailed, err
+	return s.result
+}

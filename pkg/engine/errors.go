@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+)
+
+// Scrub returns the error without the secrets of a request and of a live body, which may be nil. An *arm.Error stays one.
+func Scrub(err error, request *drift.Request, live []byte) error {
+	if err == nil {
+		return nil
+	}
+	if azure, ok := errors.AsType[*arm.Error](err); ok {
+		scrubbed := *azure
+		scrubbed.Code, scrubbed.Message = request.Scrub(azure.Code, live), request.Scrub(azure.Message, live)
+		return &scrubbed
+	}
+	return errors.New(request.Scrub(err.Error(), live))
+}
+
+// outcomeOf reads the error of a GET.
+func outcomeOf(err error) drift.Outcome {
+	azure, answered := errors.AsType[*arm.Error](err)
+	switch {
+	case err == nil:
+		return drift.Found
+	case !answered:
+		return drift.Unavailable
+	case azure.Status == http.StatusNotFound:
+		return drift.Missing
+	case azure.Status == http.StatusMethodNotAllowed:
+		return drift.NoGet
+	case azure.Status < http.StatusBadRequest, azure.Status == http.StatusUnauthorized, azure.Class == arm.Throttled, azure.Class == arm.Conflict:
+		return drift.Unavailable
+	}
+	return drift.Refused
+}
+
+// failureOf reads the error of a PUT.
+func failureOf(err error) drift.FailureKind {
+	azure, answered := errors.AsType[*arm.Error](err)
+	switch {
+	case !answered, azure.Status == http.StatusRequestTimeout, azure.Status != 0 && azure.Status/100 != 4:
+		return drift.Unknown
+	case azure.Class == arm.PreconditionFailed:
+		return drift.Raced
+	case azure.Class == arm.Permanent:
+		return drift.RefusedForGood
+	}
+	return drift.RefusedForNow
+}
+
+func classOf(err error) arm.Class {
+	if azure, ok := errors.AsType[*arm.Error](err); ok {
+		return azure.Class
+	}
+	return arm.Transient
+}
+
+func retryAfter(err error) time.Duration {
+	if azure, ok := errors.AsType[*arm.Error](err); ok {
+		return azure.RetryAfter
+	}
+	return 0
+}

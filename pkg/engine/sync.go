@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+)
+
+// syncStep is a step towards a goal.
+type syncStep struct {
+	*step
+	goal Goal
+
+	observed drift.Observation
+	etag     string
+	readErr  error
+}
+
+// Sync takes one step towards the goal. It sends at most one PUT.
+func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
+	begun, loaded := e.begin(target)
+	s := &syncStep{step: begun, goal: goal}
+	if loaded.Behind {
+		record, err := e.Store.Commit(ctx, target.Holder, loaded.Record)
+		if err != nil {
+			return s.storeFailed(err)
+		}
+		s.result.Record = record
+	}
+	return s.scrubbed(s.run(ctx))
+}
+
+// Watch reads a resource and says what Sync would do. It writes nothing, anywhere.
+// The phase is Settled if the resource is, whether or not it would be PUT.
+func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
+	begun, _ := e.begin(target)
+	s := &syncStep{step: begun, goal: goal}
+	s.read(ctx)
+	decision, err := drift.Preview(s.input())
+	s.result.Decision = decision
+	switch {
+	case err != nil:
+		return s.end(ctx, ReadFailed, 0, err)
+	case decision.Reason == drift.ReasonReadFailed:
+		return s.scrubbed(s.end(ctx, ReadFailed, retryAfter(s.readErr), s.readErr))
+	case decision.Reason == drift.ReasonFailed:
+		return s.end(ctx, OperationFailed, 0, errStateFailed)
+	case decision.Action == drift.Wait, s.observed.Outcome == drift.Missing:
+		return s.end(ctx, Waiting, 0, nil)
+	}
+	return s.end(ctx, Settled, 0, nil)
+}
+
+var errStateFailed = errors.New("the resource's provisioningState is Failed or Canceled")
+
+func (s *syncStep) input() drift.Input {
+	return drift.Input{
+		Request: s.goal.Request, Record: s.result.Record, Observed: s.observed, Now: s.now(),
+		Period: s.goal.Period, MaxAge: s.goal.MaxAge, ForcePut: s.goal.ForcePut, Adopt: s.goal.Adopt,
+	}
+}
+
+// run carries out decisions until one has to wait for something.
+func (s *syncStep) run(ctx context.Context) Result {
+	for {
+		decision, err := drift.Decide(s.input())
+		if err != nil {
+			return s.end(ctx, ReadFailed, 0, err)
+		}
+		s.result.Decision = decision
+
+		done := false
+		switch decision.Action {
+		case drift.Read:
+			s.read(ctx)
+		case drift.Poll:
+			done = s.pollPut(ctx)
+		case drift.Put:
+			done = s.put(ctx, decision)
+		case drift.Wait, drift.Skip:
+			return s.conclude(ctx, decision)
+		}
+		if done {
+			return s.result
+		}
+	}
+}
+
+func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result {
+	if decision.Record != nil {
+		s.update(*decision.Record)
+	}
+	switch {
+	case decision.Reason == drift.ReasonReadFailed:
+		return s.end(ctx, ReadFailed, retryAfter(s.readErr), s.readErr)
+	case decision.Reason == drift.ReasonFailed:
+		return s.end(ctx, OperationFailed, decision.After, errStateFailed)
+	case decision.Reason == drift.ReasonUnchanged:
+		s.Metrics.PutSaved(s.ID.Type())
+	case decision.Action == drift.Wait && decision.Reason != drift.ReasonNotDue:
+		return s.end(ctx, Waiting, decision.After, nil)
+	}
+	return s.end(ctx, Settled, decision.After, nil)
+}
+
+func (s *syncStep) read(ctx context.Context) {
+	resource, err := s.Client.Get(ctx, s.ID, s.APIVersion)
+	s.observed = drift.Observation{Outcome: outcomeOf(err), Body: resource.Body}
+	s.etag, s.readErr, s.result.Live = resource.ETag, err, resource.Body
+}
+
+// put reports whether it has ended the step.
+func (s *syncStep) put(ctx context.Context, decision drift.Decision) bool {
+	if s.result.Sent != nil {
+		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
+		s.end(ctx, Waiting, time.Second, nil)
+		return true
+	}
+	tombstone, err := s.Store.Commit(ctx, s.Holder, *decision.Record)
+	if err != nil {
+		s.end(ctx, StoreFailed, 0, err)
+		return true
+	}
+	s.result.Record, s.result.Sent, s.unsaved = tombstone, &decision, false
+
+	var when arm.Precondition
+	if decision.Conditional {
+		when = arm.Precondition{IfMatch: s.etag, IfAbsent: s.observed.Outcome == drift.Missing}
+	}
+	s.Metrics.PutSent(s.ID.Type(), string(decision.Reason))
+	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
+	reply, err := s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when)
+	if err != nil {
+		s.fail(ctx, WriteRefused, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, err)
+		return true
+	}
+
+	s.update(s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now()))
+	if reply.Operation != "" {
+		s.result.Decision = drift.Decision{Action: drift.Poll, Reason: drift.ReasonProvisioning}
+		s.end(ctx, Waiting, s.pollAfter(reply.RetryAfter), nil)
+		return true
+	}
+	if s.observed.Outcome != drift.NoGet {
+		s.observed = drift.Observation{}
+	}
+	return false
+}
+
+// pollPut reports whether it has ended the step.
+func (s *syncStep) pollPut(ctx context.Context) bool {
+	progress, err := s.poll(ctx)
+	switch {
+	case err != nil:
+		s.end(ctx, ReadFailed, retryAfter(err), s.ofEarlierRequest(err))
+	case progress.State == arm.Running:
+		s.end(ctx, Waiting, s.pollAfter(progress.RetryAfter), nil)
+	case progress.State == arm.Succeeded:
+		s.update(s.result.Record.Succeeded(s.now()))
+		return false
+	case progress.State == arm.Failed:
+		s.fail(ctx, OperationFailed, drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.ofEarlierRequest(progress.Failure))
+	default:
+		// The outcome is unknown. Backing off keeps a provider whose URLs never work from drawing a stream of PUTs.
+		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
+		s.fail(ctx, Waiting, drift.Failure{Kind: drift.FailedLater}, nil)
+	}
+	return true
+}
+
+func (s *syncStep) fail(ctx context.Context, phase Phase, failure drift.Failure, cause error) {
+	now := s.now()
+	s.update(s.result.Record.Failed(failure, now, s.goal.Period))
+	after := s.result.Record.Retry.NotBefore.Sub(now)
+	if !s.goal.Request.WasSent(s.result.Record) {
+		after = time.Second // The request has changed since, and owes nothing for this failure.
+	}
+	s.end(ctx, phase, after, cause)
+}
+
+// ofEarlierRequest withholds the text of an error about a request whose secrets we no longer know.
+func (s *syncStep) ofEarlierRequest(err error) error {
+	if s.goal.Request.WasSent(s.result.Record) {
+		return err
+	}
+	if azure, ok := errors.AsType[*arm.Error](err); ok {
+		withheld := *azure
+		withheld.Message = "the operation belongs to an earlier request"
+		return &withheld
+	}
+	return err
+}
+
+func (s *syncStep) scrubbed(result Result) Result {
+	if result.Phase != StoreFailed {
+		result.Err = Scrub(result.Err, s.goal.Request, result.Live)
+	}
+	return result
+}

@@ -1,0 +1,137 @@
+// Package reconciler is a controller-runtime reconciler that keeps an ARM resource in step with an object of
+// your own kind, and sends a PUT only when something changed.
+//
+// Implement [Adapter] and call [Setup]. The reconciler takes care of the finalizer, the record, conditions and events.
+// It needs to get, list, watch and patch the kind, to patch its status, and to create and patch events.k8s.io events.
+package reconciler
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/arm"
+)
+
+// Adapter ties a kind to ARM. Its methods are called concurrently, but never for the same object.
+//
+// An error from Locate or Desire is shown in the conditions, so it must hold no secret. It is retried with backoff,
+// unless it is wrapped by [Invalid] or [Waiting].
+type Adapter[T client.Object] interface {
+	// Locate says which resource the object stands for. The ID must not change once the resource is written.
+	Locate(ctx context.Context, obj T) (Address, error)
+	// Desire says what the resource should be. It must give the same body as long as nothing has changed.
+	Desire(ctx context.Context, obj T) (Desired, error)
+	// Conditions points at the conditions in the object's status. Those of other types are left alone.
+	Conditions(obj T) *[]metav1.Condition
+}
+
+// Address names a resource, and the API through which to reach it.
+type Address struct {
+	ID         arm.ID
+	APIVersion string
+}
+
+// Desired is what a resource should be.
+type Desired struct {
+	// Body is the JSON to PUT, with its secrets filled in.
+	Body []byte
+	// Secrets lists the secrets in Body, so that they can be kept out of messages. Those under telling names need not be listed.
+	Secrets []Secret
+	// Rules are the object's own, as YAML or JSON. They add to those in the annotation putless.dev/rules.
+	Rules []byte
+	// SyncPeriod, if set, replaces Options.SyncPeriod.
+	SyncPeriod time.Duration
+	// MaxAge, if set, is the longest time between two PUTs. It repairs drift in values that Azure does not return.
+	MaxAge time.Duration
+}
+
+// Secret is a secret value, and its JSON Pointer in the body.
+type Secret struct{ Path, Value string }
+
+// Reporter is an Adapter that shows more than conditions in the object's status.
+type Reporter[T client.Object] interface {
+	// Report may change the status and nothing else. The status is written only if it did change.
+	Report(obj T, report Report)
+}
+
+// Report is what a sync has to say. It holds paths, and no values.
+type Report struct {
+	// Generation is the one that was synced.
+	Generation int64
+	// ID is "" while it is unknown. LastPut and LastDrift are nil if the record has none. Keep what was shown before.
+	ID        string
+	LastPut   *Put
+	LastDrift *Drift
+	// KnownDifferences are the declared paths that Azure does not show as declared. Drift there may go unseen.
+	KnownDifferences []string
+	// Futile is set while some path keeps drifting although it is repaired each time.
+	Futile *Futile
+	// DryRun is set under the skip policy.
+	DryRun *DryRun
+}
+
+// Put describes a PUT.
+type Put struct {
+	Time   time.Time
+	Reason string
+	Paths  []string
+}
+
+// Drift describes a change that someone else made.
+type Drift struct {
+	Time  time.Time
+	Paths []string
+}
+
+// Futile names the paths that PUTs do not keep in place, and the rule that would end those PUTs.
+type Futile struct {
+	Paths []string
+	Rule  string
+}
+
+// DryRun says whether and why a PUT would be sent.
+type DryRun struct {
+	WouldPut bool
+	Reason   string
+	Paths    []string
+}
+
+// Exporter is an Adapter that passes values of the resource on.
+type Exporter[T client.Object] interface {
+	// Export is called after every sync that leaves the resource settled, PUT or not. An error keeps Ready false.
+	Export(ctx context.Context, obj T, live Live) error
+}
+
+// Live is a settled resource.
+type Live struct {
+	// Get returns its body. It costs no request, unless the type is one that is PUT without being read.
+	Get func(ctx context.Context) ([]byte, error)
+	// List calls an action such as listKeys.
+	List func(ctx context.Context, action string) ([]byte, error)
+}
+
+// Forgetter is an Adapter that keeps something in memory for each object.
+type Forgetter interface {
+	// Forget is called once the object is gone.
+	Forget(key types.NamespacedName)
+}
+
+// Invalid marks an error that lasts until someone acts. The object is Stalled for the reason, which is in CamelCase.
+func Invalid(reason string, err error) error {
+	return &adapterError{error: err, reason: reason, stalled: true}
+}
+
+// Waiting marks an error that passes when something else is ready. It is retried slowly: add a watch to be quicker.
+func Waiting(reason string, err error) error { return &adapterError{error: err, reason: reason} }
+
+type adapterError struct {
+	error
+	reason  string
+	stalled bool
+}
+
+func (e *adapterError) Unwrap() error { return e.error }

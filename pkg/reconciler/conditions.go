@@ -1,0 +1,198 @@
+package reconciler
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+)
+
+// The conditions, as kstatus reads them. At most one of the last two is present, and only while Ready is false.
+const (
+	conditionReady       = "Ready"
+	conditionReconciling = "Reconciling"
+	conditionStalled     = "Stalled"
+)
+
+const (
+	reasonInvalidSpec        = "InvalidSpec"
+	reasonInvalidBody        = "InvalidBody"
+	reasonDuplicate          = "DuplicateResource"
+	reasonProvisioningFailed = "ProvisioningFailed"
+
+	// patience is how many failures in a row it takes before a passing error counts as a state.
+	patience        = 5
+	maxMessageBytes = 2048
+)
+
+// story is all that the conditions say. Since they are written from one, they cannot contradict each other.
+type story struct {
+	condition       string // the one that is true
+	reason, message string
+	// failure marks a story that deserves a warning.
+	failure bool
+}
+
+// situation is what a story is told from.
+type situation struct {
+	result engine.Result
+	// err is what went wrong outside the engine.
+	err      error
+	watching bool
+	deleting bool
+	setbacks int
+	// before is Ready as it stands, if that speaks of this generation.
+	before *metav1.Condition
+}
+
+// tell returns the story, or false if the one in the status should stand.
+func (s *situation) tell() (story, bool) {
+	if s.nothingNew() {
+		return story{}, false
+	}
+	if s.err != nil {
+		return failureStory("SyncFailed", s.err), true
+	}
+	switch err := s.result.Err; s.result.Phase {
+	case engine.Settled:
+		return s.readyStory(), true
+	case engine.Waiting:
+		return waitingStory(s.result.Decision), true
+	case engine.OperationFailed:
+		return s.operationStory(), true
+	case engine.StoreFailed:
+		return failureStory("RecordNotStored", err), true
+	case engine.ReadFailed:
+		return failureStory("ReadFailed", fmt.Errorf("reading from Azure: %w", err)), true
+	case engine.WriteRefused:
+		return failureStory("WriteFailed", fmt.Errorf("writing to Azure: %w", err)), true
+	default:
+		return story{condition: conditionReconciling, reason: "Deleting", message: "Azure is deleting the resource"}, true
+	}
+}
+
+// nothingNew keeps the conditions from flapping, during routine syncs and during retries.
+func (s *situation) nothingNew() bool {
+	if s.before == nil {
+		return false
+	}
+	phase, reason := s.result.Phase, s.result.Decision.Reason
+	if s.before.Status == metav1.ConditionTrue {
+		if s.deleting || s.result.Record.Void() && !s.watching || s.result.Sent != nil {
+			return false
+		}
+		_, marked := errors.AsType[*adapterError](s.err)
+		blip := phase == engine.ReadFailed && !permanent(s.result.Err) || phase == engine.StoreFailed || s.err != nil && !marked && !permanent(s.err)
+		return blip && s.setbacks < patience || s.err == nil && phase == engine.Waiting && (reason == drift.ReasonBusy || reason == drift.ReasonReadLag)
+	}
+	// A failed operation stays the story until one succeeds, however many attempts come between.
+	retrying := s.before.Reason == reasonProvisioningFailed && (phase == engine.Waiting && s.result.Record.Retry != nil || phase == engine.Deleting)
+	return s.err == nil && (retrying || phase == engine.Waiting && reason == drift.ReasonBackingOff)
+}
+
+func (s *situation) readyStory() story {
+	ready := story{condition: conditionReady, reason: "Synced", message: "Azure has the resource as declared"}
+	if decision := s.result.Decision; s.watching {
+		ready.reason, ready.message = "Watching", "The resource is only watched, and needs no PUT"
+		if decision.Action == drift.Put {
+			ready.message = "The resource is only watched, or it would be PUT: " + explain(decision)
+		}
+	}
+	return ready
+}
+
+func (s *situation) operationStory() story {
+	failed := story{condition: conditionReconciling, reason: reasonProvisioningFailed, message: s.result.Err.Error(), failure: true}
+	if s.deleting {
+		failed.message = "deleting: " + failed.message
+	}
+	// Conflicts pass by themselves, however long they take.
+	azure, _ := errors.AsType[*arm.Error](s.result.Err)
+	conflict := azure != nil && azure.Class == arm.Conflict
+	if retry := s.result.Record.Retry; retry != nil && retry.Failures >= patience && !conflict && !s.deleting {
+		failed.condition = conditionStalled
+	}
+	return failed
+}
+
+func waitingStory(decision drift.Decision) story {
+	waiting := story{condition: conditionReconciling, reason: string(decision.Reason)}
+	switch decision.Reason {
+	case drift.ReasonNotFound:
+		waiting.message = "The resource is only watched, and does not exist in Azure"
+	case drift.ReasonBusy:
+		waiting.message = "The resource is busy with an operation that someone else started"
+	case drift.ReasonDrift:
+		waiting.message = "The resource drifted again within a sync period, and is repaired when that is over: " + listPaths(decision.Paths)
+	case drift.ReasonConfirm:
+		waiting.reason, waiting.failure = reasonProvisioningFailed, true
+		waiting.message = "Azure shows other values than the declared ones, and others again after each PUT: " + listPaths(decision.Paths)
+	case drift.ReasonBackingOff:
+		waiting.message = "The last PUT failed, and will be tried again"
+	default:
+		waiting.reason, waiting.message = string(drift.ReasonProvisioning), "Azure is applying the PUT"
+	}
+	return waiting
+}
+
+var reasonSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
+
+// failureStory takes its reason from the adapter or from Azure, where they give one that Kubernetes accepts.
+func failureStory(fallback string, err error) story {
+	failed := story{condition: conditionReconciling, reason: reasonOf(err), message: err.Error(), failure: true}
+	if !reasonSyntax.MatchString(failed.reason) {
+		failed.reason = fallback
+	}
+	if marked, ok := errors.AsType[*adapterError](err); ok && marked.stalled || !ok && permanent(err) {
+		failed.condition = conditionStalled
+	}
+	return failed
+}
+
+func reasonOf(err error) string {
+	if marked, ok := errors.AsType[*adapterError](err); ok {
+		return marked.reason
+	}
+	if azure, ok := errors.AsType[*arm.Error](err); ok {
+		return azure.Code
+	}
+	return ""
+}
+
+func permanent(err error) bool {
+	azure, ok := errors.AsType[*arm.Error](err)
+	return ok && azure.Class == arm.Permanent
+}
+
+// write makes the conditions tell the story.
+func (s story) write(conditions *[]metav1.Condition, generation int64) {
+	for _, name := range []string{conditionReady, conditionReconciling, conditionStalled} {
+		condition := metav1.Condition{
+			Type: name, Status: metav1.ConditionTrue, ObservedGeneration: generation,
+			Reason: s.reason, Message: shorten(s.message, maxMessageBytes),
+		}
+		switch name {
+		case s.condition:
+		case conditionReady:
+			condition.Status = metav1.ConditionFalse
+		default:
+			meta.RemoveStatusCondition(conditions, name)
+			continue
+		}
+		meta.SetStatusCondition(conditions, condition)
+	}
+}
+
+func shorten(text string, limit int) string {
+	if len(text) > limit {
+		text = text[:limit-len("...")] + "..."
+	}
+	return strings.ToValidUTF8(text, "")
+}

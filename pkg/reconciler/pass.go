@@ -1,0 +1,167 @@
+package reconciler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+)
+
+// pass is one reconciliation of one object.
+type pass[T client.Object] struct {
+	*reconciler[T]
+	obj    T
+	holder *holder
+
+	policy  Policy
+	address Address
+	period  time.Duration
+
+	// result is the engine's, if stepped. err is whatever went wrong around it.
+	result  engine.Result
+	stepped bool
+	err     error
+}
+
+func (p *pass[T]) cause() error { return cmp.Or(p.err, p.result.Err) }
+
+func (p *pass[T]) sync(ctx context.Context) (err error) {
+	if p.policy, err = policyOf(p.obj.GetAnnotations(), p.opts.DefaultPolicy); err != nil {
+		return err
+	}
+	if p.policy == Skip {
+		p.claims.release(client.ObjectKeyFromObject(p.obj))
+	}
+	if err := p.locate(ctx); err != nil {
+		return err
+	}
+	goal, err := p.goal(ctx)
+	if err != nil {
+		return err
+	}
+	if err := p.step(ctx, goal); err != nil || p.result.Phase != engine.Settled {
+		return err
+	}
+	return p.export(ctx, goal.Request)
+}
+
+func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
+	if p.policy == Skip {
+		p.result, p.stepped = p.engine.Watch(ctx, p.target(), goal), true
+		return nil
+	}
+	if err := p.claims.take(ctx, p.obj, p.address.ID); err != nil {
+		return err
+	}
+	p.result, p.stepped = p.engine.Sync(ctx, p.target(), goal), true
+	if !p.result.Record.Written || p.result.Phase == engine.StoreFailed {
+		return nil
+	}
+	// The resource was adopted, or someone has removed the finalizer.
+	return p.holder.setFinalizer(ctx, true)
+}
+
+func (p *pass[T]) locate(ctx context.Context) error {
+	address, err := p.adapter.Locate(ctx, p.obj)
+	if err != nil {
+		return err
+	}
+	if address.ID.IsZero() {
+		return Invalid(reasonInvalidSpec, errors.New("the object names no ARM ID"))
+	}
+	if err := arm.CheckAPIVersion(address.APIVersion); err != nil {
+		return Invalid(reasonInvalidSpec, err)
+	}
+	if record := p.record(); record.Voided().Written && record.ID != "" && !strings.EqualFold(record.ID, address.ID.String()) {
+		return Invalid("IDChanged", fmt.Errorf("the object manages %s, and cannot move to %s: undo the change, or make a new object", record.ID, address.ID))
+	}
+	p.address = address
+	return nil
+}
+
+func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
+	annotations := p.obj.GetAnnotations()
+	adopt, err := adoptionOf(annotations)
+	if err != nil {
+		return engine.Goal{}, err
+	}
+	desired, err := p.adapter.Desire(ctx, p.obj)
+	if err != nil {
+		return engine.Goal{}, err
+	}
+	p.period = cmp.Or(desired.SyncPeriod, p.period)
+	request, err := newRequest(p.opts, p.address, desired, annotations)
+	return engine.Goal{
+		Request:  request,
+		Period:   max(p.period, 0),
+		MaxAge:   max(desired.MaxAge, 0),
+		ForcePut: annotations[forcePutAnnotation],
+		Adopt:    adopt,
+	}, err
+}
+
+func newRequest(opts Options, address Address, desired Desired, annotations map[string]string) (*drift.Request, error) {
+	if len(desired.Body) > arm.MaxRequestBytes {
+		return nil, Invalid(reasonInvalidBody, fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(desired.Body), arm.MaxRequestBytes>>20))
+	}
+	set, err := opts.Rules.For(address.ID.Type(), address.APIVersion).With("spec.rules", desired.Rules)
+	if err == nil {
+		set, err = set.With("annotation "+rulesAnnotation, []byte(annotations[rulesAnnotation]))
+	}
+	if err != nil {
+		return nil, Invalid("InvalidRules", err)
+	}
+	secrets := make(map[string]string, len(desired.Secrets))
+	for _, secret := range desired.Secrets {
+		secrets[secret.Path] = secret.Value
+	}
+	request, err := drift.NewRequest(opts.Key, set, drift.Desired{ID: address.ID.String(), APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets})
+	if err != nil {
+		return nil, Invalid(reasonInvalidBody, err)
+	}
+	return request, nil
+}
+
+func (p *pass[T]) target() engine.Target {
+	return engine.Target{
+		Client: p.opts.Client, ID: p.address.ID, APIVersion: p.address.APIVersion,
+		Holder: p.holder, Claimed: p.holder.hasFinalizer(),
+	}
+}
+
+func (p *pass[T]) record() drift.Record {
+	if p.stepped {
+		return p.result.Record
+	}
+	return p.engine.Store.Load(p.holder).Record
+}
+
+func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
+	exporter, ok := p.adapter.(Exporter[T])
+	if !ok {
+		return nil
+	}
+	target, body := p.target(), p.result.Live
+	return exporter.Export(ctx, p.obj, Live{
+		Get: func(ctx context.Context) ([]byte, error) {
+			if body != nil {
+				return body, nil
+			}
+			resource, err := target.Client.Get(ctx, target.ID, target.APIVersion)
+			body = resource.Body
+			return body, engine.Scrub(err, request, nil)
+		},
+		List: func(ctx context.Context, action string) ([]byte, error) {
+			reply, err := target.Client.List(ctx, target.ID, target.APIVersion, action)
+			return reply, engine.Scrub(err, request, body)
+		},
+	})
+}

@@ -1,0 +1,64 @@
+package reconciler
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+)
+
+const (
+	// jitter only lengthens a wait, so that a sync never comes before its period is over.
+	jitter     = 0.1
+	maxBackoff = 5 * time.Minute
+	// recheck is how often something that we wait for, and are not told about, is looked at.
+	recheck = 30 * time.Second
+)
+
+// soon is for an object that changed under our hands.
+var soon = reconcile.Result{RequeueAfter: 200 * time.Millisecond, Priority: new(0)}
+
+// setBack reports whether the pass got nowhere, and has no better idea of when to try again than to back off.
+func (p *pass[T]) setBack() bool {
+	return p.cause() != nil || p.result.Phase == engine.Waiting && p.result.After == 0
+}
+
+// next schedules the next pass. Errors are not returned to controller-runtime, which would then ignore Retry-After.
+func (p *pass[T]) next(setbacks int) reconcile.Result {
+	pace := cmp.Or(max(p.period, 0), drift.DefaultPeriod)
+	backoff := func(limit time.Duration) time.Duration {
+		return wait.Jitter(min(time.Second<<min(max(setbacks-1, 0), 20), limit, pace), jitter)
+	}
+	marked, _ := errors.AsType[*adapterError](p.err)
+	after, priority := p.result.After, 0
+
+	switch {
+	case marked != nil && marked.stalled && marked.reason != reasonDuplicate:
+		after, priority = wait.Jitter(pace, jitter), handler.LowPriority
+	case marked != nil, p.policy == Skip && p.result.Phase == engine.Waiting:
+		after = backoff(recheck)
+	case p.err != nil:
+		after = backoff(maxBackoff)
+		if azure, ok := errors.AsType[*arm.Error](p.err); ok {
+			after = max(after, azure.RetryAfter)
+		}
+	case p.result.Phase == engine.Settled:
+		if routine := wait.Jitter(p.period, jitter); p.period > 0 && (after == 0 || routine < after) {
+			after = routine
+		}
+		priority = handler.LowPriority
+	case p.result.Phase == engine.Waiting && after > 0, p.result.Phase == engine.Deleting:
+	case p.result.Sent != nil && after > 0:
+		// The record holds the backoff of a PUT.
+	default:
+		after = max(wait.Jitter(after, jitter), backoff(maxBackoff))
+	}
+	return reconcile.Result{RequeueAfter: after, Priority: &priority}
+}

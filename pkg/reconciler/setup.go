@@ -1,0 +1,86 @@
+package reconciler
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Never, as a sync period, syncs an object only when it changes and when the operator starts.
+const Never time.Duration = -1
+
+// Options configure a reconciler. Client and Key are required.
+type Options struct {
+	Client *arm.Client
+	// Key protects the records. See LoadKey.
+	Key *fingerprint.Key
+	// Rules default to the built-in ones.
+	Rules *rules.Catalog
+	// Metrics may be nil.
+	Metrics *metrics.Metrics
+
+	// SyncPeriod defaults to 15 minutes. Each wait is up to a tenth longer, at random.
+	SyncPeriod time.Duration
+	// DefaultPolicy applies to objects that name none. It defaults to Manage.
+	DefaultPolicy Policy
+	// NoSnapshots leaves snapshots out. Drift is then reported without its paths, and changed rules can cost a PUT.
+	NoSnapshots bool
+	// MaxConcurrentReconciles defaults to the manager's setting.
+	MaxConcurrentReconciles int
+	// Finalizer defaults to putless.dev/finalizer. To take over from another reconciler, give its finalizer.
+	Finalizer string
+	// Name is the controller's, and defaults to the kind in lower case.
+	Name string
+}
+
+// Setup adds a controller for the kind to the manager. The functions in extend can add watches to it.
+func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opts Options, extend ...func(*builder.Builder)) error {
+	if opts.Client == nil || opts.Key == nil {
+		return errors.New("reconciler: Options.Client and Options.Key are required")
+	}
+	policy, err := ParsePolicy(string(cmp.Or(opts.DefaultPolicy, Manage)))
+	if err != nil {
+		return fmt.Errorf("reconciler: Options.DefaultPolicy: %w", err)
+	}
+	opts.DefaultPolicy = policy
+	opts.SyncPeriod = cmp.Or(opts.SyncPeriod, drift.DefaultPeriod)
+	opts.Finalizer = cmp.Or(opts.Finalizer, "putless.dev/finalizer")
+	opts.Rules = cmp.Or(opts.Rules, rules.Builtin())
+
+	claims, err := newClaims(mgr, kind, opts)
+	if err != nil {
+		return fmt.Errorf("reconciler: %w", err)
+	}
+	r := &reconciler[T]{
+		kind:      kind,
+		adapter:   adapter,
+		opts:      opts,
+		client:    mgr.GetClient(),
+		apiReader: mgr.GetAPIReader(),
+		events:    mgr.GetEventRecorder("putless"),
+		engine:    &engine.Engine{Key: opts.Key, Store: state.NewStore(opts.Key, !opts.NoSnapshots), Metrics: opts.Metrics},
+		claims:    claims,
+	}
+	b := builder.ControllerManagedBy(mgr).
+		Named(opts.Name).
+		For(kind, builder.WithPredicates(othersChanges(opts.Key, opts.Finalizer))).
+		WithOptions(controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles})
+	for _, add := range extend {
+		add(b)
+	}
+	return b.Complete(r)
+}

@@ -1,0 +1,74 @@
+package reconciler
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+)
+
+// writeStatus writes only if the status has changed, which at rest it has not.
+func (p *pass[T]) writeStatus(ctx context.Context, setbacks int) error {
+	before := p.obj.DeepCopyObject().(T)
+	generation := p.obj.GetGeneration()
+	now := situation{result: p.result, err: p.err, watching: p.policy == Skip, deleting: p.obj.GetDeletionTimestamp() != nil, setbacks: setbacks}
+	if ready := meta.FindStatusCondition(*p.adapter.Conditions(before), conditionReady); ready != nil && ready.ObservedGeneration == generation {
+		now.before = ready
+	}
+
+	story, news := now.tell()
+	if !news && p.cause() != nil {
+		log.FromContext(ctx).Info("The sync failed, and will be tried again", "error", p.cause().Error())
+	}
+	if !news && p.policy == Skip {
+		return nil // The last dry run stands, too.
+	}
+	if news {
+		story.write(p.adapter.Conditions(p.obj), generation)
+	}
+	if reporter, ok := p.adapter.(Reporter[T]); ok {
+		reporter.Report(p.obj, p.report())
+	}
+	if equality.Semantic.DeepEqual(before, p.obj) {
+		return nil
+	}
+	if err := p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return err
+	}
+	if story.failure && (now.before == nil || now.before.Reason != story.reason) {
+		p.event(ctx, corev1.EventTypeWarning, story.reason, "Sync", story.message)
+	}
+	return nil
+}
+
+func (p *pass[T]) report() Report {
+	record := p.record()
+	report := Report{Generation: p.obj.GetGeneration(), ID: record.ID}
+	if !p.address.ID.IsZero() {
+		report.ID = p.address.ID.String()
+	}
+	// Kubernetes keeps whole seconds. Anything finer would look like a change on every sync.
+	if put := record.LastPut; put != nil {
+		report.LastPut = &Put{Time: put.Time.Truncate(time.Second), Reason: string(put.Reason), Paths: put.Paths}
+	}
+	if last := record.LastDrift; last != nil {
+		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths}
+		if paths := last.Futile(time.Now()); len(paths) > 0 {
+			report.Futile = &Futile{Paths: paths, Rule: last.Rule}
+		}
+	}
+	for _, known := range record.Known {
+		report.KnownDifferences = append(report.KnownDifferences, known.Path)
+	}
+	if decision := p.result.Decision; p.policy == Skip && p.stepped && p.result.Phase != engine.ReadFailed {
+		report.DryRun = &DryRun{WouldPut: decision.Action == drift.Put, Reason: string(decision.Reason), Paths: decision.Paths[:min(len(decision.Paths), maxPaths)]}
+	}
+	return report
+}

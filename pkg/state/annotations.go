@@ -1,0 +1,111 @@
+package state
+
+import (
+	"crypto/hmac"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
+)
+
+// The annotations that hold a record.
+const (
+	HashAnnotation     = "putless.dev/status-hash"
+	RecordAnnotation   = "putless.dev/record"
+	SnapshotAnnotation = "putless.dev/snapshot"
+)
+
+const (
+	formatVersion = 1
+	// maxAnnotationBytes is what Kubernetes allows for all annotations of an object.
+	maxAnnotationBytes = 256 << 10
+	// maxRecordBytes is more than any record that we write.
+	maxRecordBytes = 128 << 10
+)
+
+// envelope is the value of RecordAnnotation.
+type envelope struct {
+	Version int `json:"v"`
+	// Record is kept as written, so that its MAC holds for a release that knows other fields.
+	Record json.RawMessage `json:"record"`
+	// Snapshot is the digest of the snapshot that belongs to this record.
+	Snapshot string `json:"snapshot,omitempty"`
+	// MAC binds all of this, and the hash, to the key and the owner.
+	MAC string `json:"mac"`
+}
+
+func (e *envelope) mac(key *fingerprint.Key, owner, hash string) string {
+	return key.Digest("record", owner, hash, string(e.Record), e.Snapshot)
+}
+
+// stamp is the values of the three annotations, "" where absent.
+type stamp struct{ hash, record, snapshot string }
+
+func stampOf(annotations map[string]string) stamp {
+	return stamp{annotations[HashAnnotation], annotations[RecordAnnotation], annotations[SnapshotAnnotation]}
+}
+
+func (s stamp) annotations() map[string]string {
+	return map[string]string{HashAnnotation: s.hash, RecordAnnotation: s.record, SnapshotAnnotation: s.snapshot}
+}
+
+// fits reports whether the stamp can join the other annotations.
+func (s stamp) fits(others map[string]string) bool {
+	ours, size := s.annotations(), 0
+	for name, value := range ours {
+		size += len(name) + len(value)
+	}
+	for name, value := range others {
+		if _, replaced := ours[name]; !replaced {
+			size += len(name) + len(value)
+		}
+	}
+	return size <= maxAnnotationBytes
+}
+
+func encode(key *fingerprint.Key, owner string, record *drift.Record) (stamp, error) {
+	payload, err := json.Marshal(record)
+	if err != nil {
+		return stamp{}, err
+	}
+	e := envelope{Version: formatVersion, Record: payload}
+	if record.Snapshot != "" {
+		e.Snapshot = key.Digest("snapshot", record.Snapshot)
+	}
+	e.MAC = e.mac(key, owner, record.Hash)
+	text, err := json.Marshal(e)
+	return stamp{hash: record.Hash, record: string(text), snapshot: record.Snapshot}, err
+}
+
+// Read returns the record in an owner's annotations, and the zero record if there is none.
+// The error says why annotations that are there count as none.
+func Read(key *fingerprint.Key, owner string, annotations map[string]string) (drift.Record, error) {
+	return stampOf(annotations).decode(key, owner)
+}
+
+func (s stamp) decode(key *fingerprint.Key, owner string) (drift.Record, error) {
+	if s.record == "" {
+		return drift.Record{}, nil
+	}
+	var e envelope
+	if len(s.record) > maxRecordBytes || json.Unmarshal([]byte(s.record), &e) != nil {
+		return drift.Record{}, errors.New("the record is unreadable")
+	}
+	if e.Version != formatVersion {
+		return drift.Record{}, fmt.Errorf("the record has format %d, and this release reads format %d", e.Version, formatVersion)
+	}
+	if !hmac.Equal([]byte(e.MAC), []byte(e.mac(key, owner, s.hash))) {
+		return drift.Record{}, errors.New("the record was edited, copied from another object or made under another key")
+	}
+	var record drift.Record
+	if err := json.Unmarshal(e.Record, &record); err != nil {
+		return drift.Record{}, fmt.Errorf("the record is unreadable: %w", err)
+	}
+	record.Hash = s.hash
+	if e.Snapshot != "" && e.Snapshot == key.Digest("snapshot", s.snapshot) {
+		record.Snapshot = s.snapshot
+	}
+	return record, nil
+}

@@ -1,0 +1,153 @@
+// Package state keeps records: in annotations, with a memory cache in front.
+package state
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
+)
+
+// Holder is the object in whose annotations a record lives.
+type Holder interface {
+	// Owner is the object's UID, or whatever else tells it from its copies and successors.
+	Owner() string
+	// Annotations are the ones last seen, which may be stale. The caller does not change them.
+	Annotations() map[string]string
+	// Annotate durably sets the annotations in one write, and removes those given as "".
+	// If exclusive, it must fail unless the object is still as last seen.
+	Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error
+}
+
+// Source says where a record was found.
+type Source string
+
+// The sources of a record.
+const (
+	Memory     Source = "memory"
+	Annotation Source = "annotation"
+	Nowhere    Source = "nowhere"
+)
+
+// Store loads and saves records. It is safe for concurrent use on different holders.
+type Store struct {
+	key       *fingerprint.Key
+	snapshots bool
+
+	mu     sync.Mutex
+	memory map[string]*entry
+}
+
+// entry is immutable. Its snapshot is the very string that the holder has, so it costs no memory of its own.
+type entry struct {
+	record drift.Record
+	stamp  stamp
+}
+
+// NewStore returns an empty store, which keeps snapshots or leaves them out.
+func NewStore(key *fingerprint.Key, snapshots bool) *Store {
+	return &Store{key: key, snapshots: snapshots, memory: map[string]*entry{}}
+}
+
+// Loaded is a record and its standing.
+type Loaded struct {
+	Record drift.Record
+	Source Source
+	// Behind means that the annotations do not hold this record: they are stale, stripped or rolled back. Storing it again puts them right.
+	Behind bool
+}
+
+// Load returns the newer of the records in memory and in the annotations.
+func (s *Store) Load(holder Holder) Loaded {
+	owner, seen := holder.Owner(), stampOf(holder.Annotations())
+	cached := s.cached(owner)
+	if cached != nil && cached.stamp == seen {
+		shared := entry{record: cached.record, stamp: seen}
+		shared.record.Snapshot = seen.snapshot
+		s.remember(owner, &shared)
+		return Loaded{Record: shared.record, Source: Memory}
+	}
+
+	stored, _ := seen.decode(s.key, owner) // A record that cannot be trusted counts as none.
+	switch {
+	case cached != nil && cached.record.Sequence > stored.Sequence:
+	case cached != nil && cached.stamp.record == seen.record:
+	case cached != nil && cached.record.Sequence == stored.Sequence:
+		// Two writers have parted ways, and neither knows what the other sent.
+		return Loaded{Record: stored.Voided(), Source: Annotation, Behind: true}
+	case stored.Sequence == 0:
+		return Loaded{Source: Nowhere}
+	default:
+		seen.snapshot = stored.Snapshot
+		s.remember(owner, &entry{record: stored, stamp: seen})
+		return Loaded{Record: stored, Source: Annotation, Behind: seen != stampOf(holder.Annotations())}
+	}
+	return Loaded{Record: cached.record, Source: Memory, Behind: true}
+}
+
+// Save stores the record under its next sequence number, and returns it as stored.
+// If the holder cannot be written, memory still has the record, and the next Load says that the holder is behind.
+func (s *Store) Save(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
+	next, err := s.next(holder, record)
+	if err != nil {
+		return record, err
+	}
+	s.remember(holder.Owner(), next)
+	if err := holder.Annotate(ctx, next.stamp.annotations(), false); err != nil {
+		return next.record, fmt.Errorf("storing the record: %w", err)
+	}
+	return next.record, nil
+}
+
+// Commit is Save for a record that a write to Azure depends on. It takes effect only if the holder,
+// unchanged since it was last seen, has stored it.
+func (s *Store) Commit(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
+	next, err := s.next(holder, record)
+	if err != nil {
+		return record, err
+	}
+	if err := holder.Annotate(ctx, next.stamp.annotations(), true); err != nil {
+		return record, fmt.Errorf("storing the record: %w", err)
+	}
+	s.remember(holder.Owner(), next)
+	return next.record, nil
+}
+
+// Forget drops an owner's record from memory.
+func (s *Store) Forget(owner string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.memory, owner)
+}
+
+func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
+	if record.Sequence == 0 {
+		// Counting from the time keeps a lost record, should someone restore it, below those made since.
+		record.Sequence = uint64(time.Now().UnixMilli())
+	}
+	record.Sequence++
+	if !s.snapshots {
+		record.Snapshot = ""
+	}
+	encoded, err := encode(s.key, holder.Owner(), &record)
+	if err == nil && !encoded.fits(holder.Annotations()) {
+		record.Snapshot = ""
+		encoded, err = encode(s.key, holder.Owner(), &record)
+	}
+	return &entry{record: record, stamp: encoded}, err
+}
+
+func (s *Store) cached(owner string) *entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.memory[owner]
+}
+
+func (s *Store) remember(owner string, e *entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.memory[owner] = e
+}
