@@ -141,6 +141,12 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: two exports write the same key of the same object
+                  rule: self.all(a, self.exists_one(b, a == b || a.key == b.key &&
+                    (has(a.secretName) && has(b.secretName) && a.secretName == b.secretName
+                    || has(a.configMapName) && has(b.configMapName) && a.configMapName
+                    == b.configMapName)))
               maxAge:
                 description: MaxAge, such as 168h, sends a PUT when the last one is
                   that old. It repairs fields that Azure never returns.

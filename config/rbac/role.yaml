@@ -72,4 +72,3 @@ rules:
   - armresources/status
   verbs:
   - patch
-  - update

@@ -78,6 +78,7 @@ type ARMResourceSpec struct {
 
 	// Exports copies values from Azure to Secrets and ConfigMaps that this object owns.
 	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a == b || a.key == b.key && (has(a.secretName) && has(b.secretName) && a.secretName == b.secretName || has(a.configMapName) && has(b.configMapName) && a.configMapName == b.configMapName)))",message="two exports write the same key of the same object"
 	// +listType=atomic
 	// +optional
 	Exports []Export `json:"exports,omitempty"`

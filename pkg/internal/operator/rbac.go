@@ -1,7 +1,7 @@
 package operator
 
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=putless.dev,resources=armresources/status,verbs=patch;update
+// +kubebuilder:rbac:groups=putless.dev,resources=armresources/status,verbs=patch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // valuesFrom reads Secrets and ConfigMaps, and exports write them. Owning one takes the right to the finalizers.

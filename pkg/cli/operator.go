@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"github.com/putless/putless/pkg/internal/operator"
+)
+
+const inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+
+const operatorHelp = `Reconcile the ARMResources of a cluster with Azure.
+
+Credentials come from azidentity's default chain. These variables mean what they do to Azure Service Operator:
+
+  AZURE_SUBSCRIPTION_ID            the parent of objects that name none
+  AZURE_SYNC_PERIOD                the time between reads of a resource, or never (default 15m)
+  AZURE_TARGET_NAMESPACES          the namespaces to watch, separated by commas (default all)
+  AZURE_RESOURCE_MANAGER_ENDPOINT  ARM's URL, for another cloud
+  AZURE_RESOURCE_MANAGER_AUDIENCE  what tokens are requested for, for another cloud
+  AZURE_AUTHORITY_HOST             Entra ID's URL, for another cloud
+  MAX_CONCURRENT_RECONCILES        the number of workers
+  DEFAULT_RECONCILE_POLICY         manage, skip or detach-on-delete (default manage)
+  POD_NAMESPACE                    where the key and the lease are kept (default the pod's, then the kubeconfig's)`
+
+func newOperatorCommand() *cobra.Command {
+	var (
+		cfg        = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081"}}
+		kubeconfig string
+		snapshots  bool
+		logging    zap.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "operator",
+		Short: "Reconcile the ARMResources of a cluster with Azure",
+		Long:  operatorHelp,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			cfg.NoSnapshots = !snapshots
+			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
+				return err
+			}
+			if err := useCluster(&cfg, kubeconfig, inClusterNamespaceFile); err != nil {
+				return err
+			}
+			// An authority that the user names needs no vouching by the public cloud's, which may be out of reach.
+			cfg.Credential, err = azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{
+				DisableInstanceDiscovery: os.Getenv("AZURE_AUTHORITY_HOST") != "",
+			})
+			if err != nil {
+				return fmt.Errorf("cannot set up the Azure credential: %w", err)
+			}
+			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
+			log.SetLogger(cfg.Logger)
+			klog.SetLogger(cfg.Logger)
+			return operator.Run(cmd.Context(), cfg)
+		},
+	}
+
+	flags := cmd.Flags()
+	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config, then the pod's service account)")
+	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
+	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
+	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
+	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
+	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, read at start")
+	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
+	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
+	logging.BindFlags(logFlags)
+	flags.AddGoFlagSet(logFlags)
+	return cmd
+}
+
+// useCluster sets the cluster and, unless POD_NAMESPACE did, the operator's namespace.
+func useCluster(cfg *operator.Config, kubeconfig, namespaceFile string) (err error) {
+	search := clientcmd.NewDefaultClientConfigLoadingRules()
+	search.ExplicitPath = kubeconfig
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{})
+	if cfg.Kubernetes, err = loader.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+		return errors.New("no Kubernetes cluster is configured: pass --kubeconfig, set KUBECONFIG, or run in a pod. To try putless without one, run 'putless demo'")
+	} else if err != nil {
+		return fmt.Errorf("cannot load the kubeconfig: %w", err)
+	}
+	cfg.Kubernetes.QPS = -1 // the API server's own fairness paces us
+
+	if cfg.Namespace != "" {
+		return nil
+	}
+	if name, err := os.ReadFile(namespaceFile); err == nil {
+		cfg.Namespace = strings.TrimSpace(string(name))
+		return nil
+	}
+	cfg.Namespace, _, err = loader.Namespace()
+	return err
+}
+
+// bindAddress is a flag that holds host:port, or 0 for no listener.
+type bindAddress string
+
+func (a *bindAddress) String() string { return string(*a) }
+
+func (*bindAddress) Type() string { return "address" }
+
+func (a *bindAddress) Set(text string) error {
+	if text != "0" {
+		_, port, err := net.SplitHostPort(text)
+		if err == nil {
+			_, err = strconv.ParseUint(port, 10, 16)
+		}
+		if err != nil {
+			return errors.New("it must be host:port, such as :8080 or 127.0.0.1:8080, or 0 to turn the listener off")
+		}
+	}
+	*a = bindAddress(text)
+	return nil
+}

@@ -1,0 +1,77 @@
+// Package operator is pkg/reconciler over the ARMResource kind, through that package's public API only.
+package operator
+
+import (
+	"context"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+// The reasons that the adapter gives to conditions.
+const (
+	reasonInvalidSpec      = "InvalidSpec"
+	reasonInvalidValue     = "InvalidValue"
+	reasonNoSubscription   = "NoSubscription"
+	reasonDependencyCycle  = "DependencyCycle"
+	reasonWaitingForParent = "WaitingForParent"
+	reasonWaitingForValue  = "WaitingForValue"
+	reasonWaitingForExport = "WaitingForExport"
+	reasonExportConflict   = "ExportConflict"
+)
+
+// resourceGetter reads a resource from Azure.
+type resourceGetter interface {
+	Get(ctx context.Context, id arm.ID, apiVersion string) (arm.Resource, error)
+}
+
+type adapter struct {
+	cache        client.Reader // ARMResources, and the metadata of Secrets and ConfigMaps
+	api          client.Client // uncached
+	azure        resourceGetter
+	subscription arm.ID // zero if the operator has none
+
+	// wake asks for a sync. It is set before the first one.
+	wake func(types.NamespacedName)
+
+	memories sync.Map // types.NamespacedName to *memory
+}
+
+var (
+	_ reconciler.Adapter[*v1alpha1.ARMResource]  = (*adapter)(nil)
+	_ reconciler.Reporter[*v1alpha1.ARMResource] = (*adapter)(nil)
+	_ reconciler.Exporter[*v1alpha1.ARMResource] = (*adapter)(nil)
+	_ reconciler.Forgetter                       = (*adapter)(nil)
+)
+
+func (*adapter) Conditions(obj *v1alpha1.ARMResource) *[]metav1.Condition {
+	return &obj.Status.Conditions
+}
+
+func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
+	status := &obj.Status
+	status.ObservedGeneration = report.Generation
+	status.KnownDifferences = report.KnownDifferences
+	if report.ID != "" {
+		status.ID = report.ID
+	}
+	if put := report.LastPut; put != nil {
+		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: put.Reason}
+	}
+	if drift := report.LastDrift; drift != nil {
+		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time), Paths: drift.Paths}
+	}
+	status.Futile, status.DryRun = nil, nil
+	if futile := report.Futile; futile != nil {
+		status.Futile = &v1alpha1.Futile{Paths: futile.Paths, Rule: futile.Rule}
+	}
+	if dryRun := report.DryRun; dryRun != nil {
+		status.DryRun = &v1alpha1.DryRun{WouldPut: dryRun.WouldPut, Reason: dryRun.Reason, Paths: dryRun.Paths}
+	}
+}

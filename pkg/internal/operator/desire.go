@@ -1,0 +1,132 @@
+package operator
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Desired, error) {
+	desired, err := declared(&obj.Spec)
+	if err != nil {
+		return reconciler.Desired{}, reconciler.Invalid(reasonInvalidSpec, err)
+	}
+	if m := a.memoryOf(obj); m.generation != obj.Generation {
+		m.generation, m.inputs = obj.Generation, nil // the spec may name other keys now
+	}
+	if len(obj.Spec.ValuesFrom) > 0 {
+		err = a.fill(ctx, obj, &desired)
+	}
+	return desired, err
+}
+
+// declared returns all that the spec says by itself.
+func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err error) {
+	if desired.Body = spec.Body.Raw; desired.Body == nil {
+		desired.Body = []byte("{}")
+	}
+	if desired.SyncPeriod, err = parsePeriod(spec.SyncPeriod); err != nil {
+		return desired, fmt.Errorf("spec.syncPeriod: %w", err)
+	}
+	if spec.MaxAge != "" {
+		if desired.MaxAge, err = time.ParseDuration(spec.MaxAge); err != nil {
+			return desired, fmt.Errorf("spec.maxAge: %w", err)
+		}
+	}
+	for i, outer := range spec.ValuesFrom {
+		prefix := string(outer.Path) + "/"
+		for j, inner := range spec.ValuesFrom {
+			if strings.HasPrefix(string(inner.Path), prefix) {
+				return desired, fmt.Errorf("spec.valuesFrom[%d].path lies inside spec.valuesFrom[%d].path: set each place once", j, i)
+			}
+		}
+	}
+	if spec.Rules != nil {
+		desired.Rules, err = json.Marshal(spec.Rules)
+	}
+	return desired, err
+}
+
+// fill sets each of valuesFrom in the desired body.
+func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *reconciler.Desired) error {
+	body, err := decode(desired.Body)
+	if err != nil {
+		return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.body: %w", err))
+	}
+	for i, from := range obj.Spec.ValuesFrom {
+		field := fmt.Sprintf("spec.valuesFrom[%d]", i)
+		var value any
+		if h, key, ok := inputOf(from); ok {
+			text, err := a.heldValue(ctx, obj, field, h, key)
+			if err != nil {
+				return err
+			}
+			if value = text; h.kind == secretKind {
+				desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
+			}
+		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef); err != nil {
+			return err
+		}
+		if body, err = set(body, from.Path, value); err != nil {
+			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("%s.path: %w", field, err))
+		}
+	}
+	desired.Body, err = encode(body)
+	return err
+}
+
+func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, h holder, key string) (string, error) {
+	in, err := a.input(ctx, obj, h)
+	if err != nil {
+		return "", fmt.Errorf("%s: reading %s: %w", field, h, err)
+	}
+	switch value, ok := in.data[key]; {
+	case in.resourceVersion == "":
+		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s does not exist in this namespace", field, h))
+	case !ok:
+		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s has no key %q", field, h, key))
+	case !utf8.Valid(value):
+		return "", reconciler.Invalid(reasonInvalidValue,
+			fmt.Errorf("%s: key %q of %s is not UTF-8 text, so JSON cannot carry it: store it as base64 text", field, key, h))
+	default:
+		return string(value), nil
+	}
+}
+
+// input returns the keys that obj uses from h, or the zero input if h does not exist.
+// It asks the API server only when the watch has seen another version.
+func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, h holder) (input, error) {
+	m := a.memoryOf(obj)
+	version, err := a.cachedVersion(ctx, obj.Namespace, h)
+	if known := m.inputs[h]; err != nil || known.resourceVersion == version {
+		return known, err
+	}
+	delete(m.inputs, h)
+	whole := h.object(obj.Namespace)
+	if err := a.api.Get(ctx, client.ObjectKeyFromObject(whole), whole); apierrors.IsNotFound(err) {
+		return input{}, nil
+	} else if err != nil {
+		return input{}, err
+	}
+	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string][]byte{}}, dataOf(whole)
+	for _, from := range obj.Spec.ValuesFrom {
+		used, key, _ := inputOf(from)
+		if value, ok := data[key]; ok && used == h {
+			in.data[key] = value
+		}
+	}
+	if m.inputs == nil {
+		m.inputs = map[holder]input{}
+	}
+	m.inputs[h] = in
+	return in, nil
+}

@@ -1,0 +1,198 @@
+package operator
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+// target is a Secret or ConfigMap with all that it should hold.
+type target struct {
+	holder
+	data    map[string][]byte
+	digest  [sha256.Size]byte
+	current client.Object // nil if it is as we left it; without a resourceVersion if it does not exist
+}
+
+// Export writes nothing until every value is there and every target is ours.
+func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live reconciler.Live) error {
+	if err := a.share(ctx, obj, live); err != nil {
+		return err
+	}
+	targets, err := collect(ctx, obj.Spec.Exports, live)
+	if err != nil {
+		return err
+	}
+	for _, t := range targets {
+		if err := a.inspect(ctx, obj, t); err != nil {
+			return err
+		}
+	}
+	for _, t := range targets {
+		if err := a.write(ctx, obj, t); err != nil {
+			return fmt.Errorf("spec.exports: writing %s: %w", t.holder, err)
+		}
+	}
+	return a.prune(ctx, obj, targets)
+}
+
+// collect reads the value of each export, and groups them by target in the order of the spec.
+func collect(ctx context.Context, exports []v1alpha1.Export, live reconciler.Live) ([]*target, error) {
+	var targets []*target
+	replies := replies{live: live, byAction: map[string]any{}}
+	for i, export := range exports {
+		value, err := replies.value(ctx, export)
+		if err != nil {
+			return nil, fmt.Errorf("spec.exports[%d]: %w", i, err)
+		}
+		at := slices.IndexFunc(targets, func(t *target) bool { return t.holder == targetOf(export) })
+		if at < 0 {
+			at, targets = len(targets), append(targets, &target{holder: targetOf(export), data: map[string][]byte{}})
+		}
+		targets[at].data[string(export.Key)] = value
+	}
+	for _, t := range targets {
+		sorted, err := json.Marshal(t.data)
+		if err != nil {
+			return nil, err
+		}
+		t.digest = sha256.Sum256(sorted)
+	}
+	return targets, nil
+}
+
+// replies holds what Azure said during one sync, so that each action is sent once. The GET has the action "".
+type replies struct {
+	live     reconciler.Live
+	byAction map[string]any
+}
+
+func (r replies) value(ctx context.Context, export v1alpha1.Export) ([]byte, error) {
+	source := "the resource"
+	if export.Action != "" {
+		source = "the reply to " + export.Action
+	}
+	document, err := r.document(ctx, export.Action)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", source, err)
+	}
+	value := lookup(document, export.Path)
+	if text, ok := value.(string); ok {
+		return []byte(text), nil
+	}
+	text, err := encode(value)
+	if slices.Contains([]string{"null", "[]", "{}"}, string(text)) {
+		return nil, reconciler.Waiting(reasonWaitingForExport, fmt.Errorf("%s has no value at %s yet", source, export.Path))
+	}
+	return text, err
+}
+
+func (r replies) document(ctx context.Context, action string) (document any, err error) {
+	key := strings.ToLower(action)
+	if document, ok := r.byAction[key]; ok {
+		return document, nil
+	}
+	var body []byte
+	if action == "" {
+		body, err = r.live.Get(ctx)
+	} else {
+		body, err = r.live.List(ctx, action)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.byAction[key], err = decodeReply(body)
+	return r.byAction[key], err
+}
+
+// inspect reads t from the API server unless both it and its data are as we left them.
+func (a *adapter) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
+	version, err := a.cachedVersion(ctx, obj.Namespace, t.holder)
+	if err != nil || a.memoryOf(obj).lastExport(t.holder) == (exported{version, t.digest}) {
+		return err
+	}
+	t.current = t.object(obj.Namespace)
+	switch err := a.api.Get(ctx, client.ObjectKeyFromObject(t.current), t.current); {
+	case apierrors.IsNotFound(err):
+		return nil
+	case err != nil:
+		return fmt.Errorf("spec.exports: reading %s: %w", t.holder, err)
+	case !metav1.IsControlledBy(t.current, obj):
+		return reconciler.Invalid(reasonExportConflict,
+			fmt.Errorf("spec.exports: %s exists and does not belong to this object: delete it, or export to another name", t.holder))
+	}
+	return nil
+}
+
+func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target) (err error) {
+	if t.current == nil {
+		return nil
+	}
+	m := a.memoryOf(obj)
+	m.exportsMu.Lock()
+	defer m.exportsMu.Unlock()
+
+	unchanged := maps.EqualFunc(dataOf(t.current), t.data, bytes.Equal)
+	setData(t.current, t.data)
+	if t.current.GetResourceVersion() == "" {
+		owner := metav1.NewControllerRef(obj, v1alpha1.GroupVersion.WithKind("ARMResource"))
+		t.current.SetOwnerReferences([]metav1.OwnerReference{*owner})
+		err = a.api.Create(ctx, t.current)
+	} else if !unchanged {
+		err = a.api.Update(ctx, t.current) // fails if the owner changed since we read it
+	}
+	if err != nil {
+		return err
+	}
+	if m.exports == nil {
+		m.exports = map[holder]exported{}
+	}
+	m.exports[t.holder] = exported{t.current.GetResourceVersion(), t.digest}
+	return nil
+}
+
+func (m *memory) lastExport(h holder) exported {
+	m.exportsMu.Lock()
+	defer m.exportsMu.Unlock()
+	return m.exports[h]
+}
+
+// prune deletes what obj owns and no longer exports to.
+func (a *adapter) prune(ctx context.Context, obj *v1alpha1.ARMResource, targets []*target) error {
+	dropped := func(h holder) bool {
+		return !slices.ContainsFunc(targets, func(t *target) bool { return t.holder == h })
+	}
+	for _, kind := range holderKinds {
+		owned := kind.metadataList()
+		if err := a.cache.List(ctx, owned, client.InNamespace(obj.Namespace), client.MatchingFields{byOwner: string(obj.UID)}); err != nil {
+			return err
+		}
+		for _, item := range owned.Items {
+			h := holder{kind, item.Name}
+			if !dropped(h) || item.DeletionTimestamp != nil {
+				continue
+			}
+			unchanged := client.Preconditions{UID: &item.UID, ResourceVersion: &item.ResourceVersion}
+			if err := a.api.Delete(ctx, h.object(obj.Namespace), unchanged); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("spec.exports: deleting %s, which is no longer listed: %w", h, err)
+			}
+		}
+	}
+	m := a.memoryOf(obj)
+	m.exportsMu.Lock()
+	defer m.exportsMu.Unlock()
+	maps.DeleteFunc(m.exports, func(h holder, _ exported) bool { return dropped(h) })
+	return nil
+}

@@ -1,0 +1,58 @@
+package operator
+
+import (
+	"crypto/sha256"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+)
+
+// memory is what spares one ARMResource all API calls at rest. Losing it costs reads, never a write.
+type memory struct {
+	uid types.UID
+
+	// Only the object's own sync uses these.
+	generation int64
+	inputs     map[holder]input
+
+	// exportsMu is held across a write, so that the watch can tell that write from someone else's.
+	exportsMu sync.Mutex
+	exports   map[holder]exported
+
+	sharedMu sync.Mutex
+	settled  bool                        // a sync has seen the resource at rest
+	shared   map[v1alpha1.Pointer][]byte // JSON that others refer to; nil where Azure has none
+}
+
+// input holds those keys of a Secret or ConfigMap that valuesFrom names.
+type input struct {
+	resourceVersion string
+	data            map[string][]byte
+}
+
+// exported is a Secret or ConfigMap as we last left it.
+type exported struct {
+	resourceVersion string
+	digest          [sha256.Size]byte
+}
+
+func (a *adapter) memoryOf(obj *v1alpha1.ARMResource) *memory {
+	key := client.ObjectKeyFromObject(obj)
+	for {
+		stored, found := a.memories.Load(key)
+		if found && stored.(*memory).uid == obj.UID {
+			return stored.(*memory)
+		}
+		fresh := &memory{uid: obj.UID}
+		if found {
+			a.memories.CompareAndSwap(key, stored, fresh)
+		} else {
+			a.memories.LoadOrStore(key, fresh)
+		}
+	}
+}
+
+func (a *adapter) Forget(key types.NamespacedName) { a.memories.Delete(key) }

@@ -1,0 +1,53 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+)
+
+const (
+	tokenTimeout   = 15 * time.Second
+	publicAudience = "https://management.core.windows.net/"
+)
+
+// checkCluster finds at once what the cache would retry for minutes and then report as a timeout.
+func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
+	namespaces := cfg.TargetNamespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{""}
+	}
+	for _, namespace := range namespaces {
+		for _, list := range []client.ObjectList{&v1alpha1.ARMResourceList{}, secretKind.metadataList(), configMapKind.metadataList()} {
+			switch err := api.List(ctx, list, client.InNamespace(namespace), client.Limit(1)); {
+			case meta.IsNoMatchError(err) || apierrors.IsNotFound(err):
+				return errors.New("the cluster has no ARMResource CRD. Install it with:\n  putless manifests --crds | kubectl apply --server-side -f -")
+			case apierrors.IsForbidden(err):
+				return fmt.Errorf("%w\nBind the ClusterRole that `putless manifests` prints to the operator's account", err)
+			case err != nil:
+				return fmt.Errorf("cannot use the Kubernetes API server at %s: %w\nCheck --kubeconfig or KUBECONFIG", cfg.Kubernetes.Host, err)
+			}
+		}
+	}
+	return nil
+}
+
+func checkCredential(ctx context.Context, cfg *Config) error {
+	ctx, cancel := context.WithTimeout(ctx, tokenTimeout)
+	defer cancel()
+	scope := cmp.Or(cfg.ARM.Audience, publicAudience) + "/.default"
+	if _, err := cfg.Credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}}); err != nil {
+		return fmt.Errorf("cannot get an Azure token: %w\n"+
+			"Give the pod a workload or managed identity, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET, or run `az login`", err)
+	}
+	return nil
+}

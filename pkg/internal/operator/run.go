@@ -1,0 +1,169 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
+)
+
+const (
+	leaseName  = "putless-operator"
+	apiTimeout = 30 * time.Second
+)
+
+// Config is all that one operator needs. Several can run in one process.
+type Config struct {
+	Kubernetes *rest.Config
+	Credential azcore.TokenCredential
+	ARM        arm.Options
+	// Registerer takes the putless metrics. The default is controller-runtime's, which MetricsAddress serves.
+	Registerer prometheus.Registerer
+	// Logger defaults to controller-runtime's.
+	Logger logr.Logger
+
+	Settings
+}
+
+// Run checks the settings, the cluster and the credential, in that order, and then reconciles until ctx ends.
+func Run(ctx context.Context, cfg Config) error {
+	mgr, err := build(ctx, &cfg)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Being stopped while starting is no failure.
+	}
+	if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
+	subscription, err := subscriptionScope(cfg.SubscriptionID)
+	if err != nil {
+		return nil, err
+	}
+	opts, err := reconcilerOptions(cfg)
+	if err != nil {
+		return nil, err
+	}
+
+	scheme := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	bounded := rest.CopyConfig(cfg.Kubernetes)
+	bounded.Timeout = apiTimeout // not for the manager, whose watches it would cut
+	api, err := client.New(bounded, client.Options{Scheme: scheme, FieldOwner: "putless"})
+	if err != nil {
+		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
+	}
+	if err := checkCluster(ctx, api, cfg); err != nil {
+		return nil, err
+	}
+	if err := checkCredential(ctx, cfg); err != nil {
+		return nil, err
+	}
+	if opts.Key, err = reconciler.LoadKey(ctx, api, cfg.Namespace); err != nil {
+		return nil, fmt.Errorf("%w\nThe key is kept in the operator's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
+	}
+
+	mgr, err := newManager(cfg, scheme)
+	if err != nil {
+		return nil, err
+	}
+	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
+		return nil, err
+	}
+	a := &adapter{cache: mgr.GetCache(), api: api, azure: opts.Client, subscription: subscription}
+	return mgr, reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch)
+}
+
+func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
+	opts = reconciler.Options{
+		SyncPeriod:              cfg.SyncPeriod,
+		DefaultPolicy:           cfg.DefaultPolicy,
+		NoSnapshots:             cfg.NoSnapshots,
+		MaxConcurrentReconciles: cfg.MaxConcurrentReconciles,
+	}
+	if cfg.RulesDir != "" {
+		if opts.Rules, err = rules.Load(cfg.RulesDir); err != nil {
+			return opts, fmt.Errorf("--rules-dir: %w", err)
+		}
+	}
+	registerer := cfg.Registerer
+	if registerer == nil {
+		registerer = ctrlmetrics.Registry
+	}
+	if opts.Metrics, err = metrics.New(registerer); err != nil {
+		return opts, err
+	}
+	azure := cfg.ARM
+	azure.Policies = append(slices.Clone(azure.Policies), opts.Metrics.Policy())
+	if opts.Client, err = arm.NewClient(cfg.Credential, azure); err != nil {
+		return opts, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+	}
+	return opts, nil
+}
+
+func newManager(cfg *Config, scheme *runtime.Scheme) (manager.Manager, error) {
+	opts := manager.Options{
+		Scheme: scheme,
+		Logger: cfg.Logger,
+		// A cached read of a whole Secret must fail, rather than start to cache them all.
+		Cache:                         cache.Options{DefaultTransform: slim, ReaderFailOnMissingInformer: true},
+		Client:                        client.Options{FieldOwner: "putless"},
+		Controller:                    config.Controller{SkipNameValidation: new(true)},
+		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(cfg.MetricsAddress, "0"), SecureServing: cfg.MetricsSecure},
+		HealthProbeBindAddress:        cfg.HealthAddress,
+		LeaderElection:                cfg.LeaderElect,
+		LeaderElectionID:              leaseName,
+		LeaderElectionNamespace:       cfg.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+	}
+	if cfg.MetricsSecure {
+		opts.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
+	if len(cfg.TargetNamespaces) > 0 {
+		opts.Cache.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range cfg.TargetNamespaces {
+			opts.Cache.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+	mgr, err := manager.New(cfg.Kubernetes, opts)
+	if err != nil {
+		return nil, err
+	}
+	cacheSynced := func(req *http.Request) error {
+		ctx, cancel := context.WithTimeout(req.Context(), 500*time.Millisecond)
+		defer cancel()
+		if !mgr.GetCache().WaitForCacheSync(ctx) {
+			return errors.New("the cache is still filling")
+		}
+		return nil
+	}
+	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced))
+}

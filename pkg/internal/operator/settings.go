@@ -1,0 +1,142 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+// Settings are the operator's flags and variables. Only Namespace is required; the zero value of the rest
+// takes the reconciler's defaults, watches all namespaces and opens no port.
+type Settings struct {
+	// Namespace holds the Secret putless-key and the leader's lease.
+	Namespace string
+	// SubscriptionID is the parent of objects that name none.
+	SubscriptionID   string
+	TargetNamespaces []string
+
+	SyncPeriod              time.Duration
+	DefaultPolicy           reconciler.Policy
+	MaxConcurrentReconciles int
+	RulesDir                string
+	NoSnapshots             bool
+
+	// An address that is "" or "0" is not listened on.
+	MetricsAddress string
+	MetricsSecure  bool
+	HealthAddress  string
+	LeaderElect    bool
+}
+
+// ReadEnvironment sets what Azure Service Operator's variables say, and reports every one that is wrong.
+// A variable that is empty counts as unset.
+func (c *Config) ReadEnvironment(getenv func(string) string) error {
+	var problems []error
+	read := func(name string, parse func(string) error) {
+		if value := strings.TrimSpace(getenv(name)); value != "" {
+			if err := parse(value); err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", name, err))
+			}
+		}
+	}
+	read("AZURE_SUBSCRIPTION_ID", func(value string) error {
+		c.SubscriptionID = value
+		_, err := subscriptionScope(value)
+		return err
+	})
+	read("AZURE_SYNC_PERIOD", func(value string) (err error) {
+		c.SyncPeriod, err = parsePeriod(value)
+		return err
+	})
+	read("AZURE_RESOURCE_MANAGER_ENDPOINT", func(value string) error {
+		c.ARM.Endpoint = value
+		return checkHTTPS(value, "https://management.azure.com")
+	})
+	read("AZURE_RESOURCE_MANAGER_AUDIENCE", func(value string) error {
+		c.ARM.Audience = value
+		return nil
+	})
+	read("AZURE_AUTHORITY_HOST", func(value string) error { // azidentity reads it itself
+		return checkHTTPS(value, "https://login.microsoftonline.com/")
+	})
+	read("AZURE_TARGET_NAMESPACES", func(value string) (err error) {
+		c.TargetNamespaces, err = parseNamespaces(value)
+		return err
+	})
+	read("MAX_CONCURRENT_RECONCILES", func(value string) (err error) {
+		if c.MaxConcurrentReconciles, err = strconv.Atoi(value); err != nil || c.MaxConcurrentReconciles < 1 {
+			return fmt.Errorf("%q is not a whole number above zero", value)
+		}
+		return nil
+	})
+	read("DEFAULT_RECONCILE_POLICY", func(value string) (err error) {
+		c.DefaultPolicy, err = reconciler.ParsePolicy(value)
+		return err
+	})
+	read("POD_NAMESPACE", func(value string) error {
+		c.Namespace = value
+		return checkNamespace(value)
+	})
+	return errors.Join(problems...)
+}
+
+// parsePeriod returns 0, which stands for the default, for an empty text.
+func parsePeriod(text string) (time.Duration, error) {
+	switch text {
+	case "":
+		return 0, nil
+	case "never":
+		return reconciler.Never, nil
+	}
+	period, err := time.ParseDuration(text)
+	if err != nil || period <= 0 {
+		return 0, fmt.Errorf("%q is neither never nor a duration above zero, such as 15m or 1h", text)
+	}
+	return period, nil
+}
+
+func subscriptionScope(subscription string) (arm.ID, error) {
+	if subscription == "" {
+		return arm.ID{}, nil
+	}
+	id, err := arm.ParseID("/subscriptions/" + subscription)
+	if err != nil || id.Subscription() != subscription {
+		return arm.ID{}, fmt.Errorf("%q is not a subscription ID: give the GUID alone", subscription)
+	}
+	return id, nil
+}
+
+// checkHTTPS does not quote the text, which may hold a password.
+func checkHTTPS(text, example string) error {
+	if u, err := url.Parse(text); err != nil || u.Scheme != "https" || u.Hostname() == "" {
+		return fmt.Errorf("it must be an https URL, such as %s", example)
+	}
+	return nil
+}
+
+func parseNamespaces(list string) ([]string, error) {
+	var names []string
+	for name := range strings.SplitSeq(list, ",") {
+		name = strings.TrimSpace(name)
+		if err := checkNamespace(name); err != nil {
+			return nil, fmt.Errorf("%w; separate names with commas", err)
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+func checkNamespace(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%q is not the name of a namespace, which has up to 63 lower-case letters, digits and hyphens", name)
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+)
+
+// Field indexes of ARMResources, and byOwner of Secrets and ConfigMaps.
+const (
+	byParent = "parent"
+	bySource = "source"
+	byInput  = "input"
+	byTarget = "target"
+	byOwner  = "owner"
+)
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
+	for _, index := range []string{byParent, bySource, byInput, byTarget} {
+		keys := func(obj client.Object) []string { return indexKeys(&obj.(*v1alpha1.ARMResource).Spec)[index] }
+		if err := indexer.IndexField(ctx, &v1alpha1.ARMResource{}, index, keys); err != nil {
+			return fmt.Errorf("indexing ARMResources: %w", err)
+		}
+	}
+	for _, kind := range holderKinds {
+		if err := indexer.IndexField(ctx, kind.metadata(), byOwner, ownerKeys); err != nil {
+			return fmt.Errorf("indexing %ss: %w", kind, err)
+		}
+	}
+	return nil
+}
+
+// indexKeys returns, by index, the objects that spec names.
+func indexKeys(spec *v1alpha1.ARMResourceSpec) map[string][]string {
+	keys := map[string][]string{}
+	if spec.Parent != nil && spec.Parent.Name != "" {
+		keys[byParent] = []string{string(spec.Parent.Name)}
+	}
+	for _, from := range spec.ValuesFrom {
+		if h, _, ok := inputOf(from); ok {
+			keys[byInput] = append(keys[byInput], h.indexKey())
+		} else if from.ResourceRef != nil {
+			keys[bySource] = append(keys[bySource], string(from.ResourceRef.Name))
+		}
+	}
+	for _, export := range spec.Exports {
+		keys[byTarget] = append(keys[byTarget], targetOf(export).indexKey())
+	}
+	return keys
+}
+
+func ownerKeys(obj client.Object) []string {
+	if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == "ARMResource" {
+		return []string{string(owner.UID)}
+	}
+	return nil
+}
+
+// slim is the cache's transform. The annotations of a Secret must go: kubectl apply keeps a copy of the data there.
+func slim(cached any) (any, error) {
+	if obj, ok := cached.(client.Object); ok {
+		obj.SetManagedFields(nil)
+	}
+	if meta, ok := cached.(*metav1.PartialObjectMetadata); ok {
+		meta.Annotations, meta.Labels = nil, nil
+	}
+	return cached, nil
+}
+
+// indexed returns the cache's own objects: read them only.
+func (a *adapter) indexed(ctx context.Context, namespace, index, key string) ([]v1alpha1.ARMResource, error) {
+	var list v1alpha1.ARMResourceList
+	err := a.cache.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{index: key}, client.UnsafeDisableDeepCopy)
+	return list.Items, err
+}
+
+// watch adds all that wakes an object besides its own changes. The initial lists wake nothing,
+// since every object is synced after a start.
+func (a *adapter) watch(b *builder.Builder) {
+	b.WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
+		a.wake = func(key types.NamespacedName) { q.Add(reconcile.Request{NamespacedName: key}) }
+		return nil
+	}))
+	b.Watches(&v1alpha1.ARMResource{}, a.onReady())
+	for _, kind := range holderKinds {
+		b.WatchesMetadata(kind.metadata(), a.onHolderChange(kind))
+	}
+}
+
+// onReady wakes the children and the referrers of an object that turns Ready.
+func (a *adapter) onReady() handler.Funcs {
+	turnedReady := func(ctx context.Context, obj client.Object, q queue) {
+		a.enqueue(ctx, q, obj.GetNamespace(), byParent, obj.GetName(), nil)
+		a.enqueue(ctx, q, obj.GetNamespace(), bySource, obj.GetName(), nil)
+	}
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
+			if !e.IsInInitialList && isReady(e.Object.(*v1alpha1.ARMResource)) {
+				turnedReady(ctx, e.Object, q)
+			}
+		},
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+			if !isReady(e.ObjectOld.(*v1alpha1.ARMResource)) && isReady(e.ObjectNew.(*v1alpha1.ARMResource)) {
+				turnedReady(ctx, e.ObjectNew, q)
+			}
+		},
+	}
+}
+
+// onHolderChange wakes the objects that read a Secret or ConfigMap, and those that export to it unless the change is theirs.
+func (a *adapter) onHolderChange(kind holderKind) handler.Funcs {
+	changed := func(ctx context.Context, obj client.Object, deleted bool, q queue) {
+		h := holder{kind, obj.GetName()}
+		a.enqueue(ctx, q, obj.GetNamespace(), byInput, h.indexKey(), nil)
+		a.enqueue(ctx, q, obj.GetNamespace(), byTarget, h.indexKey(), func(exporter *v1alpha1.ARMResource) bool {
+			return !deleted && a.memoryOf(exporter).lastExport(h).resourceVersion == obj.GetResourceVersion()
+		})
+	}
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
+			if !e.IsInInitialList {
+				changed(ctx, e.Object, false, q)
+			}
+		},
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+			if e.ObjectOld.GetResourceVersion() != e.ObjectNew.GetResourceVersion() {
+				changed(ctx, e.ObjectNew, false, q)
+			}
+		},
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { changed(ctx, e.Object, true, q) },
+	}
+}
+
+func (a *adapter) enqueue(ctx context.Context, q queue, namespace, index, key string, except func(*v1alpha1.ARMResource) bool) {
+	objects, err := a.indexed(ctx, namespace, index, key)
+	if err != nil {
+		log.FromContext(ctx).Error(err, "Cannot find the objects to wake", "namespace", namespace, index, key)
+	}
+	for i := range objects {
+		if obj := &objects[i]; except == nil || !except(obj) {
+			q.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
+		}
+	}
+}
