@@ -10,6 +10,8 @@ import (
 const (
 	subscriptionType  = "Microsoft.Resources/subscriptions"
 	resourceGroupType = "Microsoft.Resources/resourceGroups"
+	// The ID of this type ends in the type, with no name after it.
+	sharedKeyType = "Microsoft.Network/connections/sharedkey"
 
 	maxIDBytes = 4096
 )
@@ -46,12 +48,21 @@ func parseID(s string) (ID, error) {
 			return ID{}, fmt.Errorf("segment %s %w", quote(segment), err)
 		}
 	}
-	if len(rest)%2 != 0 {
-		return ID{}, fmt.Errorf("%s is not followed by a name", quote(rest[len(rest)-1]))
+	if len(rest)%2 == 0 {
+		return parsePairs(s, rest)
 	}
+	last := len(rest) - 1
+	id, err := parsePairs(s, rest[:last])
+	if id.resourceType += "/" + rest[last]; err != nil || !isKeyword(id.resourceType, sharedKeyType) {
+		return ID{}, fmt.Errorf("%s is not followed by a name", quote(rest[last]))
+	}
+	return id, nil
+}
 
-	id := ID{path: s}
-	if isKeyword(rest[0], "subscriptions") {
+// parsePairs reads segments that alternate between a keyword or type, and a name.
+func parsePairs(path string, rest []string) (ID, error) {
+	id := ID{path: path}
+	if len(rest) > 0 && isKeyword(rest[0], "subscriptions") {
 		id.resourceType, id.subscription, rest = subscriptionType, rest[1], rest[2:]
 		if len(rest) > 0 && isKeyword(rest[0], "resourceGroups") {
 			id.resourceType, rest = resourceGroupType, rest[2:]
@@ -90,6 +101,12 @@ func NewID(parent ID, resourceType, name string) (ID, error) {
 	}
 	if err := checkName(name); err != nil {
 		return ID{}, fmt.Errorf("invalid name %s: it %w", quote(name), err)
+	}
+	if isKeyword(resourceType, sharedKeyType) {
+		if !isKeyword(name, collection) {
+			return ID{}, fmt.Errorf("invalid name %s: a %s is always named %s", quote(name), resourceType, collection)
+		}
+		return ParseID(parent.path + "/" + name)
 	}
 	return ParseID(parent.path + "/" + collection + "/" + name)
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -100,15 +99,16 @@ type sendError struct {
 func (e *sendError) Error() string { return e.text }
 func (e *sendError) Unwrap() error { return e.cause }
 
-// withoutQuery hides the query of a URL, which is a signature in a poll. It
-// drops any *url.Error from the chain, since that holds the whole URL.
+// withoutQuery hides the query of a URL, which is a signature in a poll. The
+// chain resumes below the errors that quote it, such as a *url.Error.
 func withoutQuery(err error, query string) error {
-	text := armwire.HideQueries(err.Error(), query)
-	for {
-		urlErr, ok := errors.AsType[*url.Error](err)
-		if !ok {
-			return &sendError{text: text, cause: err}
+	hidden := &sendError{text: armwire.HideQueries(err.Error(), query)}
+	for ; err != nil; err = errors.Unwrap(err) {
+		if text := err.Error(); armwire.HideQueries(text, query) != text {
+			hidden.cause = nil
+		} else if hidden.cause == nil {
+			hidden.cause = err
 		}
-		err = urlErr.Err
 	}
+	return hidden
 }

@@ -22,7 +22,7 @@ const (
 
 // Providers invent codes freely, but from few words.
 var (
-	busyCode = regexp.MustCompile(`(?i)^Conflict$|^RetryableError|AnotherOperation|InProgress$|^ScopeLocked$`)
+	busyCode = regexp.MustCompile(`(?i)^Conflict($|ing\w*Operation)|^RetryableError|AnotherOperation|InProgress$|Busy$|^ScopeLocked$`)
 
 	throttledCode = regexp.MustCompile(`(?i)Throttled$|^TooManyRequests$|^429$`)
 

@@ -56,7 +56,13 @@ func (r Response) pollsLocation(value string) bool {
 		return value != ""
 	}
 	u, ok := Operation{LocationStyle, value}.URLOn(r.URL)
-	return ok && !strings.EqualFold(strings.TrimSuffix(u.Path, "/"), r.URL.Path)
+	if !ok {
+		return false
+	}
+	// API Management polls on the resource's own path, with a further parameter.
+	query := u.Query()
+	query.Del("api-version")
+	return len(query) > 0 || !strings.EqualFold(strings.TrimSuffix(u.Path, "/"), r.URL.Path)
 }
 
 func (r Response) resolve(reference string) string {

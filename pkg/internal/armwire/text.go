@@ -8,18 +8,15 @@ import (
 
 // Links to documentation keep their query. Those to ARM have an api-version.
 var (
-	urlQuery = regexp.MustCompile(`\?[^\s"'<>]*`)
+	urlQuery = regexp.MustCompile(`\?[^\s"]*`)
 	armQuery = regexp.MustCompile(`(?i)api-version=`)
 )
 
 // HideQueries removes from text the given query, and that of any URL of ARM's.
 // The query of a polling URL is a signature, and differs on every operation.
 func HideQueries(text, query string) string {
-	if query != "" {
-		text = strings.ReplaceAll(text, "?"+query, "")
-	}
 	return urlQuery.ReplaceAllStringFunc(text, func(found string) string {
-		if armQuery.MatchString(found) {
+		if armQuery.MatchString(found) || query != "" && strings.HasPrefix(found[1:], query) {
 			return ""
 		}
 		return found
