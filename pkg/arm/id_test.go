@@ -70,7 +70,7 @@ func TestNewIDNamesTheCause(t *testing.T) {
 	for name, cause := range map[string]string{
 		"": "is empty", ".": "lone dot", "..": `".."`, "a..b": `".."`, "a/b/c": `"/"`, `a\b`: `"\\"`,
 		"a?b": `"?"`, "a#b": `"#"`, "a\r\nb": "U+000D", "a\x00": "U+0000", "a\u202e": "U+202E",
-		"%2e%2e": `escape "%2e"`, "a%252F": `escape "%25"`, "%u002e": "escape", "a ": "space", "\xff": "UTF-8",
+		"%2e%2e": `escape "%2e"`, "a%252F": `escape "%25"`, "%u002e": "escape", "a\u00a0": "space", "\xff": "UTF-8",
 	} {
 		_, err := arm.NewID(mustID(t, group), "Microsoft.Web/sites", name)
 		wantMention(t, err, cause)
