@@ -142,7 +142,8 @@ const (
 
 // Define changes how this emulator treats a type, such as
 // "Microsoft.Network/virtualNetworks/subnets". The function gets the type's
-// present behavior, with maps that are ready to be added to.
+// present behavior, with maps that are ready to be added to. Define a type
+// before creating resources of it, unless only its answers are to change.
 func (s *Server) Define(resourceType string, change func(*Behavior)) {
 	s.lock()
 	defer s.mu.Unlock()

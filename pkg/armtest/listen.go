@@ -54,7 +54,7 @@ func (s *Server) Listen(address string) error {
 	if err != nil {
 		return fmt.Errorf("making a certificate: %w", err)
 	}
-	socket, err := net.Listen("tcp", address) //nolint:noctx // binding does not block
+	socket, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
 	}
