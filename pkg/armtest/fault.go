@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Forever, as a [Fault.Count], keeps a fault until it is removed.
+// Forever is the [Fault.Count] that keeps a fault until it is removed.
 const Forever = -1
 
 // Fault is something that goes wrong with the next matching requests.
