@@ -1,0 +1,41 @@
+package operator
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+func TestReadEnvironment(t *testing.T) {
+	env := map[string]string{
+		"AZURE_SUBSCRIPTION_ID": "s", "AZURE_SYNC_PERIOD": "never", "AZURE_TARGET_NAMESPACES": "a, b",
+		"MAX_CONCURRENT_RECONCILES": "4", "DEFAULT_RECONCILE_POLICY": "skip", "POD_NAMESPACE": "ops",
+		"AZURE_RESOURCE_MANAGER_ENDPOINT": "https://arm.example", "AZURE_RESOURCE_MANAGER_AUDIENCE": "https://audience.example",
+	}
+	var cfg Config
+	must(t, cfg.ReadEnvironment(func(name string) string { return env[name] }))
+	want := Settings{
+		Namespace: "ops", SubscriptionID: "s", TargetNamespaces: []string{"a", "b"},
+		SyncPeriod: reconciler.Never, DefaultPolicy: reconciler.Skip, MaxConcurrentReconciles: 4,
+	}
+	if diff := cmp.Diff(want, cfg.Settings); diff != "" {
+		t.Error(diff)
+	}
+	if cfg.ARM.Endpoint != "https://arm.example" || cfg.ARM.Audience != "https://audience.example" {
+		t.Errorf("ARM options = %+v", cfg.ARM)
+	}
+}
+
+func TestEveryBadVariableIsNamed(t *testing.T) {
+	env := map[string]string{
+		"AZURE_SUBSCRIPTION_ID": "s/resourceGroups/rg", "AZURE_SYNC_PERIOD": "0s", "AZURE_TARGET_NAMESPACES": "a b",
+		"MAX_CONCURRENT_RECONCILES": "0", "DEFAULT_RECONCILE_POLICY": "watch", "POD_NAMESPACE": "Ops",
+		"AZURE_RESOURCE_MANAGER_ENDPOINT": "http://arm.example", "AZURE_AUTHORITY_HOST": "login.example",
+	}
+	err := new(Config).ReadEnvironment(func(name string) string { return env[name] })
+	for name := range env {
+		wantError(t, err, name+": ")
+	}
+}
