@@ -36,7 +36,7 @@ func NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request
 	return &Request{desired: desired, digest: digest, key: key, rules: set, mask: mask}, nil
 }
 
-// Baseline returns a record which says that the request led to this body. It takes the body on trust.
+// Baseline returns a record which says that the request led to this body. It takes the body on trust, and as settled.
 func (r *Request) Baseline(body []byte) (Record, error) {
 	hash, err := r.hash(body)
 	if err != nil {
@@ -44,6 +44,9 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	}
 	record := r.vouch(Record{})
 	record.Hash, record.Snapshot = hash, r.key.Snapshot(body)
+	if state := provisioningState(body); !isSuccess(state) && !isFailure(state) {
+		record.Resting = truncate(state)
+	}
 	return record, nil
 }
 

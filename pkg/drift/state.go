@@ -49,5 +49,5 @@ func isSuccess(state string) bool {
 }
 
 func isFailure(state string) bool {
-	return strings.EqualFold(state, "Failed") || strings.EqualFold(state, "Canceled") || strings.EqualFold(state, "Cancelled") //nolint:misspell // ARM uses both.
+	return strings.EqualFold(state, "Failed") || strings.EqualFold(state, "Canceled") || strings.EqualFold(state, "Cancelled")
 }

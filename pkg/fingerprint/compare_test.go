@@ -63,3 +63,17 @@ func TestCarry(t *testing.T) {
 		})
 	}
 }
+
+func TestHiddenNamesTheRule(t *testing.T) {
+	mask := maskOf(t, `{ignore: [/p/at], unordered: [/set], preserve: [/tags/x-*, {path: /n, override: true, ifGreater: true}]}`, `{"n": 1}`)
+	var got []string
+	for _, hidden := range must(mask.Hidden(
+		[]byte(`{"p": {"at": 1, "v": 1}, "set": [1, 2], "n": 1}`),
+		[]byte(`{"p": {"at": 2, "v": 2}, "set": [2, 1], "n": 2, "tags": {"x-1": "", "y": ""}}`)))(t) {
+		got = append(got, hidden.Path+": "+hidden.Rule.String())
+	}
+	want := []string{"/n: preserve /n override if greater", "/p/at: ignore /p/at", "/set/0: unordered /set", "/set/1: unordered /set", "/tags/x-1: preserve /tags/x-*"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

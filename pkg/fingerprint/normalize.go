@@ -221,7 +221,7 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 		return false, nil
 	case string(value) == "{}" || string(value) == "[]":
 		// Otherwise the first hidden tag would show, by bringing the tags object into being.
-		return at == nil || !at.cursor.HidesEntries(), nil
+		return at == nil || at.cursor.HidesEntries() == nil, nil
 	}
 	return true, nil
 }

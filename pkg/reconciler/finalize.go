@@ -3,6 +3,7 @@ package reconciler
 import (
 	"context"
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -47,10 +48,11 @@ func (p *pass[T]) finalize(ctx context.Context) (err error) {
 func (p *pass[T]) relocate(ctx context.Context) error {
 	record := p.record()
 	err := p.locate(ctx)
-	if id, unrecorded := arm.ParseID(record.ID); unrecorded == nil && (err != nil || id.Key() != p.address.ID.Key()) {
-		p.address = Address{ID: id, APIVersion: record.APIVersion}
-		return nil
+	if record.ID == "" || err == nil && strings.EqualFold(record.ID, p.address.ID.String()) {
+		return err
 	}
+	p.address.APIVersion = record.APIVersion
+	p.address.ID, err = arm.ParseID(record.ID)
 	return err
 }
 

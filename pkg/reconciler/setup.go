@@ -20,7 +20,7 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-// Never, as a sync period, syncs an object only when it changes and when the operator starts.
+// Never is the sync period that syncs an object only when it changes and when the operator starts.
 const Never time.Duration = -1
 
 // Options configure a reconciler. Client and Key are required.

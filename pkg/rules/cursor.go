@@ -18,7 +18,7 @@ type node struct {
 	alone    Cursor // spares an allocation on most steps
 
 	preservesBelow bool
-	hidesEntries   bool
+	hidesEntries   *Rule
 }
 
 func newNode() *node {
@@ -31,7 +31,7 @@ func (n *node) add(rule *Rule) {
 	for i, segment := range rule.segments {
 		n.preservesBelow = n.preservesBelow || rule.Kind == Preserve
 		if i == len(rule.segments)-1 && isGlob(segment) && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
-			n.hidesEntries = true
+			n.hidesEntries = rule
 		}
 		n = n.child(segment)
 	}
@@ -118,7 +118,12 @@ func (c Cursor) PreservesBelow() bool {
 	return slices.ContainsFunc(c.nodes, func(n *node) bool { return n.preservesBelow })
 }
 
-// HidesEntries reports whether the cursor is at a collection whose entries a rule hides by wildcard, as in /tags/team-*.
-func (c Cursor) HidesEntries() bool {
-	return slices.ContainsFunc(c.nodes, func(n *node) bool { return n.hidesEntries })
+// HidesEntries returns a rule that hides entries of the collection at the cursor by wildcard, as /tags/team-* does, or nil.
+func (c Cursor) HidesEntries() *Rule {
+	for _, n := range c.nodes {
+		if n.hidesEntries != nil {
+			return n.hidesEntries
+		}
+	}
+	return nil
 }
