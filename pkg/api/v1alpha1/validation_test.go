@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -32,15 +31,11 @@ func TestMain(m *testing.M) {
 }
 
 func withControlPlane(m *testing.M) (err error) {
-	manifest, err := config.FS.ReadFile("crd/putless.dev_armresources.yaml")
-	if err != nil {
+	scheme := runtime.NewScheme()
+	if err := v1alpha1.AddToScheme(scheme); err != nil {
 		return err
 	}
-	crd, scheme := &apiextensionsv1.CustomResourceDefinition{}, runtime.NewScheme()
-	if err := errors.Join(yaml.Unmarshal(manifest, crd), v1alpha1.AddToScheme(scheme)); err != nil {
-		return err
-	}
-	plane, err := controlplane.Start(context.Background(), controlplane.Options{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}})
+	plane, err := controlplane.Start(context.Background(), controlplane.Options{CRDs: config.FS})
 	if err != nil {
 		return err
 	}
