@@ -52,6 +52,9 @@ func newOperatorCommand() *cobra.Command {
 			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 				return err
 			}
+			if err := honourCertFile(); err != nil {
+				return err
+			}
 			if err := useCluster(&cfg, kubeconfig, inClusterNamespaceFile); err != nil {
 				return err
 			}

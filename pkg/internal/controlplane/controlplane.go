@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
@@ -23,8 +23,8 @@ const (
 
 // Options configure Start.
 type Options struct {
-	// CRDs are installed and served by the time Start returns.
-	CRDs []*apiextensionsv1.CustomResourceDefinition
+	// CRDs, if set, holds the files crd/*.yaml, which are served by the time Start returns.
+	CRDs fs.FS
 	// Progress is told of a download, or why no programs were found. The default is standard error.
 	Progress io.Writer
 }
@@ -45,6 +45,10 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 	if opts.Progress == nil {
 		opts.Progress = os.Stderr
 	}
+	crds, err := readCRDs(opts.CRDs)
+	if err != nil {
+		return nil, err
+	}
 	found, err := find(ctx, opts.Progress)
 	if err != nil {
 		return nil, err
@@ -60,7 +64,7 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 	p := &Plane{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	p.env = &envtest.Environment{
 		UseExistingCluster:       new(false), // whatever USE_EXISTING_CLUSTER says
-		CRDs:                     opts.CRDs,
+		CRDs:                     crds,
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: startTimeout},
 		ControlPlaneStartTimeout: startTimeout,
 		ControlPlaneStopTimeout:  stopTimeout,
