@@ -1,0 +1,109 @@
+package demo
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	secretA = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}}`
+	secretB = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b"}}`
+	twoYAML = "# a comment\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\n---\n" + secretB + "\n---\n"
+)
+
+func names(manifests []manifest) (all []string) {
+	for _, m := range manifests {
+		all = append(all, m.GetName())
+	}
+	return all
+}
+
+func TestParseFileTakesWhatUsersHave(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(twoYAML)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{
+		"YAML":         twoYAML,
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(twoYAML, "\n", "\r\n"),
+		"UTF-16":       utf16,
+		"JSON stream":  secretA + "\n\t" + secretB,
+		"JSON array":   "[" + secretA + "," + secretB + "]",
+		"List":         "apiVersion: v1\nkind: List\nitems:\n- " + secretA + "\n- " + secretB,
+	} {
+		got, err := parseFile("f", []byte(text))
+		if diff := cmp.Diff([]string{"a", "b"}, names(got)); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestReadTreeLeavesOutWhatIsNoManifest(t *testing.T) {
+	got, err := readTree(fstest.MapFS{
+		"a.JSON": {Data: []byte(secretA)}, "deep/b.yml": {Data: []byte(secretB)}, "empty.yaml": {},
+		"README.md": {Data: []byte("text")}, "kustomization.yaml": {Data: []byte("resources: []")}, ".github/ci.yaml": {Data: []byte("jobs: {}")},
+	}, "dir")
+	if diff := cmp.Diff([]string{"a", "b"}, names(got)); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func armResource(name, spec string) string {
+	return "---\napiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: " + name + "}\nspec: {type: A.B/c, " + spec + "}\n"
+}
+
+// planOf goes from a file to a plan, as the demo does but for the API server.
+func planOf(text string) (*plan, error) {
+	manifests, err := parseFile("f.yaml", []byte(text))
+	if err == nil {
+		manifests, err = prepare(manifests, func(string, ...any) {})
+	}
+	if err != nil {
+		return nil, err
+	}
+	var resources []*resource
+	for _, m := range manifests {
+		r := &resource{manifest: m}
+		if err := json.Unmarshal([]byte(jsonText(m.Object)), &r.object); err != nil {
+			return nil, err
+		}
+		resources = append(resources, r)
+	}
+	return newPlan(resources, manifests)
+}
+
+func TestBadFilesNameThePlaceAndTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		secretA + "\n---\na: [": "f.yaml, document 2: yaml: line 1",
+		"kind: A\nkind: B":      `key "kind" already set`,
+		"resources: []":         "f.yaml: not a Kubernetes object",
+		"name: caf\xe9":         "f.yaml: line 1: not UTF-8",
+		secretA:                 "no ARMResource",
+		armResource("a", "") + armResource("a", ""):                                   "document 2: ARMResource a: it is already declared in f.yaml, document 1",
+		armResource("a", "parent: {name: b}"):                                         `f.yaml: ARMResource a: spec.parent.name: the files have no ARMResource "b"`,
+		armResource("a", "parent: {name: a}"):                                         "cycle",
+		armResource("a", "valuesFrom: [{path: /a, secretKeyRef: {name: s, key: k}}]"): `spec.valuesFrom[0]: the files have no Secret "s"`,
+	} {
+		if _, err := planOf(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestPlanSeedsEveryUndeclaredAncestor(t *testing.T) {
+	const group = "/subscriptions/s/resourceGroups/g"
+	p, err := planOf(armResource("a", "parent: {id: "+group+"/providers/X.Y/z/1/w/2}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	body := `{"location":"westus2"}`
+	want := map[string]string{group: body, group + "/providers/X.Y/z/1": body, group + "/providers/X.Y/z/1/w/2": body}
+	if diff := cmp.Diff(want, p.seeds); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,0 +1,118 @@
+// Package testenv is the harness of this project's end-to-end tests: one API server for a package,
+// and for each test a namespace, an ARM emulator and an operator, so that tests run in parallel.
+//
+// It is no part of the public API, and is here only because test/ cannot import pkg/internal.
+// To test your own code, use [github.com/putless/putless/pkg/armtest].
+package testenv
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/putless/putless/config"
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/controlplane"
+)
+
+// parallel is the default of -parallel. These tests wait far more than they compute.
+const parallel = "8"
+
+var shared struct {
+	plane  *controlplane.Plane
+	client client.Client
+	// operator may do only what the shipped ClusterRole allows.
+	operator *rest.Config
+}
+
+// Main is a package's TestMain: it runs the tests on an API server that has the CRD and the operator's role.
+func Main(m *testing.M) {
+	if err := run(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(m *testing.M) (err error) {
+	if err := flag.Set("test.parallel", parallel); err != nil {
+		return err
+	}
+	flag.Parse()
+	if flag.Lookup("test.list").Value.String() != "" {
+		m.Run()
+		return nil
+	}
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+
+	ctx := context.Background()
+	if shared.plane, err = controlplane.Start(ctx, controlplane.Options{CRDs: config.FS}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, shared.plane.Stop()) }()
+
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	shared.client, err = client.New(shared.plane.Config, client.Options{Scheme: scheme, FieldValidation: metav1.FieldValidationStrict})
+	if err != nil {
+		return err
+	}
+	if shared.operator, err = addOperatorUser(ctx); err != nil {
+		return err
+	}
+	m.Run()
+	return nil
+}
+
+// BareCluster starts another API server, with no CRD, and returns the path of its kubeconfig.
+func BareCluster(t *testing.T) string {
+	t.Helper()
+	plane, err := controlplane.Start(t.Context(), controlplane.Options{})
+	must(t, err)
+	t.Cleanup(func() { must(t, plane.Stop()) })
+	return plane.Kubeconfig
+}
+
+// Kubeconfig returns the path of an administrator's kubeconfig for the package's API server.
+func Kubeconfig() string { return shared.plane.Kubeconfig }
+
+// Binary returns the path of putless, built once for the package.
+func Binary(t *testing.T) string {
+	t.Helper()
+	path, err := build()
+	must(t, err)
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(shared.plane.Dir, "putless")
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "github.com/putless/putless/cmd/putless").CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("building putless: %w\n%s", err, out)
+	}
+	return path, nil
+})
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,127 @@
+package testenv
+
+import (
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/armtest"
+)
+
+const (
+	// SyncPeriod is the operator's, unless a test changes Config.
+	SyncPeriod = 200 * time.Millisecond
+	// Group is the ID of a resource group that every test's emulator starts with.
+	Group = "/subscriptions/" + armtest.Subscription + "/resourceGroups/rg"
+)
+
+// Env is one test's world. Its methods fail the test on an error, so call them from the test's goroutine.
+type Env struct {
+	Namespace string
+	// Client is an administrator's, uncached and confined to Namespace.
+	Client client.Client
+	Azure  *armtest.Server
+	// Config takes effect at the next Start.
+	Config Config
+
+	t           *testing.T
+	stop        func()
+	metrics     *prometheus.Registry
+	writes, log journal
+}
+
+// New marks the test as parallel, and makes its namespace and emulator. The operator waits for Start.
+func New(t *testing.T) *Env {
+	t.Helper()
+	t.Parallel()
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	must(t, shared.client.Create(t.Context(), namespace))
+	e := &Env{
+		Namespace: namespace.Name,
+		Client:    client.NewNamespacedClient(shared.client, namespace.Name),
+		Azure:     armtest.Start(t, armtest.Options{OperationTime: 50 * time.Millisecond}),
+		t:         t,
+	}
+	must(t, e.Azure.Put(Group, `{"location": "westus2"}`))
+	e.Config = e.defaultConfig()
+	t.Cleanup(func() {
+		e.Stop()
+		if t.Failed() {
+			t.Logf("the operator's log:\n%s", e.Log())
+		}
+	})
+	return e
+}
+
+// Create makes an ARMResource from the YAML of its spec, and of its annotations if given.
+func (e *Env) Create(name, spec string, annotations ...string) {
+	e.t.Helper()
+	must(e.t, e.TryCreate(name, spec, annotations...))
+}
+
+// TryCreate is Create for an object that the API server may refuse.
+func (e *Env) TryCreate(name, spec string, annotations ...string) error {
+	e.t.Helper()
+	var parsed any
+	must(e.t, yaml.UnmarshalStrict([]byte(spec), &parsed))
+	object := &unstructured.Unstructured{Object: map[string]any{"spec": parsed}}
+	object.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("ARMResource"))
+	object.SetName(name)
+	byName := map[string]string{}
+	for _, text := range annotations {
+		must(e.t, yaml.Unmarshal([]byte(text), &byName))
+	}
+	object.SetAnnotations(byName)
+	return e.Client.Create(e.t.Context(), object)
+}
+
+// Get reads an ARMResource.
+func (e *Env) Get(name string) *v1alpha1.ARMResource {
+	e.t.Helper()
+	object := e.named(name)
+	must(e.t, e.Client.Get(e.t.Context(), client.ObjectKeyFromObject(object), object))
+	return object
+}
+
+// Patch applies a merge patch, written as YAML, to an ARMResource.
+func (e *Env) Patch(name, patch string) {
+	e.t.Helper()
+	text, err := yaml.YAMLToJSONStrict([]byte(patch))
+	must(e.t, err)
+	must(e.t, e.Client.Patch(e.t.Context(), e.named(name), client.RawPatch(types.MergePatchType, text)))
+}
+
+// Delete asks for an ARMResource to be deleted, and does not wait.
+func (e *Env) Delete(name string) {
+	e.t.Helper()
+	must(e.t, e.Client.Delete(e.t.Context(), e.named(name)))
+}
+
+// SetSecret creates or replaces a Secret with one key.
+func (e *Env) SetSecret(name, key, value string) {
+	e.t.Helper()
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string][]byte{key: []byte(value)}}
+	err := e.Client.Update(e.t.Context(), secret)
+	if err != nil && client.IgnoreNotFound(err) == nil {
+		err = e.Client.Create(e.t.Context(), secret)
+	}
+	must(e.t, err)
+}
+
+// Edit applies a JSON merge patch to a resource in Azure, as someone else would.
+func (e *Env) Edit(id, patch string) {
+	e.t.Helper()
+	must(e.t, e.Azure.Edit(id, patch))
+}
+
+func (e *Env) named(name string) *v1alpha1.ARMResource {
+	return &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: name}}
+}
