@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/putless/putless/pkg/internal/rulefile"
 )
 
 // Cursor follows the rules down a body. It is empty once no rule can match at or below its position.
@@ -30,7 +32,7 @@ func newNode() *node {
 func (n *node) add(rule *Rule) {
 	for i, segment := range rule.segments {
 		n.preservesBelow = n.preservesBelow || rule.Kind == Preserve
-		if i == len(rule.segments)-1 && isGlob(segment) && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
+		if i == len(rule.segments)-1 && rulefile.IsGlob(segment) && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
 			n.hidesEntries = rule
 		}
 		n = n.child(segment)
@@ -46,7 +48,7 @@ func (n *node) child(segment string) *node {
 		return n.globs[i]
 	}
 	child := newNode()
-	if isGlob(segment) {
+	if rulefile.IsGlob(segment) {
 		child.glob = segment
 		n.globs = append(n.globs, child)
 		return child
@@ -68,7 +70,7 @@ func (c Cursor) Step(names ...string) Cursor {
 				next = next.with(child)
 			}
 			for _, child := range n.globs {
-				if matchGlob(child.glob, name) {
+				if rulefile.MatchGlob(child.glob, name) {
 					next = next.with(child)
 				}
 			}

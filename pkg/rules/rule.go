@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/putless/putless/pkg/internal/rulefile"
 )
 
 // Kind is the key under which a rule is written.
@@ -87,37 +89,36 @@ func (r *Rule) String() string {
 	return text
 }
 
-// rules flattens the spec.
-func (s *spec) rules(origin Origin) []Rule {
-	at := func(kind Kind, path pattern) Rule {
-		rule := Rule{Kind: kind, Path: path.text, Origin: origin, segments: path.segments}
-		rule.Origin.Line = path.line
-		return rule
+// flatten lists the rules of a spec.
+func flatten(spec *rulefile.Spec, origin Origin) []Rule {
+	at := func(line int) Origin { return Origin{File: origin.File, Line: line, ADR: origin.ADR} }
+	onPath := func(kind Kind, path rulefile.Text) Rule {
+		return Rule{Kind: kind, Path: path.Value, Origin: at(path.Line), segments: rulefile.Segments(path.Value)}
 	}
 	var all []Rule
-	for _, path := range s.Ignore {
-		all = append(all, at(Ignore, path))
+	for _, path := range spec.Ignore {
+		all = append(all, onPath(Ignore, path))
 	}
-	for _, p := range s.Preserve {
-		rule := at(Preserve, p.Path)
+	for _, p := range spec.Preserve {
+		rule := onPath(Preserve, p.Path)
 		rule.Override, rule.IfGreater = p.Override, p.IfGreater
 		if p.When != nil {
-			up, down := p.When.Path.from(p.Path)
-			rule.When = &Condition{Path: p.When.Path.text, OneOf: p.When.OneOf, up: up, down: down}
+			up, down := rulefile.Route(p.Path.Value, p.When.Path.Value)
+			rule.When = &Condition{Path: p.When.Path.Value, OneOf: p.When.OneOf, up: up, down: down}
 		}
 		all = append(all, rule)
 	}
-	for _, path := range s.Unordered {
-		all = append(all, at(Unordered, path))
+	for _, path := range spec.Unordered {
+		all = append(all, onPath(Unordered, path))
 	}
-	for _, path := range s.Sensitive {
-		all = append(all, at(Sensitive, path))
+	for _, path := range spec.Sensitive {
+		all = append(all, onPath(Sensitive, path))
 	}
-	for _, state := range s.SettledStates {
-		all = append(all, Rule{Kind: SettledState, Path: state, Origin: origin})
+	for _, state := range spec.SettledStates {
+		all = append(all, Rule{Kind: SettledState, Path: state.Value, Origin: at(state.Line)})
 	}
-	if s.AlwaysPut {
-		all = append(all, Rule{Kind: AlwaysPut, Origin: origin})
+	if spec.AlwaysPut {
+		all = append(all, Rule{Kind: AlwaysPut, Origin: at(spec.AlwaysPutLine)})
 	}
 	return all
 }

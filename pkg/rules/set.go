@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+
+	"github.com/putless/putless/pkg/internal/rulefile"
 )
 
 // Set is the merged rules of one resource. It is immutable, and its zero value holds no rule.
@@ -42,18 +43,11 @@ func (s *Set) With(name string, text []byte) (*Set, error) {
 	if len(text) == 0 {
 		return s, nil
 	}
-	var added []Rule
-	err := eachDocument(text, func(document *yaml.Node) error {
-		var own spec
-		err := decodeMapping(document, &own, specKeys...)
-		if err == nil {
-			added = append(added, own.rules(Origin{File: name})...)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	spec, problems := rulefile.ParseSpec(name, text)
+	if err := problems.Err(); err != nil {
+		return nil, err
 	}
+	added := flatten(&spec, Origin{File: name})
 	if len(added) == 0 {
 		return s, nil
 	}

@@ -1,0 +1,131 @@
+package rulefile
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Spec is the rule language, as a file or an object spells it.
+type Spec struct {
+	Ignore        []Text     `yaml:"ignore,omitempty"`
+	Preserve      []Preserve `yaml:"preserve,omitempty"`
+	Unordered     []Text     `yaml:"unordered,omitempty"`
+	Sensitive     []Text     `yaml:"sensitive,omitempty"`
+	SettledStates []Text     `yaml:"settledStates,omitempty"`
+	AlwaysPut     bool       `yaml:"alwaysPut,omitempty"`
+	AlwaysPutLine int        `yaml:"-"`
+}
+
+// Text is a path or a name, and the line on which it is written.
+type Text struct {
+	Value string
+	Line  int
+}
+
+// MarshalYAML leaves the line out.
+func (t Text) MarshalYAML() (any, error) { return t.Value, nil }
+
+// Preserve is one preserve rule.
+type Preserve struct {
+	Path      Text  `yaml:"path"`
+	Override  bool  `yaml:"override,omitempty"`
+	IfGreater bool  `yaml:"ifGreater,omitempty"`
+	When      *When `yaml:"when,omitempty"`
+}
+
+// When ties a preserve rule to another field of the request.
+type When struct {
+	Path  Text     `yaml:"path"`
+	OneOf []string `yaml:"oneOf,omitempty"`
+}
+
+// ParseSpec reads an object's own rules. Several documents add up.
+func ParseSpec(name string, data []byte) (Spec, Problems) {
+	p := &parser{file: name}
+	var spec Spec
+	for _, document := range p.documents(data) {
+		p.mapping(document, p.specFields(&spec))
+	}
+	return spec, p.problems
+}
+
+func (p *parser) specFields(spec *Spec) fields {
+	return fields{
+		"ignore":        each(&spec.Ignore, p.path),
+		"preserve":      each(&spec.Preserve, p.preserve),
+		"unordered":     each(&spec.Unordered, p.path),
+		"sensitive":     each(&spec.Sensitive, p.path),
+		"settledStates": each(&spec.SettledStates, p.state),
+		"alwaysPut": func(node *yaml.Node) {
+			if p.boolean(node) {
+				spec.AlwaysPut, spec.AlwaysPutLine = true, node.Line
+			}
+		},
+	}
+}
+
+// each adds the items that parse to a list.
+func each[T any](list *[]T, parse func(*yaml.Node) (T, bool)) func(*yaml.Node) {
+	return func(node *yaml.Node) {
+		*list = slices.Grow(*list, len(items(node)))
+		for _, item := range items(node) {
+			if parsed, ok := parse(item); ok {
+				*list = append(*list, parsed)
+			}
+		}
+	}
+}
+
+func (p *parser) path(node *yaml.Node) (Text, bool) {
+	text, ok := p.text(node, "a path, such as /properties/state")
+	if err := checkPath(text); ok && err != nil {
+		p.problem(node, "%v", err)
+		ok = false
+	}
+	return Text{text, node.Line}, ok
+}
+
+func (p *parser) state(node *yaml.Node) (Text, bool) {
+	text, ok := p.text(node, "a provisioningState, such as Running")
+	return Text{text, node.Line}, ok
+}
+
+// preserve takes a bare path as short for {path: ...}.
+func (p *parser) preserve(node *yaml.Node) (rule Preserve, ok bool) {
+	if node.Kind != yaml.MappingNode {
+		rule.Path, ok = p.path(node)
+		return rule, ok
+	}
+	before := len(p.problems)
+	p.mapping(node, fields{
+		"path":      func(n *yaml.Node) { rule.Path, _ = p.path(n) },
+		"override":  func(n *yaml.Node) { rule.Override = p.boolean(n) },
+		"ifGreater": func(n *yaml.Node) { rule.IfGreater = p.boolean(n) },
+		"when":      func(n *yaml.Node) { rule.When = p.when(n) },
+	})
+	switch {
+	case len(p.problems) > before:
+	case rule.Path.Value == "":
+		p.problem(node, "preserve needs a path")
+	case rule.IfGreater && !rule.Override:
+		p.problem(node, "ifGreater narrows override: set override: true as well")
+	case rule.When == nil:
+	case rule.When.Path.Value == "":
+		p.problem(node, "when needs a path")
+	default:
+		if _, down := Route(rule.Path.Value, rule.When.Path.Value); slices.ContainsFunc(down, IsGlob) {
+			p.problem(node, "when path %q may hold * only in the part that it shares with %q", rule.When.Path.Value, rule.Path.Value)
+		}
+	}
+	return rule, len(p.problems) == before
+}
+
+func (p *parser) when(node *yaml.Node) *When {
+	var when When
+	p.mapping(node, fields{
+		"path":  func(n *yaml.Node) { when.Path, _ = p.path(n) },
+		"oneOf": each(&when.OneOf, func(n *yaml.Node) (string, bool) { return p.text(n, "a value") }),
+	})
+	return &when
+}
