@@ -1,0 +1,144 @@
+package swagger
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// entry is the rules of one type, as a rule file spells them.
+type entry struct {
+	Type      string   `yaml:"type"`
+	AlwaysPut bool     `yaml:"alwaysPut,omitempty"`
+	Ignore    []string `yaml:"ignore,omitempty"`
+	Preserve  []string `yaml:"preserve,omitempty"`
+	Sensitive []string `yaml:"sensitive,omitempty"`
+}
+
+func (e *entry) empty() bool {
+	return !e.AlwaysPut && len(e.Ignore)+len(e.Preserve)+len(e.Sensitive) == 0
+}
+
+// deriver turns the fields of one type into rules.
+type deriver struct {
+	resource *resource
+	children []*resource
+	census   *census
+	entry    entry
+}
+
+// position is where the members of an object lie.
+type position struct {
+	path jsontext.Pointer
+	// within is the name of the object, or of the collection that holds it.
+	within string
+	// embedded is set inside a collection, whose elements are not the resource itself.
+	embedded bool
+}
+
+func derive(r *resource, all resources, c *census) entry {
+	d := deriver{resource: r, census: c, entry: entry{Type: r.name, AlwaysPut: !r.hasGet}}
+	for _, other := range all {
+		if strings.EqualFold(other.name, r.name+"/"+other.kind()) {
+			d.children = append(d.children, other)
+		}
+	}
+	if r.hasGet {
+		d.findNoise(r.root, position{})
+	}
+	d.findSecrets(r.root, "")
+	return d.entry
+}
+
+// spellable reports whether a rule can name a member without matching others.
+func spellable(key string) bool { return key != "" && !strings.Contains(key, "*") }
+
+func (d *deriver) findSecrets(f *field, path jsontext.Pointer) {
+	if f.secret && path != "" {
+		d.entry.Sensitive = append(d.entry.Sensitive, string(path))
+		return
+	}
+	if f.elements != nil {
+		d.findSecrets(f.elements, path+"/*")
+	}
+	for key, member := range sorted(f.members) {
+		if spellable(key) {
+			d.findSecrets(member, path.AppendToken(member.name))
+		}
+	}
+}
+
+func (d *deriver) findNoise(parent *field, at position) {
+	if parent.freeForm && at.path != "" {
+		return
+	}
+	if parent.elements != nil {
+		d.findNoise(parent.elements, position{at.path + "/*", at.within, true})
+	}
+	for key, f := range sorted(parent.members) {
+		if !spellable(key) || slices.Contains(bookkeeping, key) || at.path == "" && slices.Contains(envelope, key) {
+			continue
+		}
+		path := at.path.AppendToken(f.name)
+		children := strings.EqualFold(string(at.path), "/properties") && d.holdsChildren(key, f)
+		// A private endpoint makes its own connection: the parent's PUT neither adds nor removes one.
+		if d.isNoise(key, f, at) || children && key == "privateendpointconnections" {
+			d.entry.Ignore = append(d.entry.Ignore, string(path))
+			continue
+		}
+		if children && f.input {
+			d.entry.Preserve = append(d.entry.Preserve, string(path))
+		}
+		d.findNoise(f, position{path, key, at.embedded})
+	}
+}
+
+// isNoise believes a read-only flag only if nothing speaks against it.
+func (d *deriver) isNoise(key string, f *field, at position) bool {
+	switch {
+	case !f.readOnly, key == "properties", slices.Contains(identifiers, key):
+		return false
+	case !at.embedded && marksIncarnation(d.resource.kind(), key):
+		return false
+	case d.acceptedAtOtherLevel(key, at), d.census.acceptedElsewhere(d.resource.provider(), at.within, f):
+		return false
+	case f.item().reference:
+		// Back-references share their names, and their models, with what users write on the other side.
+		return true
+	}
+	return !d.census.namesSetting(key) && !hasStatedInput(f)
+}
+
+// acceptedAtOtherLevel catches a PUT or PATCH model that has at its top what the GET has under properties, or the reverse.
+func (d *deriver) acceptedAtOtherLevel(key string, at position) bool {
+	var twin *field
+	switch strings.ToLower(string(at.path)) {
+	case "":
+		twin = d.resource.root.member("properties").member(key)
+	case "/properties":
+		twin = d.resource.root.member(key)
+	}
+	return twin != nil && twin.input
+}
+
+func hasStatedInput(f *field) bool {
+	for _, member := range f.item().members {
+		if member.stated {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsChildren recognizes an array of whole child resources that have their own PUT and GET.
+// A namesake whose elements are plain settings, as a vault's access policies are, belongs to the parent.
+func (d *deriver) holdsChildren(key string, f *field) bool {
+	if !f.array || f.elements.member("properties") == nil {
+		return false
+	}
+	return slices.ContainsFunc(d.children, func(child *resource) bool {
+		sameModel := slices.ContainsFunc(child.root.shapes, func(s *schema) bool { return slices.Contains(f.elements.shapes, s) })
+		return child.hasGet && (sameModel || child.kind() == key)
+	})
+}
