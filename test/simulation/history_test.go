@@ -74,7 +74,7 @@ func editOutside(w *world, n, serial int) {
 	patches := []string{`{"properties": {"size": 10%d}}`, `{"tags": {"team": "%d"}}`, `{"properties": {"tier": "%d"}}`, `{"tags": {"support": "%d"}}`}
 	w.check(w.azure.Edit(widgetID, fmt.Sprintf(patches[n%len(patches)], serial)))
 	if undeclared := n%len(patches) == 2; undeclared {
-		w.blind = betweenPutAndBaseline(w)
+		w.blind = w.unsettled
 	}
 }
 

@@ -24,14 +24,9 @@ type putless struct {
 	failures int
 }
 
-func testKey(w *world) *fingerprint.Key {
+func startPutless(w *world) operator {
 	key, err := fingerprint.NewKey(bytes.Repeat([]byte{7}, fingerprint.KeySize))
 	w.check(err)
-	return key
-}
-
-func startPutless(w *world) operator {
-	key := testKey(w)
 	set, err := new(rules.Set).With("rules", []byte(`{ignore: [/properties/seenAt], preserve: [/tags/support]}`))
 	w.check(err)
 	return &putless{world: w, rules: set, engine: &engine.Engine{Key: key, Store: state.NewStore(key, true), Now: func() time.Time { return w.now }}}
@@ -47,17 +42,8 @@ func (p *putless) reconcile(ctx context.Context) time.Duration {
 		p.failures++
 		return max(result.After, backoff(p.failures))
 	}
-	p.failures = 0
+	p.failures, p.unsettled = 0, p.unsettled && result.Phase != engine.Settled
 	return cmp.Or(result.After, period)
-}
-
-// betweenPutAndBaseline reports whether the next settled GET could become a baseline with no PUT before it.
-func betweenPutAndBaseline(w *world) bool {
-	record, _ := state.Read(testKey(w), "uid", w.stored.annotations)
-	if running, ok := w.operator.(*putless); ok && record.Write == nil {
-		record = running.engine.Store.Load(&view{object: w.informed}).Record
-	}
-	return record.Write != nil
 }
 
 // alwaysPut is the yardstick: on every sync a PUT, its polls, and a GET for the status.

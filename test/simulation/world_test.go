@@ -78,8 +78,8 @@ type world struct {
 	// afterPut runs before the first GET that follows a PUT.
 	afterPut func()
 	wasPut   bool
-	// blind is set while the resource holds an undeclared edit from between a PUT and its baseline.
-	blind bool
+	// unsettled is set between a PUT and its baseline. An undeclared edit made then is a blind spot.
+	unsettled, blind bool
 }
 
 func newWorld(t *rapid.T, p provider, start func(*world) operator) *world {
@@ -198,7 +198,9 @@ func (w *world) Do(request *http.Request) (*http.Response, error) {
 			w.afterPut = nil
 		}
 	}
-	w.wasPut = w.wasPut || request.Method == http.MethodPut
+	if request.Method == http.MethodPut {
+		w.wasPut, w.unsettled = true, true
+	}
 	return w.azure.Do(request)
 }
 
