@@ -567,6 +567,13 @@ spec:
               lastPut:
                 description: LastPut is the latest PUT that was sent.
                 properties:
+                  paths:
+                    description: Paths are where Azure differed from the request or
+                      from the baseline.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   reason:
                     type: string
                   time:

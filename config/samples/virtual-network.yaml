@@ -12,10 +12,6 @@ spec:
     properties:
       addressSpace:
         addressPrefixes: [10.20.0.0/16]
-  rules:
-    # Subnets are resources of their own, and a PUT that left them out would delete them.
-    preserve:
-      - path: /properties/subnets
 ---
 apiVersion: putless.dev/v1alpha1
 kind: ARMResource

@@ -46,6 +46,10 @@ type ARMResourceStatus struct {
 type Put struct {
 	Time   metav1.Time `json:"time"`
 	Reason string      `json:"reason"`
+	// Paths are where Azure differed from the request or from the baseline.
+	// +listType=atomic
+	// +optional
+	Paths []string `json:"paths,omitempty"`
 }
 
 // Drift says when an outside change was found, and where.

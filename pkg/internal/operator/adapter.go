@@ -62,7 +62,7 @@ func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 		status.ID = report.ID
 	}
 	if put := report.LastPut; put != nil {
-		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: put.Reason}
+		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: put.Reason, Paths: put.Paths}
 	}
 	if drift := report.LastDrift; drift != nil {
 		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time), Paths: drift.Paths}

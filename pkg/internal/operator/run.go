@@ -34,6 +34,8 @@ import (
 const (
 	leaseName  = "putless-operator"
 	apiTimeout = 30 * time.Second
+	// defaultWorkers keeps one slow reply from ARM from holding up every other object.
+	defaultWorkers = 8
 )
 
 // Config is all that one operator needs. Several can run in one process.
@@ -107,7 +109,7 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 		SyncPeriod:              cfg.SyncPeriod,
 		DefaultPolicy:           cfg.DefaultPolicy,
 		NoSnapshots:             cfg.NoSnapshots,
-		MaxConcurrentReconciles: cfg.MaxConcurrentReconciles,
+		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),
 	}
 	if cfg.RulesDir != "" {
 		if opts.Rules, err = rules.Load(cfg.RulesDir); err != nil {
