@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -40,7 +41,7 @@ func TestOperatorSaysWhyItCannotStart(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 			defer cancel()
 			cmd := exec.CommandContext(ctx, binary, "operator", "--metrics-bind-address=0", "--health-probe-bind-address=0")
-			cmd.Dir, cmd.Env = dir, append(env, "KUBECONFIG="+kubeconfig)
+			cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{"KUBECONFIG=" + kubeconfig})
 			if c.flag != "" {
 				cmd.Args = append(cmd.Args, c.flag)
 			}

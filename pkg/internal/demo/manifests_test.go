@@ -53,8 +53,8 @@ func TestReadTreeLeavesOutWhatIsNoManifest(t *testing.T) {
 	}
 }
 
-func armResource(name, spec string) string {
-	return "---\napiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: " + name + "}\nspec: {type: A.B/c, " + spec + "}\n"
+func armResource(spec string) string {
+	return "---\napiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: a}\nspec: {type: A.B/c, " + spec + "}\n"
 }
 
 // planOf goes from a file to a plan, as the demo does but for the API server.
@@ -79,15 +79,15 @@ func planOf(text string) (*plan, error) {
 
 func TestBadFilesNameThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		secretA + "\n---\na: [": "f.yaml, document 2: yaml: line 1",
-		"kind: A\nkind: B":      `key "kind" already set`,
-		"resources: []":         "f.yaml: not a Kubernetes object",
-		"name: caf\xe9":         "f.yaml: line 1: not UTF-8",
-		secretA:                 "no ARMResource",
-		armResource("a", "") + armResource("a", ""):                                   "document 2: ARMResource a: it is already declared in f.yaml, document 1",
-		armResource("a", "parent: {name: b}"):                                         `f.yaml: ARMResource a: spec.parent.name: the files have no ARMResource "b"`,
-		armResource("a", "parent: {name: a}"):                                         "cycle",
-		armResource("a", "valuesFrom: [{path: /a, secretKeyRef: {name: s, key: k}}]"): `spec.valuesFrom[0]: the files have no Secret "s"`,
+		secretA + "\n---\na: [":           "f.yaml, document 2: yaml: line 1",
+		"kind: A\nkind: B":                `key "kind" already set`,
+		"resources: []":                   "f.yaml: not a Kubernetes object",
+		"name: caf\xe9":                   "f.yaml: line 1: not UTF-8",
+		secretA:                           "no ARMResource",
+		armResource("") + armResource(""): "document 2: ARMResource a: it is already declared in f.yaml, document 1",
+		armResource("parent: {name: b}"):  `f.yaml: ARMResource a: spec.parent.name: the files have no ARMResource "b"`,
+		armResource("parent: {name: a}"):  "cycle",
+		armResource("valuesFrom: [{path: /a, secretKeyRef: {name: s, key: k}}]"): `spec.valuesFrom[0]: the files have no Secret "s"`,
 	} {
 		if _, err := planOf(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -97,7 +97,7 @@ func TestBadFilesNameThePlaceAndTheCause(t *testing.T) {
 
 func TestPlanSeedsEveryUndeclaredAncestor(t *testing.T) {
 	const group = "/subscriptions/s/resourceGroups/g"
-	p, err := planOf(armResource("a", "parent: {id: "+group+"/providers/X.Y/z/1/w/2}"))
+	p, err := planOf(armResource("parent: {id: " + group + "/providers/X.Y/z/1/w/2}"))
 	if err != nil {
 		t.Fatal(err)
 	}
