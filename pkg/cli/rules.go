@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/putless/putless/pkg/rules"
+)
+
+// The exit codes of diff(1), which the tools share: a finding, as opposed to a failure to look.
+const (
+	exitFinding = 1
+	exitTrouble = 2
+)
+
+func newRulesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rules",
+		Short: "Explain, test, lint and write the rules that say what is not drift",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(
+		newRulesGenerateCommand(),
+		newRulesLintCommand(),
+		newRulesTestCommand(),
+	)
+	return cmd
+}
+
+// withDiffExitCodes makes every error exit with 2, usage errors included, so that 1 always means a finding.
+func withDiffExitCodes(cmd *cobra.Command) *cobra.Command {
+	trouble := func(err error) error {
+		if _, chosen := errors.AsType[*exitError](err); err == nil || chosen {
+			return err
+		}
+		return &exitError{code: exitTrouble, cause: err}
+	}
+	checkArgs, run := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if err := checkArgs(cmd, args); err != nil {
+			return trouble(fmt.Errorf("%w\nRun '%s --help' for the usage", err, cmd.CommandPath()))
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return trouble(run(cmd, args)) }
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return trouble(cmd.Root().FlagErrorFunc()(cmd, err)) })
+	return cmd
+}
+
+// rulesDirFlag is --rules-dir.
+type rulesDirFlag string
+
+func (d *rulesDirFlag) bind(cmd *cobra.Command) {
+	cmd.Flags().StringVar((*string)(d), "rules-dir", "", "a `directory` of rules that add to the built-in ones")
+}
+
+func (d *rulesDirFlag) catalog() (*rules.Catalog, error) {
+	if *d == "" {
+		return rules.Builtin(), nil
+	}
+	return rules.Load(string(*d))
+}
+
+// outputFlag is --output.
+type outputFlag struct{ json bool }
+
+func (o *outputFlag) bind(cmd *cobra.Command) { cmd.Flags().VarP(o, "output", "o", "text or json") }
+
+func (*outputFlag) Type() string { return "format" }
+
+func (o *outputFlag) String() string {
+	if o.json {
+		return "json"
+	}
+	return "text"
+}
+
+func (o *outputFlag) Set(text string) error {
+	if o.json = text == "json"; !o.json && text != "text" {
+		return errors.New("it must be text or json")
+	}
+	return nil
+}
+
+// openInput opens a file, or standard input for "-", and says what to call it.
+func openInput(cmd *cobra.Command, arg string) (input io.ReadCloser, name string, err error) {
+	if arg == "-" {
+		return io.NopCloser(cmd.InOrStdin()), "standard input", nil
+	}
+	input, err = os.Open(arg)
+	return input, arg, err
+}

@@ -1,0 +1,48 @@
+package rulefile
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Join returns the specs as one text for ParseSpec.
+func Join(specs ...Spec) []byte {
+	var text []byte
+	for _, spec := range specs {
+		document, _ := yaml.Marshal(spec) // Any text can be written.
+		text = append(append(text, "---\n"...), document...)
+	}
+	return text
+}
+
+// Removal is a spec less one rule.
+type Removal struct {
+	// Key and Rule say what is gone.
+	Key  string
+	Rule Text
+	Rest Spec
+}
+
+// Removals lists each way to take away one rule that can turn a PUT, or a wait, into a skip.
+func (s Spec) Removals() []Removal {
+	var all []Removal
+	add := func(key string, list func(*Spec) *[]Text) {
+		for i, rule := range *list(&s) {
+			rest := s
+			*list(&rest) = without(*list(&s), i)
+			all = append(all, Removal{key, rule, rest})
+		}
+	}
+	add("ignore", func(s *Spec) *[]Text { return &s.Ignore })
+	for i, rule := range s.Preserve {
+		rest := s
+		rest.Preserve = without(s.Preserve, i)
+		all = append(all, Removal{"preserve", rule.Path, rest})
+	}
+	add("unordered", func(s *Spec) *[]Text { return &s.Unordered })
+	add("settledStates", func(s *Spec) *[]Text { return &s.SettledStates })
+	return all
+}
+
+func without[T any](list []T, i int) []T { return slices.Concat(list[:i], list[i+1:]) }
