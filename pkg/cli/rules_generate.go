@@ -35,11 +35,11 @@ you have: a field that is writable in any of them is not ignored.`,
 			if err := swagger.Write(out, files); err != nil {
 				return err
 			}
-			types := 0
+			types, withRules := 0, 0
 			for _, file := range files {
-				types += file.Types
+				types, withRules = types+file.Types, withRules+file.WithRules
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s (providers: %d, resource types: %d)\n", out, len(files), types)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s (providers: %d, resource types: %d, with rules: %d)\n", out, len(files), types, withRules)
 			return err
 		},
 	}

@@ -7,7 +7,7 @@ import (
 
 // A name is a setting's if so many providers accept it, and so many times as many as call it read-only.
 const (
-	minProvidersOfSetting = 3
+	minProvidersOfSetting = 6
 	settingMajority       = 3
 )
 
@@ -73,7 +73,8 @@ func (c *census) acceptedElsewhere(provider, within string, f *field) bool {
 }
 
 // namesSetting reports whether a name is nearly always that of something that users set.
-func (c *census) namesSetting(key string) bool {
+func (c *census) namesSetting(name string) bool {
+	key := strings.ToLower(name)
 	writers := len(c.writers[key])
-	return switchName.MatchString(key) || writers >= minProvidersOfSetting && writers >= settingMajority*len(c.readers[key])
+	return switchName.MatchString(name) || writers >= minProvidersOfSetting && writers >= settingMajority*len(c.readers[key])
 }

@@ -16,7 +16,7 @@ type entry struct {
 	Sensitive []string `yaml:"sensitive,omitempty"`
 }
 
-func (e *entry) empty() bool {
+func (e entry) empty() bool {
 	return !e.AlwaysPut && len(e.Ignore)+len(e.Preserve)+len(e.Sensitive) == 0
 }
 
@@ -43,6 +43,10 @@ func derive(r *resource, all resources, c *census) entry {
 		if strings.EqualFold(other.name, r.name+"/"+other.kind()) {
 			d.children = append(d.children, other)
 		}
+	}
+	// A private endpoint makes its own connection, so the list is never the parent's to write, flagged or not.
+	if slices.ContainsFunc(d.children, (*resource).isPrivateEndpointConnection) {
+		d.entry.Ignore = append(d.entry.Ignore, "/properties/privateEndpointConnections")
 	}
 	if r.hasGet {
 		d.findNoise(r.root, position{})
@@ -81,13 +85,14 @@ func (d *deriver) findNoise(parent *field, at position) {
 			continue
 		}
 		path := at.path.AppendToken(f.name)
-		children := strings.EqualFold(string(at.path), "/properties") && d.holdsChildren(key, f)
-		// A private endpoint makes its own connection: the parent's PUT neither adds nor removes one.
-		if d.isNoise(key, f, at) || children && key == "privateendpointconnections" {
+		if slices.Contains(d.entry.Ignore, string(path)) {
+			continue
+		}
+		if d.isNoise(key, f, at) {
 			d.entry.Ignore = append(d.entry.Ignore, string(path))
 			continue
 		}
-		if children && f.input {
+		if strings.EqualFold(string(at.path), "/properties") && d.holdsChildren(f, parent) {
 			d.entry.Preserve = append(d.entry.Preserve, string(path))
 		}
 		d.findNoise(f, position{path, key, at.embedded})
@@ -103,11 +108,14 @@ func (d *deriver) isNoise(key string, f *field, at position) bool {
 		return false
 	case d.acceptedAtOtherLevel(key, at), d.census.acceptedElsewhere(d.resource.provider(), at.within, f):
 		return false
+	case !at.embedded && at.within == "properties" && d.census.acceptedElsewhere(d.resource.provider(), d.resource.kind(), f):
+		// The parent takes it in its own body, as a SQL server does its administrators.
+		return false
 	case f.item().reference:
 		// Back-references share their names, and their models, with what users write on the other side.
 		return true
 	}
-	return !d.census.namesSetting(key) && !hasStatedInput(f)
+	return !d.census.namesSetting(f.name) && !hasStatedInput(f)
 }
 
 // acceptedAtOtherLevel catches a PUT or PATCH model that has at its top what the GET has under properties, or the reverse.
@@ -133,12 +141,16 @@ func hasStatedInput(f *field) bool {
 
 // holdsChildren recognizes an array of whole child resources that have their own PUT and GET.
 // A namesake whose elements are plain settings, as a vault's access policies are, belongs to the parent.
-func (d *deriver) holdsChildren(key string, f *field) bool {
-	if !f.array || f.elements.member("properties") == nil {
+func (d *deriver) holdsChildren(f, parent *field) bool {
+	if !f.array || !f.input || f.elements.member("properties") == nil {
 		return false
 	}
 	return slices.ContainsFunc(d.children, func(child *resource) bool {
+		// The name decides where it can: defaultSecurityRules has the model of securityRules, and no PUT.
+		if namesake := parent.member(child.kind()); namesake != nil {
+			return child.hasGet && namesake == f
+		}
 		sameModel := slices.ContainsFunc(child.root.shapes, func(s *schema) bool { return slices.Contains(f.elements.shapes, s) })
-		return child.hasGet && (sameModel || child.kind() == key)
+		return child.hasGet && sameModel
 	})
 }

@@ -155,6 +155,8 @@ func (c *contents) add(f *field, m model) error {
 	described := false
 	for _, part := range parts {
 		f.secret = f.secret || part.Secret || part.Format == "password"
+		// A bag of settings takes any key, the flagged ones included. Under properties, it only leaves room for newer fields.
+		f.freeForm = f.freeForm || m.input && part.Values.schema != nil && len(part.Properties) > 0 && !strings.EqualFold(f.name, "properties")
 		f.array = f.array || part.Items != nil
 		described = described || len(part.Properties) > 0 || part.Type != "" && part.Type != "object"
 		for name, member := range part.Properties {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// All names here are in lower case.
+// Names here are in lower case, except for switchName, which needs to see where a word ends.
 
 // envelope is what ARM defines for every resource. Normalization deals with some of it, and the rest does not move by itself.
 var envelope = []string{"id", "name", "type", "systemdata", "location", "tags", "kind", "sku", "plan", "zones", "identity", "extendedlocation"}
@@ -18,13 +18,13 @@ var identifiers = []string{"id", "name", "type"}
 var bookkeeping = []string{"etag", "_etag", "@odata.etag", "odata.etag", "provisioningstate"}
 
 var (
-	switchName = regexp.MustCompile(`^(enable|disable|allow)|(enabled|disabled)$`)
+	switchName = regexp.MustCompile(`^(?i:enable|disable|allow)[A-Z]|(?i:enabled|disabled)$`)
 
 	creationName = regexp.MustCompile(`creat(e|ed|ion)(at|on|date|time|datetime|timestamp)(utc)?$|^((time|date)?created|provisioningtime)(utc)?$`)
 	// keyCreationTime and lastCreatedAt are about something else, which comes and goes.
 	otherCreationName = regexp.MustCompile(`^(key|last|latest|earliest|oldest)`)
 	uniqueName        = regexp.MustCompile(`(guid|uuid|(unique|internal|immutable|immutableresource|instance|principal)(id|identifier))$|` +
-		`^(uid|resourceuid|_rid|vmid|clientid|appid|applicationid|customerid|filesystemid|instrumentationkey)$`)
+		`^(uid|resourceuid|_rid|vmid|clientid|appid|applicationid|customerid|filesystemid|frontdoorid|idscope|managedidentityobjectid|instrumentationkey)$`)
 )
 
 // marksIncarnation reports whether a field gets a new value when a resource of the kind is deleted and made again.

@@ -2,6 +2,8 @@ package swagger
 
 import (
 	"fmt"
+	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +36,11 @@ func (r *resource) provider() string {
 }
 
 // kind is the last segment of the type, in lower case.
-func (r *resource) kind() string { return strings.ToLower(r.name[strings.LastIndex(r.name, "/")+1:]) }
+func (r *resource) kind() string { return strings.ToLower(path.Base(r.name)) }
+
+func (r *resource) isPrivateEndpointConnection() bool {
+	return r.kind() == "privateendpointconnections"
+}
 
 func (r *resource) isBelow(ancestor *resource) bool {
 	return strings.HasPrefix(strings.ToLower(r.name), strings.ToLower(ancestor.name)+"/")
@@ -57,12 +63,18 @@ func (l library) writableTypes() (resources, error) {
 			}
 		}
 	}
-	for key, r := range all {
-		if !r.hasPut {
-			delete(all, key)
+	maps.DeleteFunc(all, func(_ string, r *resource) bool { return !r.hasPut })
+	all.addParentsOfConnections()
+	return all, nil
+}
+
+// addParentsOfConnections adds the types that are known only from their private endpoint connections.
+func (all resources) addParentsOfConnections() {
+	for key, r := range sorted(all) {
+		if parent := path.Dir(key); r.isPrivateEndpointConnection() && strings.Contains(parent, "/") && all[parent] == nil {
+			all[parent] = &resource{name: path.Dir(r.name), hasGet: true}
 		}
 	}
-	return all, nil
 }
 
 func (l library) addOperation(all resources, file, template string, item pathItem, op *operation) error {
@@ -128,19 +140,19 @@ func typeSegments(template string) []string {
 	if resourceGroupPath.MatchString(template) {
 		return []string{"Microsoft.Resources", "resourceGroups"}
 	}
-	path := strings.Split(template, "/")
+	parts := strings.Split(template, "/")
 	// Steps of two from the end: a path of any other length is a collection or an action.
 	var segments []string
-	for i := len(path) - 2; i >= 0; i -= 2 {
-		if strings.EqualFold(path[i], "providers") {
+	for i := len(parts) - 2; i >= 0; i -= 2 {
+		if strings.EqualFold(parts[i], "providers") {
 			if segments == nil {
 				return nil
 			}
-			segments = append(segments, path[i+1])
+			segments = append(segments, parts[i+1])
 			slices.Reverse(segments)
 			return segments
 		}
-		segments = append(segments, path[i])
+		segments = append(segments, parts[i])
 	}
 	return nil
 }
