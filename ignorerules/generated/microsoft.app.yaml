@@ -21,6 +21,7 @@
     - /properties/publicKeyHash
     - /properties/subjectAlternativeNames
     - /properties/subjectName
+    - /properties/thumbprint
     - /properties/valid
   sensitive:
     - /properties/password
@@ -84,6 +85,7 @@
     - /properties/publicKeyHash
     - /properties/subjectAlternativeNames
     - /properties/subjectName
+    - /properties/thumbprint
     - /properties/valid
   sensitive:
     - /properties/password

@@ -64,6 +64,7 @@
     - /properties/issuedDate
     - /properties/issuer
     - /properties/subjectName
+    - /properties/thumbprint
 - type: Microsoft.AppPlatform/Spring/configServers
 - type: Microsoft.AppPlatform/Spring/configurationServices
   ignore:

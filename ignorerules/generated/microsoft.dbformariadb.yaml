@@ -16,3 +16,5 @@
 - type: Microsoft.DBforMariaDB/servers/privateEndpointConnections
 - type: Microsoft.DBforMariaDB/servers/securityAlertPolicies
 - type: Microsoft.DBforMariaDB/servers/virtualNetworkRules
+  ignore:
+    - /properties/state

@@ -13,7 +13,9 @@
     - /properties/routing/endpoints/cosmosDBSqlContainers/*/secondaryKey
 - type: Microsoft.Devices/IotHubs/certificates
   ignore:
+    - /properties/expiry
     - /properties/subject
+    - /properties/thumbprint
     - /properties/updated
 - type: Microsoft.Devices/IotHubs/eventHubEndpoints/ConsumerGroups
 - type: Microsoft.Devices/iotHubs/privateEndpointConnections
@@ -24,6 +26,8 @@
     - /properties/serviceOperationsHostName
 - type: Microsoft.Devices/provisioningServices/certificates
   ignore:
+    - /properties/expiry
     - /properties/subject
+    - /properties/thumbprint
     - /properties/updated
 - type: Microsoft.Devices/provisioningServices/privateEndpointConnections

@@ -2,4 +2,6 @@
 # Derived from github.com/Azure/azure-rest-api-specs, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.ManagedIdentity/userAssignedIdentities
+  ignore:
+    - /properties/tenantId
 - type: Microsoft.ManagedIdentity/userAssignedIdentities/federatedIdentityCredentials

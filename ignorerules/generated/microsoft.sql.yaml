@@ -233,6 +233,8 @@
     - /properties/lastAliveTime
     - /properties/state
 - type: Microsoft.Sql/servers/virtualNetworkRules
+  ignore:
+    - /properties/state
 - type: Microsoft.Sql/servers/vulnerabilityAssessments
   sensitive:
     - /properties/storageAccountAccessKey

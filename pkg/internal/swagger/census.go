@@ -19,7 +19,7 @@ type census struct {
 	writers, readers map[string]map[string]bool
 }
 
-// alias identifies a field across types: by its definition within a provider, or by the object around it in any.
+// alias identifies a field across types: by the definition or the object that it lies within, at one provider or, with none, at any.
 type alias struct{ provider, within, name string }
 
 func takeCensus(all resources) *census {
@@ -41,6 +41,7 @@ func (c *census) count(provider, within string, parent *field) {
 			for _, a := range aliases(provider, within, f) {
 				c.accepted[a] = true
 			}
+			c.accepted[alias{provider, within, key}] = true
 			c.count(provider, key, f)
 		case f.readOnly:
 			addTo(c.readers, key, provider)
@@ -70,6 +71,11 @@ func aliases(provider, within string, f *field) []alias {
 // acceptedElsewhere reports whether another type takes what looks like the same field.
 func (c *census) acceptedElsewhere(provider, within string, f *field) bool {
 	return slices.ContainsFunc(aliases(provider, within, f), func(a alias) bool { return c.accepted[a] })
+}
+
+// acceptedInline reports whether a type of the same provider takes a property of r in its own body, as a SQL server does its administrators.
+func (c *census) acceptedInline(r *resource, key string) bool {
+	return c.accepted[alias{r.provider(), r.kind(), key}]
 }
 
 // namesSetting reports whether a name is nearly always that of something that users set.

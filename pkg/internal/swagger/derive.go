@@ -108,8 +108,7 @@ func (d *deriver) isNoise(key string, f *field, at position) bool {
 		return false
 	case d.acceptedAtOtherLevel(key, at), d.census.acceptedElsewhere(d.resource.provider(), at.within, f):
 		return false
-	case !at.embedded && at.within == "properties" && d.census.acceptedElsewhere(d.resource.provider(), d.resource.kind(), f):
-		// The parent takes it in its own body, as a SQL server does its administrators.
+	case !at.embedded && at.within == "properties" && d.census.acceptedInline(d.resource, key):
 		return false
 	case f.item().reference:
 		// Back-references share their names, and their models, with what users write on the other side.
