@@ -64,5 +64,7 @@ func (in *Input) drifted(paths []string) (Decision, error) {
 		}
 	}
 	in.Record.LastDrift = in.nextDrift(firstPaths(paths))
-	return in.put(ReasonDrift, paths)
+	decision, err := in.put(ReasonDrift, paths)
+	decision.Drift = in.Record.LastDrift
+	return decision, err
 }

@@ -243,7 +243,12 @@ func (in *Input) forceDigest() string { return in.Request.key.Digest("force-put"
 
 func (in *Input) sinceWrite() time.Duration { return in.Now.Sub(in.Record.Write.Since) }
 
-func (in *Input) staleWindow() time.Duration { return min(staleWindow, pace(in.Period)) }
+func (in *Input) staleWindow() time.Duration {
+	if in.hurried {
+		return 0
+	}
+	return min(staleWindow, pace(in.Period))
+}
 
 // recheckAfter looks less often the longer a wait has lasted.
 func (in *Input) recheckAfter(waited time.Duration) time.Duration {

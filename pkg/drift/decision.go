@@ -23,6 +23,9 @@ type Input struct {
 	ForcePut string
 	// Adopt allows a resource that we never wrote to be recorded without a PUT.
 	Adopt bool
+
+	// hurried is set where a lagging read cannot be waited out.
+	hurried bool
 }
 
 // Observation is the outcome of a GET.
@@ -116,4 +119,6 @@ type Decision struct {
 	Body []byte
 	// Conditional says that the PUT should apply only if the resource is still as observed.
 	Conditional bool
+	// Drift is set for the first PUT that repairs a drift, and not for its retries.
+	Drift *Drift
 }

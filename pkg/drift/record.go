@@ -62,6 +62,8 @@ type Write struct {
 	Since time.Time `json:"since"`
 	// Operation says where to poll. It is sealed.
 	Operation string `json:"operation,omitempty"`
+	// Poll is a digest of that URL, by which an interceptor recognizes the caller's polls.
+	Poll string `json:"poll,omitempty"`
 	// Shown holds the digests of the differences in Azure's own reply.
 	Shown []string `json:"shown,omitempty"`
 }

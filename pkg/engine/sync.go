@@ -131,6 +131,9 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) bool {
 		when = arm.Precondition{IfMatch: s.etag, IfAbsent: s.observed.Outcome == drift.Missing}
 	}
 	s.Metrics.PutSent(s.ID.Type(), string(decision.Reason))
+	if found := decision.Drift; found != nil {
+		s.Metrics.DriftFound(s.ID.Type(), len(found.Futile(found.Time)) > 0)
+	}
 	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
 	reply, err := s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when)
 	if err != nil {

@@ -52,6 +52,24 @@ func (m *Metrics) PutSent(resourceType, reason string) {
 	}
 }
 
+// PutSavable counts a PUT that a dry run sent, and could have saved.
+func (m *Metrics) PutSavable(resourceType string) {
+	if m != nil {
+		m.c.savable.WithLabelValues(m.resourceType(resourceType)).Inc()
+	}
+}
+
+// DriftFound counts an outside change that led to a PUT, and whether such PUTs have proved futile.
+func (m *Metrics) DriftFound(resourceType string, futile bool) {
+	if m == nil {
+		return
+	}
+	m.c.drifts.WithLabelValues(m.resourceType(resourceType)).Inc()
+	if count := m.c.futile.WithLabelValues(m.resourceType(resourceType)); futile {
+		count.Inc()
+	}
+}
+
 func (m *Metrics) resourceType(name string) string {
 	return m.c.resourceTypes.admit(strings.ToLower(name))
 }
@@ -59,8 +77,9 @@ func (m *Metrics) resourceType(name string) string {
 // collector is registered as one, so that all who share the counters also
 // share the bounds on their labels.
 type collector struct {
-	saved, sent, requests  *prometheus.CounterVec
-	resourceTypes, reasons *labelValues
+	saved, sent, requests   *prometheus.CounterVec
+	savable, drifts, futile *prometheus.CounterVec
+	resourceTypes, reasons  *labelValues
 }
 
 func newCollector() *collector {
@@ -71,13 +90,16 @@ func newCollector() *collector {
 		saved:         counter("putless_puts_saved_total", "PUTs that were not sent because nothing had changed.", "resource_type"),
 		sent:          counter("putless_puts_total", "PUTs sent to ARM, by the reason that they were needed.", "resource_type", "reason"),
 		requests:      counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
+		savable:       counter("putless_dry_run_puts_saved_total", "PUTs that a dry run sent, and would otherwise have saved.", "resource_type"),
+		drifts:        counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
+		futile:        counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
 		resourceTypes: newLabelValues(maxResourceTypes),
 		reasons:       newLabelValues(maxReasons),
 	}
 }
 
 func (c *collector) parts() []prometheus.Collector {
-	return []prometheus.Collector{c.saved, c.sent, c.requests}
+	return []prometheus.Collector{c.saved, c.sent, c.requests, c.savable, c.drifts, c.futile}
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {

@@ -14,9 +14,14 @@ func (m *Metrics) Policy() policy.Policy { return requestCounter{m} }
 type requestCounter struct{ metrics *Metrics }
 
 func (r requestCounter) Do(req *policy.Request) (*http.Response, error) {
-	resp, err := req.Next()
-	if r.metrics != nil {
-		r.metrics.c.requests.WithLabelValues(methodLabel(req.Raw().Method), codeLabel(resp)).Inc()
+	return r.metrics.Request(req.Raw(), req.Next)
+}
+
+// Request counts a request to ARM, which it makes by calling send.
+func (m *Metrics) Request(req *http.Request, send func() (*http.Response, error)) (*http.Response, error) {
+	resp, err := send()
+	if m != nil {
+		m.c.requests.WithLabelValues(methodLabel(req.Method), codeLabel(resp)).Inc()
 	}
 	return resp, err
 }

@@ -23,8 +23,7 @@ func (p *pass[T]) announcePut(ctx context.Context) {
 	if sent == nil {
 		return
 	}
-	// A retry belongs to the drift that was announced before it.
-	if last := sent.Record.LastDrift; sent.Reason == drift.ReasonDrift && last != nil && last.Time.Equal(sent.Record.LastPut.Time) {
+	if last := sent.Drift; last != nil {
 		p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside: "+listPaths(sent.Paths))
 		if futile := last.Futile(last.Time); len(futile) > 0 {
 			p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync",
