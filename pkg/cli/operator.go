@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
@@ -58,12 +57,8 @@ func newOperatorCommand() *cobra.Command {
 			if err := useCluster(&cfg, kubeconfig, inClusterNamespaceFile); err != nil {
 				return err
 			}
-			// An authority that the user names needs no vouching by the public cloud's, which may be out of reach.
-			cfg.Credential, err = azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{
-				DisableInstanceDiscovery: os.Getenv("AZURE_AUTHORITY_HOST") != "",
-			})
-			if err != nil {
-				return fmt.Errorf("cannot set up the Azure credential: %w", err)
+			if cfg.Credential, err = azureCredential(); err != nil {
+				return err
 			}
 			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
 			log.SetLogger(cfg.Logger)
@@ -78,7 +73,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
 	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
-	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, read at start")
+	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
 	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
 	logging.BindFlags(logFlags)

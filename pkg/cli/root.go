@@ -37,6 +37,7 @@ func newRootCommand() *cobra.Command {
 		newOperatorCommand(),
 		newDemoCommand(),
 		newEmulatorCommand(),
+		newDiffCommand(),
 		newRulesCommand(),
 		newManifestsCommand(),
 		newVersionCommand(),

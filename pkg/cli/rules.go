@@ -25,8 +25,10 @@ func newRulesCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
+		newRulesExplainCommand(),
 		newRulesGenerateCommand(),
 		newRulesLintCommand(),
+		newRulesSuggestCommand(),
 		newRulesTestCommand(),
 	)
 	return cmd

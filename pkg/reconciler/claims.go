@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/goal"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -79,7 +80,7 @@ func (c *claims) take(ctx context.Context, obj client.Object, id arm.ID) error {
 	c.releaseLocked(self)
 	return &adapterError{reason: reasonDuplicate, stalled: true, error: fmt.Errorf(
 		"%s already manages %s: delete one of the two objects, or set %s: skip on one to watch the resource",
-		strings.TrimPrefix(holder.String(), "/"), id, policyAnnotation)}
+		strings.TrimPrefix(holder.String(), "/"), id, goal.PolicyAnnotation)}
 }
 
 // recorded finds the oldest other object whose record names the resource, and says whether the object's own does.

@@ -23,7 +23,6 @@ const (
 
 const (
 	reasonInvalidSpec        = "InvalidSpec"
-	reasonInvalidBody        = "InvalidBody"
 	reasonDuplicate          = "DuplicateResource"
 	reasonProvisioningFailed = "ProvisioningFailed"
 

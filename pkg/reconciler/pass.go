@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/goal"
 )
 
 // pass is one reconciliation of one object.
@@ -88,46 +89,19 @@ func (p *pass[T]) locate(ctx context.Context) error {
 }
 
 func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
-	annotations := p.obj.GetAnnotations()
-	adopt, err := adoptionOf(annotations)
-	if err != nil {
-		return engine.Goal{}, err
-	}
 	desired, err := p.adapter.Desire(ctx, p.obj)
 	if err != nil {
 		return engine.Goal{}, err
 	}
 	p.period = cmp.Or(desired.SyncPeriod, p.period)
-	request, err := newRequest(p.opts, p.address, desired, annotations)
-	return engine.Goal{
-		Request:  request,
-		Period:   max(p.period, 0),
-		MaxAge:   max(desired.MaxAge, 0),
-		ForcePut: annotations[forcePutAnnotation],
-		Adopt:    adopt,
-	}, err
-}
-
-func newRequest(opts Options, address Address, desired Desired, annotations map[string]string) (*drift.Request, error) {
-	if len(desired.Body) > arm.MaxRequestBytes {
-		return nil, Invalid(reasonInvalidBody, fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(desired.Body), arm.MaxRequestBytes>>20))
+	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
+		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
+		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(),
+	})
+	if invalid, ok := errors.AsType[*goal.Error](err); ok {
+		err = Invalid(invalid.Reason, err)
 	}
-	set, err := opts.Rules.For(address.ID.Type(), address.APIVersion).With("spec.rules", desired.Rules)
-	if err == nil {
-		set, err = set.With("annotation "+rulesAnnotation, []byte(annotations[rulesAnnotation]))
-	}
-	if err != nil {
-		return nil, Invalid("InvalidRules", err)
-	}
-	secrets := make(map[string]string, len(desired.Secrets))
-	for _, secret := range desired.Secrets {
-		secrets[secret.Path] = secret.Value
-	}
-	request, err := drift.NewRequest(opts.Key, set, drift.Desired{ID: address.ID.String(), APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets})
-	if err != nil {
-		return nil, Invalid(reasonInvalidBody, err)
-	}
-	return request, nil
+	return built.Goal, err
 }
 
 func (p *pass[T]) target() engine.Target {

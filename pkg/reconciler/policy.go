@@ -2,16 +2,8 @@ package reconciler
 
 import (
 	"fmt"
-	"strconv"
-)
 
-// The annotations by which users steer an object.
-const (
-	policyAnnotation    = "putless.dev/reconcile-policy"
-	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
-	adoptAnnotation     = "putless.dev/adopt"
-	forcePutAnnotation  = "putless.dev/force-put"
-	rulesAnnotation     = "putless.dev/rules"
+	"github.com/putless/putless/pkg/internal/goal"
 )
 
 // Policy says what may be written to Azure for an object.
@@ -37,27 +29,13 @@ func ParsePolicy(text string) (Policy, error) {
 }
 
 func policyOf(annotations map[string]string, fallback Policy) (Policy, error) {
-	for _, name := range []string{policyAnnotation, asoPolicyAnnotation} {
-		if text, ok := annotations[name]; ok {
-			policy, err := ParsePolicy(text)
-			if err != nil {
-				return "", Invalid("InvalidPolicy", fmt.Errorf("annotation %s: %w", name, err))
-			}
-			return policy, nil
-		}
+	name, text := goal.Policy(annotations)
+	if name == "" {
+		return fallback, nil
 	}
-	return fallback, nil
-}
-
-// adoptionOf does not take a misspelt value for false: that would send the very PUT that the user meant to avoid.
-func adoptionOf(annotations map[string]string) (bool, error) {
-	text, ok := annotations[adoptAnnotation]
-	if !ok {
-		return false, nil
-	}
-	adopt, err := strconv.ParseBool(text)
+	policy, err := ParsePolicy(text)
 	if err != nil {
-		return false, Invalid("InvalidAnnotation", fmt.Errorf(`annotation %s is %.64q: use "true" or "false"`, adoptAnnotation, text))
+		return "", Invalid("InvalidPolicy", fmt.Errorf("annotation %s: %w", name, err))
 	}
-	return adopt, nil
+	return policy, nil
 }

@@ -100,6 +100,11 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return nil, err
 	}
+	if opts.Rules != nil {
+		if err := mgr.Add(rulesReloader{opts.Rules, mgr.GetLogger().WithValues("directory", cfg.RulesDir)}); err != nil {
+			return nil, err
+		}
+	}
 	a := &adapter{cache: mgr.GetCache(), api: api, azure: opts.Client, subscription: subscription}
 	return mgr, reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch)
 }

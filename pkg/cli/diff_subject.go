@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/internal/diffreport"
+	"github.com/putless/putless/pkg/internal/jsonfile"
+	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/internal/replay"
+	"github.com/putless/putless/pkg/internal/rulefile"
+	"github.com/putless/putless/pkg/rules"
+)
+
+const (
+	defaultOperatorNamespace = "putless-system"
+	// maxBodyFileBytes leaves room for ARM's largest body, indented and in UTF-16.
+	maxBodyFileBytes = 64 << 20
+)
+
+// subjectFlags say what to compare: an object in the cluster, or two files.
+type subjectFlags struct {
+	rulesDir rulesDirFlag
+
+	kubeconfig, context, namespace, operatorNamespace string
+	desired, resourceType, apiVersion                 string
+}
+
+var (
+	clusterFlags = []string{"kubeconfig", "context", "namespace", "operator-namespace"}
+	fileFlags    = []string{"desired", "type", "api-version"}
+)
+
+func (s *subjectFlags) bind(cmd *cobra.Command) {
+	s.rulesDir.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config)")
+	flags.StringVar(&s.context, "context", "", "the kubeconfig context `name` (default the current one)")
+	flags.StringVarP(&s.namespace, "namespace", "n", "", "the object's `namespace` (default the context's)")
+	flags.StringVar(&s.operatorNamespace, "operator-namespace", "", "the `namespace` of the Secret putless-key (default POD_NAMESPACE, then "+defaultOperatorNamespace+")")
+	flags.StringVar(&s.desired, "desired", "", "a JSON `file` with the request that led to BASELINE (default {})")
+	flags.StringVar(&s.resourceType, "type", "", "the resource `type` (default that of the files' id or type)")
+	flags.StringVar(&s.apiVersion, "api-version", "", "the api-`version` of the files, for rules that name one")
+}
+
+// compare takes one argument for an object, and two for files.
+func (s *subjectFlags) compare(cmd *cobra.Command, args []string) (*diffreport.Comparison, error) {
+	catalog, err := s.rulesDir.catalog()
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 1 {
+		if err := refuseFlags(cmd, fileFlags, "two JSON files"); err != nil {
+			return nil, err
+		}
+		return s.compareObject(cmd, catalog, args[0])
+	}
+	if err := refuseFlags(cmd, clusterFlags, "an object in the cluster"); err != nil {
+		return nil, err
+	}
+	return s.compareFiles(cmd, catalog, args[0], args[1])
+}
+
+func refuseFlags(cmd *cobra.Command, names []string, meantFor string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s applies only to %s", names[i], meantFor)
+	}
+	return nil
+}
+
+func (s *subjectFlags) compareFiles(cmd *cobra.Command, catalog *rules.Catalog, baseline, observed string) (_ *diffreport.Comparison, err error) {
+	c := replay.Case{Name: observed, APIVersion: s.apiVersion, Bodies: replay.Bodies{Desired: []byte("{}")}}
+	if c.Baseline, err = readBody(cmd, baseline); err != nil {
+		return nil, err
+	}
+	if c.Observed, err = readBody(cmd, observed); err != nil {
+		return nil, err
+	}
+	if s.desired != "" {
+		if c.Desired, err = readBody(cmd, s.desired); err != nil {
+			return nil, err
+		}
+	}
+	if c.Type = cmp.Or(s.resourceType, replay.TypeOf("", c.Baseline, c.Observed)); c.Type != "" {
+		if err := checkType(c.Type); err != nil {
+			return nil, err
+		}
+	}
+	comparison, err := diffreport.FromCase(catalog.For(c.Type, c.APIVersion), c)
+	if err == nil && c.Type == "" {
+		comparison.Notes = append(comparison.Notes, "The files have no id or type, so only the rules for all types apply. Pass --type.")
+	}
+	return comparison, err
+}
+
+func checkType(resourceType string) error {
+	if !rulefile.IsType(resourceType) || rulefile.IsGlob(resourceType) {
+		return fmt.Errorf("the type %.200q must look like Microsoft.Network/virtualNetworks", resourceType)
+	}
+	return nil
+}
+
+func readBody(cmd *cobra.Command, file string) ([]byte, error) {
+	input, name, err := openInput(cmd, file)
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	data, err := io.ReadAll(io.LimitReader(input, maxBodyFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxBodyFileBytes {
+		return nil, fmt.Errorf("%s is larger than %d MiB", name, maxBodyFileBytes>>20)
+	}
+	body, err := jsonfile.Object(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return body, nil
+}
+
+// namesFile reports whether a lone argument is meant as a file. An object's name has no slash.
+func namesFile(arg string) bool {
+	return arg == "-" || strings.ContainsAny(arg, `/\`) ||
+		slices.Contains([]string{".json", ".jsonl", ".ndjson", ".gz"}, strings.ToLower(filepath.Ext(arg)))
+}
+
+func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog, name string) (_ *diffreport.Comparison, err error) {
+	if namesFile(name) && !slices.ContainsFunc(clusterFlags, cmd.Flags().Changed) {
+		return nil, fmt.Errorf("%q looks like a file: give two, BASELINE and OBSERVED, or an object as NAME -n NAMESPACE", name)
+	}
+	var cfg operator.Config
+	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
+		return nil, err
+	}
+	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultOperatorNamespace)
+
+	search := clientcmd.NewDefaultClientConfigLoadingRules()
+	search.ExplicitPath = s.kubeconfig
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{CurrentContext: s.context})
+	if cfg.Kubernetes, err = loader.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG, or give two JSON files")
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot load the kubeconfig: %w", err)
+	}
+	object := client.ObjectKey{Namespace: s.namespace, Name: name}
+	if object.Namespace == "" {
+		if object.Namespace, _, err = loader.Namespace(); err != nil {
+			return nil, err
+		}
+	}
+	if cfg.Credential, err = azureCredential(); err != nil {
+		return nil, err
+	}
+	return operator.Inspect(cmd.Context(), &cfg, catalog, object)
+}
+
+func azureCredential() (*azidentity.DefaultAzureCredential, error) {
+	// An authority that the user names needs no vouching by the public cloud's, which may be out of reach.
+	credential, err := azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{
+		DisableInstanceDiscovery: os.Getenv("AZURE_AUTHORITY_HOST") != "",
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up the Azure credential: %w", err)
+	}
+	return credential, nil
+}

@@ -1,0 +1,102 @@
+package diffreport
+
+import (
+	"slices"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// placeholder stands for a value that must not be shown.
+const placeholder = "(sensitive)"
+
+// Report is a comparison that is fit to show. Its JSON form is that of putless diff --output json, in which no list is null.
+type Report struct {
+	Name       string       `json:"name"`
+	ID         string       `json:"id,omitempty"`
+	Type       string       `json:"type"`
+	APIVersion string       `json:"apiVersion,omitempty"`
+	Action     drift.Action `json:"action"`
+	Reason     drift.Reason `json:"reason"`
+	Paths      []string     `json:"paths"`
+	// Changes lead from the baseline to what Azure has.
+	Changes []Change `json:"changes"`
+	// Unmet leads from what Azure has to what is declared.
+	Unmet  []Change `json:"unmet"`
+	Hidden []Change `json:"hidden"`
+	Notes  []string `json:"notes"`
+}
+
+// Change has null for a value that is absent.
+type Change struct {
+	Path string `json:"path"`
+	Old  any    `json:"old"`
+	New  any    `json:"new"`
+	// Rule is the one that hides the change.
+	Rule *Rule `json:"rule,omitempty"`
+}
+
+// Rule is a rule, and where it is written.
+type Rule struct {
+	Text string `json:"text"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	ADR  string `json:"adr,omitempty"`
+}
+
+// Describe returns a rule as reports show it.
+func Describe(rule rules.Rule) *Rule {
+	return &Rule{Text: rule.String(), File: rule.Origin.File, Line: rule.Origin.Line, ADR: rule.Origin.ADR}
+}
+
+// Report lists the changes, with sensitive values masked.
+func (c *Comparison) Report() (*Report, error) {
+	r := &Report{
+		Name: c.Name, ID: c.ID, Type: c.Type, APIVersion: c.APIVersion, Action: c.Action, Reason: c.Reason,
+		Paths: append([]string{}, c.Paths...), Notes: append([]string{}, c.Notes...),
+		Changes: []Change{}, Unmet: []Change{}, Hidden: []Change{},
+	}
+	if c.Observed == nil {
+		return r, nil
+	}
+	mask, err := fingerprint.NewMask(c.Rules, c.Desired)
+	if err != nil {
+		return nil, err
+	}
+	censor := c.Censor(func(any) any { return placeholder })
+	show := func(path string, old, current any) Change {
+		return Change{Path: path, Old: censor.Apply(path, old), New: censor.Apply(path, current)}
+	}
+
+	if c.Baseline != nil {
+		changes, err := mask.Diff(c.Baseline, c.Observed)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			r.Changes = append(r.Changes, show(change.Path, change.Old, change.New))
+		}
+		hidden, err := mask.Hidden(c.Baseline, c.Observed)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range hidden {
+			shown := show(change.Path, change.Old, change.New)
+			shown.Rule = Describe(change.Rule)
+			r.Hidden = append(r.Hidden, shown)
+		}
+	}
+	if c.Action == drift.Skip || c.Reason == drift.ReasonDrift && c.Baseline != nil {
+		return r, nil
+	}
+	unmet, err := mask.Unmet(c.Observed)
+	for _, change := range unmet {
+		withheld := change.New == nil && censor.coversPath(change.Path)
+		known := slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == change.Path })
+		if slices.Contains(c.Paths, change.Path) || c.Baseline == nil && !withheld && !known {
+			r.Unmet = append(r.Unmet, show(change.Path, change.New, change.Old))
+		}
+	}
+	return r, err
+}

@@ -1,0 +1,109 @@
+// Package goal turns what an object declares into the engine's goal. The reconciler and putless diff share it, so that they cannot disagree.
+package goal
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// The annotations by which users steer an object.
+const (
+	PolicyAnnotation    = "putless.dev/reconcile-policy"
+	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
+	adoptAnnotation     = "putless.dev/adopt"
+	forcePutAnnotation  = "putless.dev/force-put"
+	rulesAnnotation     = "putless.dev/rules"
+)
+
+// Object is what an object declares. The fields are those of reconciler.Address and reconciler.Desired.
+type Object struct {
+	ID          arm.ID
+	APIVersion  string
+	Body        []byte
+	Secrets     map[string]string
+	Rules       []byte
+	Period      time.Duration
+	MaxAge      time.Duration
+	Annotations map[string]string
+}
+
+// Goal is the engine's, and the rules of its request.
+type Goal struct {
+	engine.Goal
+	Rules *rules.Set
+}
+
+// Error is a fault in the object. Reason is that of its condition.
+type Error struct {
+	error
+	Reason string
+}
+
+// New returns the goal, or an *Error.
+func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error) {
+	adopt, err := adoptionOf(obj.Annotations)
+	if err != nil {
+		return Goal{}, &Error{err, "InvalidAnnotation"}
+	}
+	if len(obj.Body) > arm.MaxRequestBytes {
+		return Goal{}, &Error{fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(obj.Body), arm.MaxRequestBytes>>20), "InvalidBody"}
+	}
+	set, err := catalog.For(obj.ID.Type(), obj.APIVersion).With("spec.rules", obj.Rules)
+	if err == nil {
+		set, err = set.With("annotation "+rulesAnnotation, []byte(obj.Annotations[rulesAnnotation]))
+	}
+	if err != nil {
+		return Goal{}, &Error{err, "InvalidRules"}
+	}
+	request, err := drift.NewRequest(key, set, drift.Desired{ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets})
+	if err != nil {
+		return Goal{}, &Error{err, "InvalidBody"}
+	}
+	return Goal{Rules: set, Goal: engine.Goal{
+		Request:  request,
+		Period:   max(obj.Period, 0),
+		MaxAge:   max(obj.MaxAge, 0),
+		ForcePut: obj.Annotations[forcePutAnnotation],
+		Adopt:    adopt,
+	}}, nil
+}
+
+// ByPath makes Object.Secrets from a list of reconciler.Secret.
+func ByPath[S ~struct{ Path, Value string }](list []S) map[string]string {
+	secrets := make(map[string]string, len(list))
+	for _, item := range list {
+		secret := struct{ Path, Value string }(item)
+		secrets[secret.Path] = secret.Value
+	}
+	return secrets
+}
+
+// Policy returns the annotation that names the object's policy, and its value. The name is "" if there is none.
+func Policy(annotations map[string]string) (name, value string) {
+	for _, name := range []string{PolicyAnnotation, asoPolicyAnnotation} {
+		if value, ok := annotations[name]; ok {
+			return name, value
+		}
+	}
+	return "", ""
+}
+
+// adoptionOf does not take a misspelt value for false: that would send the very PUT that the user meant to avoid.
+func adoptionOf(annotations map[string]string) (bool, error) {
+	text, ok := annotations[adoptAnnotation]
+	if !ok {
+		return false, nil
+	}
+	adopt, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, fmt.Errorf(`annotation %s is %.64q: use "true" or "false"`, adoptAnnotation, text)
+	}
+	return adopt, nil
+}

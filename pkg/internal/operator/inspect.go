@@ -1,0 +1,131 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/diffreport"
+	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Inspect compares an ARMResource with Azure as an operator with this configuration would. It writes nothing, anywhere.
+func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name client.ObjectKey) (*diffreport.Comparison, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	bounded := rest.CopyConfig(cfg.Kubernetes)
+	bounded.Timeout = apiTimeout
+	whole, err := client.New(bounded, client.Options{Scheme: scheme})
+	if err != nil {
+		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
+	}
+	api := onlooker{whole}
+
+	obj := &v1alpha1.ARMResource{}
+	switch err := api.Get(ctx, name, obj); {
+	case meta.IsNoMatchError(err):
+		return nil, errors.New("the cluster has no ARMResource CRD")
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("there is no ARMResource %q in the namespace %q", name.Name, name.Namespace)
+	case err != nil:
+		return nil, fmt.Errorf("reading the ARMResource %s: %w", name, err)
+	case isDeleting(obj):
+		return nil, fmt.Errorf("the ARMResource %s is being deleted, and will not be PUT again", name)
+	}
+	azure, err := arm.NewClient(cfg.Credential, cfg.ARM)
+	if err != nil {
+		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+	}
+	// The object knows the operator's subscription better than this shell does.
+	known, _ := arm.ParseID(obj.Status.ID)
+	subscription, err := subscriptionScope(cmp.Or(known.Subscription(), cfg.SubscriptionID))
+	if err != nil {
+		return nil, err
+	}
+
+	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID), Watched: isWatched(obj, cfg.DefaultPolicy)}
+	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
+		return nil, err
+	}
+	a := &adapter{cache: api, api: api, azure: azure, subscription: subscription}
+	if err := a.declare(ctx, obj, &held); err != nil {
+		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
+	}
+	held.Period = cmp.Or(held.Period, cfg.SyncPeriod, drift.DefaultPeriod)
+	return diffreport.FromAzure(ctx, azure, catalog, held)
+}
+
+// readKey returns the operator's key or, if that is missing or withheld, the reason.
+func readKey(ctx context.Context, api onlooker, namespace string) (key *fingerprint.Key, blind string, err error) {
+	switch key, err = reconciler.LoadKey(ctx, api, namespace); {
+	case errors.Is(err, errOnlooker):
+		return nil, fmt.Sprintf("The namespace %q has no Secret putless-key (pass --operator-namespace if the operator runs elsewhere)", namespace), nil
+	case apierrors.IsForbidden(err):
+		return nil, fmt.Sprintf("You may not read the Secret putless-key in the namespace %q", namespace), nil
+	}
+	return key, "", err
+}
+
+// declare fills in what the object declares. Values from Secrets are left out for a user who may not read them.
+func (a *adapter) declare(ctx context.Context, obj *v1alpha1.ARMResource, held *diffreport.Held) error {
+	address, err := a.Locate(ctx, obj)
+	if err != nil {
+		return err
+	}
+	secrets := map[string]string{}
+	desired, err := a.Desire(ctx, obj)
+	if apierrors.IsForbidden(err) {
+		obj.Spec.ValuesFrom = slices.DeleteFunc(obj.Spec.ValuesFrom, func(from v1alpha1.ValueFrom) bool {
+			if from.SecretKeyRef != nil {
+				secrets[string(from.Path)] = ""
+			}
+			return from.SecretKeyRef != nil
+		})
+		held.Key, held.Blind = nil, cmp.Or(held.Blind, "You may not read the Secrets in spec.valuesFrom")
+		desired, err = a.Desire(ctx, obj)
+	}
+	maps.Copy(secrets, goal.ByPath(desired.Secrets))
+	held.Object = goal.Object{
+		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
+		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations,
+	}
+	return err
+}
+
+// isWatched reports whether the policy is skip. Without an annotation, status tells the operator's default.
+func isWatched(obj *v1alpha1.ARMResource, fallback reconciler.Policy) bool {
+	if name, policy := goal.Policy(obj.Annotations); name != "" {
+		return reconciler.Policy(policy) == reconciler.Skip
+	}
+	return obj.Status.DryRun != nil || fallback == reconciler.Skip
+}
+
+// onlooker stands in for the operator's client and cache, for one object.
+type onlooker struct{ client.Client }
+
+var errOnlooker = errors.New("inspecting creates nothing")
+
+func (onlooker) Create(context.Context, client.Object, ...client.CreateOption) error {
+	return errOnlooker
+}
+
+// List finds nothing. The adapter lists only to serve other objects, by indexes that the API server does not have.
+func (onlooker) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
