@@ -72,19 +72,19 @@ func (s *syncStep) run(ctx context.Context) Result {
 		}
 		s.result.Decision = decision
 
-		done := false
+		var ended *Result
 		switch decision.Action {
 		case drift.Read:
 			s.read(ctx)
 		case drift.Poll:
-			done = s.pollPut(ctx)
+			ended = s.pollPut(ctx)
 		case drift.Put:
-			done = s.put(ctx, decision)
+			ended = s.put(ctx, decision)
 		case drift.Wait, drift.Skip:
 			return s.conclude(ctx, decision)
 		}
-		if done {
-			return s.result
+		if ended != nil {
+			return *ended
 		}
 	}
 }
@@ -112,17 +112,15 @@ func (s *syncStep) read(ctx context.Context) {
 	s.etag, s.readErr, s.result.Live = resource.ETag, err, resource.Body
 }
 
-// put reports whether it has ended the step.
-func (s *syncStep) put(ctx context.Context, decision drift.Decision) bool {
+// put returns nil if the step goes on.
+func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if s.result.Sent != nil {
 		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
-		s.end(ctx, Waiting, time.Second, nil)
-		return true
+		return new(s.end(ctx, Waiting, time.Second, nil))
 	}
 	tombstone, err := s.Store.Commit(ctx, s.Holder, *decision.Record)
 	if err != nil {
-		s.end(ctx, StoreFailed, 0, err)
-		return true
+		return new(s.end(ctx, StoreFailed, 0, err))
 	}
 	s.result.Record, s.result.Sent, s.unsaved = tombstone, &decision, false
 
@@ -137,51 +135,51 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) bool {
 	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
 	reply, err := s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when)
 	if err != nil {
-		s.fail(ctx, WriteRefused, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, err)
-		return true
+		return new(s.fail(ctx, WriteRefused, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, err))
 	}
 
 	s.update(s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now()))
 	if reply.Operation != "" {
 		s.result.Decision = drift.Decision{Action: drift.Poll, Reason: drift.ReasonProvisioning}
-		s.end(ctx, Waiting, s.pollAfter(reply.RetryAfter), nil)
-		return true
+		return new(s.end(ctx, Waiting, s.pollAfter(reply.RetryAfter), nil))
 	}
 	if s.observed.Outcome != drift.NoGet {
 		s.observed = drift.Observation{}
 	}
-	return false
+	return nil
 }
 
-// pollPut reports whether it has ended the step.
-func (s *syncStep) pollPut(ctx context.Context) bool {
+// pollPut returns nil if the step goes on.
+func (s *syncStep) pollPut(ctx context.Context) *Result {
 	progress, err := s.poll(ctx)
 	switch {
 	case err != nil:
-		s.end(ctx, ReadFailed, retryAfter(err), s.ofEarlierRequest(err))
+		return new(s.end(ctx, ReadFailed, retryAfter(err), s.ofEarlierRequest(err)))
 	case progress.State == arm.Running:
-		s.end(ctx, Waiting, s.pollAfter(progress.RetryAfter), nil)
+		if record, changed := s.result.Record.StillRunning(s.now()); changed {
+			s.update(record)
+		}
+		return new(s.end(ctx, Waiting, s.pollAfter(progress.RetryAfter), nil))
 	case progress.State == arm.Succeeded:
 		s.update(s.result.Record.Succeeded(s.now()))
-		return false
+		return nil
 	case progress.State == arm.Failed:
-		s.fail(ctx, OperationFailed, drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.ofEarlierRequest(progress.Failure))
+		return new(s.fail(ctx, OperationFailed, drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.ofEarlierRequest(progress.Failure)))
 	default:
 		// The outcome is unknown. Backing off keeps a provider whose URLs never work from drawing a stream of PUTs.
 		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
-		s.fail(ctx, Waiting, drift.Failure{Kind: drift.FailedLater}, nil)
+		return new(s.fail(ctx, Waiting, drift.Failure{Kind: drift.FailedLater}, nil))
 	}
-	return true
 }
 
-func (s *syncStep) fail(ctx context.Context, phase Phase, failure drift.Failure, cause error) {
+func (s *syncStep) fail(ctx context.Context, phase Phase, failure drift.Failure, cause error) Result {
 	now := s.now()
 	s.update(s.result.Record.Failed(failure, now, s.goal.Period))
 	after := s.result.Record.Retry.NotBefore.Sub(now)
 	if !s.goal.Request.WasSent(s.result.Record) {
 		after = time.Second // The request has changed since, and owes nothing for this failure.
 	}
-	s.end(ctx, phase, after, cause)
+	return s.end(ctx, phase, after, cause)
 }
 
 // ofEarlierRequest withholds the text of an error about a request whose secrets we no longer know.
@@ -198,8 +196,12 @@ func (s *syncStep) ofEarlierRequest(err error) error {
 }
 
 func (s *syncStep) scrubbed(result Result) Result {
-	if result.Phase != StoreFailed {
-		result.Err = Scrub(result.Err, s.goal.Request, result.Live)
+	if result.Err != nil && result.Phase != StoreFailed {
+		live := result.Live
+		if live == nil {
+			live, _ = s.Key.OpenSnapshot(result.Record.Snapshot) // The baseline, if any, stands in for a body that was not read.
+		}
+		result.Err = Scrub(result.Err, s.goal.Request, live)
 	}
 	return result
 }

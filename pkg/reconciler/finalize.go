@@ -56,10 +56,11 @@ func (p *pass[T]) relocate(ctx context.Context) error {
 	return err
 }
 
-// scrub builds the request only to learn its secrets. If they are gone, nobody can say that Azure's text is free of them.
+// scrub builds the request only to learn its secrets. If they are gone or have changed since the last PUT,
+// nobody can say that Azure's text is free of them.
 func (p *pass[T]) scrub(ctx context.Context, cause error) error {
-	if goal, err := p.goal(ctx); err == nil {
-		return engine.Scrub(cause, goal.Request, nil)
+	if goal, err := p.goal(ctx); err == nil && (p.record().LastPut == nil || goal.Request.WasSent(p.record())) {
+		return p.scrubUnread(ctx, cause, goal.Request)
 	}
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && azure.Status != 0 {
 		withheld := *azure

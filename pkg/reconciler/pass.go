@@ -30,6 +30,10 @@ type pass[T client.Object] struct {
 	result  engine.Result
 	stepped bool
 	err     error
+	// current says that the record stands for what the object asks, as far as the pass got to know that.
+	current bool
+	// released says that the object is being deleted, and no longer waits for us.
+	released bool
 }
 
 func (p *pass[T]) cause() error { return cmp.Or(p.err, p.result.Err) }
@@ -56,18 +60,31 @@ func (p *pass[T]) sync(ctx context.Context) (err error) {
 
 func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 	if p.policy == Skip {
-		p.result, p.stepped = p.engine.Watch(ctx, p.target(), goal), true
+		p.result, p.stepped, p.current = p.engine.Watch(ctx, p.target(), goal), true, true
 		return nil
 	}
 	if err := p.claims.take(ctx, p.obj, p.address.ID); err != nil {
 		return err
 	}
 	p.result, p.stepped = p.engine.Sync(ctx, p.target(), goal), true
-	if !p.result.Record.Written || p.result.Phase == engine.StoreFailed {
+	if p.result.Phase == engine.OperationFailed && p.result.Live == nil {
+		p.result.Err = p.scrubUnread(ctx, p.result.Err, goal.Request)
+	}
+	p.current = goal.Request.Vouched(p.result.Record)
+	if p.result.Phase == engine.StoreFailed {
 		return nil
 	}
-	// The resource was adopted, or someone has removed the finalizer.
-	return p.holder.setFinalizer(ctx, true)
+	// Should the record be lost, the finalizer alone says whether there is something of ours to delete.
+	return p.holder.setFinalizer(ctx, p.result.Record.Voided().Written)
+}
+
+// scrubUnread scrubs the error of a step that did not read the resource. Azure may quote secrets that only a GET reveals.
+func (p *pass[T]) scrubUnread(ctx context.Context, cause error, request *drift.Request) error {
+	var live arm.Resource
+	if azure, ok := errors.AsType[*arm.Error](cause); ok && azure.Class != arm.Throttled {
+		live, _ = p.opts.Client.Get(ctx, p.address.ID, p.address.APIVersion) // Without it, the request's secrets still go.
+	}
+	return engine.Scrub(cause, request, live.Body)
 }
 
 func (p *pass[T]) locate(ctx context.Context) error {
