@@ -84,6 +84,9 @@ func (s *situation) nothingNew() bool {
 	}
 	phase, reason := s.result.Phase, s.result.Decision.Reason
 	if s.before.Status == metav1.ConditionTrue {
+		if s.routinePut() {
+			return true
+		}
 		if s.deleting || s.result.Record.Void() && !s.watching || s.result.Sent != nil {
 			return false
 		}
@@ -94,6 +97,15 @@ func (s *situation) nothingNew() bool {
 	// A failed operation stays the story until one succeeds, however many attempts come between.
 	retrying := s.before.Reason == reasonProvisioningFailed && (phase == engine.Waiting && s.result.Record.Retry != nil || phase == engine.Deleting)
 	return s.err == nil && (retrying || phase == engine.Waiting && reason == drift.ReasonBackingOff)
+}
+
+// routinePut reports whether a PUT that only the clock asked for is under way, with no sign of trouble.
+func (s *situation) routinePut() bool {
+	record := s.result.Record
+	if s.err != nil || s.watching || s.result.Phase != engine.Waiting || record.Write == nil || record.Retry != nil || record.LastPut == nil {
+		return false
+	}
+	return record.LastPut.Reason == drift.ReasonAlwaysPut || record.LastPut.Reason == drift.ReasonMaxAge
 }
 
 func (s *situation) readyStory() story {
