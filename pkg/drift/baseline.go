@@ -20,6 +20,10 @@ const (
 // takeBaseline records the first settled body after our write, if that body reflects the write.
 // Someone may have edited in between, and a baseline taken on trust would bless their edit for good.
 func (in *Input) takeBaseline() (Decision, error) {
+	if in.Record.unattended(in.Now) {
+		// The check below sees declared values only. Over so long, any other may have been edited.
+		return in.put(ReasonConfirm, nil)
+	}
 	unmet, err := in.Request.differences(in.Observed.Body)
 	if err != nil {
 		return Decision{}, err
@@ -29,15 +33,15 @@ func (in *Input) takeBaseline() (Decision, error) {
 	if len(doubtful) == 0 {
 		return in.record(ReasonRecorded, unmet)
 	}
-	if left := in.staleWindow() - in.sinceWrite(); left > 0 {
+	if left := in.staleWindow() - in.sinceWrite(); left > 0 && !in.hurried {
 		return wait(ReasonReadLag, min(left, in.recheckAfter(in.sinceWrite()))), nil
 	}
 
 	if len(in.Record.Suspect) > 0 {
 		// The values differ after every PUT. Backing off makes this, at worst, an operator that always PUTs.
-		record := in.Record.Failed(Failure{Kind: FailedLater}, in.Now, in.Period)
-		record.Suspect = digestsOf(unmet)
-		return Decision{Action: Wait, Reason: ReasonConfirm, Paths: pathsOf(doubtful), After: record.Retry.NotBefore.Sub(in.Now), Record: &record}, nil
+		decision := in.backOff(ReasonConfirm)
+		decision.Paths, decision.Record.Suspect = pathsOf(doubtful), digestsOf(unmet)
+		return decision, nil
 	}
 	in.Record.Suspect = digestsOf(unmet)
 	return in.put(ReasonConfirm, pathsOf(doubtful))

@@ -23,7 +23,34 @@ func TestReadsMayLagAWrite(t *testing.T) {
 
 	h = written(t, "")
 	h.pass(time.Minute)
+	h.pass(h.expect(Observation{Outcome: Missing}, Wait, ReasonNotFound).After)
 	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+	if h.Record.failures() != 1 {
+		t.Error("a resource that never appears would be PUT with no growing backoff")
+	}
+}
+
+func TestBaselineIsNotTakenAfterALongAbsence(t *testing.T) {
+	h := written(t, "")
+	h.pass(time.Hour)
+	h.expect(found(retiered), Put, ReasonConfirm)
+
+	h = written(t, "")
+	h.Record = h.Request.Accepted(h.Record, nil, "somewhere", h.Now)
+	for range 120 {
+		h.pass(time.Minute)
+		if record, changed := h.Record.StillRunning(h.Now); changed {
+			h.Record = record
+		}
+	}
+	h.Record = h.Record.Succeeded(h.Now)
+	h.expect(found(resting), Skip, ReasonRecorded)
+}
+
+func TestBareReplyExcusesNothing(t *testing.T) {
+	h := written(t, `{"name": "g"}`)
+	h.pass(time.Minute)
+	h.expect(found(`{"properties": {}}`), Put, ReasonConfirm)
 }
 
 func TestEditBeforeTheBaselineIsNotBlessed(t *testing.T) {

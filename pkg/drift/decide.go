@@ -19,6 +19,9 @@ const (
 
 // Decide says what to do next. It fails only if the observed body cannot be read.
 func Decide(in Input) (Decision, error) {
+	if in.MaxAge > 0 {
+		in.MaxAge = max(in.MaxAge, time.Second)
+	}
 	switch {
 	case in.Record.At(StageRunning):
 		return Decision{Action: Poll, Reason: ReasonProvisioning}, nil
@@ -48,7 +51,7 @@ func (in *Input) withoutBaseline() (Decision, error) {
 	if in.justWritten() {
 		record := in.Request.vouch(in.Record.Voided())
 		record.Recorded, record.Known = in.Now, nil
-		return Decision{Action: Skip, Reason: ReasonRecorded, Record: &record}, nil
+		return Decision{Action: Skip, Reason: ReasonRecorded, After: in.MaxAge, Record: &record}, nil
 	}
 	reason := cmp.Or(in.recordReason(), in.scheduleReason())
 	if reason == "" {
@@ -80,8 +83,11 @@ func (in *Input) readFailed() (Decision, error) {
 }
 
 func (in *Input) missing() (Decision, error) {
-	if in.justWritten() && in.sinceWrite() < missingWindow {
-		return wait(ReasonReadLag, in.recheckAfter(in.sinceWrite())), nil
+	if in.justWritten() {
+		if in.sinceWrite() < missingWindow {
+			return wait(ReasonReadLag, in.recheckAfter(in.sinceWrite())), nil
+		}
+		return in.backOff(ReasonNotFound), nil
 	}
 	// One replica has shown the resource. Another may not have it yet.
 	if left := in.staleWindow() - in.Now.Sub(in.Record.Recorded); left > 0 && in.recordReason() == "" {
@@ -120,7 +126,11 @@ func (in *Input) resting(state string) bool {
 
 func (in *Input) busy() (Decision, error) {
 	if in.Record.At(StageSucceeded) {
-		return wait(ReasonProvisioning, in.recheckAfter(in.sinceWrite())), nil
+		decision := wait(ReasonProvisioning, in.recheckAfter(in.sinceWrite()))
+		if record, changed := in.Record.StillRunning(in.Now); changed {
+			decision.Record = &record
+		}
+		return decision, nil
 	}
 	if in.Record.BusySince.IsZero() {
 		record := in.Record
@@ -141,8 +151,13 @@ func (in *Input) failed() (Decision, error) {
 	if left := in.staleWindow() - in.sinceWrite(); left > 0 && in.Record.LastPut.Reason == ReasonFailed {
 		return wait(ReasonReadLag, left), nil
 	}
+	return in.backOff(ReasonFailed), nil
+}
+
+// backOff gives up on a write that Azure accepted and that did not work out, so that the next comes later each time.
+func (in *Input) backOff(reason Reason) Decision {
 	record := in.Record.Failed(Failure{Kind: FailedLater}, in.Now, in.Period)
-	return Decision{Action: Wait, Reason: ReasonFailed, After: record.Retry.NotBefore.Sub(in.Now), Record: &record}, nil
+	return Decision{Action: Wait, Reason: reason, After: record.Retry.NotBefore.Sub(in.Now), Record: &record}
 }
 
 func (in *Input) settled() (Decision, error) {
@@ -166,7 +181,7 @@ func (in *Input) settled() (Decision, error) {
 // recordReason is the reason to PUT that the record gives by itself, if any.
 func (in *Input) recordReason() Reason {
 	switch {
-	case in.Record.Request == in.Request.digest:
+	case in.Request.Vouched(in.Record):
 		return ""
 	case in.retrying():
 		return in.Record.LastPut.Reason
@@ -211,7 +226,7 @@ func (in *Input) put(reason Reason, paths []string) (Decision, error) {
 	if in.Observed.Outcome != Found {
 		return decision, nil
 	}
-	decision.Conditional = decision.Conditional || tombstone.Retry == nil || tombstone.Retry.Races < maxRaces
+	decision.Conditional = decision.Conditional || tombstone.races() < maxRaces
 	carried, err := request.mask.Carry(in.Observed.Body)
 	if err != nil {
 		return Decision{}, unreadable(err)
@@ -243,12 +258,7 @@ func (in *Input) forceDigest() string { return in.Request.key.Digest("force-put"
 
 func (in *Input) sinceWrite() time.Duration { return in.Now.Sub(in.Record.Write.Since) }
 
-func (in *Input) staleWindow() time.Duration {
-	if in.hurried {
-		return 0
-	}
-	return min(staleWindow, pace(in.Period))
-}
+func (in *Input) staleWindow() time.Duration { return min(staleWindow, pace(in.Period)) }
 
 // recheckAfter looks less often the longer a wait has lasted.
 func (in *Input) recheckAfter(waited time.Duration) time.Duration {

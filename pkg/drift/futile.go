@@ -76,12 +76,14 @@ func (r *Request) Remedy(paths []string) string {
 		}
 	}
 	var parts []string
-	for key, list := range map[string][]string{"ignore": ignore, "preserve": preserve} {
-		if slices.Sort(list); len(list) > 0 {
-			parts = append(parts, key+": ["+strings.Join(slices.Compact(list), ", ")+"]")
+	add := func(key string, list []string) {
+		if len(list) > 0 {
+			parts = append(parts, key+": ["+strings.Join(slices.Compact(slices.Sorted(slices.Values(list))), ", ")+"]")
 		}
 	}
-	if slices.Sort(parts); len(parts) == 0 {
+	add("ignore", ignore)
+	add("preserve", preserve)
+	if len(parts) == 0 {
 		return ""
 	}
 	return "{" + strings.Join(parts, ", ") + "}"

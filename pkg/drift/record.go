@@ -60,6 +60,8 @@ type Sent struct {
 type Write struct {
 	Stage Stage     `json:"stage"`
 	Since time.Time `json:"since"`
+	// Seen is, to within minutes, the last time that the write was known not to have settled.
+	Seen time.Time `json:"seen,omitzero"`
 	// Operation says where to poll. It is sealed.
 	Operation string `json:"operation,omitempty"`
 	// Poll is a digest of that URL, by which an interceptor recognizes the caller's polls.
@@ -86,6 +88,8 @@ type Retry struct {
 	NotBefore time.Time `json:"notBefore"`
 	// Races counts the latest failures that were failed preconditions.
 	Races int `json:"races,omitempty"`
+	// UnsureSince is when the latest failure came, if the write may have been applied all the same.
+	UnsureSince time.Time `json:"unsureSince,omitzero"`
 }
 
 // Void reports whether the record vouches for no request.
@@ -108,4 +112,11 @@ func (r *Record) failures() int {
 		return 0
 	}
 	return r.Retry.Failures
+}
+
+func (r *Record) races() int {
+	if r.Retry == nil {
+		return 0
+	}
+	return r.Retry.Races
 }

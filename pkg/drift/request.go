@@ -50,6 +50,9 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	return record, nil
 }
 
+// Vouched reports whether the record stands for this request.
+func (r *Request) Vouched(record Record) bool { return record.Request == r.digest }
+
 // WasSent reports whether the record's last PUT was of this request.
 func (r *Request) WasSent(record Record) bool {
 	return record.LastPut != nil && record.LastPut.Request == r.digest

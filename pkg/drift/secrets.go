@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"html"
@@ -37,12 +36,7 @@ func (r *Request) Scrub(message string, live []byte) string {
 	for _, value := range r.desired.Secrets {
 		secrets = append(secrets, value, strings.TrimSpace(value))
 	}
-	hidden := make([]bool, len(message))
-	for _, secret := range secrets {
-		for _, spelling := range spellingsOf(secret) {
-			markOccurrences(hidden, message, spelling)
-		}
-	}
+	hidden := secretBytes(message, secrets)
 	var scrubbed strings.Builder
 	for i := range len(message) {
 		if !hidden[i] {
@@ -54,26 +48,30 @@ func (r *Request) Scrub(message string, live []byte) string {
 	return strings.ToValidUTF8(scrubbed.String(), "")
 }
 
-// markOccurrences marks the secret, and any long fragment of it, in whatever letter case.
-func markOccurrences(hidden []bool, message, secret string) {
-	message, secret = lowerASCII(message), lowerASCII(secret)
-	size := min(len(secret), secretFragment)
-	fragments := map[string]bool{}
-	for i := 0; i+size <= len(message); i++ {
-		fragments[message[i:i+size]] = false
-	}
-	for i := 0; i+size <= len(secret); i++ {
-		if _, ok := fragments[secret[i:i+size]]; ok {
-			fragments[secret[i:i+size]] = true
+// secretBytes marks where a message holds a secret, or a long fragment of one, in whatever letter case.
+func secretBytes(message string, secrets []string) []bool {
+	message = lowerASCII(message)
+	starts := map[string][]int{} // of every short substring
+	for start := range len(message) {
+		for end := start + 1; end <= min(start+secretFragment, len(message)); end++ {
+			starts[message[start:end]] = append(starts[message[start:end]], start)
 		}
 	}
-	for i := 0; i+size <= len(message); i++ {
-		if fragments[message[i:i+size]] {
-			for j := range size {
-				hidden[i+j] = true
+	hidden := make([]bool, len(message))
+	for _, secret := range secrets {
+		for _, spelling := range spellingsOf(secret) {
+			spelling = lowerASCII(spelling)
+			size := min(len(spelling), secretFragment)
+			for at := range len(spelling) - size + 1 {
+				fragment := spelling[at : at+size]
+				for _, start := range starts[fragment] {
+					copy(hidden[start:], slices.Repeat([]bool{true}, size))
+				}
+				delete(starts, fragment)
 			}
 		}
 	}
+	return hidden
 }
 
 // lowerASCII keeps every byte in its position.
@@ -110,7 +108,7 @@ func spellingsOf(secret string) []string {
 // sensitiveValues lists the strings of a body that lie under a sensitive rule or a telling name.
 func (r *Request) sensitiveValues(body []byte) []string {
 	var values []string
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := newDecoder(body)
 	for {
 		token, err := decoder.ReadToken()
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 
 // provisioningState returns properties.provisioningState, or "" if the body has none.
 func provisioningState(body []byte) string {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := newDecoder(body)
 	if !seekMember(decoder, "properties") || !seekMember(decoder, "provisioningState") || decoder.PeekKind() != '"' {
 		return ""
 	}
@@ -18,6 +18,15 @@ func provisioningState(body []byte) string {
 		return ""
 	}
 	return state.String()
+}
+
+func hasProperties(body []byte) bool {
+	decoder := newDecoder(body)
+	return seekMember(decoder, "properties") && decoder.PeekKind() == '{'
+}
+
+func newDecoder(body []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // seekMember enters an object, and stops before the value of the named member.

@@ -2,6 +2,8 @@ package drift
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -14,6 +16,9 @@ const (
 	// maxBackoff keeps a passing error from costing a whole period.
 	maxBackoff = 5 * time.Minute
 
+	// unattendedAfter is how long after a write its resource may go unread and still give the baseline.
+	unattendedAfter = 45 * time.Minute
+
 	sealedOperation = "operation"
 	// maxOperationBytes is four times what ARM asks clients to cope with.
 	maxOperationBytes = 16 << 10
@@ -22,8 +27,12 @@ const (
 // Accepted returns the tombstone once Azure has accepted the PUT. The operation says where to poll, and is "" if nowhere.
 func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now time.Time) Record {
 	shown, _ := r.differences(reply) // A reply that cannot be read shows nothing.
+	if !hasProperties(reply) {
+		// Some providers reply with the bare identity, which says nothing of what they keep.
+		shown = slices.DeleteFunc(shown, func(d difference) bool { return strings.HasPrefix(strings.ToLower(d.Path), "/properties/") })
+	}
 	tombstone.Written = true
-	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Shown: digestsOf(shown)}
+	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: digestsOf(shown)}
 	if operation != "" {
 		tombstone.Write.Stage, tombstone.Write.Operation = StageRunning, sealOperation(r.key, operation)
 	}
@@ -57,8 +66,28 @@ func (r *Record) Operation(key *fingerprint.Key) (string, bool) {
 // Succeeded returns the record once the operation in flight has been seen to succeed.
 func (r *Record) Succeeded(now time.Time) Record {
 	record := *r
-	record.Write = &Write{Stage: StageSucceeded, Since: now, Shown: r.Write.Shown}
+	record.Write = &Write{Stage: StageSucceeded, Since: now, Seen: r.Write.Seen, Shown: r.Write.Shown}
 	return record
+}
+
+// StillRunning notes that the write in flight has not settled. It changes the record only now and then, to spare its holder.
+func (r *Record) StillRunning(now time.Time) (record Record, changed bool) {
+	record, write := *r, *r.Write
+	write.Seen, record.Write = now, &write
+	return record, now.Sub(r.Write.Seen) > unattendedAfter/3
+}
+
+func (r *Record) unattended(now time.Time) bool { return now.Sub(r.Write.Seen) > unattendedAfter }
+
+// UnsureSince returns when a PUT of unknown outcome was last heard of, or the zero time if there is none.
+func (r *Record) UnsureSince() time.Time {
+	switch {
+	case r.At(StageSent):
+		return r.Write.Since
+	case r.Retry != nil && r.Write == nil:
+		return r.Retry.UnsureSince
+	}
+	return time.Time{}
 }
 
 // Failure is how a write failed.
@@ -89,22 +118,19 @@ const (
 func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Record {
 	record := r.Voided()
 	retry := &Retry{Failures: r.failures() + 1}
-	limit := min(maxBackoff, pace(period))
+	doubled := firstBackoff << min(r.failures(), 20)
+	delay := min(doubled, maxBackoff, pace(period))
 	switch failure.Kind {
-	case FailedLater:
-		limit = pace(period)
-	case Raced:
-		if retry.Races = 1; r.Retry != nil {
-			retry.Races += r.Retry.Races
-		}
-		fallthrough
-	case RefusedForNow, RefusedForGood:
-		record.Written = r.Written
 	case Unknown:
-	}
-	delay := min(firstBackoff<<min(retry.Failures-1, 20), limit)
-	if failure.Kind == RefusedForGood {
-		delay = pace(period)
+		retry.UnsureSince = now
+	case FailedLater:
+		delay = min(doubled, pace(period))
+	case RefusedForNow:
+		record.Written = r.Written
+	case Raced:
+		record.Written, retry.Races = r.Written, r.races()+1
+	case RefusedForGood:
+		record.Written, delay = r.Written, pace(period)
 	}
 	delay = max(delay, failure.RetryAfter)
 

@@ -2,10 +2,16 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"strings"
+	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 )
+
+// unsureGrace is how long a PUT that got no clear answer is given to land, before a second DELETE settles the matter.
+const unsureGrace = 15 * time.Second
 
 // Delete takes one step towards the resource being gone. It knows no request, so the caller must Scrub its error.
 func (e *Engine) Delete(ctx context.Context, target Target) Result {
@@ -37,11 +43,22 @@ func (e *Engine) Delete(ctx context.Context, target Target) Result {
 	case outcomeOf(err) == drift.NoGet:
 		// Some children, such as settings, cannot be deleted. They go with their parent.
 		return s.end(ctx, Abandoned, 0, nil)
+	case s.subscriptionMissing(err):
+		return s.end(ctx, WriteRefused, 0, err)
 	case outcomeOf(err) == drift.Missing, err == nil && reply.Operation == "":
+		if left := unsureGrace - s.now().Sub(record.UnsureSince()); left > 0 {
+			return s.end(ctx, Deleting, left, nil)
+		}
 		return s.end(ctx, Deleted, 0, nil)
 	case err != nil:
 		return s.end(ctx, WriteRefused, retryAfter(err), err)
 	}
 	s.update(s.result.Record.Deleting(s.Key, string(reply.Operation), s.now()))
 	return s.end(ctx, Deleting, s.pollAfter(reply.RetryAfter), nil)
+}
+
+// subscriptionMissing is what a credential of the wrong tenant gets. Service Bus has the same code for its own subscriptions.
+func (s *step) subscriptionMissing(err error) bool {
+	azure, ok := errors.AsType[*arm.Error](err)
+	return ok && azure.Code == "SubscriptionNotFound" && !strings.Contains(strings.ToLower(s.ID.Type()), "/subscriptions")
 }

@@ -30,7 +30,7 @@ func outcomeOf(err error) drift.Outcome {
 		return drift.Found
 	case !answered:
 		return drift.Unavailable
-	case azure.Status == http.StatusNotFound:
+	case azure.Status == http.StatusNotFound && !misaddressed(azure):
 		return drift.Missing
 	case azure.Status == http.StatusMethodNotAllowed:
 		return drift.NoGet
@@ -38,6 +38,15 @@ func outcomeOf(err error) drift.Outcome {
 		return drift.Unavailable
 	}
 	return drift.Refused
+}
+
+// misaddressed tells a 404 about the type or the api-version from one about the resource, which may well exist.
+func misaddressed(err *arm.Error) bool {
+	switch err.Code {
+	case "InvalidResourceType", "InvalidResourceNamespace", "InvalidApiVersionParameter", "NoRegisteredProviderFound":
+		return true
+	}
+	return false
 }
 
 // failureOf reads the error of a PUT.

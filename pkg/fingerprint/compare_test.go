@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -19,6 +20,11 @@ func TestDiffNamesPaths(t *testing.T) {
 	}
 }
 
+// nestedRule has the shape of an Azure Policy. It is deep enough never to finish if each level doubles the work.
+func nestedRule(leaf string) string {
+	return strings.Repeat(`{"all": [`, 60) + leaf + strings.Repeat("]}", 60)
+}
+
 func TestUnmet(t *testing.T) {
 	for _, c := range []struct {
 		name, rules, request, live string
@@ -34,6 +40,8 @@ func TestUnmet(t *testing.T) {
 		{name: "by content", request: `{"l": [{"ip": 1}, {"ip": 2}]}`, live: `{"l": [{"ip": 2, "x": 1}, {"ip": 3}]}`, want: []string{"/l/0/ip"}},
 		{name: "a missing identity", request: `{"ids": {"` + group + `a": {}}}`, live: `{"ids": {}}`,
 			want: []string{"/ids/~1subscriptions~100000000-0000-0000-0000-000000000000~1resourcegroups~1a"}},
+		{name: "deeply nested and the same", request: nestedRule("1"), live: nestedRule("1")},
+		{name: "deeply nested and different", request: nestedRule("1"), live: nestedRule("2"), want: []string{strings.Repeat("/all/0", 60)}},
 		{name: "someone else's", rules: `preserve: [{path: /n, override: true}, /l/*]`, request: `{"n": 1, "l": []}`, live: `{"n": 2, "l": [1]}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -10,6 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// maxPathBytes keeps one long key from being copied into the path of everything below it.
+const maxPathBytes = 512
+
 // Unmet lists the declared values that a body does not show, and the extra elements of declared arrays.
 // Old is what is declared and New what the body has. Letter case, location spelling, number against string and order are forgiven.
 func (m *Mask) Unmet(body []byte) ([]Change, error) {
@@ -21,32 +24,52 @@ func (m *Mask) Unmet(body []byte) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	var unmet []Change
-	compareDeclared("", "", want, got, func(c Change) { unmet = append(unmet, c) })
-	return unmet, nil
+	c := comparison{explain: true}
+	c.value("", "", want, got)
+	return c.unmet, nil
 }
 
 // shows reports whether got holds all that want declares.
 func shows(got, want any) bool {
-	all := true
-	compareDeclared("", "", want, got, func(Change) { all = false })
-	return all
+	var c comparison
+	c.value("", "", want, got)
+	return len(c.unmet) == 0
 }
 
-// compareDeclared walks the declared value, which goes by name.
-func compareDeclared(path jsontext.Pointer, name string, want, got any, report func(Change)) {
-	switch declared := want.(type) {
-	case nil:
+// comparison walks a declared value beside a live one.
+type comparison struct {
+	// explain asks for every difference and its path. Without it, the first one ends the walk.
+	explain bool
+	unmet   []Change
+}
+
+func (c *comparison) report(path jsontext.Pointer, want, got any) {
+	c.unmet = append(c.unmet, Change{Path: string(path), Old: want, New: got})
+}
+
+func (c *comparison) below(path jsontext.Pointer, segment string) jsontext.Pointer {
+	if !c.explain || len(path)+len(segment) > maxPathBytes {
+		return path
+	}
+	return path.AppendToken(segment)
+}
+
+// value compares the declared value that goes by name.
+func (c *comparison) value(path jsontext.Pointer, name string, want, got any) {
+	if want == nil || !c.explain && len(c.unmet) > 0 {
 		return
+	}
+	switch declared := want.(type) {
 	case map[string]any:
 		// An empty object says nothing, unless its key is the point, as in userAssignedIdentities.
-		if live, ok := got.(map[string]any); ok || got == nil && (len(declared) > 0 || !isARMID([]byte(name))) {
-			compareMembers(path, declared, live, report)
+		mayBeAbsent := len(declared) > 0 || !isARMID([]byte(name))
+		if live, ok := got.(map[string]any); ok || got == nil && mayBeAbsent {
+			c.members(path, declared, live)
 			return
 		}
 	case []any:
 		if live, ok := got.([]any); ok || got == nil {
-			compareElements(path, name, declared, live, report)
+			c.elements(path, name, declared, live)
 			return
 		}
 	default:
@@ -54,37 +77,41 @@ func compareDeclared(path jsontext.Pointer, name string, want, got any, report f
 			return
 		}
 	}
-	report(Change{Path: string(path), Old: want, New: got})
+	c.report(path, want, got)
 }
 
-func compareMembers(path jsontext.Pointer, want, got map[string]any, report func(Change)) {
+func (c *comparison) members(path jsontext.Pointer, want, got map[string]any) {
 	spelling := spellings(got)
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		live, ok := got[name]
 		if other, found := spelling[strings.ToLower(name)]; !ok && found {
 			live = got[other]
 		}
-		compareDeclared(path.AppendToken(name), name, want[name], live, report)
+		c.value(c.below(path, name), name, want[name], live)
 	}
 }
 
-func compareElements(path jsontext.Pointer, name string, want, got []any, report func(Change)) {
+// elements walks no pair twice for one answer, which would take time exponential in the depth.
+func (c *comparison) elements(path jsontext.Pointer, name string, want, got []any) {
 	pairs, extra := pairElements(want, got)
 	for index, declared := range want {
-		at := path.AppendToken(strconv.Itoa(index))
+		at := c.below(path, strconv.Itoa(index))
 		match, paired := pairs[index]
-		if !paired && len(extra) > 0 && !hasName(declared) {
+		switch {
+		case paired && hasName(declared):
+			c.value(at, name, declared, got[match])
+		case paired:
+			continue // It was paired for showing all that is declared.
+		case len(extra) > 0 && !hasName(declared) && (c.explain || len(identities(declared)) > 0):
 			// With nothing to know it by, take it for the next leftover, and name the values that differ.
-			match, paired, extra = extra[0], true, extra[1:]
-		}
-		if paired {
-			compareDeclared(at, name, declared, got[match], report)
-		} else if declared != nil {
-			report(Change{Path: string(at), Old: declared})
+			c.value(at, name, declared, got[extra[0]])
+			extra = extra[1:]
+		case declared != nil:
+			c.report(at, declared, nil)
 		}
 	}
 	for _, index := range extra {
-		report(Change{Path: string(path.AppendToken("-")), New: got[index]})
+		c.report(c.below(path, "-"), nil, got[index])
 	}
 }
 

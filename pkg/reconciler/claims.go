@@ -16,7 +16,6 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/goal"
-	"github.com/putless/putless/pkg/state"
 )
 
 const claimIndex = "putless.dev/claim"
@@ -42,7 +41,7 @@ func newClaims(mgr manager.Manager, kind client.Object, opts Options) (*claims, 
 		return nil, err
 	}
 	err = mgr.GetFieldIndexer().IndexField(context.Background(), kind, claimIndex, func(obj client.Object) []string {
-		record, _ := state.Read(opts.Key, string(obj.GetUID()), obj.GetAnnotations()) // A forged record claims nothing.
+		record := recordOf(opts.Key, obj)
 		if policy, _ := policyOf(obj.GetAnnotations(), opts.DefaultPolicy); policy == Skip || record.ID == "" {
 			return nil
 		}
@@ -66,21 +65,22 @@ func (c *claims) take(ctx context.Context, obj client.Object, id arm.ID) error {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	holder, reserved := c.reserved[id.Key()]
-	onRecord = onRecord || reserved && holder == self
-	switch {
-	case first != nil && (!onRecord || older(first, obj)):
-		holder = client.ObjectKeyFromObject(first)
-	case reserved && !onRecord:
-	default:
-		c.releaseLocked(self)
-		c.reserved[id.Key()], c.byObject[self] = self, id.Key()
-		return nil
-	}
+	reserver, reserved := c.reserved[id.Key()]
+	claimed := onRecord || reserved && reserver == self
 	c.releaseLocked(self)
-	return &adapterError{reason: reasonDuplicate, stalled: true, error: fmt.Errorf(
-		"%s already manages %s: delete one of the two objects, or set %s: skip on one to watch the resource",
-		strings.TrimPrefix(holder.String(), "/"), id, goal.PolicyAnnotation)}
+	switch {
+	case first != nil && (!claimed || older(first, obj)):
+		return duplicate(client.ObjectKeyFromObject(first), id)
+	case reserved && !claimed:
+		return duplicate(reserver, id)
+	}
+	c.reserved[id.Key()], c.byObject[self] = self, id.Key()
+	return nil
+}
+
+func duplicate(first types.NamespacedName, id arm.ID) error {
+	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s: delete this object, or set %s: skip on it to watch the resource",
+		strings.TrimPrefix(first.String(), "/"), id, goal.PolicyAnnotation))
 }
 
 // recorded finds the oldest other object whose record names the resource, and says whether the object's own does.

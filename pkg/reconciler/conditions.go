@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -43,7 +44,9 @@ type story struct {
 type situation struct {
 	result engine.Result
 	// err is what went wrong outside the engine.
-	err      error
+	err error
+	// current says that what the object asks has been applied, as far as is known.
+	current  bool
 	watching bool
 	deleting bool
 	setbacks int
@@ -63,7 +66,7 @@ func (s *situation) tell() (story, bool) {
 	case engine.Settled:
 		return s.readyStory(), true
 	case engine.Waiting:
-		return waitingStory(s.result.Decision), true
+		return s.waitingStory(), true
 	case engine.OperationFailed:
 		return s.operationStory(), true
 	case engine.StoreFailed:
@@ -79,33 +82,34 @@ func (s *situation) tell() (story, bool) {
 
 // nothingNew keeps the conditions from flapping, during routine syncs and during retries.
 func (s *situation) nothingNew() bool {
-	if s.before == nil {
+	switch {
+	case s.before == nil:
 		return false
+	case s.before.Status == metav1.ConditionTrue:
+		return s.current && !s.deleting && (s.blip() || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
 	}
-	phase, reason := s.result.Phase, s.result.Decision.Reason
-	if s.before.Status == metav1.ConditionTrue {
-		if s.routinePut() {
-			return true
-		}
-		if s.deleting || s.result.Record.Void() && !s.watching || s.result.Sent != nil {
-			return false
-		}
-		_, marked := errors.AsType[*adapterError](s.err)
-		blip := phase == engine.ReadFailed && !permanent(s.result.Err) || phase == engine.StoreFailed || s.err != nil && !marked && !permanent(s.err)
-		return blip && s.setbacks < patience || s.err == nil && phase == engine.Waiting && (reason == drift.ReasonBusy || reason == drift.ReasonReadLag)
-	}
-	// A failed operation stays the story until one succeeds, however many attempts come between.
-	retrying := s.before.Reason == reasonProvisioningFailed && (phase == engine.Waiting && s.result.Record.Retry != nil || phase == engine.Deleting)
-	return s.err == nil && (retrying || phase == engine.Waiting && reason == drift.ReasonBackingOff)
+	return s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
 }
 
-// routinePut reports whether a PUT that only the clock asked for is under way, with no sign of trouble.
-func (s *situation) routinePut() bool {
-	record := s.result.Record
-	if s.err != nil || s.watching || s.result.Phase != engine.Waiting || record.Write == nil || record.Retry != nil || record.LastPut == nil {
+// blip reports an error that is likely to pass, and has not lasted.
+func (s *situation) blip() bool {
+	if _, marked := errors.AsType[*adapterError](s.err); marked || s.setbacks >= patience || s.result.Phase == engine.OperationFailed {
 		return false
 	}
-	return record.LastPut.Reason == drift.ReasonAlwaysPut || record.LastPut.Reason == drift.ReasonMaxAge
+	cause := cmp.Or(s.err, s.result.Err)
+	return cause != nil && !permanent(cause)
+}
+
+func (s *situation) waitsFor(reason drift.Reason) bool {
+	return s.err == nil && s.result.Phase == engine.Waiting && s.result.Decision.Reason == reason
+}
+
+// retriesFailedOperation lets a failed operation stay the story until one succeeds, however many attempts come between.
+func (s *situation) retriesFailedOperation() bool {
+	if s.err != nil || s.before.Reason != reasonProvisioningFailed {
+		return false
+	}
+	return s.result.Phase == engine.Deleting || (s.result.Phase == engine.Waiting && s.result.Record.Retry != nil)
 }
 
 func (s *situation) readyStory() story {
@@ -133,11 +137,16 @@ func (s *situation) operationStory() story {
 	return failed
 }
 
-func waitingStory(decision drift.Decision) story {
+func (s *situation) waitingStory() story {
+	decision := s.result.Decision
 	waiting := story{condition: conditionReconciling, reason: string(decision.Reason)}
 	switch decision.Reason {
 	case drift.ReasonNotFound:
 		waiting.message = "The resource is only watched, and does not exist in Azure"
+		if !s.watching {
+			waiting.reason, waiting.failure = reasonProvisioningFailed, true
+			waiting.message = "Azure accepted the PUT, and still does not show the resource. If its type has no GET, give it the rule alwaysPut"
+		}
 	case drift.ReasonBusy:
 		waiting.message = "The resource is busy with an operation that someone else started"
 	case drift.ReasonDrift:
@@ -189,13 +198,12 @@ func (s story) write(conditions *[]metav1.Condition, generation int64) {
 			Type: name, Status: metav1.ConditionTrue, ObservedGeneration: generation,
 			Reason: s.reason, Message: shorten(s.message, maxMessageBytes),
 		}
-		switch name {
-		case s.condition:
-		case conditionReady:
-			condition.Status = metav1.ConditionFalse
-		default:
+		if name != s.condition && name != conditionReady {
 			meta.RemoveStatusCondition(conditions, name)
 			continue
+		}
+		if name != s.condition {
+			condition.Status = metav1.ConditionFalse
 		}
 		meta.SetStatusCondition(conditions, condition)
 	}

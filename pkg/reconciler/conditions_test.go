@@ -40,9 +40,12 @@ func TestConditionsTellOneStory(t *testing.T) {
 		{"a blip", failing(engine.ReadFailed, "429", arm.Throttled, recorded, 1), conditionReady, "Synced"},
 		{"an outage", failing(engine.ReadFailed, "429", arm.Throttled, recorded, patience), conditionReconciling, "ReadFailed"},
 		{"back", settled, conditionReady, "Synced"},
+		{"the adapter hiccups", situation{err: errors.New("x"), current: true, setbacks: 1}, conditionReady, "Synced"},
+		{"a new password has to wait", waiting(drift.ReasonBusy, drift.Record{}), conditionReconciling, "Busy"},
 		{"refused", failing(engine.WriteRefused, "InvalidSku", arm.Permanent, retrying, 1), conditionStalled, "InvalidSku"},
 		{"fixed", settled, conditionReady, "Synced"},
 	} {
+		step.current = step.current || !step.result.Record.Void()
 		step.before = meta.FindStatusCondition(conditions, conditionReady)
 		if story, news := step.tell(); news {
 			story.write(&conditions, 1)

@@ -15,6 +15,7 @@ import (
 // finalize removes the finalizer once the resource is gone, or is not ours to delete.
 func (p *pass[T]) finalize(ctx context.Context) (err error) {
 	if !p.holder.hasFinalizer() {
+		p.released = true
 		return nil
 	}
 	if p.policy, err = policyOf(p.obj.GetAnnotations(), p.opts.DefaultPolicy); err != nil {
@@ -71,9 +72,10 @@ func (p *pass[T]) scrub(ctx context.Context, cause error) error {
 }
 
 func (p *pass[T]) release(ctx context.Context, reason, note string) error {
-	if err := p.holder.setFinalizer(ctx, false); err != nil {
-		return client.IgnoreNotFound(err)
+	if err := p.holder.setFinalizer(ctx, false); client.IgnoreNotFound(err) != nil {
+		return err
 	}
+	p.released = true
 	p.claims.release(client.ObjectKeyFromObject(p.obj))
 	p.event(ctx, corev1.EventTypeNormal, reason, "Delete", note)
 	return nil

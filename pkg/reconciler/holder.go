@@ -27,7 +27,8 @@ func (h *holder) hasFinalizer() bool { return controllerutil.ContainsFinalizer(h
 func (h *holder) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
 	patch := metadataPatch{Annotations: map[string]*string{}}
 	for name, value := range annotations {
-		if patch.Annotations[name] = nil; value != "" {
+		patch.Annotations[name] = nil
+		if value != "" {
 			patch.Annotations[name] = &value
 		}
 	}
@@ -45,8 +46,8 @@ func (h *holder) setFinalizer(ctx context.Context, present bool) error {
 	if h.hasFinalizer() == present {
 		return nil
 	}
-	finalizers := append([]string{}, h.obj.GetFinalizers()...)
-	if finalizers = slices.DeleteFunc(finalizers, func(name string) bool { return name == h.finalizer }); present {
+	finalizers := slices.DeleteFunc(append([]string{}, h.obj.GetFinalizers()...), func(name string) bool { return name == h.finalizer })
+	if present {
 		finalizers = append(finalizers, h.finalizer)
 	}
 	return h.patch(ctx, metadataPatch{ResourceVersion: h.obj.GetResourceVersion(), Finalizers: &finalizers})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
@@ -30,7 +31,7 @@ type pass[T client.Object] struct {
 	result  engine.Result
 	stepped bool
 	err     error
-	// current says that the record stands for what the object asks, as far as the pass got to know that.
+	// current says that the record stands for what the object asks.
 	current bool
 	// released says that the object is being deleted, and no longer waits for us.
 	released bool
@@ -118,6 +119,8 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	if invalid, ok := errors.AsType[*goal.Error](err); ok {
 		err = Invalid(invalid.Reason, err)
 	}
+	// Our own finalizer shows that the resource was written, even if the record is lost.
+	built.Adopt = built.Adopt && !controllerutil.ContainsFinalizer(p.obj, defaultFinalizer)
 	return built.Goal, err
 }
 

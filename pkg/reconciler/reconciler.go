@@ -2,6 +2,8 @@ package reconciler
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,6 +38,8 @@ type memory struct {
 	resourceVersion string
 	// setbacks counts the syncs in a row that did not get anywhere.
 	setbacks int
+	// conflicts counts those that lost to another writer of the object.
+	conflicts int
 }
 
 // Reconcile takes one step for an object, tells its status, and schedules the next.
@@ -53,27 +57,29 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 	p.period = r.opts.SyncPeriod
 	if obj.GetDeletionTimestamp() == nil {
 		p.err = p.sync(ctx)
-	} else if p.err = p.finalize(ctx); !p.holder.hasFinalizer() {
-		return reconcile.Result{}, nil
+	} else {
+		p.err = p.finalize(ctx)
 	}
 	p.announcePut(ctx)
 
-	cause := p.cause()
-	if ctx.Err() != nil || apierrors.IsNotFound(cause) && p.result.Phase == engine.StoreFailed {
-		return reconcile.Result{}, nil // The operator is stopping, or the object is gone.
-	}
-	if apierrors.IsConflict(cause) {
-		return soon, nil
+	switch cause := p.cause(); {
+	case p.released, errors.Is(ctx.Err(), context.Canceled):
+		return reconcile.Result{}, nil
+	case ctx.Err() != nil:
+		return reconcile.Result{}, fmt.Errorf("the reconciliation timed out: %w", ctx.Err())
+	case p.result.Phase == engine.StoreFailed && apierrors.IsNotFound(cause):
+		return reconcile.Result{}, nil
+	case apierrors.IsConflict(cause):
+		return mem.afterConflict(), nil
 	}
 
-	if mem.setbacks++; !p.setBack() {
-		mem.setbacks = 0
-	}
+	mem.count(p.setBack(), p.result.Phase)
 	if err := p.writeStatus(ctx, mem.setbacks); apierrors.IsConflict(err) {
-		return soon, nil
+		return mem.afterConflict(), nil
 	} else if err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
+	mem.conflicts = 0
 	return p.next(mem.setbacks), nil
 }
 

@@ -22,8 +22,20 @@ const (
 	recheck = 30 * time.Second
 )
 
-// soon is for an object that changed under our hands.
-var soon = reconcile.Result{RequeueAfter: 200 * time.Millisecond, Priority: new(0)}
+// afterConflict schedules another pass for an object that changed under our hands.
+func (m *memory) afterConflict() reconcile.Result {
+	m.conflicts++
+	return reconcile.Result{RequeueAfter: min(50*time.Millisecond<<min(m.conflicts, 20), recheck), Priority: new(0)}
+}
+
+// count keeps the setbacks while a DELETE runs, or one whose operation always fails would never back off.
+func (m *memory) count(setBack bool, phase engine.Phase) {
+	if setBack {
+		m.setbacks++
+	} else if phase != engine.Deleting {
+		m.setbacks = 0
+	}
+}
 
 // setBack reports whether the pass got nowhere, and has no better idea of when to try again than to back off.
 func (p *pass[T]) setBack() bool {
@@ -54,10 +66,8 @@ func (p *pass[T]) next(setbacks int) reconcile.Result {
 			after = routine
 		}
 		priority = handler.LowPriority
-	case p.result.Phase == engine.Waiting && after > 0, p.result.Phase == engine.Deleting:
-	case p.result.Sent != nil && after > 0:
-		// The record holds the backoff of a PUT.
-	default:
+	case p.setBack() && p.result.Sent == nil, after == 0:
+		// The backoff of a PUT is the engine's, since the record holds it. Any other is ours.
 		after = max(wait.Jitter(after, jitter), backoff(maxBackoff))
 	}
 	return reconcile.Result{RequeueAfter: after, Priority: &priority}

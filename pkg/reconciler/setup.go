@@ -23,6 +23,8 @@ import (
 // Never is the sync period that syncs an object only when it changes and when the operator starts.
 const Never time.Duration = -1
 
+const defaultFinalizer = "putless.dev/finalizer"
+
 // Options configure a reconciler. Client and Key are required.
 type Options struct {
 	Client *arm.Client
@@ -58,7 +60,7 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 	}
 	opts.DefaultPolicy = policy
 	opts.SyncPeriod = cmp.Or(opts.SyncPeriod, drift.DefaultPeriod)
-	opts.Finalizer = cmp.Or(opts.Finalizer, "putless.dev/finalizer")
+	opts.Finalizer = cmp.Or(opts.Finalizer, defaultFinalizer)
 	opts.Rules = cmp.Or(opts.Rules, rules.Builtin())
 
 	claims, err := newClaims(mgr, kind, opts)

@@ -18,7 +18,10 @@ import (
 func (p *pass[T]) writeStatus(ctx context.Context, setbacks int) error {
 	before := p.obj.DeepCopyObject().(T)
 	generation := p.obj.GetGeneration()
-	now := situation{result: p.result, err: p.err, watching: p.policy == Skip, deleting: p.obj.GetDeletionTimestamp() != nil, setbacks: setbacks}
+	now := situation{
+		result: p.result, err: p.err, setbacks: setbacks,
+		current: p.current || !p.stepped, watching: p.policy == Skip, deleting: p.obj.GetDeletionTimestamp() != nil,
+	}
 	if ready := meta.FindStatusCondition(*p.adapter.Conditions(before), conditionReady); ready != nil && ready.ObservedGeneration == generation {
 		now.before = ready
 	}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/state"
 )
@@ -22,12 +23,12 @@ func othersChanges(key *fingerprint.Key, finalizer string) predicate.Predicate {
 			!before.GetDeletionTimestamp().Equal(after.GetDeletionTimestamp()):
 			return true
 		case controllerutil.ContainsFinalizer(before, finalizer) && !controllerutil.ContainsFinalizer(after, finalizer):
-			return after.GetDeletionTimestamp() == nil
+			return after.GetDeletionTimestamp() == nil && recordOf(key, after).Written
 		case maps.Equal(before.GetAnnotations(), after.GetAnnotations()):
 			return false
 		}
 		// We alone can make a record with a higher sequence number. Any other change to it needs undoing.
-		return !maps.Equal(othersAnnotations(before), othersAnnotations(after)) || sequence(key, after) <= sequence(key, before)
+		return !maps.Equal(othersAnnotations(before), othersAnnotations(after)) || recordOf(key, after).Sequence <= recordOf(key, before).Sequence
 	}}
 }
 
@@ -39,7 +40,7 @@ func othersAnnotations(obj client.Object) map[string]string {
 	return annotations
 }
 
-func sequence(key *fingerprint.Key, obj client.Object) uint64 {
-	record, _ := state.Read(key, string(obj.GetUID()), obj.GetAnnotations()) // Unreadable is as good as none.
-	return record.Sequence
+func recordOf(key *fingerprint.Key, obj client.Object) drift.Record {
+	record, _ := state.Read(key, string(obj.GetUID()), obj.GetAnnotations()) // Unreadable or forged is as good as none.
+	return record
 }

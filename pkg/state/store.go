@@ -73,19 +73,17 @@ func (s *Store) Load(holder Holder) Loaded {
 
 	stored, _ := seen.decode(s.key, owner) // A record that cannot be trusted counts as none.
 	switch {
-	case cached != nil && cached.record.Sequence > stored.Sequence:
-	case cached != nil && cached.stamp.record == seen.record:
+	case cached != nil && (cached.record.Sequence > stored.Sequence || cached.stamp.record == seen.record):
+		return Loaded{Record: cached.record, Source: Memory, Behind: true}
 	case cached != nil && cached.record.Sequence == stored.Sequence:
 		// Two writers have parted ways, and neither knows what the other sent.
 		return Loaded{Record: stored.Voided(), Source: Annotation, Behind: true}
 	case stored.Sequence == 0:
 		return Loaded{Source: Nowhere}
-	default:
-		seen.snapshot = stored.Snapshot
-		s.remember(owner, &entry{record: stored, stamp: seen})
-		return Loaded{Record: stored, Source: Annotation, Behind: seen != stampOf(holder.Annotations())}
 	}
-	return Loaded{Record: cached.record, Source: Memory, Behind: true}
+	trusted := stamp{hash: seen.hash, record: seen.record, snapshot: stored.Snapshot}
+	s.remember(owner, &entry{record: stored, stamp: trusted})
+	return Loaded{Record: stored, Source: Annotation, Behind: trusted != seen}
 }
 
 // Save stores the record under its next sequence number, and returns it as stored.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
 )
 
 func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Desired, error) {
@@ -75,6 +76,8 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 			}
 		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef); err != nil {
 			return err
+		} else if text, ok := value.(string); ok && new(rules.Set).Sensitive(string(from.ResourceRef.Path)) {
+			desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
 		}
 		if body, err = set(body, from.Path, value); err != nil {
 			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("%s.path: %w", field, err))

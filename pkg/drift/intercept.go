@@ -1,0 +1,108 @@
+package drift
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// ReasonUnsure is the reason to let someone else's PUT through where Decide would wait, or cannot tell.
+const ReasonUnsure Reason = "Unsure"
+
+// Intercept is Decide for a PUT that someone else is about to send: it answers Read, Skip or Put, and never waits.
+// The sender does the pacing and the retrying, and its body is sent as it is.
+func Intercept(in Input) Decision {
+	in.Period, in.Record.Retry, in.Adopt, in.hurried = 0, nil, false, true
+	witnessed, ok := in.witnessedBaseline()
+	switch {
+	case in.Request.rules.AlwaysPut(), in.Observed.Outcome == NoGet:
+		return in.forward(ReasonAlwaysPut)
+	case ok && witnessed.Action != Skip:
+		return in.insteadOf(witnessed)
+	case ok:
+		in.Record = *witnessed.Record
+	case in.recordReason() != "" && !in.justWritten():
+		return in.forward(in.recordReason())
+	}
+
+	decision, err := Decide(in)
+	switch {
+	case err != nil:
+		return in.forward(ReasonUnsure)
+	case decision.Action == Wait:
+		return in.insteadOf(decision)
+	case decision.Action == Skip:
+		decision.Record = cmp.Or(decision.Record, witnessed.Record)
+	}
+	return decision
+}
+
+func (in *Input) forward(reason Reason) Decision {
+	in.Observed = Observation{}
+	decision, _ := in.put(reason, nil) // With no body to carry from, it cannot fail.
+	return decision
+}
+
+// insteadOf turns a decision to wait into a PUT, and keeps what it has learnt.
+func (in *Input) insteadOf(decision Decision) Decision {
+	if decision.Action == Put {
+		return decision
+	}
+	if decision.Record != nil {
+		in.Record = *decision.Record
+	}
+	switch {
+	case in.Observed.Outcome == Missing:
+		return in.forward(ReasonNotFound)
+	case decision.Reason == ReasonConfirm, decision.Reason == ReasonFailed:
+		return in.forward(decision.Reason)
+	}
+	return in.forward(ReasonUnsure)
+}
+
+// witnessedBaseline holds the body that Witnessed kept against the request, now that the request is at hand.
+func (in *Input) witnessedBaseline() (Decision, bool) {
+	if !in.justWritten() || in.Record.Snapshot == "" {
+		return Decision{}, false
+	}
+	body, err := in.Request.key.OpenSnapshot(in.Record.Snapshot)
+	if err != nil {
+		return Decision{}, false
+	}
+	then := *in
+	then.Observed, then.Now = Observation{Outcome: Found, Body: body}, in.Record.Write.Seen
+	decision, err := then.takeBaseline()
+	return decision, err == nil
+}
+
+// Settle returns the record with a baseline, if the body is settled and reflects the request's own successful write.
+func (r *Request) Settle(record Record, body []byte, now time.Time) (Record, bool) {
+	in := Input{Request: r, Record: record, Observed: Observation{Outcome: Found, Body: body}, Now: now}
+	if !in.justWritten() {
+		return record, false
+	}
+	if decision, err := Decide(in); err == nil && decision.Reason == ReasonRecorded {
+		return *decision.Record, true
+	}
+	return record, false
+}
+
+// Witnessed keeps the first settled body after a write whose baseline cannot be taken yet: its request is not at
+// hand, or nobody has seen its operation succeed. Intercept takes the baseline from that body and not from a later
+// one, which could hold anybody's edits.
+func (r *Record) Witnessed(key *fingerprint.Key, set *rules.Set, body []byte, now time.Time) (Record, bool) {
+	if awaited := r.At(StageRunning) || r.At(StageSucceeded); !awaited || r.Snapshot != "" {
+		return *r, false
+	}
+	if state := provisioningState(body); !isSuccess(state) && !set.Settled(state) {
+		return r.StillRunning(now)
+	}
+	if r.unattended(now) {
+		return *r, false
+	}
+	record, _ := r.StillRunning(now)
+	record.Snapshot = key.Snapshot(body)
+	return record, record.Snapshot != ""
+}
