@@ -1,0 +1,159 @@
+// Package intercept holds back the PUTs of someone else's ARM client that would change nothing.
+// It is the one implementation behind the azcore policy and the proxy.
+//
+// It has two answers to a PUT, skip or forward, and never changes a request. When unsure, it forwards.
+package intercept
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Options configure an Interceptor. Only Key is required.
+type Options struct {
+	Key     *fingerprint.Key
+	Rules   *rules.Catalog
+	Metrics *metrics.Metrics
+	// Records is where records live, for calls whose context names no other place. The default is memory.
+	Records Records
+	// DryRun forwards every PUT, and counts those that could have been skipped.
+	DryRun      bool
+	NoSnapshots bool
+	MaxAge      time.Duration
+	// ShareReads lets a check and the same caller's GET stand in for each other, within two seconds.
+	ShareReads bool
+	// Logger gets IDs, reasons and paths, never values. The default discards.
+	Logger *slog.Logger
+	Now    func() time.Time
+}
+
+// Interceptor is safe for concurrent use.
+type Interceptor struct {
+	Options
+	store   *state.Store
+	memory  *memoryRecords
+	tracker tracker
+	shared  sharedReads
+}
+
+// New returns an Interceptor that has seen nothing yet.
+func New(opts Options) *Interceptor {
+	i := &Interceptor{Options: opts, store: state.NewStore(opts.Key, !opts.NoSnapshots), memory: newMemoryRecords()}
+	i.Rules = cmp.Or(i.Rules, rules.Builtin())
+	i.Logger = cmp.Or(i.Logger, slog.New(slog.DiscardHandler))
+	if i.Records == nil {
+		i.Records = i.memory
+	}
+	if i.Now == nil {
+		i.Now = time.Now
+	}
+	return i
+}
+
+// Call is a request on its way to ARM.
+type Call struct {
+	// Request is only read. Its URL names ARM, and not a proxy.
+	Request *http.Request
+	// Body is that of a PUT. It is nil if it could not be read, or is larger than arm.MaxRequestBytes.
+	Body []byte
+	// Forward sends the request as it is. It is called once at most.
+	Forward func() (*http.Response, error)
+	// Get sends a GET with the caller's credentials, and with none of its conditions.
+	Get func(*url.URL) (*http.Response, error)
+}
+
+// exchange is a Call in progress.
+type exchange struct {
+	*Interceptor
+	Call
+	records Records
+}
+
+// Do answers the call, by forwarding it or in ARM's stead.
+func (i *Interceptor) Do(call Call) (*http.Response, error) {
+	ctx := call.Request.Context()
+	x := &exchange{Interceptor: i, Call: call, records: recordsIn(ctx, i.Records)}
+	i.sweep()
+
+	method, target := call.Request.Method, call.Request.URL
+	id, err := arm.ParseID(strings.TrimSuffix(target.Path, "/"))
+	isResource := err == nil
+	switch method {
+	case http.MethodGet:
+		return x.get(ctx, id, isResource)
+	case http.MethodHead, http.MethodOptions:
+		return x.forward()
+	case http.MethodPost:
+		if strings.HasPrefix(strings.ToLower(path.Base(target.Path)), "list") {
+			return x.forward()
+		}
+	}
+	if !isResource || method == http.MethodPost {
+		return x.write()
+	}
+
+	resource, err := i.tracker.lock(ctx, id, i.now())
+	if err != nil {
+		return nil, err
+	}
+	defer resource.unlock()
+	switch method {
+	case http.MethodPut:
+		return x.put(ctx, resource)
+	case http.MethodDelete:
+		return x.delete(ctx, resource)
+	}
+	return x.forwardUnrecorded(ctx, resource)
+}
+
+func (x *exchange) forward() (*http.Response, error) { return x.Metrics.Request(x.Request, x.Forward) }
+
+// write forwards a request that may change what a GET returns.
+func (x *exchange) write() (*http.Response, error) {
+	x.shared.invalidate(x.Request.URL)
+	defer x.shared.invalidate(x.Request.URL)
+	return x.forward()
+}
+
+func (i *Interceptor) now() time.Time { return i.Now().UTC().Truncate(time.Millisecond) }
+
+// sweep forgets the resources that nobody has asked about for long.
+func (i *Interceptor) sweep() {
+	for _, idle := range i.tracker.sweep(i.now()) {
+		i.store.Forget(idle.owner)
+		i.memory.drop(idle.id)
+	}
+}
+
+// apiVersionOf returns the api-version of a URL whose query holds nothing else.
+func apiVersionOf(target *url.URL) (string, bool) {
+	query, err := url.ParseQuery(target.RawQuery)
+	if versions := query["api-version"]; err == nil && len(query) == 1 && len(versions) == 1 {
+		return versions[0], arm.CheckAPIVersion(versions[0]) == nil
+	}
+	return "", false
+}
+
+func isConditional(header http.Header) bool {
+	for name := range header {
+		// Generated clients set headers without canonicalizing their names.
+		if len(name) > 3 && strings.EqualFold(name[:3], "If-") {
+			return true
+		}
+	}
+	return false
+}
+
+// storeTimeout keeps a slow store from costing the caller its own deadline.
+const storeTimeout = 5 * time.Second

@@ -1,0 +1,203 @@
+package intercept
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/armwire"
+	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/state"
+)
+
+// reasonDryRun labels the PUTs that only a dry run sends.
+const reasonDryRun = "DryRun"
+
+// check is the work on one PUT.
+type check struct {
+	*exchange
+	resource *resource
+
+	request  *drift.Request
+	forcePut string
+	observed drift.Observation
+	// live is the response behind observed.
+	live *read
+	// polled is set once the check has asked after the operation in flight.
+	polled, succeeded bool
+
+	record   drift.Record
+	decision drift.Decision
+}
+
+func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
+	c := &check{exchange: x, resource: r}
+	holder, err := x.records.Peek(ctx, r.id)
+	if err != nil {
+		x.Logger.WarnContext(ctx, "Cannot read the record", "id", r.id.String(), "error", err)
+	}
+	if !c.prepare(ctx, holder) {
+		x.Metrics.PutSent(r.id.Type(), string(drift.ReasonUnsure))
+		return x.forwardUnrecorded(ctx, r)
+	}
+
+	// Whatever needs a write is decided again on the holder as it is now, since another replica may know better.
+	behind := c.decide(ctx, holder)
+	if throttled := c.throttled(); throttled != nil {
+		return throttled, nil
+	}
+	if c.decision.Record != nil || behind {
+		holder, err = x.update(ctx, r, func(fresh state.Holder) *drift.Record {
+			if c.decide(ctx, fresh) && c.decision.Record == nil {
+				return &c.record
+			}
+			return c.decision.Record
+		})
+	}
+
+	switch {
+	case c.decision.Action == drift.Skip:
+		return c.skip()
+	case err == nil:
+		return c.forwardRecorded(ctx, holder)
+	case c.misleads() && !x.DryRun:
+		return x.unavailable(ctx, r, err), nil
+	}
+	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded too", "id", r.id.String(), "error", err)
+	r.setTainted(true)
+	c.count(ctx)
+	return x.write()
+}
+
+// prepare reports whether the PUT is one that we can judge.
+func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
+	id := c.resource.id
+	apiVersion, plain := apiVersionOf(c.Request.URL)
+	if !plain || c.Body == nil || isConditional(c.Request.Header) {
+		return false
+	}
+	built, err := goal.New(c.Key, c.Rules, goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder)})
+	c.request, c.forcePut = built.Request, built.ForcePut
+	if err != nil {
+		c.Logger.WarnContext(ctx, "Cannot check the PUT", "id", id.String(), "error", err)
+	}
+	return err == nil
+}
+
+// decide sets the decision for the holder's record, and reports whether the holder is behind.
+func (c *check) decide(ctx context.Context, holder state.Holder) bool {
+	loaded := c.load(c.resource, holder)
+	c.record = loaded.Record
+	if c.record.At(drift.StageRunning) && c.request.WasSent(c.record) && c.operationSucceeded() {
+		c.record = c.record.Succeeded(c.now())
+	}
+	for {
+		c.decision = drift.Intercept(drift.Input{
+			Request: c.request, Record: c.record, Observed: c.observed, Now: c.now(),
+			MaxAge: c.MaxAge, ForcePut: c.forcePut,
+		})
+		if c.decision.Action != drift.Read {
+			return loaded.Behind
+		}
+		c.observe(ctx)
+	}
+}
+
+// operationSucceeded polls for a caller that did not. Pollers stop at once when the reply to a PUT says Succeeded.
+func (c *check) operationSucceeded() bool {
+	if !c.polled {
+		c.polled, c.succeeded = true, c.pollOnce(c.record) == armwire.Succeeded
+	}
+	return c.succeeded
+}
+
+func (c *check) observe(ctx context.Context) {
+	c.observed = drift.Observation{Outcome: drift.Unavailable}
+	if c.live = c.takeShared(byCaller); c.live == nil {
+		var err error
+		if c.live, err = c.fetch(c.Request.URL); err != nil {
+			c.Logger.WarnContext(ctx, "Cannot read the resource", "id", c.resource.id.String(), "error", err)
+			return
+		}
+	}
+	switch {
+	case c.live.conditional:
+	case c.live.Status == http.StatusOK:
+		c.observed = drift.Observation{Outcome: drift.Found, Body: c.live.Body}
+	case c.live.Status == http.StatusNotFound:
+		c.observed.Outcome = drift.Missing
+	case c.live.Status == http.StatusMethodNotAllowed:
+		c.observed.Outcome = drift.NoGet
+	}
+}
+
+// throttled relays a 429. To answer it with a PUT would spend the scarcer quota.
+func (c *check) throttled() *http.Response {
+	if c.live == nil || c.live.Status != http.StatusTooManyRequests || c.DryRun {
+		return nil
+	}
+	return c.live.response(c.Request)
+}
+
+func (c *check) skip() (*http.Response, error) {
+	resourceType := c.resource.id.Type()
+	if c.DryRun {
+		c.Metrics.PutSavable(resourceType)
+		c.Metrics.PutSent(resourceType, reasonDryRun)
+		return c.write()
+	}
+	c.Metrics.PutSaved(resourceType)
+	if !c.live.shared {
+		c.offerShared(byCheck, c.Request.URL, c.live)
+	}
+	return skipped(c.Request, c.live), nil
+}
+
+// misleads reports whether the stored record, if left as it is, could make some later PUT look needless.
+func (c *check) misleads() bool {
+	return (!c.record.Void() || c.record.Write != nil) && !c.request.Vouched(c.record)
+}
+
+func (c *check) count(ctx context.Context) {
+	id := c.resource.id
+	c.Metrics.PutSent(id.Type(), string(c.decision.Reason))
+	c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", id.String(), "reason", c.decision.Reason, "paths", c.decision.Record.LastPut.Paths)
+	if found := c.decision.Drift; found != nil {
+		futile := found.Futile(found.Time)
+		if c.Metrics.DriftFound(id.Type(), len(futile) > 0); len(futile) > 0 {
+			c.Logger.WarnContext(ctx, "Some paths drift again after every PUT", "id", id.String(), "paths", futile, "rule", found.Rule)
+		}
+	}
+}
+
+// forwardRecorded sends a PUT whose tombstone is stored, and records what becomes of it.
+func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http.Response, error) {
+	c.count(ctx)
+	tombstone := c.store.Load(holder).Record
+	resp, err := c.write()
+	if err != nil || resp.StatusCode/100 != 2 {
+		return resp, err // The tombstone says all there is to say.
+	}
+	reply, err := buffer(c.Request, resp)
+	if err != nil || reply.conditional {
+		return resp, nil //nolint:nilerr // The caller meets the same error when it reads the body.
+	}
+
+	operation := reply.Operation()
+	record := c.request.Accepted(tombstone, reply.Body, operation.Encode(), c.now())
+	c.resource.pending = c.request
+	if record.At(drift.StageRunning) {
+		record.Write.Poll = c.pollDigest(operation.URL)
+	} else if c.decision.Reason != drift.ReasonAlwaysPut {
+		record = c.settle(c.resource, record)
+	}
+	c.advance(ctx, c.resource, tombstone, record)
+	return resp, nil
+}
+
+func annotationsOf(holder state.Holder) map[string]string {
+	if holder == nil {
+		return nil
+	}
+	return holder.Annotations()
+}

@@ -1,0 +1,90 @@
+package intercept
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/armwire"
+)
+
+// read is a response held in memory.
+type read struct {
+	armwire.Response
+	moment
+	// conditional is set if a condition was added on the way, where we could not see it: azcore can do that.
+	conditional bool
+	// shared is set once the read has stood in for another.
+	shared bool
+}
+
+var errTooLarge = fmt.Errorf("the response is larger than %d MiB", arm.MaxResponseBytes>>20)
+
+// fetch sends a GET of our own.
+func (x *exchange) fetch(target *url.URL) (*read, error) {
+	began, request := x.begin(target), &http.Request{Method: http.MethodGet, URL: target}
+	resp, err := x.Metrics.Request(request, func() (*http.Response, error) { return x.Get(target) })
+	if err != nil {
+		return nil, errors.New(armwire.HideQueries(err.Error(), target.RawQuery))
+	}
+	defer resp.Body.Close()
+	fetched, err := buffer(request, resp)
+	if err != nil {
+		return nil, err
+	}
+	fetched.moment = began
+	return fetched, nil
+}
+
+// buffer reads a response, and leaves it to be read again from the start, errors and all.
+func buffer(request *http.Request, resp *http.Response) (*read, error) {
+	stream := resp.Body
+	var body bytes.Buffer
+	body.Grow(int(min(max(resp.ContentLength, 0), arm.MaxResponseBytes)) + bytes.MinRead)
+	_, err := body.ReadFrom(io.LimitReader(stream, arm.MaxResponseBytes+1))
+	rest := io.Reader(http.NoBody)
+	if err != nil {
+		rest = failingReader{err}
+	} else if body.Len() > arm.MaxResponseBytes {
+		rest, err = stream, errTooLarge
+	}
+	resp.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(body.Bytes()), rest), stream}
+	if err != nil {
+		return nil, err
+	}
+	return &read{
+		Response:    armwire.NewResponse(request, withOwnHeader(resp), body.Bytes()),
+		conditional: resp.Request != nil && isConditional(resp.Request.Header),
+	}, nil
+}
+
+// withOwnHeader lets a read outlive a response whose receiver changes its header.
+func withOwnHeader(resp *http.Response) *http.Response {
+	return &http.Response{StatusCode: resp.StatusCode, Header: resp.Header.Clone()}
+}
+
+type failingReader struct{ err error }
+
+func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
+
+// response plays the read back as the answer to a request.
+func (r *read) response(request *http.Request) *http.Response {
+	return respond(request, r.Status, r.Header.Clone(), r.Body)
+}
+
+func respond(request *http.Request, status int, header http.Header, body []byte) *http.Response {
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	return &http.Response{
+		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: header, Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)), Request: request,
+	}
+}

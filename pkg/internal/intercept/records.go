@@ -1,0 +1,150 @@
+package intercept
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Records finds the holders of records by ARM ID. It must be safe for concurrent use.
+//
+// Every write to a holder is exclusive. One that loses to another writer must fail with ErrConflict.
+type Records interface {
+	// Peek returns a resource's holder as last seen, or nil if it has none. It is called for every GET, so it must be cheap.
+	Peek(ctx context.Context, id arm.ID) (state.Holder, error)
+	// Open returns a resource's holder as it is now, and makes one if there is none.
+	Open(ctx context.Context, id arm.ID) (state.Holder, error)
+	// Polled returns the resource whose record has a write in flight with this drift.Write.Poll.
+	Polled(ctx context.Context, poll string) (arm.ID, bool)
+	// Forget removes the records of a resource and of all beneath it.
+	Forget(ctx context.Context, id arm.ID) error
+}
+
+// ErrConflict means that a holder has changed since it was seen.
+var ErrConflict = errors.New("the record was changed by another writer")
+
+type recordsKey struct{}
+
+// WithRecords makes the calls that carry the context keep their records in the given place.
+func WithRecords(ctx context.Context, records Records) context.Context {
+	return context.WithValue(ctx, recordsKey{}, records)
+}
+
+func recordsIn(ctx context.Context, fallback Records) Records {
+	if records, ok := ctx.Value(recordsKey{}).(Records); ok {
+		return records
+	}
+	return fallback
+}
+
+// Unverified reads a record annotation without the key. It serves to index and display records, never to decide.
+func Unverified(annotation string) drift.Record {
+	var envelope struct {
+		Record drift.Record `json:"record"`
+	}
+	if json.Unmarshal([]byte(annotation), &envelope) != nil {
+		return drift.Record{}
+	}
+	return envelope.Record
+}
+
+// Within reports whether an ID is that of the resource or of one beneath it.
+func Within(id string, resource arm.ID) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(id), resource.Key())
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// memoryRecords keeps records for as long as the process lives.
+type memoryRecords struct {
+	mu      sync.Mutex
+	holders map[string]*memoryHolder
+	polled  map[string]arm.ID
+}
+
+func newMemoryRecords() *memoryRecords {
+	return &memoryRecords{holders: map[string]*memoryHolder{}, polled: map[string]arm.ID{}}
+}
+
+func (m *memoryRecords) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if holder := m.holders[id.Key()]; holder != nil {
+		return holder, nil
+	}
+	return nil, nil
+}
+
+func (m *memoryRecords) Open(_ context.Context, id arm.ID) (state.Holder, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.holders[id.Key()] == nil {
+		m.holders[id.Key()] = &memoryHolder{records: m, id: id}
+	}
+	return m.holders[id.Key()], nil
+}
+
+func (m *memoryRecords) Polled(_ context.Context, poll string) (arm.ID, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id, ok := m.polled[poll]
+	return id, ok
+}
+
+func (m *memoryRecords) Forget(_ context.Context, id arm.ID) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for key := range m.holders {
+		if Within(key, id) {
+			m.dropLocked(key)
+		}
+	}
+	return nil
+}
+
+func (m *memoryRecords) drop(id arm.ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.dropLocked(id.Key())
+}
+
+func (m *memoryRecords) dropLocked(key string) {
+	if holder := m.holders[key]; holder != nil {
+		delete(m.polled, holder.poll)
+		delete(m.holders, key)
+	}
+}
+
+type memoryHolder struct {
+	records     *memoryRecords
+	id          arm.ID
+	annotations map[string]string // replaced, never changed
+	poll        string
+}
+
+func (h *memoryHolder) Owner() string { return "memory" + h.id.Key() }
+
+func (h *memoryHolder) Annotations() map[string]string {
+	h.records.mu.Lock()
+	defer h.records.mu.Unlock()
+	return h.annotations
+}
+
+// Annotate has no rival: the interceptor writes to a resource's holder only under that resource's lock.
+func (h *memoryHolder) Annotate(_ context.Context, annotations map[string]string, _ bool) error {
+	write := Unverified(annotations[state.RecordAnnotation]).Write
+	h.records.mu.Lock()
+	defer h.records.mu.Unlock()
+	delete(h.records.polled, h.poll)
+	h.annotations, h.poll = maps.Clone(annotations), ""
+	if write != nil && write.Poll != "" {
+		h.poll, h.records.polled[write.Poll] = write.Poll, h.id
+	}
+	return nil
+}

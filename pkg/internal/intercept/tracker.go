@@ -1,0 +1,120 @@
+package intercept
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+)
+
+const (
+	// forgetAfter is longer than any sync period in use.
+	forgetAfter = 7 * 24 * time.Hour
+	// dropRequestAfter bounds how long a body, with its secrets, is kept for a baseline that may never come.
+	dropRequestAfter = time.Hour
+	sweepEvery       = 10 * time.Minute
+)
+
+// tracker serializes the writes to each resource, and remembers what the records cannot.
+type tracker struct {
+	mu        sync.Mutex
+	resources map[string]*resource
+	swept     time.Time
+}
+
+type resource struct {
+	tracker *tracker
+	id      arm.ID
+	turn    chan struct{}
+
+	// These are guarded by the tracker's mutex.
+	users int
+	used  time.Time
+	// tainted is set once a write has reached Azure without voiding the record.
+	tainted bool
+
+	// These are guarded by the turn.
+	// owner is the holder in which the last record was kept. Any other holder has missed a write.
+	owner string
+	// pending is the request whose baseline is awaited.
+	pending *drift.Request
+}
+
+// lock waits for the resource's turn, or for the caller to give up.
+func (t *tracker) lock(ctx context.Context, id arm.ID, now time.Time) (*resource, error) {
+	t.mu.Lock()
+	r := t.resources[id.Key()]
+	if r == nil {
+		if t.resources == nil {
+			t.resources = map[string]*resource{}
+		}
+		r = &resource{tracker: t, id: id, turn: make(chan struct{}, 1)}
+		t.resources[id.Key()] = r
+	}
+	r.users, r.used = r.users+1, now
+	t.mu.Unlock()
+
+	select {
+	case r.turn <- struct{}{}:
+		return r, nil
+	case <-ctx.Done():
+		r.leave()
+		return nil, ctx.Err()
+	}
+}
+
+func (r *resource) unlock() {
+	<-r.turn
+	r.leave()
+}
+
+func (r *resource) leave() {
+	r.tracker.mu.Lock()
+	defer r.tracker.mu.Unlock()
+	r.users--
+}
+
+func (r *resource) setTainted(tainted bool) {
+	r.tracker.mu.Lock()
+	defer r.tracker.mu.Unlock()
+	r.tainted = tainted
+}
+
+// trusts reports whether the owner's record has seen every write that this process has.
+func (r *resource) trusts(owner string) bool {
+	r.tracker.mu.Lock()
+	defer r.tracker.mu.Unlock()
+	return !r.tainted && (r.owner == "" || r.owner == owner)
+}
+
+// taintWithin distrusts the records of a resource and of all beneath it, wherever they are kept.
+func (t *tracker) taintWithin(id arm.ID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, r := range t.resources {
+		r.tainted = r.tainted || Within(key, id)
+	}
+}
+
+// sweep returns the resources that it has dropped.
+func (t *tracker) sweep(now time.Time) (dropped []*resource) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if now.Sub(t.swept) < sweepEvery {
+		return nil
+	}
+	t.swept = now
+	for key, r := range t.resources {
+		switch idle := now.Sub(r.used); {
+		case r.users > 0:
+		case idle > forgetAfter:
+			delete(t.resources, key)
+			dropped = append(dropped, r)
+		case idle > dropRequestAfter:
+			r.pending = nil
+		}
+	}
+	return dropped
+}

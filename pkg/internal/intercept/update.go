@@ -1,0 +1,112 @@
+package intercept
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/state"
+)
+
+// maxConflicts is how often an update starts over because another writer came first.
+const maxConflicts = 4
+
+// load returns the holder's record, voided if this process knows of a write that the record does not.
+func (x *exchange) load(r *resource, holder state.Holder) state.Loaded {
+	if holder == nil {
+		return state.Loaded{Source: state.Nowhere}
+	}
+	loaded := x.store.Load(holder)
+	if !r.trusts(holder.Owner()) {
+		loaded.Record = loaded.Record.Voided()
+	}
+	return loaded
+}
+
+// update stores what change makes of the holder as it is now. If that is nil, nothing is stored.
+func (x *exchange) update(ctx context.Context, r *resource, change func(state.Holder) *drift.Record) (state.Holder, error) {
+	for attempt := 1; ; attempt++ {
+		holder, err := x.tryUpdate(ctx, r, change)
+		if !errors.Is(err, ErrConflict) || attempt == maxConflicts {
+			return holder, err
+		}
+	}
+}
+
+func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state.Holder) *drift.Record) (state.Holder, error) {
+	opening, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	holder, err := x.records.Open(opening, r.id)
+	if err != nil {
+		return nil, err
+	}
+	record := change(holder)
+	if record == nil {
+		return holder, nil
+	}
+	committing, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	if _, err := x.store.Commit(committing, holder, *record); err != nil {
+		return holder, err
+	}
+	if r.owner != holder.Owner() {
+		x.store.Forget(r.owner)
+	}
+	r.owner = holder.Owner()
+	r.setTainted(false)
+	return holder, nil
+}
+
+// advance replaces the record from with next. If another write has come between, nobody knows which of the two Azure took last.
+func (x *exchange) advance(ctx context.Context, r *resource, from, next drift.Record) {
+	_, err := x.update(context.WithoutCancel(ctx), r, func(holder state.Holder) *drift.Record {
+		switch current := x.load(r, holder).Record; {
+		case current.Sequence == from.Sequence && current.Write != nil:
+			return &next
+		case from.At(drift.StageSent):
+			return new(current.Voided())
+		}
+		return nil // Another replica has taken the same step, or a later one.
+	})
+	if err != nil {
+		x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded", "id", r.id.String(), "error", err)
+	}
+	if next.Write == nil {
+		r.pending = nil
+	}
+}
+
+// forwardUnrecorded forwards a write that we cannot judge, once the record is void.
+func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Response, error) {
+	stands := func(holder state.Holder) *drift.Record {
+		if holder == nil {
+			return nil
+		}
+		if record := x.store.Load(holder).Record; !record.Void() || record.Write != nil {
+			return new(record.Voided())
+		}
+		return nil
+	}
+	// A holder is not made just to say that nothing is known.
+	if holder, _ := x.records.Peek(ctx, r.id); holder != nil {
+		if _, err := x.update(ctx, r, stands); err != nil && stands(holder) != nil && !x.DryRun {
+			return x.unavailable(ctx, r, err), nil
+		}
+	}
+	r.setTainted(true)
+	r.pending = nil
+	return x.write()
+}
+
+// delete is never held up. A record that survives it is harmless, since the next check finds the resource missing.
+func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, error) {
+	x.tracker.taintWithin(r.id)
+	r.pending = nil
+	forgetting, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	if err := x.records.Forget(forgetting, r.id); err != nil {
+		x.Logger.WarnContext(ctx, "Cannot remove the records of a deleted resource", "id", r.id.String(), "error", err)
+	}
+	return x.write()
+}
