@@ -133,6 +133,8 @@ func TestGoldenRecordsDecideAsTheyDid(t *testing.T) {
 		{record: "busy", live: inState("Updating"), action: drift.Put, reason: drift.ReasonStuck},
 		{record: "sent", action: drift.Put, reason: drift.ReasonDrift},
 		{record: "running", action: drift.Poll, reason: drift.ReasonProvisioning},
+		{record: "intercepted", action: drift.Poll, reason: drift.ReasonProvisioning},
+		{record: "timed out", action: drift.Put, reason: drift.ReasonNoRecord, paths: []string{"/properties/password", "/properties/size"}},
 		{record: "succeeded, known", action: drift.Skip, reason: drift.ReasonRecorded},
 		{record: "succeeded, shown", action: drift.Skip, reason: drift.ReasonRecorded},
 		{record: "succeeded, suspect", action: drift.Skip, reason: drift.ReasonRecorded},
@@ -192,7 +194,7 @@ func TestGoldenRecordsCoverEveryField(t *testing.T) {
 	}
 	for path, covered := range set {
 		if !covered {
-			t.Errorf("no golden record sets %s: add one to records.json, and leave the others as they are", path)
+			t.Errorf("no golden record sets %s: Save one under goldenKey for goldenOwner, and add its annotations to records.json", path)
 		}
 	}
 }
