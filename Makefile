@@ -1,12 +1,12 @@
 BIN      ?= bin
 PKGS     ?= ./...
-FUZZTIME ?= 5s
+FUZZTIME ?= 5000x
 PUTLESS_CORPUS ?= ../shared/corpus
 
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help build demo test corpus fuzz lint vet generate tidy verify control-plane
+.PHONY: help build demo test corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -29,11 +29,17 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 		echo "No corpus at $(PUTLESS_CORPUS), so no corpus test ran. Set PUTLESS_CORPUS to its directory."; \
 	fi
 
+soak: ## Compare putless with always-PUT over 100,000 random histories
+	go test -count=1 -timeout 6h -v -run '^TestAzureEndsUpAsUnderAlwaysPut$$' ./test/simulation -rapid.checks=100000
+
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)
 
 lint: tool-golangci-lint ## Run golangci-lint on all code
 	"$(BIN)/golangci-lint" run --allow-parallel-runners $(PKGS)
+
+rules-lint: ## Hold the built-in rules to their ADRs and cases
+	go run ./cmd/putless rules lint
 
 vet: ## Run go vet
 	go vet $(PKGS)

@@ -8,11 +8,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/diffreport"
 	"github.com/putless/putless/pkg/internal/replay"
 	"github.com/putless/putless/pkg/internal/rulefile"
 	"github.com/putless/putless/pkg/rules"
 )
+
+// maxWidenings is how many levels above a change a rule may go.
+const maxWidenings = 8
 
 // search looks for rules under which a pair of bodies no longer drifts.
 type search struct {
@@ -34,23 +38,23 @@ func (s search) left(spec rulefile.Spec) ([]string, error) {
 	return paths, err
 }
 
-// find tries the rules that hide least first: order, then the changed values, then whole arrays.
+// find tries the rules that hide least first: order, then the changed values, then what holds them.
 func (s search) find() (spec rulefile.Spec, err error) {
-	for _, widen := range []func(*rulefile.Spec, []string) error{s.addUnordered, s.addRemedy, s.addArrays} {
+	steps := []func(*rulefile.Spec, []string) error{s.addUnordered, s.addRemedy, addWildcards}
+	for i := range len(steps) + maxWidenings {
 		paths, err := s.left(spec)
-		if err == nil && len(paths) > 0 {
-			err = widen(&spec, paths)
+		if err != nil || len(paths) == 0 {
+			return s.minimal(spec), err
 		}
-		if err != nil {
+		widen := s.addContainers
+		if i < len(steps) {
+			widen = steps[i]
+		}
+		if err := widen(&spec, paths); err != nil {
 			return spec, err
 		}
 	}
-	if paths, err := s.left(spec); err != nil {
-		return spec, err
-	} else if len(paths) > 0 {
-		return spec, errors.New("found no rule that hides the change at " + strings.Join(paths, ", "))
-	}
-	return s.minimal(spec), nil
+	return spec, errors.New("found no rule that hides the change")
 }
 
 func (s search) addUnordered(spec *rulefile.Spec, paths []string) error {
@@ -90,14 +94,37 @@ func (s search) addRemedy(spec *rulefile.Spec, paths []string) error {
 	return problems.Err()
 }
 
-// addArrays gives up a declared array that has lost elements, or whose elements have no identity.
-func (s search) addArrays(spec *rulefile.Spec, paths []string) error {
+// addWildcards deals with an object that came into being with a hidden member. Only /tags/owner* hides an empty /tags too.
+func addWildcards(spec *rulefile.Spec, paths []string) error {
+	widen := func(rule *rulefile.Text) {
+		if slices.Contains(paths, string(jsontext.Pointer(rule.Value).Parent())) && !strings.HasSuffix(rule.Value, "*") {
+			rule.Value += "*"
+		}
+	}
+	for i := range spec.Ignore {
+		widen(&spec.Ignore[i])
+	}
+	for i := range spec.Preserve {
+		widen(&spec.Preserve[i].Path)
+	}
+	return nil
+}
+
+// addContainers gives up a whole array or object, such as an array that has lost a declared element.
+func (s search) addContainers(spec *rulefile.Spec, paths []string) error {
+	mask, err := fingerprint.NewMask(s.base, s.bodies.Desired)
+	if err != nil {
+		return err
+	}
 	baseline := diffreport.Decode(s.bodies.Baseline)
 	for _, path := range paths {
 		if array := arrayAbove(baseline, segmentsOf(path), 0); array != nil {
-			path = patternOf(array)
+			path = string(pointerOf(array))
 		}
-		spec.Preserve = append(spec.Preserve, rulefile.Preserve{Path: rulefile.Text{Value: path}, Override: true})
+		rule := rulefile.Preserve{Path: rulefile.Text{Value: path}, Override: mask.Declares(path)}
+		if !slices.Contains(spec.Preserve, rule) {
+			spec.Preserve = append(spec.Preserve, rule)
+		}
 	}
 	return nil
 }

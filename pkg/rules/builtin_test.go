@@ -1,0 +1,23 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEveryGeneratedFileLoads(t *testing.T) {
+	for provider := range providers() {
+		if provider != strings.ToLower(provider) {
+			t.Errorf("%s.yaml is never read: its name must be in lower case", provider)
+		}
+		generated(provider + "/any") // It panics on a broken file.
+	}
+	isGenerated := func(rule Rule) bool { return rule.Origin.File == "ignorerules/generated/microsoft.network.yaml" }
+	if !slices.ContainsFunc(Builtin().For("MICROSOFT.network/virtualNetworks", "2024-05-01").Rules(), isGenerated) {
+		t.Error("a virtual network has no generated rule")
+	}
+	if entries := generated("../defaults/any"); entries != nil {
+		t.Errorf("a provider without a file has %v", entries)
+	}
+}
