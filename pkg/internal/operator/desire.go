@@ -76,7 +76,7 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 			}
 		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef); err != nil {
 			return err
-		} else if text, ok := value.(string); ok && new(rules.Set).Sensitive(string(from.ResourceRef.Path)) {
+		} else if text, ok := tellingSecret(from.ResourceRef.Path, value); ok {
 			desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
 		}
 		if body, err = set(body, from.Path, value); err != nil {
@@ -85,6 +85,15 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	}
 	desired.Body, err = encode(body)
 	return err
+}
+
+// tellingSecret returns a value of another resource if its name there gives it away as a secret.
+func tellingSecret(path v1alpha1.Pointer, value any) (text string, ok bool) {
+	raw, _ := value.(json.RawMessage)
+	if json.Unmarshal(raw, &text) != nil {
+		return "", false
+	}
+	return text, new(rules.Set).Sensitive(string(path))
 }
 
 func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, h holder, key string) (string, error) {
