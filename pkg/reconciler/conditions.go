@@ -85,10 +85,21 @@ func (s *situation) nothingNew() bool {
 	switch {
 	case s.before == nil:
 		return false
+	case s.before.Status == metav1.ConditionTrue && s.routinePut():
+		return true
 	case s.before.Status == metav1.ConditionTrue:
 		return s.current && !s.deleting && (s.blip() || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
 	}
 	return s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
+}
+
+// routinePut reports a PUT under way that only the clock asked for, and that has met no trouble.
+func (s *situation) routinePut() bool {
+	record := s.result.Record
+	if s.err != nil || s.watching || s.result.Phase != engine.Waiting || record.Write == nil || record.Retry != nil || record.LastPut == nil {
+		return false
+	}
+	return record.LastPut.Reason == drift.ReasonAlwaysPut || record.LastPut.Reason == drift.ReasonMaxAge
 }
 
 // blip reports an error that is likely to pass, and has not lasted.
