@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/diffreport"
 	"github.com/putless/putless/pkg/internal/jsonfile"
 	"github.com/putless/putless/pkg/internal/operator"
@@ -80,6 +81,9 @@ func refuseFlags(cmd *cobra.Command, names []string, meantFor string) error {
 }
 
 func (s *subjectFlags) compareFiles(cmd *cobra.Command, catalog *rules.Catalog, baseline, observed string) (_ *diffreport.Comparison, err error) {
+	if err := checkAPIVersion(s.apiVersion); err != nil {
+		return nil, err
+	}
 	c := replay.Case{Name: observed, APIVersion: s.apiVersion, Bodies: replay.Bodies{Desired: []byte("{}")}}
 	if c.Baseline, err = readBody(cmd, baseline); err != nil {
 		return nil, err
@@ -109,6 +113,13 @@ func checkType(resourceType string) error {
 		return fmt.Errorf("the type %.200q must look like Microsoft.Network/virtualNetworks", resourceType)
 	}
 	return nil
+}
+
+func checkAPIVersion(flag string) error {
+	if flag == "" {
+		return nil
+	}
+	return arm.CheckAPIVersion(flag)
 }
 
 func readBody(cmd *cobra.Command, file string) ([]byte, error) {

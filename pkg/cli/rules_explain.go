@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -22,7 +23,7 @@ func newRulesExplainCommand() *cobra.Command {
 		Example: "  putless rules explain Microsoft.Network/virtualNetworks --api-version 2024-05-01",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkType(args[0]); err != nil {
+			if err := errors.Join(checkType(args[0]), checkAPIVersion(apiVersion)); err != nil {
 				return err
 			}
 			catalog, err := dir.catalog()

@@ -68,21 +68,22 @@ func TestRulesToolsWorkTogether(t *testing.T) {
 func TestRulesToolsExitWithTwoOnTrouble(t *testing.T) {
 	inWorkspace(t)
 	for args, want := range map[string]string{
-		"diff":                                      "two JSON files",
-		"diff old.json":                             "looks like a file",
-		"diff old.json new.json --nope":             "unknown flag",
-		"diff old.json new.json -o yaml":            "text or json",
-		"diff old.json new.json -n shop":            "--namespace applies only to an object",
-		"diff old.json new.json --type widgets":     "must look like",
-		"diff old.json missing.json":                "missing.json",
-		"diff old.json broken.json":                 "broken.json: line 2: not valid JSON",
-		"diff old.json new.json --rules-dir broken": "broken/mine.yaml: line 2: path",
-		"diff name --kubeconfig missing":            "kubeconfig",
-		"rules test old.json":                       "old.json: line 1: baseline is missing",
-		"rules test":                                "--help",
-		"rules lint":                                "--adr-dir",
-		"rules lint missing":                        "missing",
-		"rules explain widgets":                     "must look like",
+		"diff":                                       "two JSON files",
+		"diff old.json":                              "looks like a file",
+		"diff old.json new.json --nope":              "unknown flag",
+		"diff old.json new.json -o yaml":             "text or json",
+		"diff old.json new.json -n shop":             "--namespace applies only to an object",
+		"diff old.json new.json --type widgets":      "must look like",
+		"diff old.json missing.json":                 "missing.json",
+		"diff old.json broken.json":                  "broken.json: line 2: not valid JSON",
+		"diff old.json new.json --rules-dir broken":  "broken/mine.yaml: line 2: path",
+		"diff name --kubeconfig missing":             "kubeconfig",
+		"rules test old.json":                        "old.json: line 1: baseline is missing",
+		"rules test":                                 "--help",
+		"rules explain A.b/c --api-version 1/1/2024": "1/1/2024",
+		"rules lint":                                 "--adr-dir",
+		"rules lint missing":                         "missing",
+		"rules explain widgets":                      "must look like",
 	} {
 		code, stdout, stderr := executeCaptured(t, newRootCommand(), strings.Fields(args)...)
 		if code != 2 || stdout != "" || !strings.Contains(stderr, want) {

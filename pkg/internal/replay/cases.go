@@ -82,6 +82,9 @@ func unpack(input io.Reader) ([]byte, error) {
 
 func (c *Case) parse(text jsontext.Value) error {
 	var raw struct{ Name, ID, Type, APIVersion, Kind, Expect, Desired, Baseline, Observed json.RawMessage }
+	if text.Kind() == '[' {
+		return errors.New("cases must be one to a line, and not in an array: jq -c '.[]' converts it")
+	}
 	if text.Kind() != '{' || json.Unmarshal(text, &raw) != nil {
 		return errors.New("a case must be a JSON object, one to a line")
 	}

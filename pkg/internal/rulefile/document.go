@@ -85,6 +85,12 @@ func yamlDocuments(data []byte) ([]*yaml.Node, error) {
 	if star := bareStar.FindIndex(text); star != nil && strings.Contains(err.Error(), "alphabetic or numeric") {
 		return nil, fmt.Errorf("line %d: put text that starts with * in quotes", lineAt(star[0]))
 	}
+	if at := bytes.Index(text, []byte("\u00a0")); at >= 0 {
+		return nil, fmt.Errorf("%w (line %d has a no-break space: use a plain one)", err, lineAt(at))
+	}
+	if at := bytes.Index(text, []byte("```")); at >= 0 {
+		return nil, fmt.Errorf("%w (line %d has a Markdown fence: remove it)", err, lineAt(at))
+	}
 	return nil, err
 }
 

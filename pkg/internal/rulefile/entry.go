@@ -64,7 +64,7 @@ func (p *parser) entry(node *yaml.Node, withCases bool) Entry {
 
 var (
 	typeSyntax       = regexp.MustCompile(`^(\*|[\w.*-]+(/[\w.*-]+)+)$`)
-	apiVersionSyntax = regexp.MustCompile(`^[\w.*-]+$`)
+	apiVersionSyntax = regexp.MustCompile(`^(\d{4}-\d\d-\d\d[\w.-]*|\d+\.\d+(-[\w.-]+)?|[\w.-]*\*[\w.*-]*)$`)
 )
 
 // IsType reports whether text is spelt as a resource type, or as a pattern for some.

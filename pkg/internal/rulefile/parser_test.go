@@ -48,11 +48,12 @@ var bad = map[string]string{
 	"type: A.b/c\ncases: [{name: x, expect: put}]":          "line 2: a case needs name, baseline, observed and expect",
 	"type: A.b/c\ncases: [{name: x, baseline: []}]":         "line 2: expected the body of a resource",
 	"type: A.b/c\ncases: [{name: x, expect: maybe}]":        "line 2: expect must be put or skip",
-	"ignore: [/a]":  "line 1: type is missing",
-	"type: []":      "line 1: type is missing",
-	"type: storage": `line 1: type "storage" must look like`,
-	"just text":     "line 1: expected a mapping",
-	"[\n{\"type\": \"A.b/c\",\n\n\"ignore\": [\n\"a\"]}]": `line 5: path "a"`,
+	"type: A.b/c\napiVersion: 01.05.2024":                   "line 2: apiVersion",
+	"ignore: [/a]":                                          "line 1: type is missing",
+	"type: []":                                              "line 1: type is missing",
+	"type: storage":                                         `line 1: type "storage" must look like`,
+	"just text":                                             "line 1: expected a mapping",
+	"[\n{\"type\": \"A.b/c\",\n\n\"ignore\": [\n\"a\"]}]":   `line 5: path "a"`,
 }
 
 func meaning(t *testing.T, name, text string) string {
@@ -122,6 +123,8 @@ func TestProblemsNameFileLineAndCause(t *testing.T) {
 		"type: A.b/c\nignore: [/a\n":                                 "did not find expected",
 		"type: A.b/c\n\tignore: [/a]":                                "line 2 is indented with a tab",
 		"type: A.b/c\n# caf\xe9":                                     "line 2: not UTF-8",
+		"type:\u00a0A.b/c\nignore: [/a]":                             "line 1 has a no-break space",
+		"```yaml\ntype: A.b/c\n```":                                  "line 1 has a Markdown fence",
 		"&self [*self]":                                              "line 1: this document nests too deeply",
 		bomb:                                                         "aliases expand too far",
 	}
