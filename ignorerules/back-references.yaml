@@ -124,3 +124,74 @@
       baseline: {properties: {replicationRole: Replica, masterServerId: orders}}
       observed: {properties: {replicationRole: None, masterServerId: ""}}
       expect: put
+
+- type: Microsoft.Network/applicationGateways
+  adr: 0013-back-references
+  ignore:
+    - /properties/backendAddressPools/*/properties/backendIPConfigurations
+  cases:
+    - name: an interface joins a pool
+      baseline: {properties: {backendAddressPools: [{properties: {backendIPConfigurations: []}}]}}
+      observed: {properties: {backendAddressPools: [{properties: {backendIPConfigurations: [{id: web}]}}]}}
+      expect: skip
+    - name: someone adds an address to it
+      baseline: {properties: {backendAddressPools: [{properties: {backendAddresses: []}}]}}
+      observed: {properties: {backendAddressPools: [{properties: {backendAddresses: [{ipAddress: 192.0.2.1}]}}]}}
+      expect: put
+
+- type: Microsoft.Network/networkProfiles
+  adr: 0013-back-references
+  ignore:
+    - /properties/containerNetworkInterfaces
+  cases:
+    - name: a container group uses the profile
+      baseline: {properties: {containerNetworkInterfaces: []}}
+      observed: {properties: {containerNetworkInterfaces: [{name: eth0}]}}
+      expect: skip
+    - name: someone adds a configuration
+      baseline: {properties: {containerNetworkInterfaceConfigurations: []}}
+      observed: {properties: {containerNetworkInterfaceConfigurations: [{name: eth1}]}}
+      expect: put
+
+- type: Microsoft.OperationalInsights/clusters
+  adr: 0013-back-references
+  ignore:
+    - /properties/associatedWorkspaces
+  cases:
+    - name: a workspace links itself to the cluster
+      baseline: {properties: {associatedWorkspaces: []}}
+      observed: {properties: {associatedWorkspaces: [{resourceId: logs}]}}
+      expect: skip
+    - name: someone changes its key
+      baseline: {properties: {keyVaultProperties: {keyName: ours}}}
+      observed: {properties: {keyVaultProperties: {keyName: theirs}}}
+      expect: put
+
+# The switch is a resource of its own, azureADOnlyAuthentications.
+- type: Microsoft.Sql/servers/administrators
+  adr: 0013-back-references
+  ignore:
+    - /properties/azureADOnlyAuthentication
+  cases:
+    - name: the server stops taking passwords
+      baseline: {properties: {azureADOnlyAuthentication: false}}
+      observed: {properties: {azureADOnlyAuthentication: true}}
+      expect: skip
+    - name: someone else becomes the administrator
+      baseline: {properties: {login: ops}}
+      observed: {properties: {login: guest}}
+      expect: put
+
+- type: Microsoft.Sql/servers/jobAgents/jobs
+  adr: 0013-back-references
+  ignore:
+    - /properties/version
+  cases:
+    - name: a step is added
+      baseline: {properties: {version: 1}}
+      observed: {properties: {version: 2}}
+      expect: skip
+    - name: someone turns the schedule off
+      baseline: {properties: {schedule: {enabled: true}}}
+      observed: {properties: {schedule: {enabled: false}}}
+      expect: put

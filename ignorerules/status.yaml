@@ -1,45 +1,63 @@
 # Timestamps and reports that a service keeps, where the Swagger is missing or does not mark them read-only.
 
-# Times of creation are not here: they tell one incarnation from the next.
+# No time of creation or of the last edit goes on every type: either may be the only sign of a new secret.
 - type: "*"
   adr: 0014-status-and-timestamps
   ignore:
-    - /properties/lastModified
-    - /properties/lastModifiedBy
+    - /properties/provisioningStateTransitionTime
+    - /properties/earliestRestoreDate
+  cases:
+    - name: the oldest backup expires
+      type: Microsoft.DBforMySQL/servers
+      baseline: {properties: {earliestRestoreDate: "2025-01-01T00:00:00Z"}}
+      observed: {properties: {earliestRestoreDate: "2025-02-01T00:00:00Z"}}
+      expect: skip
+    - name: the service provisions it again
+      type: Microsoft.BatchAI/workspaces
+      baseline: {properties: {provisioningStateTransitionTime: "2025-01-01T00:00:00Z"}}
+      observed: {properties: {provisioningStateTransitionTime: "2025-02-01T00:00:00Z"}}
+      expect: skip
+    - name: the resource is deleted and made again
+      type: Microsoft.Automation/automationAccounts
+      baseline: {properties: {creationTime: "2025-01-01T00:00:00Z"}}
+      observed: {properties: {creationTime: "2025-02-01T00:00:00Z"}}
+      expect: put
+    - name: someone gives a credential another password
+      type: Microsoft.Automation/automationAccounts/credentials
+      baseline: {properties: {userName: deploy, lastModifiedTime: "2025-01-01T00:00:00Z"}}
+      observed: {properties: {userName: deploy, lastModifiedTime: "2025-02-01T00:00:00Z"}}
+      expect: put
+    - name: someone gives a secret another value
+      type: Microsoft.KeyVault/vaults/secrets
+      baseline: {properties: {secretUriWithVersion: "https://shop.vault.azure.net/secrets/db/1"}}
+      observed: {properties: {secretUriWithVersion: "https://shop.vault.azure.net/secrets/db/2"}}
+      expect: put
+
+# These types have no secret whose change only a stamp would show.
+- type:
+    - Microsoft.Automation/automationAccounts
+    - Microsoft.EventHub/namespaces
+    - Microsoft.IoTCentral/iotApps
+    - Microsoft.OperationalInsights/workspaces/dataExports
+  adr: 0014-status-and-timestamps
+  ignore:
     - /properties/lastModifiedDate
     - /properties/lastModifiedTime
     - /properties/lastUpdated
     - /properties/updatedAt
-    - /properties/updatedBy
-    - /properties/updatedOn
-    - /properties/provisioningStateTransitionTime
-    - /properties/earliestRestoreDate
   cases:
     - name: the service stamps the resource
-      type: Microsoft.Automation/automationAccounts
       baseline: {properties: {}}
       observed:
         properties:
-          lastModified: "2025-02-01T00:00:00Z"
-          lastModifiedBy: pipeline
           lastModifiedDate: "2025-02-01T00:00:00Z"
           lastModifiedTime: "2025-02-01T00:00:00Z"
           lastUpdated: "2025-02-01T00:00:00Z"
           updatedAt: "2025-02-01T00:00:00Z"
-          updatedBy: pipeline
-          updatedOn: "2025-02-01T00:00:00Z"
-          provisioningStateTransitionTime: "2025-02-01T00:00:00Z"
-          earliestRestoreDate: "2025-01-25T00:00:00Z"
       expect: skip
-    - name: the resource is deleted and made again
-      type: Microsoft.Automation/automationAccounts
-      baseline: {properties: {creationTime: "2025-01-01T00:00:00Z", lastModifiedTime: "2025-01-01T00:00:00Z"}}
-      observed: {properties: {creationTime: "2025-02-01T00:00:00Z", lastModifiedTime: "2025-02-01T00:00:00Z"}}
-      expect: put
-    - name: a tag of the same name changes
-      type: Microsoft.Automation/automationAccounts
-      baseline: {tags: {updatedBy: ops}}
-      observed: {tags: {updatedBy: web}}
+    - name: someone opens it to the internet
+      baseline: {properties: {publicNetworkAccess: Disabled}}
+      observed: {properties: {publicNetworkAccess: Enabled}}
       expect: put
 
 # Azure Policy keeps its stamps among the user's own metadata.

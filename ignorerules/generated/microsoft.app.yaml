@@ -6,7 +6,6 @@
     - /properties/customDomainConfiguration/customDomainVerificationId
     - /properties/customDomainConfiguration/expirationDate
     - /properties/customDomainConfiguration/subjectName
-    - /properties/customDomainConfiguration/thumbprint
     - /properties/defaultDomain
     - /properties/deploymentErrors
   sensitive:
@@ -18,10 +17,8 @@
     - /properties/expirationDate
     - /properties/issueDate
     - /properties/issuer
-    - /properties/publicKeyHash
     - /properties/subjectAlternativeNames
     - /properties/subjectName
-    - /properties/thumbprint
     - /properties/valid
   sensitive:
     - /properties/password
@@ -66,7 +63,6 @@
     - /properties/customDomainConfiguration/customDomainVerificationId
     - /properties/customDomainConfiguration/expirationDate
     - /properties/customDomainConfiguration/subjectName
-    - /properties/customDomainConfiguration/thumbprint
     - /properties/defaultDomain
     - /properties/deploymentErrors
     - /properties/eventStreamEndpoint
@@ -82,10 +78,8 @@
     - /properties/expirationDate
     - /properties/issueDate
     - /properties/issuer
-    - /properties/publicKeyHash
     - /properties/subjectAlternativeNames
     - /properties/subjectName
-    - /properties/thumbprint
     - /properties/valid
   sensitive:
     - /properties/password

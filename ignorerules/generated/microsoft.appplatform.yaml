@@ -64,7 +64,6 @@
     - /properties/issuedDate
     - /properties/issuer
     - /properties/subjectName
-    - /properties/thumbprint
 - type: Microsoft.AppPlatform/Spring/configServers
 - type: Microsoft.AppPlatform/Spring/configurationServices
   ignore:

@@ -25,7 +25,6 @@
     - /properties/previousProvisioningState
     - /properties/previousProvisioningStateTransitionTime
     - /properties/provisioningStateTransitionTime
-    - /properties/publicData
   sensitive:
     - /properties/password
 - type: Microsoft.Batch/batchAccounts/pools

@@ -68,7 +68,6 @@
     - /properties/parameters/certificateAuthority
     - /properties/parameters/expirationDate
     - /properties/parameters/subject
-    - /properties/parameters/thumbprint
     - /properties/profileName
 - type: Microsoft.Cdn/profiles/securityPolicies
   ignore:

@@ -12,6 +12,7 @@
     - /properties/maxJobRunningTimeInMin
     - /properties/maxQueuedJobCountPerUser
     - /properties/state
+    - /properties/storageAccounts
     - /properties/systemMaxDegreeOfParallelism
     - /properties/systemMaxJobCount
     - /properties/virtualNetworkRules
@@ -19,7 +20,6 @@
     - /properties/computePolicies
     - /properties/dataLakeStoreAccounts
     - /properties/firewallRules
-    - /properties/storageAccounts
 - type: Microsoft.DataLakeAnalytics/accounts/computePolicies
 - type: Microsoft.DataLakeAnalytics/accounts/dataLakeStoreAccounts
 - type: Microsoft.DataLakeAnalytics/accounts/firewallRules

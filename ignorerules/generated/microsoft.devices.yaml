@@ -15,8 +15,6 @@
   ignore:
     - /properties/expiry
     - /properties/subject
-    - /properties/thumbprint
-    - /properties/updated
 - type: Microsoft.Devices/IotHubs/eventHubEndpoints/ConsumerGroups
 - type: Microsoft.Devices/iotHubs/privateEndpointConnections
 - type: Microsoft.Devices/provisioningServices
@@ -28,6 +26,4 @@
   ignore:
     - /properties/expiry
     - /properties/subject
-    - /properties/thumbprint
-    - /properties/updated
 - type: Microsoft.Devices/provisioningServices/privateEndpointConnections

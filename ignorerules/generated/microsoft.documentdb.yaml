@@ -103,8 +103,6 @@
   ignore:
     - /properties/resource/_ts
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/clientEncryptionKeys
-  ignore:
-    - /properties/resource/_ts
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers
   ignore:
     - /properties/resource/_ts

@@ -11,10 +11,7 @@
 - type: Microsoft.KeyVault/managedHSMs/keys
   ignore:
     - /properties/attributes/recoveryLevel
-    - /properties/attributes/updated
     - /properties/keyUri
-    - /properties/keyUriWithVersion
-    - /properties/rotationPolicy/attributes/updated
 - type: Microsoft.KeyVault/managedHSMs/privateEndpointConnections
 - type: Microsoft.KeyVault/vaults
   ignore:
@@ -25,13 +22,8 @@
 - type: Microsoft.KeyVault/vaults/keys
   ignore:
     - /properties/attributes/recoveryLevel
-    - /properties/attributes/updated
     - /properties/keyUri
-    - /properties/keyUriWithVersion
-    - /properties/rotationPolicy/attributes/updated
 - type: Microsoft.KeyVault/vaults/privateEndpointConnections
 - type: Microsoft.KeyVault/vaults/secrets
   ignore:
-    - /properties/attributes/updated
     - /properties/secretUri
-    - /properties/secretUriWithVersion

@@ -18,7 +18,6 @@
     - /properties/track/bitRate
 - type: Microsoft.Media/mediaServices/contentKeyPolicies
   ignore:
-    - /properties/lastModified
     - /properties/options/*/policyOptionId
 - type: Microsoft.Media/mediaservices/liveEvents
   ignore:

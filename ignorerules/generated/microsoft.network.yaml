@@ -8,7 +8,6 @@
     - /properties/defaultPredefinedSslPolicy
     - /properties/operationalState
     - /properties/trustedClientCertificates/*/properties/clientCertIssuerDN
-    - /properties/trustedClientCertificates/*/properties/validatedCertData
 - type: Microsoft.Network/applicationGateways/privateEndpointConnections
   ignore:
     - /properties/linkIdentifier

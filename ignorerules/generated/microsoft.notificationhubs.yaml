@@ -8,15 +8,12 @@
     - /properties/metricId
     - /properties/region
     - /properties/serviceBusEndpoint
-    - /properties/updatedAt
   sensitive:
     - /properties/pnsCredentials
 - type: Microsoft.NotificationHubs/namespaces/authorizationRules
   ignore:
     - /properties/claimType
     - /properties/claimValue
-    - /properties/modifiedTime
-    - /properties/revision
   sensitive:
     - /properties/primaryKey
     - /properties/secondaryKey
@@ -38,8 +35,6 @@
   ignore:
     - /properties/claimType
     - /properties/claimValue
-    - /properties/modifiedTime
-    - /properties/revision
   sensitive:
     - /properties/primaryKey
     - /properties/secondaryKey

@@ -48,18 +48,13 @@
     - /properties/azureDnsRecord
     - /properties/publicAzureDnsRecord
 - type: Microsoft.Sql/managedInstances/encryptionProtector
-  ignore:
-    - /properties/thumbprint
 - type: Microsoft.Sql/managedInstances/keys
-  ignore:
-    - /properties/thumbprint
 - type: Microsoft.Sql/managedInstances/privateEndpointConnections
 - type: Microsoft.Sql/managedInstances/restorableDroppedDatabases/backupShortTermRetentionPolicies
 - type: Microsoft.Sql/managedInstances/securityAlertPolicies
 - type: Microsoft.Sql/managedInstances/serverTrustCertificates
   ignore:
     - /properties/certificateName
-    - /properties/thumbprint
 - type: Microsoft.Sql/managedInstances/sqlAgent
 - type: Microsoft.Sql/managedInstances/vulnerabilityAssessments
 - type: Microsoft.Sql/servers
@@ -187,7 +182,6 @@
 - type: Microsoft.Sql/servers/encryptionProtector
   ignore:
     - /properties/subregion
-    - /properties/thumbprint
 - type: Microsoft.Sql/servers/extendedAuditingSettings
   sensitive:
     - /properties/storageAccountAccessKey
@@ -218,7 +212,6 @@
 - type: Microsoft.Sql/servers/keys
   ignore:
     - /properties/subregion
-    - /properties/thumbprint
 - type: Microsoft.Sql/servers/outboundFirewallRules
 - type: Microsoft.Sql/servers/privateEndpointConnections
   ignore:

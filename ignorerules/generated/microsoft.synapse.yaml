@@ -28,7 +28,6 @@
 - type: Microsoft.Synapse/workspaces/encryptionProtector
   ignore:
     - /properties/subregion
-    - /properties/thumbprint
 - type: Microsoft.Synapse/workspaces/extendedAuditingSettings
 - type: Microsoft.Synapse/workspaces/firewallRules
 - type: Microsoft.Synapse/workspaces/integrationRuntimes

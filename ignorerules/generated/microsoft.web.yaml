@@ -115,11 +115,7 @@
 - type: Microsoft.Web/sites/privateAccess
 - type: Microsoft.Web/sites/privateEndpointConnections
 - type: Microsoft.Web/sites/publicCertificates
-  ignore:
-    - /properties/thumbprint
 - type: Microsoft.Web/sites/sitecontainers
-  ignore:
-    - /properties/lastModifiedTime
   sensitive:
     - /properties/passwordSecret
 - type: Microsoft.Web/sites/siteextensions
@@ -179,11 +175,7 @@
 - type: Microsoft.Web/sites/slots/privateAccess
 - type: Microsoft.Web/sites/slots/privateEndpointConnections
 - type: Microsoft.Web/sites/slots/publicCertificates
-  ignore:
-    - /properties/thumbprint
 - type: Microsoft.Web/sites/slots/sitecontainers
-  ignore:
-    - /properties/lastModifiedTime
   sensitive:
     - /properties/passwordSecret
 - type: Microsoft.Web/sites/slots/siteextensions

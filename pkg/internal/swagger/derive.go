@@ -88,11 +88,16 @@ func (d *deriver) findNoise(parent *field, at position) {
 		if slices.Contains(d.entry.Ignore, string(path)) {
 			continue
 		}
-		if d.isNoise(key, f, at) {
+		if d.isNoise(key, f, at) && !d.betraysSecretEdit(key, parent) {
 			d.entry.Ignore = append(d.entry.Ignore, string(path))
 			continue
 		}
 		if strings.EqualFold(string(at.path), "/properties") && d.holdsChildren(f, parent) {
+			// Azure would refuse the live children in a PUT, so they are only left out of the hash.
+			if withholdsRequired(f.elements) {
+				d.entry.Ignore = append(d.entry.Ignore, string(path))
+				continue
+			}
 			d.entry.Preserve = append(d.entry.Preserve, string(path))
 		}
 		d.findNoise(f, position{path, key, at.embedded})
@@ -115,6 +120,29 @@ func (d *deriver) isNoise(key string, f *field, at position) bool {
 		return true
 	}
 	return !d.census.namesSetting(f.name) && !hasStatedInput(f)
+}
+
+// betraysSecretEdit recognizes a read-only field that may be the only sign of a new value which a GET withholds.
+func (d *deriver) betraysSecretEdit(key string, parent *field) bool {
+	if !stampName.MatchString(key) {
+		return digestName.MatchString(key)
+	}
+	for _, sibling := range parent.members {
+		if sibling.secret && sibling.input {
+			return true
+		}
+	}
+	return secretKind.MatchString(d.resource.kind())
+}
+
+// withholdsRequired reports whether a request needs something within f that no GET returns, such as an access key.
+func withholdsRequired(f *field) bool {
+	for _, member := range f.members {
+		if member.returned && withholdsRequired(member) || !member.returned && member.required {
+			return true
+		}
+	}
+	return false
 }
 
 // acceptedAtOtherLevel catches a PUT or PATCH model that has at its top what the GET has under properties, or the reverse.

@@ -131,6 +131,15 @@ func TestIgnore(t *testing.T) {
 				`"detail": `+object(`"createdAt": `+flagged), `"peers": `+array(object(`"resourceGuid": `+flagged))))},
 			[]string{"keyCreationTime", "peers/*/resourceGuid"},
 		},
+		"digests of what a GET withholds": {
+			[]string{widget(list(state, `"secretUriWithVersion": `+flagged, `"tls": `+object(`"thumbprint": `+flagged+`, "issuer": `+flagged)))},
+			[]string{"tls/issuer"},
+		},
+		"a stamp beside a secret": {
+			[]string{widget(list(state, `"updatedAt": `+flagged,
+				`"login": `+object(`"updatedAt": `+flagged+`, "password": {"type": "string", "x-ms-secret": true}`)))},
+			[]string{"updatedAt"},
+		},
 		"the envelope and bookkeeping": {
 			[]string{spec(crud("Test.A/widgets/{w}", "Widget"), `"Widget": `+object(list(
 				`"etag": `+flagged, `"sku": `+flagged, `"systemData": `+flagged, `"identity": `+object(`"tenantId": `+flagged),
@@ -190,6 +199,33 @@ func TestChildCollections(t *testing.T) {
 		if diff := cmp.Diff(want, got[want.Type]); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
+	}
+}
+
+func TestStampsOfSecretsStay(t *testing.T) {
+	got := entriesOf(t, directory(spec(
+		list(crud("Test.A/widgets/{w}", "Item"), crud("Test.A/widgets/{w}/secrets/{s}", "Item")),
+		body("Item", list(state, `"updated": `+flagged)))))
+
+	for name, want := range map[string][]string{
+		"Test.A/widgets":         {"/properties/state", "/properties/updated"},
+		"Test.A/widgets/secrets": {"/properties/state"},
+	} {
+		if diff := cmp.Diff(want, got[name].Ignore); diff != "" {
+			t.Errorf("%s: ignored paths (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestChildrenThatCannotBeSentBack(t *testing.T) {
+	got := entriesOf(t, directory(spec(
+		list(route("Test.A/widgets/{w}", get("Widget"), send("put", "Create")), crud("Test.A/widgets/{w}/stores/{s}", "Store")),
+		list(body("Widget", `"stores": `+array(ref("Store"))), body("Store", ""), body("Create", `"stores": `+array(ref("NewStore"))),
+			`"NewStore": `+object(`"properties": {"required": ["accessKey"], "properties": {"accessKey": `+plain+`}}`)))))
+
+	want := entry{Type: "Test.A/widgets", Ignore: []string{"/properties/stores"}}
+	if diff := cmp.Diff(want, got[want.Type]); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

@@ -19,6 +19,8 @@ type field struct {
 	readOnly bool
 	// input is set if some PUT or PATCH accepts it.
 	input bool
+	// required is set if some PUT or PATCH insists on it, and returned if some GET has it.
+	required, returned bool
 	// stated is set if a model goes out of its way to call it writable.
 	stated bool
 	secret bool
@@ -39,6 +41,7 @@ type declaration struct {
 	model
 	name, definition string
 	readOnly         bool
+	required         bool
 }
 
 // merger builds the fields of one type.
@@ -127,6 +130,8 @@ func (f *field) note(d declaration) {
 	f.name = max(f.name, d.name) // Of several spellings, the one in lower camel case.
 	f.readOnly = f.readOnly && d.readOnly
 	f.input = f.input || d.input
+	f.required = f.required || d.required
+	f.returned = f.returned || d.returned
 	f.stated = f.stated || d.schema.access() == userSets
 	f.shapes = append(f.shapes, d.schema.definitions()...)
 	if d.definition != "" && !slices.Contains(f.declaredIn, d.definition) {
@@ -165,12 +170,16 @@ func (c *contents) add(f *field, m model) error {
 			}
 			readOnly := member.access() == serviceSets && !slices.Contains(sent, name)
 			key := strings.ToLower(name)
-			c.members[key] = append(c.members[key], declaration{model{member, m.input && !readOnly}, name, part.name, readOnly})
+			c.members[key] = append(c.members[key], declaration{
+				model: model{member, m.input && !readOnly, m.returned},
+				name:  name, definition: part.name,
+				readOnly: readOnly, required: m.input && slices.Contains(sent, name),
+			})
 		}
 		for _, element := range []*schema{part.Items, part.Values.schema} {
 			if element != nil {
 				described = true
-				c.elements = append(c.elements, declaration{model: model{element, m.input}})
+				c.elements = append(c.elements, declaration{model: model{element, m.input, m.returned}})
 			}
 		}
 	}

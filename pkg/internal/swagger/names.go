@@ -25,6 +25,11 @@ var (
 	otherCreationName = regexp.MustCompile(`^(key|last|latest|earliest|oldest)`)
 	uniqueName        = regexp.MustCompile(`(guid|uuid|(unique|internal|immutable|immutableresource|instance|principal)(id|identifier))$|` +
 		`^(uid|resourceuid|_rid|vmid|clientid|appid|applicationid|customerid|filesystemid|frontdoorid|idscope|managedidentityobjectid|instrumentationkey)$`)
+
+	digestName = regexp.MustCompile(`^(thumbprint|publickeyhash|publicdata|(public|validated)certdata)$|withversion$`)
+	stampName  = regexp.MustCompile(`^(last|time)?(modified|updated)(at|on|date|time|datetime)?(utc)?$|^(revision|_ts)$`)
+	// secretKind matches the types that are there to hold a value which a GET withholds.
+	secretKind = regexp.MustCompile(`(secrets|keys|certificates|credentials|namedvalues|keypolicies)$`)
 )
 
 // marksIncarnation reports whether a field gets a new value when a resource of the kind is deleted and made again.

@@ -25,6 +25,8 @@ type model struct {
 	schema *schema
 	// input is set if a PUT or a PATCH accepts a value here.
 	input bool
+	// returned is set if it is part of a GET's reply.
+	returned bool
 }
 
 // resources holds types by lower-case name.
@@ -109,7 +111,7 @@ func (l library) addOperation(all resources, file, template string, item pathIte
 		}
 		if reply.Schema != nil {
 			l.linkSchema(in, reply.Schema)
-			models = append(models, model{schema: reply.Schema})
+			models = append(models, model{schema: reply.Schema, returned: true})
 		}
 	}
 
