@@ -80,13 +80,19 @@ func (in *Input) witnessedBaseline() (Decision, bool) {
 // Settle returns the record with a baseline, if the body is settled and reflects the request's own successful write.
 func (r *Request) Settle(record Record, body []byte, now time.Time) (Record, bool) {
 	in := Input{Request: r, Record: record, Observed: Observation{Outcome: Found, Body: body}, Now: now}
-	if !in.justWritten() {
+	if in.Record.Retry = nil; !in.justWritten() {
 		return record, false
 	}
 	if decision, err := Decide(in); err == nil && decision.Reason == ReasonRecorded {
 		return *decision.Record, true
 	}
 	return record, false
+}
+
+// Spoiled reports whether the body shows that a write has failed which no operation speaks for.
+// That must be kept: the state may be Succeeded again by the next PUT, and a password still be the old one.
+func (r *Record) Spoiled(body []byte) bool {
+	return r.At(StageSucceeded) && isFailure(provisioningState(body))
 }
 
 // Witnessed keeps the first settled body after a write whose baseline cannot be taken yet: its request is not at

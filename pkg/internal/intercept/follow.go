@@ -56,7 +56,7 @@ func (x *exchange) follow(ctx context.Context, id arm.ID, learn func(*resource, 
 	if r, err := x.tracker.lock(ctx, id, x.now()); err == nil {
 		defer r.unlock()
 		if next, learnt := learn(r, record, seen); learnt {
-			x.advance(ctx, r, record, next)
+			x.advance(ctx, r, record, &next)
 		}
 	}
 	return resp, nil
@@ -109,6 +109,9 @@ func (x *exchange) settle(r *resource, record drift.Record) drift.Record {
 
 // baseline takes one if the request is at hand, and otherwise keeps the body until it is.
 func (x *exchange) baseline(r *resource, record drift.Record, body []byte) (drift.Record, bool) {
+	if record.Spoiled(body) {
+		return record.Voided(), true
+	}
 	if r.pending != nil && r.pending.WasSent(record) && record.At(drift.StageSucceeded) {
 		return r.pending.Settle(record, body, x.now())
 	}

@@ -132,6 +132,7 @@ func (i *Interceptor) now() time.Time { return i.Now().UTC().Truncate(time.Milli
 func (i *Interceptor) sweep() {
 	for _, idle := range i.tracker.sweep(i.now()) {
 		i.store.Forget(idle.owner)
+		i.store.Forget(idle.cached)
 		i.memory.drop(idle.id)
 	}
 }

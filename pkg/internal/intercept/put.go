@@ -20,14 +20,17 @@ type check struct {
 
 	request  *drift.Request
 	forcePut string
+	// always is set for a type that a rule exempts from checks.
+	always   bool
 	observed drift.Observation
 	// live is the response behind observed.
 	live *read
 	// polled is set once the check has asked after the operation in flight.
 	polled, succeeded bool
 
-	record   drift.Record
-	decision drift.Decision
+	// stored is the record as another process would take it, and record what this one makes of it.
+	stored, record drift.Record
+	decision       drift.Decision
 }
 
 func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
@@ -38,6 +41,12 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 	}
 	if !c.prepare(ctx, holder) {
 		x.Metrics.PutSent(r.id.Type(), string(drift.ReasonUnsure))
+		return x.forwardUnrecorded(ctx, r)
+	}
+
+	if c.always {
+		x.Metrics.PutSent(r.id.Type(), string(drift.ReasonAlwaysPut))
+		x.Logger.InfoContext(ctx, "Forwarding a PUT", "id", r.id.String(), "reason", drift.ReasonAlwaysPut)
 		return x.forwardUnrecorded(ctx, r)
 	}
 
@@ -77,17 +86,18 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 		return false
 	}
 	built, err := goal.New(c.Key, c.Rules, goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder)})
-	c.request, c.forcePut = built.Request, built.ForcePut
 	if err != nil {
 		c.Logger.WarnContext(ctx, "Cannot check the PUT", "id", id.String(), "error", err)
+		return false
 	}
-	return err == nil
+	c.request, c.forcePut, c.always = built.Request, built.ForcePut, built.Rules.AlwaysPut()
+	return true
 }
 
 // decide sets the decision for the holder's record, and reports whether the holder is behind.
 func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 	loaded := c.load(c.resource, holder)
-	c.record = loaded.Record
+	c.stored, c.record = loaded.stored, loaded.Record
 	if c.record.At(drift.StageRunning) && c.request.WasSent(c.record) && c.operationSucceeded() {
 		c.record = c.record.Succeeded(c.now())
 	}
@@ -155,7 +165,10 @@ func (c *check) skip() (*http.Response, error) {
 
 // misleads reports whether the stored record, if left as it is, could make some later PUT look needless.
 func (c *check) misleads() bool {
-	return (!c.record.Void() || c.record.Write != nil) && !c.request.Vouched(c.record)
+	if c.stored.Void() {
+		return c.stored.Write != nil && !c.request.WasSent(c.stored)
+	}
+	return !c.request.Vouched(c.stored)
 }
 
 func (c *check) count(ctx context.Context) {
@@ -175,24 +188,33 @@ func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http
 	c.count(ctx)
 	tombstone := c.store.Load(holder).Record
 	resp, err := c.write()
-	if err != nil || resp.StatusCode/100 != 2 {
-		return resp, err // The tombstone says all there is to say.
+	var next *drift.Record
+	if err == nil && resp.StatusCode/100 == 2 {
+		next = c.accepted(tombstone, resp)
 	}
-	reply, err := buffer(c.Request, resp)
-	if err != nil || reply.conditional {
-		return resp, nil //nolint:nilerr // The caller meets the same error when it reads the body.
-	}
+	// Even a PUT that failed may have been applied, after one that another replica has since recorded.
+	c.advance(ctx, c.resource, tombstone, next)
+	return resp, err
+}
 
+// accepted returns the record after a PUT that Azure took, or nil if the tombstone says all there is to say.
+func (c *check) accepted(tombstone drift.Record, resp *http.Response) *drift.Record {
+	reply, err := buffer(c.Request, resp) // The caller meets the same error when it reads the body.
+	if err != nil || reply.conditional {
+		return nil
+	}
 	operation := reply.Operation()
 	record := c.request.Accepted(tombstone, reply.Body, operation.Encode(), c.now())
 	c.resource.pending = c.request
-	if record.At(drift.StageRunning) {
+	switch {
+	case record.At(drift.StageRunning):
 		record.Write.Poll = c.pollDigest(operation.URL)
-	} else if c.decision.Reason != drift.ReasonAlwaysPut {
+	case record.Spoiled(reply.Body):
+		return nil
+	case c.observed.Outcome != drift.NoGet:
 		record = c.settle(c.resource, record)
 	}
-	c.advance(ctx, c.resource, tombstone, record)
-	return resp, nil
+	return &record
 }
 
 func annotationsOf(holder state.Holder) map[string]string {

@@ -38,6 +38,8 @@ type resource struct {
 	// These are guarded by the turn.
 	// owner is the holder in which the last record was kept. Any other holder has missed a write.
 	owner string
+	// cached is the holder whose record was last loaded, and so is in the store's memory.
+	cached string
 	// pending is the request whose baseline is awaited.
 	pending *drift.Request
 }

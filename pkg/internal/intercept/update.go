@@ -13,15 +13,26 @@ import (
 const maxConflicts = 4
 
 // load returns the holder's record, voided if this process knows of a write that the record does not.
-func (x *exchange) load(r *resource, holder state.Holder) state.Loaded {
+func (x *exchange) load(r *resource, holder state.Holder) loaded {
 	if holder == nil {
-		return state.Loaded{Source: state.Nowhere}
+		return loaded{}
 	}
-	loaded := x.store.Load(holder)
+	found := loaded{Loaded: x.store.Load(holder)}
+	found.stored, r.cached = found.Record, holder.Owner()
 	if !r.trusts(holder.Owner()) {
-		loaded.Record = loaded.Record.Voided()
+		found.Record = found.Record.Voided()
+		if holder.Annotations()[state.RecordAnnotation] == "" {
+			// After a DELETE the count starts anew, above whatever another replica remembers.
+			found.Record.Sequence = 0
+		}
 	}
-	return loaded
+	return found
+}
+
+type loaded struct {
+	state.Loaded
+	// stored is the record before that voiding, as a restarted process would find it.
+	stored drift.Record
 }
 
 // update stores what change makes of the holder as it is now. If that is nil, nothing is stored.
@@ -58,12 +69,12 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	return holder, nil
 }
 
-// advance replaces the record from with next. If another write has come between, nobody knows which of the two Azure took last.
-func (x *exchange) advance(ctx context.Context, r *resource, from, next drift.Record) {
+// advance replaces the record from with next, if set. If another write has come between, nobody knows which of the two Azure took last.
+func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, next *drift.Record) {
 	_, err := x.update(context.WithoutCancel(ctx), r, func(holder state.Holder) *drift.Record {
 		switch current := x.load(r, holder).Record; {
 		case current.Sequence == from.Sequence && current.Write != nil:
-			return &next
+			return next
 		case from.At(drift.StageSent):
 			return new(current.Voided())
 		}
@@ -72,25 +83,25 @@ func (x *exchange) advance(ctx context.Context, r *resource, from, next drift.Re
 	if err != nil {
 		x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded", "id", r.id.String(), "error", err)
 	}
-	if next.Write == nil {
+	if next == nil || next.Write == nil {
 		r.pending = nil
 	}
 }
 
 // forwardUnrecorded forwards a write that we cannot judge, once the record is void.
 func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Response, error) {
-	stands := func(holder state.Holder) *drift.Record {
-		if holder == nil {
-			return nil
-		}
-		if record := x.store.Load(holder).Record; !record.Void() || record.Write != nil {
+	stands := false
+	void := func(holder state.Holder) *drift.Record {
+		record := x.load(r, holder).stored
+		if stands = !record.Void() || record.Write != nil; stands {
 			return new(record.Voided())
 		}
 		return nil
 	}
 	// A holder is not made just to say that nothing is known.
 	if holder, _ := x.records.Peek(ctx, r.id); holder != nil {
-		if _, err := x.update(ctx, r, stands); err != nil && stands(holder) != nil && !x.DryRun {
+		void(holder) // What was last seen counts if the holder cannot be opened.
+		if _, err := x.update(ctx, r, void); err != nil && stands && !x.DryRun {
 			return x.unavailable(ctx, r, err), nil
 		}
 	}

@@ -1,0 +1,141 @@
+package kube
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Records leave part of an object's 256 KiB to its owner. Snapshots give way first.
+const (
+	headroomOfSnapshots = 64 << 10
+	headroomOfRecords   = 32 << 10
+)
+
+var (
+	recordNames = []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation}
+	// padding is what the store, which drops a snapshot that does not fit, takes for one more annotation.
+	padding = strings.Repeat(" ", headroomOfSnapshots)
+
+	errFull = errors.New("the object's annotations have no room for another record")
+)
+
+// slot is the suffix of the three annotations of one record. That of an object's first resource is "".
+type slot string
+
+func slotOf(annotations map[string]string, id arm.ID) slot {
+	sum := sha256.Sum256([]byte(id.Key()))
+	own := slot("." + hex.EncodeToString(sum[:8]))
+	first := intercept.Unverified(annotations[state.RecordAnnotation]).ID
+	if strings.EqualFold(first, id.String()) || first == "" && own.record(annotations) == "" {
+		return ""
+	}
+	return own
+}
+
+// slots yields the records as they describe themselves, unverified.
+func slots(annotations map[string]string) iter.Seq2[slot, drift.Record] {
+	return func(yield func(slot, drift.Record) bool) {
+		for name, value := range annotations {
+			suffix, ok := strings.CutPrefix(name, state.RecordAnnotation)
+			if ok && holdsRecord(name) && !yield(slot(suffix), intercept.Unverified(value)) {
+				return
+			}
+		}
+	}
+}
+
+func (s slot) record(annotations map[string]string) string {
+	return annotations[state.RecordAnnotation+string(s)]
+}
+
+// changes is the patch that gives the slot these values, and removes those that are "".
+func (s slot) changes(values map[string]string) map[string]*string {
+	changes := map[string]*string{}
+	for _, name := range recordNames {
+		changes[name+string(s)] = nil
+		if value := values[name]; value != "" {
+			changes[name+string(s)] = &value
+		}
+	}
+	return changes
+}
+
+func holdsRecord(name string) bool {
+	return slices.ContainsFunc(recordNames, func(ours string) bool { return name == ours || strings.HasPrefix(name, ours+".") })
+}
+
+func withoutRecords(annotations map[string]string) map[string]string {
+	others := map[string]string{}
+	for name, value := range annotations {
+		if !holdsRecord(name) {
+			others[name] = value
+		}
+	}
+	return others
+}
+
+// holder is one resource's view of the object. It serves one call.
+type holder struct {
+	binding *binding
+	id      arm.ID
+	owner   string
+	view    map[string]string
+}
+
+func (b *binding) holder(id arm.ID) *holder {
+	return &holder{binding: b, id: id, owner: string(b.obj.GetUID()) + id.Key(), view: viewOf(b.obj.GetAnnotations(), id)}
+}
+
+// viewOf swaps the resource's record into the plain names. All else stays in view, since it takes up room.
+func viewOf(annotations map[string]string, id arm.ID) map[string]string {
+	view, suffix := map[string]string{"": padding}, string(slotOf(annotations, id))
+	maps.Copy(view, annotations)
+	for _, name := range recordNames {
+		view[name], view[name+suffix] = annotations[name+suffix], annotations[name]
+	}
+	return view
+}
+
+func (h *holder) Owner() string                  { return h.owner }
+func (h *holder) Annotations() map[string]string { return h.view }
+
+// Annotate is exclusive as to this record alone: changes to the rest of the object do not fail it.
+func (h *holder) Annotate(ctx context.Context, values map[string]string, _ bool) error {
+	b := h.binding
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	err := b.write(ctx, func(annotations map[string]string) (map[string]*string, error) {
+		slot := slotOf(annotations, h.id)
+		switch current := slot.record(annotations); {
+		case current != h.view[state.RecordAnnotation]:
+			return nil, intercept.ErrConflict
+		case current == "" && sizeOf(annotations)+sizeOf(values) > validation.TotalAnnotationSizeLimitB-headroomOfRecords:
+			return nil, errFull
+		}
+		return slot.changes(values), nil
+	})
+	if err == nil {
+		h.view = viewOf(b.obj.GetAnnotations(), h.id)
+	}
+	return err
+}
+
+func sizeOf(annotations map[string]string) (size int) {
+	for name, value := range annotations {
+		size += len(name) + len(value)
+	}
+	return size
+}

@@ -1,0 +1,131 @@
+// Package armpolicy is an azcore pipeline policy that holds back the PUTs which would change nothing.
+// It works with any ARM client of the Azure SDK for Go, and imports no Kubernetes package.
+//
+// A PUT that repeats the last one costs a GET. If that shows no change, the policy answers with the live body, in a
+// form that pollers take for finished. Any other PUT is forwarded as it is.
+//
+// Records are kept in memory, so a restart costs one PUT per resource. To keep them on Kubernetes objects, see
+// [github.com/putless/putless/pkg/armpolicy/kube.Bind].
+package armpolicy
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Options configure the policy. The zero value is ready to use.
+type Options struct {
+	// Key protects the records. The default is a random one, under which no other process can read them.
+	// For one that lasts, see reconciler.LoadKey.
+	Key *fingerprint.Key
+	// Rules default to the built-in ones.
+	Rules *rules.Catalog
+	// Metrics may be nil. They count the requests too, so do not add their own policy as well.
+	Metrics *metrics.Metrics
+	// DryRun forwards every PUT, and counts those that could have been held back.
+	DryRun bool
+	// MaxAge, if set, lets a PUT through once the last is that old. It repairs drift in values that Azure does not return.
+	MaxAge time.Duration
+	// NoSnapshots leaves snapshots out. Drift is then logged without its paths, and changed rules can cost a PUT.
+	NoSnapshots bool
+	// Logger gets IDs, reasons and paths, never values. The default discards.
+	Logger *slog.Logger
+}
+
+// New returns the policy, which is safe for concurrent use. Give the same one to all clients of a process:
+// it must see every write to a resource.
+//
+// It belongs in PerRetryPolicies, where azcore retries the 503 with which it refuses a write that it cannot record.
+// In PerCallPolicies that 503 reaches the caller.
+func New(opts Options) (policy.Policy, error) {
+	if opts.MaxAge < 0 {
+		return nil, fmt.Errorf("armpolicy: Options.MaxAge is negative: %s", opts.MaxAge)
+	}
+	if opts.Key == nil {
+		random := make([]byte, fingerprint.KeySize)
+		rand.Read(random)
+		var err error
+		if opts.Key, err = fingerprint.NewKey(random); err != nil {
+			return nil, fmt.Errorf("armpolicy: %w", err)
+		}
+	}
+	return &interception{intercept.New(intercept.Options{
+		Key: opts.Key, Rules: opts.Rules, Metrics: opts.Metrics,
+		DryRun: opts.DryRun, MaxAge: opts.MaxAge, NoSnapshots: opts.NoSnapshots, Logger: opts.Logger,
+	})}, nil
+}
+
+type interception struct{ interceptor *intercept.Interceptor }
+
+// insideKey marks the requests that have passed the policy. Listed twice in a pipeline, it would wait for itself.
+type insideKey struct{}
+
+func (p *interception) Do(req *policy.Request) (*http.Response, error) {
+	ctx := req.Raw().Context()
+	if ctx.Value(insideKey{}) != nil {
+		return req.Next()
+	}
+	body, err := putBody(req)
+	if err != nil {
+		return nil, err
+	}
+
+	inside, forwarded := context.WithValue(ctx, insideKey{}, true), false
+	resp, err := p.interceptor.Do(intercept.Call{
+		Request: req.Raw(),
+		Body:    body,
+		Forward: func() (*http.Response, error) {
+			forwarded = true
+			return req.WithContext(inside).Next()
+		},
+		Get: func(target *url.URL) (*http.Response, error) { return get(req.Clone(inside), target) },
+	})
+	if unsent := req.Raw().Body; !forwarded && unsent != nil {
+		unsent.Close() // As a transport would. Between retries, azcore makes this do nothing.
+	}
+	return resp, err
+}
+
+// putBody returns nil for a body that cannot be checked, and an error for one that can no longer be sent.
+func putBody(req *policy.Request) ([]byte, error) {
+	stream := req.Body()
+	if req.Raw().Method != http.MethodPut || stream == nil || req.Raw().ContentLength > arm.MaxRequestBytes {
+		return nil, nil
+	}
+	body, err := io.ReadAll(io.LimitReader(stream, arm.MaxRequestBytes+1))
+	if err != nil || int64(len(body)) != req.Raw().ContentLength {
+		body = nil
+	}
+	// RewindBody would also undo the wrapper that keeps the body open for a retry.
+	if _, err := stream.Seek(0, io.SeekStart); err != nil {
+		return nil, fmt.Errorf("armpolicy: rewinding the request body: %w", err)
+	}
+	return body, nil
+}
+
+// get turns a clone, which has the rest of the pipeline, into a GET.
+//
+// Conditions from policy.WithHTTPHeader join a request only after all policies. They are left to join this one too,
+// since its response is where the interceptor learns of them.
+func get(clone *policy.Request, target *url.URL) (*http.Response, error) {
+	if err := clone.SetBody(nil, ""); err != nil {
+		return nil, err
+	}
+	raw := clone.Raw()
+	raw.Method, raw.URL, raw.GetBody = http.MethodGet, new(*target), nil
+	return clone.Next()
+}
