@@ -52,6 +52,10 @@ type Options struct {
 	Policies []policy.Policy
 	// Timeout bounds one call. The default is 90 seconds.
 	Timeout time.Duration
+	// Pacer, if set, answers Admit, and learns from every response.
+	Pacer *Pacer
+	// Principal tells this client's identity from others on the same Pacer, since each has its own quota.
+	Principal string
 }
 
 // Client talks to one ARM endpoint. It is safe for concurrent use.
@@ -59,14 +63,20 @@ type Client struct {
 	endpoint *url.URL
 	pipeline runtime.Pipeline
 	timeout  time.Duration
+
+	pacer     *Pacer
+	principal string
 }
 
 // Resource is what a GET returned.
 type Resource struct {
 	Body []byte
-	// ETag is exactly as ARM gave it, in a header or in the body, or "".
-	ETag string
+
+	response armwire.Response
 }
+
+// ETag is exactly as ARM gave it, in a header or in the body, or "". It may have to parse the body.
+func (r Resource) ETag() string { return r.response.ETag() }
 
 // Precondition makes a PUT conditional. Some providers ignore conditions.
 type Precondition struct {
@@ -99,9 +109,11 @@ func NewClient(cred azcore.TokenCredential, opts Options) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		endpoint: endpoint,
-		pipeline: newPipeline(cred, cmp.Or(opts.Audience, publicAudience), opts),
-		timeout:  cmp.Or(opts.Timeout, defaultTimeout),
+		endpoint:  endpoint,
+		pipeline:  newPipeline(cred, cmp.Or(opts.Audience, publicAudience), opts),
+		timeout:   cmp.Or(opts.Timeout, defaultTimeout),
+		pacer:     opts.Pacer,
+		principal: opts.Principal,
 	}, nil
 }
 
@@ -124,7 +136,7 @@ func (c *Client) Get(ctx context.Context, id ID, apiVersion string) (Resource, e
 	if err != nil {
 		return Resource{}, err
 	}
-	return Resource{Body: resp.Body, ETag: resp.ETag()}, nil
+	return Resource{Body: resp.Body, response: resp}, nil
 }
 
 // List POSTs an action whose name starts with "list", such as listKeys, and
@@ -203,6 +215,7 @@ func (c *Client) call(ctx context.Context, req request, id ID, suffix, apiVersio
 	if err := CheckAPIVersion(apiVersion); err != nil {
 		return armwire.Response{}, refusal("InvalidAPIVersion", err)
 	}
+	req.id = id
 	req.url = c.endpoint.String() + id.escapedPath() + suffix + "?api-version=" + apiVersion
 	resp, err := c.send(ctx, req)
 	if err != nil {
@@ -215,6 +228,8 @@ func (c *Client) call(ctx context.Context, req request, id ID, suffix, apiVersio
 }
 
 type request struct {
+	// id is the resource whose quotas the request draws on.
+	id          ID
 	method, url string
 	header      map[string]string
 	body        []byte
@@ -249,5 +264,9 @@ func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) 
 	if err != nil {
 		return armwire.Response{}, withoutQuery(err, req.Raw().URL.RawQuery)
 	}
-	return armwire.NewResponse(req.Raw(), resp, body), nil
+	response := armwire.NewResponse(req.Raw(), resp, body)
+	if c.pacer != nil && !r.id.IsZero() {
+		c.pacer.observe(c.principal, r.id, response)
+	}
+	return response, nil
 }

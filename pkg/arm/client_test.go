@@ -52,8 +52,8 @@ func TestGetFindsTheETag(t *testing.T) {
 	} {
 		s.serve(answer{200, headers{"ETag": tt.header}, tt.body})
 		got, err := s.client.Get(t.Context(), mustID(t, vnet), version)
-		if err != nil || got.ETag != tt.want || string(got.Body) != strings.TrimPrefix(tt.body, "\ufeff") {
-			t.Errorf("%s: got %q, %v, want etag %q", tt.body, got, err, tt.want)
+		if err != nil || got.ETag() != tt.want || string(got.Body) != strings.TrimPrefix(tt.body, "\ufeff") {
+			t.Errorf("%s: got %q, %v, want etag %q", tt.body, got.ETag(), err, tt.want)
 		}
 	}
 }

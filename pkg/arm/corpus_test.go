@@ -82,8 +82,8 @@ func (s *server) play(t *testing.T, exchanges []corpus.Exchange) string {
 			if armError(t, err).Status != last.Status {
 				t.Errorf("got %v, want status %d", err, last.Status)
 			}
-		} else if err != nil || string(got.Body) != strings.TrimPrefix(last.Body, "\ufeff") || got.ETag != cmp.Or(last.Headers["etag"], got.ETag) {
-			t.Errorf("the last GET gave etag %q and error %v", got.ETag, err)
+		} else if err != nil || string(got.Body) != strings.TrimPrefix(last.Body, "\ufeff") || got.ETag() != cmp.Or(last.Headers["etag"], got.ETag()) {
+			t.Errorf("the last GET gave etag %q and error %v", got.ETag(), err)
 		}
 	}
 	return outcome

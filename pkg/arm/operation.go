@@ -3,6 +3,7 @@ package arm
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/internal/armwire"
@@ -44,7 +45,7 @@ func (c *Client) Poll(ctx context.Context, op Operation) (Progress, error) {
 	if !ok {
 		return Progress{State: Lost}, nil
 	}
-	resp, err := c.send(ctx, request{method: http.MethodGet, url: target.String()})
+	resp, err := c.send(ctx, request{id: providerOf(target.Path), method: http.MethodGet, url: target.String()})
 	if err != nil {
 		return Progress{}, err
 	}
@@ -53,4 +54,19 @@ func (c *Client) Poll(ctx context.Context, op Operation) (Progress, error) {
 		return Progress{}, fromWire(failure)
 	}
 	return Progress{State: State(state), Failure: fromWire(failure), RetryAfter: resp.RetryAfter()}, nil
+}
+
+// providerOf stands for the subscription and provider whose quotas a polling URL draws on. It is zero if the path names none.
+func providerOf(path string) ID {
+	segments := strings.Split(path, "/")
+	if len(segments) < 3 || !strings.EqualFold(segments[1], "subscriptions") {
+		return ID{}
+	}
+	id := ID{path: strings.Join(segments[:3], "/"), subscription: segments[2], resourceType: "Microsoft.Resources/operations"}
+	for i, segment := range segments[:len(segments)-1] {
+		if strings.EqualFold(segment, "providers") {
+			id.resourceType = segments[i+1] + "/operations"
+		}
+	}
+	return id
 }

@@ -1,0 +1,250 @@
+package arm
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/putless/putless/pkg/internal/armwire"
+)
+
+const (
+	// defaultHold is how long a 429 that names no wait holds requests back.
+	defaultHold = 5 * time.Second
+	sweepEvery  = 10 * time.Minute
+)
+
+// PacerOptions configure a Pacer. The zero value uses four fifths of ARM's documented quotas.
+type PacerOptions struct {
+	// ReadRate and WriteRate are requests per second, for each subscription and principal. Deletes get a WriteRate of their own.
+	ReadRate, WriteRate float64
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// Pacer keeps clients within the quotas of ARM and of its providers. It follows what ARM says is left, and Retry-After.
+// It never blocks: see [Client.Admit]. Share one between all clients. It is safe for concurrent use.
+type Pacer struct {
+	opts PacerOptions
+
+	mu      sync.Mutex
+	buckets map[bucketKey]*bucket
+	holds   map[holdKey]time.Time
+	swept   time.Time
+}
+
+type bucketKey struct {
+	limit *limit
+	// scope is a subscription or a top-level resource. principal is set at the front door.
+	scope, principal string
+}
+
+// holdKey names what a 429 has closed: a provider, or, if there is none, a principal's front door.
+type holdKey struct {
+	subscription, provider, principal string
+	traffic                           Traffic
+}
+
+// NewPacer returns a Pacer whose buckets are full.
+func NewPacer(opts PacerOptions) *Pacer {
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	return &Pacer{opts: opts, buckets: map[bucketKey]*bucket{}, holds: map[holdKey]time.Time{}}
+}
+
+// Urgency orders the requests that wait for a quota.
+type Urgency int
+
+// The urgencies.
+const (
+	// Routine requests go after all others, and leave some quota for them.
+	Routine Urgency = iota
+	// Urgent requests are those that somebody waits for.
+	Urgent
+	// Immediate requests are counted and never held back. They are for finishing what was admitted.
+	Immediate
+)
+
+// Admit takes the quota for one request and returns zero, or returns how long to wait before asking again.
+// The resource keeps its place in the queue meanwhile. A client with no Pacer admits everything.
+func (c *Client) Admit(id ID, traffic Traffic, urgency Urgency) time.Duration {
+	if c.pacer == nil {
+		return 0
+	}
+	c.pacer.mu.Lock()
+	defer c.pacer.mu.Unlock()
+	r := c.pacer.route(c.principal, id, traffic)
+	if urgency != Immediate {
+		if wait := r.wait(urgency == Urgent); wait > 0 {
+			return wait
+		}
+	}
+	for _, b := range r.buckets {
+		b.take(r.caller, r.now)
+	}
+	return 0
+}
+
+// Queued reports whether a resource has a place in a queue, and how long until its turn. It takes no quota.
+// Asking first spares a GET that could only lead to a write that must wait.
+func (c *Client) Queued(id ID, traffic Traffic) (wait time.Duration, queued bool) {
+	if c.pacer == nil {
+		return 0, false
+	}
+	c.pacer.mu.Lock()
+	defer c.pacer.mu.Unlock()
+	r := c.pacer.route(c.principal, id, traffic)
+	for _, b := range r.buckets {
+		if urgent, ok := b.holds(r.caller); ok {
+			return r.wait(urgent), true
+		}
+	}
+	return 0, false
+}
+
+// Withdraw gives up a resource's place in a queue.
+func (c *Client) Withdraw(id ID, traffic Traffic) {
+	if c.pacer == nil {
+		return
+	}
+	c.pacer.mu.Lock()
+	defer c.pacer.mu.Unlock()
+	r := c.pacer.route(c.principal, id, traffic)
+	for _, b := range r.buckets {
+		b.leave(r.caller)
+	}
+}
+
+// route is what one request has to pass.
+type route struct {
+	*Pacer
+	now    time.Time
+	caller string
+	// buckets are the provider's, and then the front door's.
+	buckets []*bucket
+	// shared is the provider's first bucket for the whole subscription, if it has one.
+	shared             *bucket
+	provider, entrance holdKey
+}
+
+func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
+	subscription, resourceType := strings.ToLower(id.Subscription()), strings.ToLower(id.Type())+"/"
+	provider, _, _ := strings.Cut(resourceType, "/")
+	r := route{
+		Pacer: p, now: p.opts.Now(), caller: id.Key(),
+		provider: holdKey{subscription: subscription, provider: provider, traffic: traffic},
+		entrance: holdKey{subscription: subscription, principal: principal, traffic: traffic},
+	}
+	p.sweep(r.now)
+	for i := range providerLimits {
+		l := &providerLimits[i]
+		if l.traffic&traffic == 0 || !strings.HasPrefix(resourceType, l.types) {
+			continue
+		}
+		if l.perResource {
+			r.add(bucketKey{limit: l, scope: topLevel(r.caller)}, 0)
+		} else {
+			r.shared = cmp.Or(r.shared, r.add(bucketKey{limit: l, scope: subscription}, 0))
+		}
+	}
+	rate := p.opts.WriteRate
+	if traffic == Reads {
+		rate = p.opts.ReadRate
+	}
+	for i := range frontDoor {
+		if l := &frontDoor[i]; l.traffic == traffic {
+			r.add(bucketKey{limit: l, scope: subscription, principal: principal}, rate)
+		}
+	}
+	return r
+}
+
+// add puts a bucket on the route. A rate that is given replaces our share of the documented one.
+func (r *route) add(key bucketKey, rate float64) *bucket {
+	b := r.Pacer.buckets[key]
+	if b == nil {
+		standard := key.limit.rate * ourShare
+		rate = cmp.Or(rate, standard)
+		b = newBucket(key.limit.size*rate/standard, rate, r.now)
+		r.Pacer.buckets[key] = b
+	}
+	r.buckets = append(r.buckets, b)
+	return b
+}
+
+// wait joins one queue after another, so that those who wait for a slow provider do not fill the front door's.
+func (r *route) wait(urgent bool) time.Duration {
+	if held := max(r.holds[r.provider].Sub(r.now), r.holds[r.entrance].Sub(r.now)); held > 0 {
+		return held
+	}
+	for _, b := range r.buckets {
+		if wait := b.wait(r.caller, urgent, r.now); wait > 0 {
+			return wait
+		}
+	}
+	return 0
+}
+
+var headerNames = map[Traffic]string{Reads: "Reads", Writes: "Writes", Deletes: "Deletes"}
+
+// observe learns from a response what is left.
+func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
+	traffic := trafficOf(resp.Method)
+	remaining := func(name string) (float64, bool) {
+		count, err := strconv.ParseUint(resp.Header.Get("X-Ms-Ratelimit-Remaining-"+name), 10, 32)
+		return float64(count), err == nil
+	}
+	scope := "Subscription-"
+	if id.Subscription() == "" {
+		scope = "Tenant-"
+	}
+	atEntrance, entranceTold := remaining(scope + headerNames[traffic])
+	if global, told := remaining(scope + "Global-" + headerNames[traffic]); told && entranceTold {
+		atEntrance = min(atEntrance, global)
+	}
+	atProvider, providerTold := remaining(scope + "Resource-Requests")
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := p.route(principal, id, traffic)
+	providers, entrance := r.buckets[:len(r.buckets)-1], r.buckets[len(r.buckets)-1:]
+	if entranceTold {
+		entrance[0].follow(atEntrance, r.now)
+	}
+	if providerTold && r.shared != nil {
+		r.shared.follow(atProvider, r.now)
+	}
+	if resp.Status != http.StatusTooManyRequests {
+		return
+	}
+	failure := resp.Failure()
+	if failure.Class != armwire.Throttled {
+		return // It is a lock on one resource.
+	}
+	hold, drained := r.provider, providers
+	if entranceTold && atEntrance == 0 || strings.HasSuffix(failure.Code, "RequestsThrottled") {
+		hold, drained = r.entrance, entrance
+	}
+	until := r.now.Add(cmp.Or(failure.RetryAfter, defaultHold))
+	if until.After(p.holds[hold]) {
+		p.holds[hold] = until
+	}
+	for _, b := range drained {
+		b.drain(until)
+	}
+}
+
+// sweep drops what says nothing that a fresh start would not.
+func (p *Pacer) sweep(now time.Time) {
+	if now.Sub(p.swept) < sweepEvery {
+		return
+	}
+	p.swept = now
+	maps.DeleteFunc(p.buckets, func(_ bucketKey, b *bucket) bool { return b.idle(now) })
+	maps.DeleteFunc(p.holds, func(_ holdKey, until time.Time) bool { return until.Before(now) })
+}
