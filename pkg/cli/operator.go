@@ -36,7 +36,7 @@ Credentials come from azidentity's default chain. These variables mean what they
 
 func newOperatorCommand() *cobra.Command {
 	var (
-		cfg        = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081"}}
+		cfg        = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", ReadRate: 20, WriteRate: 8}}
 		kubeconfig string
 		snapshots  bool
 		logging    zap.Options
@@ -75,6 +75,8 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
+	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")
+	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")
 	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
 	logging.BindFlags(logFlags)
 	flags.AddGoFlagSet(logFlags)

@@ -68,7 +68,7 @@ type difference struct {
 
 // differences lists the declared values that a body does not show.
 func (r *Request) differences(body []byte) ([]difference, error) {
-	changes, err := r.mask.Unmet(body)
+	changes, err := r.mask().Unmet(body)
 	if err != nil {
 		return nil, unreadable(err)
 	}

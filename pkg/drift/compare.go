@@ -9,7 +9,7 @@ func (in *Input) compare() (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	unchanged := Decision{Action: Skip, Reason: ReasonUnchanged, After: in.untilMaxAge(0)}
+	unchanged := in.unchanged()
 	newRules := record.Rules != request.rules.Digest()
 	if hash == record.Hash && !newRules {
 		return unchanged, nil
@@ -38,7 +38,7 @@ func (in *Input) changedPaths() (paths []string, known bool) {
 	if err != nil {
 		return nil, false
 	}
-	changes, err := in.Request.mask.Diff(baseline, in.Observed.Body)
+	changes, err := in.Request.mask().Diff(baseline, in.Observed.Body)
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
@@ -59,7 +59,8 @@ func (in *Input) noLongerExcused() ([]string, error) {
 // drifted repairs at most once a period, so that a fight with another writer stays cheap.
 func (in *Input) drifted(paths []string) (Decision, error) {
 	if last := in.Record.LastDrift; last != nil {
-		if left := in.Period - in.Now.Sub(last.Time); left > 0 {
+		// The next sync may come a tenth early, and still be the one of the next period.
+		if left := in.Period - in.Now.Sub(last.Time); left > in.Period/10 {
 			return Decision{Action: Wait, Reason: ReasonDrift, Paths: paths, After: left}, nil
 		}
 	}

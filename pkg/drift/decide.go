@@ -23,6 +23,8 @@ func Decide(in Input) (Decision, error) {
 		in.MaxAge = max(in.MaxAge, time.Second)
 	}
 	switch {
+	case in.Observed.Outcome == Found && in.AtRest() && in.Request.memo.recalls(in.Record, in.Observed.Body):
+		return in.unchanged(), nil
 	case in.Record.At(StageRunning):
 		return Decision{Action: Poll, Reason: ReasonProvisioning}, nil
 	case in.backingOff():
@@ -40,6 +42,16 @@ func Decide(in Input) (Decision, error) {
 	default:
 		return in.readFailed()
 	}
+}
+
+// AtRest reports whether nothing but a GET could show a reason to PUT.
+func (in *Input) AtRest() bool {
+	record := &in.Record
+	return in.Request.Vouched(*record) && record.Write == nil && record.BusySince.IsZero() && in.scheduleReason() == ""
+}
+
+func (in *Input) unchanged() Decision {
+	return Decision{Action: Skip, Reason: ReasonUnchanged, After: in.untilMaxAge(0)}
 }
 
 func wait(reason Reason, after time.Duration) Decision {
@@ -61,7 +73,7 @@ func (in *Input) withoutBaseline() (Decision, error) {
 		}
 		reason = ReasonAlwaysPut
 	}
-	if in.Request.mask.Preserves() {
+	if in.Request.mask().Preserves() {
 		switch in.Observed.Outcome {
 		case Unread:
 			return Decision{Action: Read}, nil
@@ -76,7 +88,7 @@ func (in *Input) withoutBaseline() (Decision, error) {
 // readFailed takes an error for neither drift nor absence, but does not let it hold up a request that Azure has not had.
 func (in *Input) readFailed() (Decision, error) {
 	reason := in.recordReason()
-	if reason == "" || in.justWritten() || in.adoptable() || in.Observed.Outcome == Unavailable || in.Request.mask.Preserves() {
+	if reason == "" || in.justWritten() || in.adoptable() || in.Observed.Outcome == Unavailable || in.Request.mask().Preserves() {
 		return wait(ReasonReadFailed, 0), nil
 	}
 	return in.put(reason, nil)
@@ -116,6 +128,9 @@ func (in *Input) found() (Decision, error) {
 	decision, err := in.settled()
 	if changed && decision.Record == nil {
 		decision.Record = &record
+	}
+	if decision.Reason == ReasonUnchanged && decision.Record == nil {
+		in.Request.memo.note(record, in.Observed.Body)
 	}
 	return decision, err
 }
@@ -222,12 +237,12 @@ func (in *Input) put(reason Reason, paths []string) (Decision, error) {
 
 	decision := Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: request.desired.Body}
 	// With values to preserve, the condition is never given up: a blind PUT could destroy them.
-	decision.Conditional = request.mask.Preserves()
+	decision.Conditional = request.mask().Preserves()
 	if in.Observed.Outcome != Found {
 		return decision, nil
 	}
 	decision.Conditional = decision.Conditional || tombstone.races() < maxRaces
-	carried, err := request.mask.Carry(in.Observed.Body)
+	carried, err := request.mask().Carry(in.Observed.Body)
 	if err != nil {
 		return Decision{}, unreadable(err)
 	}

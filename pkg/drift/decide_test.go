@@ -180,3 +180,35 @@ func TestPreview(t *testing.T) {
 		}
 	}
 }
+
+func TestMemoChangesNoDecision(t *testing.T) {
+	h, memo := atRest(t), new(Memo)
+	again := func(body string) {
+		t.Helper()
+		desired := h.Request.desired
+		desired.Body = []byte(body)
+		var err error
+		h.Request, err = memo.NewRequest(h.Request.key, h.Request.rules, desired)
+		h.check(err)
+	}
+	again(declared)
+	h.expect(found(resting), Skip, ReasonUnchanged)
+	again(declared)
+	if h.expect(found(resting), Skip, ReasonUnchanged); h.Request.built != nil {
+		t.Error("the same request and the same body were parsed again")
+	}
+
+	rest := h.Input
+	for reason, change := range map[Reason]func(){
+		ReasonDrift:          func() { h.Observed = found(retiered) },
+		ReasonForced:         func() { h.ForcePut = "1" },
+		ReasonMaxAge:         func() { h.MaxAge = time.Second },
+		ReasonRequestChanged: func() { again(`{}`) },
+	} {
+		h.Input = rest
+		again(declared)
+		h.expect(found(resting), Skip, ReasonUnchanged)
+		change()
+		h.expect(h.Observed, Put, reason)
+	}
+}

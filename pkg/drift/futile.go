@@ -67,7 +67,7 @@ func (r *Request) Remedy(paths []string) string {
 		pattern := fmt.Sprintf("%q", anyIndex(path))
 		endsInIndex := strings.HasSuffix(pattern, `/*"`)
 		switch {
-		case !endsInIndex && r.mask.Declares(path):
+		case !endsInIndex && r.mask().Declares(path):
 			preserve = append(preserve, "{path: "+pattern+", override: true}")
 		case endsInIndex, strings.HasPrefix(strings.ToLower(path), "/tags/"):
 			preserve = append(preserve, "{path: "+pattern+"}")

@@ -75,6 +75,7 @@ func (h *history) expect(observed Observation, action Action, reason Reason) Dec
 	}
 	if decision.Record != nil {
 		h.Record = *decision.Record
+		h.Record.Sequence++
 	}
 	if action == Put && !h.Record.Void() {
 		h.Fatal("a PUT came without a tombstone")

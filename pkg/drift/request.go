@@ -23,7 +23,8 @@ type Request struct {
 	digest  string
 	key     *fingerprint.Key
 	rules   *rules.Set
-	mask    *fingerprint.Mask
+	memo    *Memo
+	built   *fingerprint.Mask
 }
 
 // NewRequest fails if the body is not a JSON object within the limits.
@@ -33,7 +34,30 @@ func NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request
 		return nil, fmt.Errorf("the body is %w", err)
 	}
 	digest := key.Digest("request", strings.ToLower(desired.ID), desired.APIVersion, string(mask.Request()))
-	return &Request{desired: desired, digest: digest, key: key, rules: set, mask: mask}, nil
+	return &Request{desired: desired, digest: digest, key: key, rules: set, built: mask}, nil
+}
+
+// NewRequest is the function of that name, less the work that the memo makes needless. A nil Memo saves none.
+func (m *Memo) NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request, error) {
+	if m == nil {
+		return NewRequest(key, set, desired)
+	}
+	sum := desired.sum()
+	if m.rules == set && m.desired == sum {
+		return &Request{desired: desired, digest: m.digest, key: key, rules: set, memo: m}, nil
+	}
+	request, err := NewRequest(key, set, desired)
+	if err == nil {
+		*m, request.memo = Memo{desired: sum, rules: set, digest: request.digest}, m
+	}
+	return request, err
+}
+
+func (r *Request) mask() *fingerprint.Mask {
+	if r.built == nil {
+		r.built, _ = fingerprint.NewMask(r.rules, r.desired.Body) // The memo is of a body that passed.
+	}
+	return r.built
 }
 
 // Baseline returns a record which says that the request led to this body. It takes the body on trust, and as settled.
@@ -67,7 +91,7 @@ func (r *Request) vouch(record Record) Record {
 }
 
 func (r *Request) hash(body []byte) (string, error) {
-	normalized, err := r.mask.Normalize(body)
+	normalized, err := r.mask().Normalize(body)
 	if err != nil {
 		return "", unreadable(err)
 	}

@@ -23,6 +23,9 @@ func (e *Engine) Delete(ctx context.Context, target Target) Result {
 
 	// A PUT of ours is seen to its end first: a resource that is still being created may deny that it exists.
 	if deleting := record.At(drift.StageDeleting); deleting || record.At(drift.StageRunning) {
+		if paced := s.admit(ctx, arm.Reads, arm.Urgent); paced != nil {
+			return *paced
+		}
 		progress, err := s.poll(ctx)
 		switch {
 		case err != nil:
@@ -38,6 +41,9 @@ func (e *Engine) Delete(ctx context.Context, target Target) Result {
 		}
 	}
 
+	if paced := s.admit(ctx, arm.Deletes, arm.Urgent); paced != nil {
+		return *paced
+	}
 	reply, err := s.Client.Delete(ctx, s.ID, s.APIVersion)
 	switch {
 	case outcomeOf(err) == drift.NoGet:

@@ -33,13 +33,15 @@ type Target struct {
 	Claimed bool
 }
 
-// Goal is what a resource should be. Its fields are those of drift.Input.
+// Goal is what a resource should be. Its fields but the last are those of drift.Input.
 type Goal struct {
 	Request  *drift.Request
 	Period   time.Duration
 	MaxAge   time.Duration
 	ForcePut string
 	Adopt    bool
+
+	Occasion Occasion
 }
 
 // Phase is where a step left a resource.
@@ -65,6 +67,10 @@ const (
 	OperationFailed
 	// StoreFailed means that the holder could not be written.
 	StoreFailed
+	// Paced means that the next request has to wait for quota.
+	Paced
+	// Postponed means that the resource is at rest as far as is known, and its first sync is left for its slot.
+	Postponed
 )
 
 // Result is the outcome of a step.
@@ -79,6 +85,8 @@ type Result struct {
 	Live []byte
 	// Err is the cause of a failed phase. From Sync and Watch, it is scrubbed of secrets.
 	Err error
+	// Routine says that the step began as a periodic look at a resource at rest.
+	Routine bool
 	// After, if set, is when the next step is due at the earliest. For Settled, it is the latest.
 	After time.Duration
 }
@@ -103,6 +111,7 @@ type step struct {
 
 func (e *Engine) begin(target Target) (*step, state.Loaded) {
 	loaded := e.Store.Load(target.Holder)
+	e.Metrics.RecordFound(string(loaded.Source))
 	if loaded.Source == state.Nowhere {
 		loaded.Record.Written = target.Claimed
 	}
@@ -131,4 +140,12 @@ const storeTimeout = 20 * time.Second
 func (s *step) storeFailed(err error) Result {
 	s.result.Phase, s.result.Err = StoreFailed, err
 	return s.result
+}
+
+// admit returns nil if a request may be sent now, and otherwise ends the step.
+func (s *step) admit(ctx context.Context, traffic arm.Traffic, urgency arm.Urgency) *Result {
+	if wait := s.Client.Admit(s.ID, traffic, urgency); wait > 0 {
+		return new(s.end(ctx, Paced, wait, nil))
+	}
+	return nil
 }

@@ -15,8 +15,10 @@ type syncStep struct {
 	goal Goal
 
 	observed drift.Observation
-	etag     string
+	resource arm.Resource
 	readErr  error
+	// urgency is that of the next read.
+	urgency arm.Urgency
 }
 
 // Sync takes one step towards the goal. It sends at most one PUT.
@@ -30,7 +32,28 @@ func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 		}
 		s.result.Record = record
 	}
+	input := s.input()
+	if ended := s.takeTurn(ctx, input.AtRest()); ended != nil {
+		return *ended
+	}
 	return s.scrubbed(s.run(ctx))
+}
+
+// takeTurn sets how urgent the step is. It ends the step if that would be out of turn.
+func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
+	s.urgency, s.result.Routine = arm.Urgent, atRest && s.goal.Occasion != Prompted
+	if s.result.Routine && s.goal.Occasion == Startup && s.goal.Period > 0 {
+		return new(s.end(ctx, Postponed, firstSync(s.ID, s.now(), s.goal.Period), nil))
+	}
+	// A step that was left waiting to write reads again only when its turn has come.
+	wait, queued := s.Client.Queued(s.ID, arm.Writes)
+	switch {
+	case wait > 0 && s.goal.Occasion != Prompted:
+		return new(s.end(ctx, Paced, wait, nil))
+	case s.result.Routine && !queued:
+		s.urgency = arm.Routine
+	}
+	return nil
 }
 
 // Watch reads a resource and says what Sync would do. It writes nothing, anywhere.
@@ -38,7 +61,12 @@ func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 	begun, _ := e.begin(target)
 	s := &syncStep{step: begun, goal: goal}
-	s.read(ctx)
+	if ended := s.takeTurn(ctx, true); ended != nil {
+		return *ended
+	}
+	if ended := s.read(ctx); ended != nil {
+		return *ended
+	}
 	decision, err := drift.Preview(s.input())
 	s.result.Decision = decision
 	switch {
@@ -75,7 +103,7 @@ func (s *syncStep) run(ctx context.Context) Result {
 		var ended *Result
 		switch decision.Action {
 		case drift.Read:
-			s.read(ctx)
+			ended = s.read(ctx)
 		case drift.Poll:
 			ended = s.pollPut(ctx)
 		case drift.Put:
@@ -106,10 +134,14 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	return s.end(ctx, Settled, decision.After, nil)
 }
 
-func (s *syncStep) read(ctx context.Context) {
-	resource, err := s.Client.Get(ctx, s.ID, s.APIVersion)
-	s.observed = drift.Observation{Outcome: outcomeOf(err), Body: resource.Body}
-	s.etag, s.readErr, s.result.Live = resource.ETag, err, resource.Body
+// read returns nil if the step goes on.
+func (s *syncStep) read(ctx context.Context) *Result {
+	if paced := s.admit(ctx, arm.Reads, s.urgency); paced != nil {
+		return paced
+	}
+	s.resource, s.readErr = s.Client.Get(ctx, s.ID, s.APIVersion)
+	s.observed, s.result.Live = drift.Observation{Outcome: outcomeOf(s.readErr), Body: s.resource.Body}, s.resource.Body
+	return nil
 }
 
 // put returns nil if the step goes on.
@@ -117,6 +149,14 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if s.result.Sent != nil {
 		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
 		return new(s.end(ctx, Waiting, time.Second, nil))
+	}
+	// A PUT that is sent every period, needed or not, is no more urgent than a routine read.
+	urgency := arm.Urgent
+	if decision.Reason == drift.ReasonAlwaysPut || decision.Reason == drift.ReasonMaxAge || decision.Reason == drift.ReasonRulesChanged {
+		urgency = arm.Routine
+	}
+	if paced := s.admit(ctx, arm.Writes, urgency); paced != nil {
+		return paced
 	}
 	tombstone, err := s.Store.Commit(ctx, s.Holder, *decision.Record)
 	if err != nil {
@@ -126,7 +166,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 
 	var when arm.Precondition
 	if decision.Conditional {
-		when = arm.Precondition{IfMatch: s.etag, IfAbsent: s.observed.Outcome == drift.Missing}
+		when = arm.Precondition{IfMatch: s.resource.ETag(), IfAbsent: s.observed.Outcome == drift.Missing}
 	}
 	s.Metrics.PutSent(s.ID.Type(), string(decision.Reason))
 	if found := decision.Drift; found != nil {
@@ -135,8 +175,9 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
 	reply, err := s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when)
 	if err != nil {
-		return new(s.fail(ctx, WriteRefused, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, err))
+		return new(s.fail(ctx, WriteRefused, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, s.register(ctx, err)))
 	}
+	s.urgency = arm.Immediate // The sooner the baseline is read, the less can slip into it.
 
 	s.update(s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now()))
 	if reply.Operation != "" {
@@ -151,6 +192,10 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 
 // pollPut returns nil if the step goes on.
 func (s *syncStep) pollPut(ctx context.Context) *Result {
+	if paced := s.admit(ctx, arm.Reads, arm.Urgent); paced != nil {
+		return paced
+	}
+	s.urgency = arm.Immediate
 	progress, err := s.poll(ctx)
 	switch {
 	case err != nil:

@@ -70,6 +70,13 @@ func (m *Metrics) DriftFound(resourceType string, futile bool) {
 	}
 }
 
+// RecordFound counts a look for a record. The source is a state.Source.
+func (m *Metrics) RecordFound(source string) {
+	if m != nil {
+		m.c.lookups.WithLabelValues(m.c.reasons.admit(source)).Inc()
+	}
+}
+
 func (m *Metrics) resourceType(name string) string {
 	return m.c.resourceTypes.admit(strings.ToLower(name))
 }
@@ -78,6 +85,8 @@ func (m *Metrics) resourceType(name string) string {
 // share the bounds on their labels.
 type collector struct {
 	saved, sent, requests   *prometheus.CounterVec
+	lookups                 *prometheus.CounterVec
+	resources               *resources
 	savable, drifts, futile *prometheus.CounterVec
 	resourceTypes, reasons  *labelValues
 }
@@ -93,13 +102,15 @@ func newCollector() *collector {
 		savable:       counter("putless_dry_run_puts_saved_total", "PUTs that a dry run sent, and would otherwise have saved.", "resource_type"),
 		drifts:        counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
 		futile:        counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
+		lookups:       counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
+		resources:     &resources{byName: map[string]Resource{}},
 		resourceTypes: newLabelValues(maxResourceTypes),
 		reasons:       newLabelValues(maxReasons),
 	}
 }
 
 func (c *collector) parts() []prometheus.Collector {
-	return []prometheus.Collector{c.saved, c.sent, c.requests, c.savable, c.drifts, c.futile}
+	return []prometheus.Collector{c.saved, c.sent, c.requests, c.savable, c.drifts, c.futile, c.lookups, c.resources}
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {

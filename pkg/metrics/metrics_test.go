@@ -97,7 +97,8 @@ func TestLabelsAreBounded(t *testing.T) {
 		"putless_puts_saved_total{resource_type=other}":          1001 - 500,
 		"putless_puts_total{reason=other,resource_type=a/first}": 1000 - 32,
 	})
-	if len(got) != 501+33 {
+	const gauges = 7
+	if len(got) != 501+33+gauges {
 		t.Errorf("got %d series", len(got))
 	}
 }

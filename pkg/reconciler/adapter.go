@@ -52,6 +52,13 @@ type Desired struct {
 // Secret is a secret value, and its JSON Pointer in the body.
 type Secret struct{ Path, Value string }
 
+// Connector is an Adapter that chooses each object's client, and so its credential. It replaces Options.Client.
+type Connector[T client.Object] interface {
+	// Connect is called before anything is read, written or deleted for the object, so it must be cheap.
+	// It may refuse the ID. Its errors are treated as those of Locate.
+	Connect(ctx context.Context, obj T, id arm.ID) (*arm.Client, error)
+}
+
 // Reporter is an Adapter that shows more than conditions in the object's status.
 type Reporter[T client.Object] interface {
 	// Report may change the status and nothing else. The status is written only if it did change.
@@ -110,7 +117,7 @@ type Exporter[T client.Object] interface {
 type Live struct {
 	// Get returns its body. It costs no request, unless the type is one that is PUT without being read.
 	Get func(ctx context.Context) ([]byte, error)
-	// List calls an action such as listKeys.
+	// List calls an action such as listKeys. Pass the errors of both on, wrapped or as they are.
 	List func(ctx context.Context, action string) ([]byte, error)
 }
 
@@ -127,6 +134,13 @@ func Invalid(reason string, err error) error {
 
 // Waiting marks an error that passes when something else is ready. It is retried slowly: add a watch to be quicker.
 func Waiting(reason string, err error) error { return &adapterError{error: err, reason: reason} }
+
+// Paced is the error of an adapter that [arm.Client.Admit] has told to wait. It counts as no failure.
+func Paced(wait time.Duration) error { return pacedError(wait) }
+
+type pacedError time.Duration
+
+func (pacedError) Error() string { return "waiting for ARM's quota" }
 
 type adapterError struct {
 	error

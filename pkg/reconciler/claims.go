@@ -42,7 +42,7 @@ func newClaims(mgr manager.Manager, kind client.Object, opts Options) (*claims, 
 	}
 	err = mgr.GetFieldIndexer().IndexField(context.Background(), kind, claimIndex, func(obj client.Object) []string {
 		record := recordOf(opts.Key, obj)
-		if policy, _ := policyOf(obj.GetAnnotations(), opts.DefaultPolicy); policy == Skip || record.ID == "" {
+		if policy, _ := policyOf(obj.GetAnnotations(), opts.DefaultPolicy); policy == Skip || record.ID == "" || !record.Voided().Written {
 			return nil
 		}
 		return []string{strings.ToLower(record.ID)}

@@ -67,6 +67,8 @@ func (s *situation) tell() (story, bool) {
 		return s.readyStory(), true
 	case engine.Waiting:
 		return s.waitingStory(), true
+	case engine.Paced, engine.Postponed:
+		return story{condition: conditionReconciling, reason: "Paced", message: "Waiting for ARM's quota"}, true
 	case engine.OperationFailed:
 		return s.operationStory(), true
 	case engine.StoreFailed:
@@ -88,9 +90,9 @@ func (s *situation) nothingNew() bool {
 	case s.before.Status == metav1.ConditionTrue && s.routinePut():
 		return true
 	case s.before.Status == metav1.ConditionTrue:
-		return s.current && !s.deleting && (s.blip() || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
+		return s.current && !s.deleting && (s.blip() || s.putOff() || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
 	}
-	return s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
+	return s.putOff() || s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
 }
 
 // routinePut reports a PUT under way that only the clock asked for, and that has met no trouble.
@@ -109,6 +111,10 @@ func (s *situation) blip() bool {
 	}
 	cause := cmp.Or(s.err, s.result.Err)
 	return cause != nil && !permanent(cause)
+}
+
+func (s *situation) putOff() bool {
+	return s.err == nil && (s.result.Phase == engine.Paced || s.result.Phase == engine.Postponed)
 }
 
 func (s *situation) waitsFor(reason drift.Reason) bool {

@@ -22,7 +22,9 @@ type pass[T client.Object] struct {
 	*reconciler[T]
 	obj    T
 	holder *holder
+	memory *memory
 
+	azure   *arm.Client
 	policy  Policy
 	address Address
 	period  time.Duration
@@ -49,10 +51,14 @@ func (p *pass[T]) sync(ctx context.Context) (err error) {
 	if err := p.locate(ctx); err != nil {
 		return err
 	}
+	if err := p.connect(ctx); err != nil {
+		return err
+	}
 	goal, err := p.goal(ctx)
 	if err != nil {
 		return err
 	}
+	goal.Occasion = p.occasion()
 	if err := p.step(ctx, goal); err != nil || p.result.Phase != engine.Settled {
 		return err
 	}
@@ -75,8 +81,13 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 	if p.result.Phase == engine.StoreFailed {
 		return nil
 	}
+	written := p.result.Record.Voided().Written
+	if !written && p.result.Phase == engine.WriteRefused {
+		// Or a tenant could block a resource that it has no right to.
+		p.claims.release(client.ObjectKeyFromObject(p.obj))
+	}
 	// Should the record be lost, the finalizer alone says whether there is something of ours to delete.
-	return p.holder.setFinalizer(ctx, p.result.Record.Voided().Written)
+	return p.holder.setFinalizer(ctx, written)
 }
 
 // scrubUnread scrubs the error of a step that did not read the resource. Azure may quote secrets that only a GET reveals.
@@ -106,6 +117,15 @@ func (p *pass[T]) locate(ctx context.Context) error {
 	return nil
 }
 
+func (p *pass[T]) connect(ctx context.Context) (err error) {
+	if connector, ok := p.adapter.(Connector[T]); ok {
+		p.azure, err = connector.Connect(ctx, p.obj, p.address.ID)
+		return err
+	}
+	p.azure = p.opts.Client
+	return nil
+}
+
 func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	desired, err := p.adapter.Desire(ctx, p.obj)
 	if err != nil {
@@ -114,7 +134,7 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	p.period = cmp.Or(desired.SyncPeriod, p.period)
 	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
 		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
-		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(),
+		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo,
 	})
 	if invalid, ok := errors.AsType[*goal.Error](err); ok {
 		err = Invalid(invalid.Reason, err)
@@ -126,7 +146,7 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 
 func (p *pass[T]) target() engine.Target {
 	return engine.Target{
-		Client: p.opts.Client, ID: p.address.ID, APIVersion: p.address.APIVersion,
+		Client: p.azure, ID: p.address.ID, APIVersion: p.address.APIVersion,
 		Holder: p.holder, Claimed: p.holder.hasFinalizer(),
 	}
 }
@@ -136,26 +156,4 @@ func (p *pass[T]) record() drift.Record {
 		return p.result.Record
 	}
 	return p.engine.Store.Load(p.holder).Record
-}
-
-func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
-	exporter, ok := p.adapter.(Exporter[T])
-	if !ok {
-		return nil
-	}
-	target, body := p.target(), p.result.Live
-	return exporter.Export(ctx, p.obj, Live{
-		Get: func(ctx context.Context) ([]byte, error) {
-			if body != nil {
-				return body, nil
-			}
-			resource, err := target.Client.Get(ctx, target.ID, target.APIVersion)
-			body = resource.Body
-			return body, engine.Scrub(err, request, nil)
-		},
-		List: func(ctx context.Context, action string) ([]byte, error) {
-			reply, err := target.Client.List(ctx, target.ID, target.APIVersion, action)
-			return reply, engine.Scrub(err, request, body)
-		},
-	})
 }

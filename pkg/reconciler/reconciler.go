@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/engine"
 )
 
@@ -27,19 +29,10 @@ type reconciler[T client.Object] struct {
 	engine    *engine.Engine
 	claims    *claims
 
-	mu       sync.Mutex
-	memories map[types.NamespacedName]*memory
-}
-
-// memory is what is kept of an object between syncs. Only the worker that has the object touches it.
-type memory struct {
-	uid types.UID
-	// resourceVersion is the newest that we have seen or written.
-	resourceVersion string
-	// setbacks counts the syncs in a row that did not get anywhere.
-	setbacks int
-	// conflicts counts those that lost to another writer of the object.
-	conflicts int
+	memories  memories
+	stretched stretchLog
+	// started counts the objects that were found Ready when first seen.
+	started atomic.Int64
 }
 
 // Reconcile takes one step for an object, tells its status, and schedules the next.
@@ -51,14 +44,28 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
-	defer func() { mem.resourceVersion = obj.GetResourceVersion() }()
+	p := &pass[T]{
+		reconciler: r, obj: obj, memory: mem, period: r.opts.SyncPeriod,
+		holder: &holder{client: r.client, obj: obj, finalizer: r.opts.Finalizer},
+	}
+	result, err := p.run(ctx)
+	mem.resourceVersion = obj.GetResourceVersion()
+	p.track(ctx, result.RequeueAfter)
+	return result, err
+}
 
-	p := &pass[T]{reconciler: r, obj: obj, holder: &holder{client: r.client, obj: obj, finalizer: r.opts.Finalizer}}
-	p.period = r.opts.SyncPeriod
-	if obj.GetDeletionTimestamp() == nil {
+func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
+	mem := p.memory
+	if p.obj.GetDeletionTimestamp() == nil {
 		p.err = p.sync(ctx)
 	} else {
 		p.err = p.finalize(ctx)
+	}
+	if quota, ok := errors.AsType[pacedError](p.err); ok {
+		p.err, p.result.Phase, p.result.After = nil, engine.Paced, time.Duration(quota)
+	}
+	if p.azure != nil && p.result.Phase != engine.Paced {
+		p.azure.Withdraw(p.address.ID, arm.Writes)
 	}
 	p.announcePut(ctx)
 
@@ -89,8 +96,7 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 	if err := r.client.Get(ctx, key, obj); err != nil {
 		return obj, nil, err
 	}
-	mem := r.recall(key)
-	if mem != nil {
+	if mem := r.memories.get(key); mem != nil {
 		if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), mem.resourceVersion); err == nil && order < 0 {
 			obj = r.kind.DeepCopyObject().(T)
 			if err := r.apiReader.Get(ctx, key, obj); err != nil {
@@ -102,30 +108,14 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 		}
 		r.forget(key)
 	}
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.memories == nil {
-		r.memories = map[types.NamespacedName]*memory{}
-	}
-	r.memories[key] = &memory{uid: obj.GetUID()}
-	return obj, r.memories[key], nil
-}
-
-func (r *reconciler[T]) recall(key types.NamespacedName) *memory {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.memories[key]
+	return obj, r.memories.add(key, obj.GetUID()), nil
 }
 
 func (r *reconciler[T]) forget(key types.NamespacedName) {
-	if mem := r.recall(key); mem != nil {
+	if mem := r.memories.remove(key); mem != nil {
 		r.engine.Store.Forget(string(mem.uid))
+		r.opts.Metrics.Untrack(string(mem.uid))
 	}
-	r.mu.Lock()
-	delete(r.memories, key)
-	r.mu.Unlock()
-
 	r.claims.release(key)
 	if forgetter, ok := r.adapter.(Forgetter); ok {
 		forgetter.Forget(key)

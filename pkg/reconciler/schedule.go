@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -15,12 +17,31 @@ import (
 )
 
 const (
-	// jitter only lengthens a wait, so that a sync never comes before its period is over.
 	jitter     = 0.1
 	maxBackoff = 5 * time.Minute
 	// recheck is how often something that we wait for, and are not told about, is looked at.
 	recheck = 30 * time.Second
+	// syncedAtOnce is how many objects at rest are synced right after a start. So few need no spreading.
+	syncedAtOnce = 16
 )
+
+// occasion says why this pass takes place.
+func (p *pass[T]) occasion() engine.Occasion {
+	if wakeAt := p.memory.wakeAt; !wakeAt.IsZero() {
+		if time.Now().Before(wakeAt) {
+			return engine.Prompted
+		}
+		return engine.Due
+	}
+	ready := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady)
+	switch {
+	case ready == nil || ready.Status != metav1.ConditionTrue || ready.ObservedGeneration != p.obj.GetGeneration():
+		return engine.Prompted
+	case p.started.Add(1) <= syncedAtOnce:
+		return engine.Due
+	}
+	return engine.Startup
+}
 
 // afterConflict schedules another pass for an object that changed under our hands.
 func (m *memory) afterConflict() reconcile.Result {
@@ -28,11 +49,11 @@ func (m *memory) afterConflict() reconcile.Result {
 	return reconcile.Result{RequeueAfter: min(50*time.Millisecond<<min(m.conflicts, 20), recheck), Priority: new(0)}
 }
 
-// count keeps the setbacks while a DELETE runs, or one whose operation always fails would never back off.
+// count keeps the setbacks while a DELETE runs or quota is awaited, or one whose operation always fails would never back off.
 func (m *memory) count(setBack bool, phase engine.Phase) {
 	if setBack {
 		m.setbacks++
-	} else if phase != engine.Deleting {
+	} else if phase != engine.Deleting && phase != engine.Paced {
 		m.setbacks = 0
 	}
 }
@@ -62,9 +83,12 @@ func (p *pass[T]) next(setbacks int) reconcile.Result {
 			after = max(after, azure.RetryAfter)
 		}
 	case p.result.Phase == engine.Settled:
-		if routine := wait.Jitter(p.period, jitter); p.period > 0 && (after == 0 || routine < after) {
-			after = routine
+		if p.period > 0 {
+			routine := engine.NextSync(p.address.ID, time.Now(), p.period)
+			after = min(routine, cmp.Or(after, routine))
 		}
+		priority = handler.LowPriority
+	case p.result.Routine && (p.result.Phase == engine.Paced || p.result.Phase == engine.Postponed):
 		priority = handler.LowPriority
 	case p.setBack() && p.result.Sent == nil, after == 0:
 		// The backoff of a PUT is the engine's, since the record holds it. Any other is ours.

@@ -27,6 +27,7 @@ const defaultFinalizer = "putless.dev/finalizer"
 
 // Options configure a reconciler. Client and Key are required.
 type Options struct {
+	// Client should have an arm.Pacer.
 	Client *arm.Client
 	// Key protects the records. See LoadKey.
 	Key *fingerprint.Key
@@ -35,7 +36,7 @@ type Options struct {
 	// Metrics may be nil.
 	Metrics *metrics.Metrics
 
-	// SyncPeriod defaults to 15 minutes. Each wait is up to a tenth longer, at random.
+	// SyncPeriod defaults to 15 minutes. Each wait is up to a tenth longer or shorter, which spreads the syncs.
 	SyncPeriod time.Duration
 	// DefaultPolicy applies to objects that name none. It defaults to Manage.
 	DefaultPolicy Policy
@@ -51,8 +52,8 @@ type Options struct {
 
 // Setup adds a controller for the kind to the manager. The functions in extend can add watches to it.
 func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opts Options, extend ...func(*builder.Builder)) error {
-	if opts.Client == nil || opts.Key == nil {
-		return errors.New("reconciler: Options.Client and Options.Key are required")
+	if _, connects := adapter.(Connector[T]); opts.Key == nil || (opts.Client == nil && !connects) {
+		return errors.New("reconciler: Options.Key is required, and so is Options.Client unless the adapter is a Connector")
 	}
 	policy, err := ParsePolicy(string(cmp.Or(opts.DefaultPolicy, Manage)))
 	if err != nil {

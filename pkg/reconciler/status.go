@@ -16,6 +16,9 @@ import (
 
 // writeStatus writes only if the status has changed, which at rest it has not.
 func (p *pass[T]) writeStatus(ctx context.Context, setbacks int) error {
+	if p.result.Phase == engine.Postponed || (p.result.Phase == engine.Paced && p.result.Routine) {
+		return nil
+	}
 	before := p.obj.DeepCopyObject().(T)
 	generation := p.obj.GetGeneration()
 	now := situation{
@@ -70,7 +73,7 @@ func (p *pass[T]) report() Report {
 	for _, known := range record.Known {
 		report.KnownDifferences = append(report.KnownDifferences, known.Path)
 	}
-	if decision := p.result.Decision; p.policy == Skip && p.stepped && p.result.Phase != engine.ReadFailed {
+	if decision := p.result.Decision; p.policy == Skip && p.result.Decision.Action != "" && p.result.Phase != engine.ReadFailed {
 		report.DryRun = &DryRun{WouldPut: decision.Action == drift.Put, Reason: string(decision.Reason), Paths: decision.Paths[:min(len(decision.Paths), maxPaths)]}
 	}
 	return report

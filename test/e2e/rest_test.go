@@ -99,7 +99,7 @@ func TestDefaultPeriodIsFifteenMinutesJittered(t *testing.T) {
 		}
 		return fmt.Sprint("syncs are due after ", waits), len(waits) >= objects
 	})
-	if least, most := slices.Min(waits), slices.Max(waits); least < 15*time.Minute || most > 16*time.Minute+30*time.Second || least == most {
-		t.Errorf("syncs are due after %v, want 15m and up to a tenth more, each its own", waits)
+	if least, most := slices.Min(waits), slices.Max(waits); least < 13*time.Minute+30*time.Second || most > 16*time.Minute+30*time.Second || least == most {
+		t.Errorf("syncs are due after %v, want 15m give or take a tenth, each its own", waits)
 	}
 }

@@ -2,6 +2,7 @@
 package goal
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -32,6 +33,31 @@ type Object struct {
 	Period      time.Duration
 	MaxAge      time.Duration
 	Annotations map[string]string
+	// Memo, if set, is the object's own.
+	Memo *Memo
+}
+
+// Memo keeps what one sync of an object has worked out for the next. The zero value knows nothing.
+type Memo struct {
+	request drift.Memo
+
+	// merged is base plus the rules in the spec and in the annotation.
+	base, merged     *rules.Set
+	spec, annotation string
+}
+
+func (m *Memo) rules(base *rules.Set, spec []byte, annotation string) (*rules.Set, error) {
+	if m.base == base && m.spec == string(spec) && m.annotation == annotation {
+		return m.merged, nil
+	}
+	merged, err := base.With("spec.rules", spec)
+	if err == nil {
+		merged, err = merged.With("annotation "+rulesAnnotation, []byte(annotation))
+	}
+	if err == nil {
+		m.base, m.merged, m.spec, m.annotation = base, merged, string(spec), annotation
+	}
+	return merged, err
 }
 
 // Goal is the engine's, and the rules of its request.
@@ -55,14 +81,12 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	if len(obj.Body) > arm.MaxRequestBytes {
 		return Goal{}, &Error{fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(obj.Body), arm.MaxRequestBytes>>20), "InvalidBody"}
 	}
-	set, err := catalog.For(obj.ID.Type(), obj.APIVersion).With("spec.rules", obj.Rules)
-	if err == nil {
-		set, err = set.With("annotation "+rulesAnnotation, []byte(obj.Annotations[rulesAnnotation]))
-	}
+	memo := cmp.Or(obj.Memo, &Memo{})
+	set, err := memo.rules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations[rulesAnnotation])
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidRules"}
 	}
-	request, err := drift.NewRequest(key, set, drift.Desired{ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets})
+	request, err := memo.request.NewRequest(key, set, drift.Desired{ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets})
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidBody"}
 	}

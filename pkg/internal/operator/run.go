@@ -129,6 +129,9 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 		return opts, err
 	}
 	azure := cfg.ARM
+	if cfg.ReadRate > 0 && cfg.WriteRate > 0 {
+		azure.Pacer = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate, WriteRate: cfg.WriteRate})
+	}
 	azure.Policies = append(slices.Clone(azure.Policies), opts.Metrics.Policy())
 	if opts.Client, err = arm.NewClient(cfg.Credential, azure); err != nil {
 		return opts, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)

@@ -28,6 +28,8 @@ type Settings struct {
 	MaxConcurrentReconciles int
 	RulesDir                string
 	NoSnapshots             bool
+	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.
+	ReadRate, WriteRate float64
 
 	// An address that is "" or "0" is not listened on.
 	MetricsAddress string

@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/putless/putless/pkg/arm"
+)
+
+// Occasion is why a step is taken.
+type Occasion int
+
+// The occasions. They matter only for a resource that is at rest, as far as its record knows.
+const (
+	// Prompted means that something has happened, and somebody may be waiting.
+	Prompted Occasion = iota
+	// Due means that the period is over. The read goes behind all others.
+	Due
+	// Startup means that the process has just started. The read is left for the resource's own slot.
+	Startup
+)
+
+// Every resource has a slot: a fixed point in each period, by the wall clock. So syncs are spread evenly, and keep
+// their rhythm through a restart, with nothing stored.
+func untilSlot(id arm.ID, now time.Time, period time.Duration) time.Duration {
+	slot := time.Duration(xxhash.Sum64String(id.Key()) % uint64(period))
+	return (slot + period - time.Duration(now.UnixNano())%period) % period
+}
+
+// NextSync returns the wait before a settled resource's next sync. It is within a tenth of the period, and leans towards the slot.
+func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
+	shift := (untilSlot(id, now, period)+period/2)%period - period/2
+	shift = max(min(shift, period/100*9), -period/100*9)
+	noise := time.Duration(xxhash.Sum64String(id.Key()+now.String())%201) - 100
+	return period + shift + period/10000*noise
+}
+
+// firstSync returns the wait before the first sync after a start. The slots that have only just passed were
+// probably missed, so they are made up for at once, at their usual spacing.
+func firstSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
+	missed := min(period/10, 5*time.Minute)
+	wait := untilSlot(id, now, period)
+	if wait > period-missed {
+		wait -= period - missed
+	}
+	return max(wait, time.Millisecond)
+}

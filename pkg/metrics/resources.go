@@ -1,0 +1,95 @@
+package metrics
+
+import (
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// State is how a resource is doing.
+type State string
+
+// The states, which are those of the conditions, or deletion.
+const (
+	Ready       State = "ready"
+	Reconciling State = "reconciling"
+	Stalled     State = "stalled"
+	Deleting    State = "deleting"
+)
+
+// Resource is what the gauges need to know of a resource.
+type Resource struct {
+	// State is "" for a resource that someone else reconciles.
+	State State
+	// InFlight says that an operation of ours is running.
+	InFlight bool
+	// Due is when its next sync should start, or the zero time. Waiting for quota does not move it.
+	Due time.Time
+	// Stretch is the time between its last two routine syncs, in periods, if quota held the last one back.
+	Stretch float64
+}
+
+// Track replaces what is known of the resource that goes by the name. The name is in no label.
+func (m *Metrics) Track(name string, resource Resource) {
+	if m != nil {
+		m.c.resources.set(name, resource)
+	}
+}
+
+// Untrack forgets a resource.
+func (m *Metrics) Untrack(name string) { m.Track(name, Resource{}) }
+
+var (
+	statesDesc   = prometheus.NewDesc("putless_resources", "Resources, by state.", []string{"state"}, nil)
+	inFlightDesc = prometheus.NewDesc("putless_operations_in_flight", "Long-running operations that are being followed.", nil, nil)
+	overdueDesc  = prometheus.NewDesc("putless_sync_overdue_seconds", "How long the sync that is most overdue has been due.", nil, nil)
+	stretchDesc  = prometheus.NewDesc("putless_sync_stretch_ratio",
+		"The longest time between two syncs of a resource that waited for quota, in sync periods. It is 1 while the quota suffices.", nil, nil)
+)
+
+// resources works its gauges out at each scrape, so that they cannot drift from the truth, and a stuck queue still shows.
+type resources struct {
+	mu     sync.Mutex
+	byName map[string]Resource
+}
+
+func (r *resources) set(name string, resource Resource) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if resource == (Resource{}) {
+		delete(r.byName, name)
+	} else {
+		r.byName[name] = resource
+	}
+}
+
+func (*resources) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{statesDesc, inFlightDesc, overdueDesc, stretchDesc} {
+		out <- desc
+	}
+}
+
+func (r *resources) Collect(out chan<- prometheus.Metric) {
+	now, states := time.Now(), map[State]float64{}
+	inFlight, overdue, stretch := 0.0, 0.0, 1.0
+	r.mu.Lock()
+	for _, resource := range r.byName {
+		states[resource.State]++
+		stretch = max(stretch, resource.Stretch)
+		if resource.InFlight {
+			inFlight++
+		}
+		if !resource.Due.IsZero() {
+			overdue = max(overdue, now.Sub(resource.Due).Seconds())
+		}
+	}
+	r.mu.Unlock()
+
+	for _, state := range []State{Ready, Reconciling, Stalled, Deleting} {
+		out <- prometheus.MustNewConstMetric(statesDesc, prometheus.GaugeValue, states[state], string(state))
+	}
+	out <- prometheus.MustNewConstMetric(inFlightDesc, prometheus.GaugeValue, inFlight)
+	out <- prometheus.MustNewConstMetric(overdueDesc, prometheus.GaugeValue, overdue)
+	out <- prometheus.MustNewConstMetric(stretchDesc, prometheus.GaugeValue, stretch)
+}

@@ -1,0 +1,58 @@
+package reconciler
+
+import (
+	"context"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+)
+
+func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
+	exporter, ok := p.adapter.(Exporter[T])
+	if !ok {
+		return nil
+	}
+	source := &exportSource{Target: p.target(), request: request, body: p.result.Live, urgency: arm.Urgent}
+	if p.result.Routine {
+		source.urgency = arm.Routine
+	}
+	return exporter.Export(ctx, p.obj, Live{Get: source.get, List: source.list})
+}
+
+// exportSource makes the requests of one Export.
+type exportSource struct {
+	engine.Target
+	request *drift.Request
+	body    []byte
+	urgency arm.Urgency
+}
+
+// admit lets only the first request wait for quota. If a later one could, the export might never get through them all.
+func (s *exportSource) admit(traffic arm.Traffic) error {
+	if wait := s.Client.Admit(s.ID, traffic, s.urgency); wait > 0 {
+		return Paced(wait)
+	}
+	s.urgency = arm.Immediate
+	return nil
+}
+
+func (s *exportSource) get(ctx context.Context) ([]byte, error) {
+	if s.body != nil {
+		return s.body, nil
+	}
+	if err := s.admit(arm.Reads); err != nil {
+		return nil, err
+	}
+	resource, err := s.Client.Get(ctx, s.ID, s.APIVersion)
+	s.body = resource.Body
+	return s.body, engine.Scrub(err, s.request, nil)
+}
+
+func (s *exportSource) list(ctx context.Context, action string) ([]byte, error) {
+	if err := s.admit(arm.Writes); err != nil {
+		return nil, err
+	}
+	reply, err := s.Client.List(ctx, s.ID, s.APIVersion, action)
+	return reply, engine.Scrub(err, s.request, s.body)
+}

@@ -1,0 +1,60 @@
+package reconciler
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/putless/putless/pkg/internal/goal"
+)
+
+// memory is what is kept of an object between syncs. Only the worker that has the object touches it.
+type memory struct {
+	uid types.UID
+	// resourceVersion is the newest that we have seen or written.
+	resourceVersion string
+	memo            goal.Memo
+
+	// setbacks counts the syncs in a row that did not get anywhere.
+	setbacks int
+	// conflicts counts those that lost to another writer of the object.
+	conflicts int
+
+	// wakeAt is when the next pass is scheduled. One that comes earlier was prompted by an event.
+	wakeAt time.Time
+	// due is wakeAt as it was before any wait for quota.
+	due time.Time
+	// settledAt is the end of the last complete sync, and paced says that quota has held up the next.
+	settledAt time.Time
+	paced     bool
+}
+
+type memories struct {
+	mu    sync.Mutex
+	byKey map[types.NamespacedName]*memory
+}
+
+func (m *memories) get(key types.NamespacedName) *memory {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.byKey[key]
+}
+
+func (m *memories) add(key types.NamespacedName, uid types.UID) *memory {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.byKey == nil {
+		m.byKey = map[types.NamespacedName]*memory{}
+	}
+	m.byKey[key] = &memory{uid: uid}
+	return m.byKey[key]
+}
+
+func (m *memories) remove(key types.NamespacedName) *memory {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	removed := m.byKey[key]
+	delete(m.byKey, key)
+	return removed
+}

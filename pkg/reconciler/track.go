@@ -1,0 +1,85 @@
+package reconciler
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/metrics"
+)
+
+// notableStretch lies above what jitter and the catching up after a restart can explain.
+const notableStretch = 1.2
+
+// track notes when the next pass is scheduled, and tells the gauges how the resource is doing.
+func (p *pass[T]) track(ctx context.Context, after time.Duration) {
+	mem, now := p.memory, time.Now()
+	paced := p.result.Phase == engine.Paced
+	mem.wakeAt = now.Add(after)
+	if after == 0 {
+		mem.wakeAt, mem.due = never, time.Time{}
+	} else if !paced || mem.due.IsZero() {
+		mem.due = mem.wakeAt
+	}
+
+	stretch := 0.0
+	if p.period > 0 && (paced || mem.paced) && p.result.Routine {
+		start := now
+		if paced {
+			start = mem.wakeAt
+		}
+		if mem.settledAt.IsZero() {
+			mem.settledAt = mem.due.Add(-p.period)
+		}
+		stretch = start.Sub(mem.settledAt).Seconds() / p.period.Seconds()
+		p.stretched.note(ctx, stretch, p.period)
+	}
+	mem.paced = paced
+	if p.result.Phase == engine.Settled {
+		mem.settledAt = now
+	}
+
+	record := &p.result.Record
+	p.opts.Metrics.Track(string(mem.uid), metrics.Resource{
+		State: p.state(), InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Due: mem.due, Stretch: stretch,
+	})
+}
+
+// never is later than any pass.
+var never = time.Unix(1<<40, 0)
+
+func (p *pass[T]) state() metrics.State {
+	switch conditions := *p.adapter.Conditions(p.obj); {
+	case meta.IsStatusConditionTrue(conditions, conditionStalled):
+		return metrics.Stalled
+	case p.obj.GetDeletionTimestamp() != nil:
+		return metrics.Deleting
+	case meta.IsStatusConditionTrue(conditions, conditionReady):
+		return metrics.Ready
+	}
+	return metrics.Reconciling
+}
+
+// stretchLog writes one line for each spell of stretched syncs.
+type stretchLog struct {
+	mu    sync.Mutex
+	until time.Time
+}
+
+func (s *stretchLog) note(ctx context.Context, stretch float64, period time.Duration) {
+	if stretch < notableStretch {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Now().After(s.until) {
+		log.FromContext(ctx).Info("The sync period is too short for ARM's quota, so routine syncs are stretched. "+
+			"Lengthen the period, or watch putless_sync_stretch_ratio", "period", period.String())
+	}
+	s.until = time.Now().Add(max(time.Duration(3*stretch*float64(period)), time.Hour))
+}
