@@ -19,6 +19,9 @@ With NAME, compare an ARMResource with Azure. Nothing is written to either. Azur
 same variables as the operator's. The baseline can be read only with the Secret putless-key; without access to it, the
 declared values are compared.
 
+With baseline/NAME or an ARM ID, compare the proxy's Baseline with Azure. That needs the Secret putless-key in the
+Baseline's namespace. A Baseline keeps no request, so the answer is for a PUT that is the same as the last.
+
 With two JSON files, compare what a GET returned before with what it returns now. - is standard input.
 
 Sensitive values are masked. The exit code is 0 if there would be no PUT, 1 if there would be or one is under way, and 2 on trouble.`
@@ -29,14 +32,14 @@ func newDiffCommand() *cobra.Command {
 		output  outputFlag
 	)
 	cmd := &cobra.Command{
-		Use:   "diff {NAME | BASELINE OBSERVED}",
+		Use:   "diff {NAME | baseline/NAME | ARM-ID | BASELINE OBSERVED}",
 		Short: "Say whether a resource would be PUT, and why",
 		Long:  diffHelp,
 		Example: `  putless diff orders -n shop
   putless diff before.json after.json --desired request.json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 && len(args) != 2 {
-				return errors.New("give the name of an ARMResource, or two JSON files")
+				return errors.New("give the name of an ARMResource, baseline/NAME, an ARM ID, or two JSON files")
 			}
 			return nil
 		},

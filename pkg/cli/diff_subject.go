@@ -19,6 +19,7 @@ import (
 	"github.com/putless/putless/pkg/internal/diffreport"
 	"github.com/putless/putless/pkg/internal/jsonfile"
 	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/internal/proxy"
 	"github.com/putless/putless/pkg/internal/replay"
 	"github.com/putless/putless/pkg/internal/rulefile"
 	"github.com/putless/putless/pkg/rules"
@@ -142,8 +143,11 @@ func readBody(cmd *cobra.Command, file string) ([]byte, error) {
 	return body, nil
 }
 
-// namesFile reports whether a lone argument is meant as a file. An object's name has no slash.
+// namesFile reports whether a lone argument is meant as a file. An ARMResource's name has no slash.
 func namesFile(arg string) bool {
+	if _, isBaseline := proxy.NamedBaseline(arg); isBaseline {
+		return false
+	}
 	return arg == "-" || strings.ContainsAny(arg, `/\`) ||
 		slices.Contains([]string{".json", ".jsonl", ".ndjson", ".gz"}, strings.ToLower(filepath.Ext(arg)))
 }
@@ -156,6 +160,11 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 		return nil, err
 	}
+	object := client.ObjectKey{Namespace: s.namespace, Name: name}
+	baseline, isBaseline := proxy.NamedBaseline(name)
+	if isBaseline {
+		object = client.ObjectKey{Namespace: cmp.Or(s.namespace, s.operatorNamespace, cfg.Namespace), Name: baseline}
+	}
 	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultOperatorNamespace)
 
 	search := clientcmd.NewDefaultClientConfigLoadingRules()
@@ -166,7 +175,6 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot load the kubeconfig: %w", err)
 	}
-	object := client.ObjectKey{Namespace: s.namespace, Name: name}
 	if object.Namespace == "" {
 		if object.Namespace, _, err = loader.Namespace(); err != nil {
 			return nil, err
@@ -174,6 +182,13 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 	}
 	if cfg.Credential, err = azureCredential(); err != nil {
 		return nil, err
+	}
+	if isBaseline {
+		azure, err := arm.NewClient(cfg.Credential, cfg.ARM)
+		if err != nil {
+			return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+		}
+		return proxy.Inspect(cmd.Context(), cfg.Kubernetes, azure, catalog, object)
 	}
 	return operator.Inspect(cmd.Context(), &cfg, catalog, object)
 }

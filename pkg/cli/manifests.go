@@ -15,7 +15,7 @@ func newManifestsCommand() *cobra.Command {
 	var crdsOnly bool
 	cmd := &cobra.Command{
 		Use:     "manifests",
-		Short:   "Print the CRD and the operator's ClusterRole",
+		Short:   "Print the CRDs and the operator's ClusterRole",
 		Example: "  putless manifests | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -25,7 +25,7 @@ func newManifestsCommand() *cobra.Command {
 			return printManifests(cmd.OutOrStdout(), "crd", "rbac")
 		},
 	}
-	cmd.Flags().BoolVar(&crdsOnly, "crds", false, "print the CRD only")
+	cmd.Flags().BoolVar(&crdsOnly, "crds", false, "print the CRDs only")
 	return cmd
 }
 

@@ -35,6 +35,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newOperatorCommand(),
+		newProxyCommand(),
 		newDemoCommand(),
 		newEmulatorCommand(),
 		newDiffCommand(),

@@ -40,8 +40,8 @@ func TestExitCodes(t *testing.T) {
 
 func TestManifestsCommand(t *testing.T) {
 	for args, want := range map[string][]string{
-		"manifests":        {"---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: ClusterRole\n"},
-		"manifests --crds": {"---\n", "kind: CustomResourceDefinition\n"},
+		"manifests":        {"---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: ClusterRole\n"},
+		"manifests --crds": {"---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: CustomResourceDefinition\n"},
 	} {
 		code, stdout, _ := executeCaptured(t, newRootCommand(), strings.Fields(args)...)
 		if got := regexp.MustCompile(`(?m)^(---|kind: .*)\n`).FindAllString(stdout, -1); code != 0 || !slices.Equal(got, want) {

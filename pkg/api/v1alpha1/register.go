@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the ARMResource kind, which declares one Azure resource of any type.
+// Package v1alpha1 holds the kinds ARMResource, which declares one Azure resource of any type, and Baseline, the proxy's record of one.
 //
 // +kubebuilder:object:generate=true
 // +groupName=putless.dev
@@ -15,7 +15,7 @@ var GroupVersion = schema.GroupVersion{Group: "putless.dev", Version: "v1alpha1"
 
 // AddToScheme registers the kinds in this package.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &ARMResource{}, &ARMResourceList{})
+	scheme.AddKnownTypes(GroupVersion, &ARMResource{}, &ARMResourceList{}, &Baseline{}, &BaselineList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

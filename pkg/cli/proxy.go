@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/internal/proxy"
+)
+
+const proxyHelp = `Stand in for ARM's endpoint, and hold back the PUTs that would change nothing.
+
+Point an unmodified client at it, as Azure Service Operator is by AZURE_RESOURCE_MANAGER_ENDPOINT. The proxy has no
+Azure credential: it reads with the headers of the caller's PUT, and sends them to --upstream alone.
+
+  POD_NAMESPACE  where the Baselines and the key are kept (default the pod's, then the kubeconfig's)
+  SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)`
+
+func newProxyCommand() *cobra.Command {
+	var (
+		// The ports keep clear of Azure Service Operator's, since the two share a pod.
+		cfg               = proxy.Config{MetricsAddress: ":8090", HealthAddress: ":8091"}
+		kubeconfig, store string
+		snapshots         bool
+		logging           zap.Options
+	)
+	cmd := &cobra.Command{
+		Use:     "proxy",
+		Short:   "Hold back the needless PUTs of an unmodified operator, as its sidecar",
+		Long:    proxyHelp,
+		Example: "  putless proxy --tls-cert tls.crt --tls-key tls.key --store=memory --dry-run",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if store != "kubernetes" && store != "memory" {
+				return fmt.Errorf("--store is %.40q, and must be kubernetes or memory", store)
+			}
+			cfg.MemoryStore, cfg.NoSnapshots = store == "memory", !snapshots
+			if err := errors.Join(cfg.Check(), honourCertFile()); err != nil {
+				return err
+			}
+			if err := useProxyCluster(&cfg, kubeconfig); err != nil {
+				return err
+			}
+			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
+			log.SetLogger(cfg.Logger)
+			klog.SetLogger(cfg.Logger)
+			return proxy.Run(cmd.Context(), cfg)
+		},
+	}
+
+	flags := cmd.Flags()
+	flags.StringVar(&cfg.Listen, "listen", "127.0.0.1:8444", "the `address` to serve HTTPS on")
+	flags.StringVar(&cfg.Upstream, "upstream", proxy.DefaultUpstream, "ARM's `URL`, to which every request goes")
+	flags.StringVar(&cfg.CertFile, "tls-cert", "", "the PEM `file` with the certificate to serve, reloaded on change (required)")
+	flags.StringVar(&cfg.KeyFile, "tls-key", "", "the PEM `file` with its private key (required)")
+	flags.StringVar(&store, "store", "kubernetes", "the `place` for records: kubernetes, in Baseline objects, or memory, for a single replica and no cluster")
+	flags.BoolVar(&cfg.DryRun, "dry-run", false, "forward every PUT, and count those that could have been saved")
+	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
+	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
+	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward a PUT if the baseline is this old, which repairs what no GET shows (default never)")
+	flags.DurationVar(&cfg.CollectAfter, "collect-after", 30*24*time.Hour, "delete the Baseline of a resource that has had no request for this long; 0 is never")
+	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config, then the pod's service account)")
+	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
+	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
+	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
+	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
+	logging.BindFlags(logFlags)
+	flags.AddGoFlagSet(logFlags)
+	return cmd
+}
+
+// useProxyCluster finds the cluster as the operator does, if the proxy needs one.
+func useProxyCluster(cfg *proxy.Config, kubeconfig string) error {
+	if cfg.MemoryStore && !cfg.MetricsSecure {
+		return nil
+	}
+	cluster := operator.Config{Settings: operator.Settings{Namespace: os.Getenv("POD_NAMESPACE")}}
+	if err := useCluster(&cluster, kubeconfig, inClusterNamespaceFile); err != nil {
+		return fmt.Errorf("%w\nThe proxy needs no cluster with --store=memory and without --metrics-secure", err)
+	}
+	cfg.Kubernetes, cfg.Namespace = cluster.Kubernetes, cluster.Namespace
+	return nil
+}

@@ -1,0 +1,124 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+)
+
+const (
+	headerTimeout = 30 * time.Second
+	// drainTimeout fits in a pod's default grace period. A call that is cut off has stored its tombstone already.
+	drainTimeout = 25 * time.Second
+)
+
+// serve returns once ctx has ended and the calls in flight are over.
+func (p *process) serve(ctx context.Context, handler http.Handler, certificate *certwatcher.CertWatcher) error {
+	listener, err := net.Listen("tcp", p.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if err := errors.Join(p.serveMetrics(), p.serveHealth(ctx)); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+
+	// Shutdown does not wait for a call whose caller has hung up, though that call may still be storing its record.
+	var calls sync.RWMutex
+	server := &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			calls.RLock()
+			defer calls.RUnlock()
+			handler.ServeHTTP(w, r)
+		}),
+		TLSConfig:         &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12},
+		ReadHeaderTimeout: headerTimeout,
+		ErrorLog:          slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
+	}
+	p.start(func(context.Context) error { return unlessClosed(server.ServeTLS(listener, "", "")) })
+	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun)
+	if p.Serving != nil {
+		p.Serving(listener.Addr())
+	}
+
+	<-ctx.Done()
+	p.log.Info("Stopping, once the calls in flight are over")
+	draining, cancel := context.WithTimeout(p.lifetime, drainTimeout)
+	defer cancel()
+	if err := server.Shutdown(draining); err != nil {
+		p.log.Warn("Cutting off the calls that are still in flight", "error", errors.Join(err, server.Close()))
+	}
+	calls.Lock()
+	defer calls.Unlock()
+	if p.baselines != nil {
+		p.baselines.finishRemovals(draining)
+	}
+	return nil
+}
+
+func unlessClosed(err error) error {
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
+}
+
+func (p *process) serveMetrics() (err error) {
+	opts := metricsserver.Options{BindAddress: cmp.Or(p.MetricsAddress, "0"), SecureServing: p.MetricsSecure}
+	var kubernetes *http.Client
+	if p.MetricsSecure {
+		opts.FilterProvider = filters.WithAuthenticationAndAuthorization
+		if kubernetes, err = rest.HTTPClientFor(p.Kubernetes); err != nil {
+			return fmt.Errorf("--metrics-secure: %w", err)
+		}
+	}
+	server, err := metricsserver.NewServer(opts, p.Kubernetes, kubernetes)
+	if err != nil || server == nil {
+		return err
+	}
+	p.start(func(ctx context.Context) error {
+		if err := server.Start(ctx); err != nil {
+			return fmt.Errorf("--metrics-bind-address: %w", err)
+		}
+		return nil
+	})
+	return nil
+}
+
+// serveHealth starts last, so that any answer means that requests are served. It is ready until stopping ends.
+func (p *process) serveHealth(stopping context.Context) error {
+	if cmp.Or(p.HealthAddress, "0") == "0" {
+		return nil
+	}
+	listener, err := net.Listen("tcp", p.HealthAddress)
+	if err != nil {
+		return fmt.Errorf("--health-probe-bind-address: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") })
+	mux.HandleFunc("/readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if stopping.Err() != nil {
+			http.Error(w, "stopping", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprint(w, "ok")
+	})
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: headerTimeout}
+	p.start(func(context.Context) error { return unlessClosed(server.Serve(listener)) })
+	p.start(func(ctx context.Context) error {
+		<-ctx.Done()
+		return server.Close()
+	})
+	return nil
+}
