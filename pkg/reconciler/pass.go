@@ -94,7 +94,7 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 func (p *pass[T]) scrubUnread(ctx context.Context, cause error, request *drift.Request) error {
 	var live arm.Resource
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && azure.Class != arm.Throttled {
-		live, _ = p.opts.Client.Get(ctx, p.address.ID, p.address.APIVersion) // Without it, the request's secrets still go.
+		live, _ = p.target().Client.Get(ctx, p.address.ID, p.address.APIVersion) // Without it, the request's secrets still go.
 	}
 	return engine.Scrub(cause, request, live.Body)
 }
