@@ -3,10 +3,15 @@ PKGS     ?= ./...
 FUZZTIME ?= 5000x
 PUTLESS_CORPUS ?= ../shared/corpus
 
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+IMAGE     ?= putless:latest
+ARCH      ?= $(shell go env GOARCH)
+
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help build demo test corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help build dist image test-install demo test corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -14,12 +19,23 @@ help: ## List the targets
 build: ## Build bin/putless
 	go build -o "$(BIN)/putless" ./cmd/putless
 
+dist: ## Build dist/putless-OS-ARCH for each of PLATFORMS, with checksums
+	@hack/dist.sh dist "$(VERSION)" $(PLATFORMS)
+
+image: tool-mkimage ## Write IMAGE for ARCH to dist/putless-image-ARCH.tar, and check it; needs no Docker
+	@hack/dist.sh dist/image "$(VERSION)" linux/$(ARCH)
+	@"$(BIN)/mkimage" -binary dist/image/putless-linux-$(ARCH) -arch $(ARCH) -version "$(VERSION)" -tag "$(IMAGE)" -out dist/putless-image-$(ARCH).tar
+
 demo: build ## Run the demo; ARGS passes flags, as in ARGS='-f my.yaml --hold'
 	@"$(BIN)/putless" demo $(ARGS)
 
 test: control-plane ## Run all tests, with the race detector; PKGS and ARGS narrow them
 	@[ -n "$(RACE)" ] || echo "Testing without the race detector, which needs cgo and a C compiler."
 	go test $(RACE) -timeout 45m $(PKGS) $(ARGS)
+
+test-install: control-plane ## Test the chart and the kustomization, with helm and kustomize
+	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \
+		go test -count=1 -tags installers -run '^Test(Chart|Kustomization)' ./test/install $(ARGS)
 
 corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 	@if [ -d "$(PUTLESS_CORPUS)" ]; then \
@@ -44,10 +60,12 @@ rules-lint: ## Hold the built-in rules to their ADRs and cases
 vet: ## Run go vet
 	go vet $(PKGS)
 
-generate: tool-controller-gen ## Write the deep copies, the CRD and the role from the Go source
+generate: tool-controller-gen ## Write the deep copies, the CRDs and the role from the Go source, and the manifests from the chart
 	"$(BIN)/controller-gen" object paths=./pkg/api/...
 	"$(BIN)/controller-gen" crd paths=./pkg/api/... output:crd:dir=config/crd
 	"$(BIN)/controller-gen" rbac:roleName=putless paths=./pkg/... output:rbac:dir=config/rbac
+	"$(BIN)/controller-gen" object crd paths=./test/example output:crd:dir=test/example/crd
+	hack/manifests.sh
 
 tidy: ## Tidy every go.mod
 	@for mod in go.mod hack/tools/*/go.mod; do (cd "$$(dirname "$$mod")" && go mod tidy) || exit; done

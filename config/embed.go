@@ -1,9 +1,9 @@
-// Package config holds the manifests that are built into the binary.
+// Package config holds the manifests that are built into the binary. It is no part of the public API.
 package config
 
 import "embed"
 
-// FS holds the directories crd, rbac and samples.
+// FS holds the directories crd, install, rbac and samples.
 //
-//go:embed crd/*.yaml rbac/*.yaml samples/*.yaml
+//go:embed crd/*.yaml install/*.yaml rbac/*.yaml samples/*.yaml
 var FS embed.FS

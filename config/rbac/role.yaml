@@ -42,13 +42,6 @@ rules:
   - leases
   verbs:
   - create
-- apiGroups:
-  - coordination.k8s.io
-  resourceNames:
-  - putless-operator
-  resources:
-  - leases
-  verbs:
   - get
   - update
 - apiGroups:

@@ -1,37 +1,63 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/putless/putless/config"
 )
 
+// What the files in config/install are rendered with. Both stand there in double quotes.
+const (
+	defaultNamespace = "putless-system"
+	defaultImage     = "putless"
+)
+
+var imageReference = regexp.MustCompile(`^[[:alnum:]][\w.:/@-]*$`)
+
 func newManifestsCommand() *cobra.Command {
-	var crdsOnly bool
+	var (
+		crdsOnly         bool
+		namespace, image string
+	)
 	cmd := &cobra.Command{
 		Use:     "manifests",
-		Short:   "Print the CRDs and the operator's ClusterRole",
-		Example: "  putless manifests | kubectl apply --server-side -f -",
+		Short:   "Print the CRDs and all that runs the operator in a cluster",
+		Example: "  putless manifests --image example.com/putless:v1 | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if crdsOnly {
-				return printManifests(cmd.OutOrStdout(), "crd")
+			if len(validation.IsDNS1123Label(namespace)) > 0 {
+				return fmt.Errorf("--namespace is %.80q, and must have up to 63 lower-case letters, digits and hyphens", namespace)
 			}
-			return printManifests(cmd.OutOrStdout(), "crd", "rbac")
+			if !imageReference.MatchString(image) {
+				return fmt.Errorf("--image is %.80q, and must be the name of an image, such as example.com/putless:v1", image)
+			}
+			patterns := []string{"crd/*.yaml", "install/namespace.yaml", "install/operator.yaml"}
+			if crdsOnly {
+				patterns = patterns[:1]
+			}
+			return printManifests(cmd.OutOrStdout(), patterns, strings.NewReplacer(
+				strconv.Quote(defaultNamespace), strconv.Quote(namespace),
+				"image: "+strconv.Quote(defaultImage), "image: "+strconv.Quote(image),
+			))
 		},
 	}
 	cmd.Flags().BoolVar(&crdsOnly, "crds", false, "print the CRDs only")
+	cmd.Flags().StringVar(&namespace, "namespace", defaultNamespace, "the `name` of the operator's own namespace")
+	cmd.Flags().StringVar(&image, "image", defaultImage, "the `name` of the operator's image")
 	return cmd
 }
 
-func printManifests(out io.Writer, dirs ...string) error {
-	for _, dir := range dirs {
-		files, err := fs.Glob(config.FS, dir+"/*.yaml")
+func printManifests(out io.Writer, patterns []string, settings *strings.Replacer) error {
+	for _, pattern := range patterns {
+		files, err := fs.Glob(config.FS, pattern)
 		if err != nil {
 			return err
 		}
@@ -40,7 +66,9 @@ func printManifests(out io.Writer, dirs ...string) error {
 			if err != nil {
 				return err
 			}
-			if _, err := fmt.Fprintf(out, "---\n%s", bytes.TrimPrefix(text, []byte("---\n"))); err != nil {
+			// Whatever precedes the first object is about the file, not about the output.
+			_, objects, _ := strings.Cut(string(text), "apiVersion:")
+			if _, err := settings.WriteString(out, "---\napiVersion:"+objects); err != nil {
 				return err
 			}
 		}

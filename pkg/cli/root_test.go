@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -34,18 +33,6 @@ func TestExitCodes(t *testing.T) {
 		root.AddCommand(&cobra.Command{Use: "try", RunE: func(*cobra.Command, []string) error { return tc.err }})
 		if code, stdout, stderr := executeCaptured(t, root, "try"); code != tc.code || stdout != "" || stderr != tc.stderr {
 			t.Errorf("%v: got %d, %q, %q, want %d, no output, %q", tc.err, code, stdout, stderr, tc.code, tc.stderr)
-		}
-	}
-}
-
-func TestManifestsCommand(t *testing.T) {
-	for args, want := range map[string][]string{
-		"manifests":        {"---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: ClusterRole\n"},
-		"manifests --crds": {"---\n", "kind: CustomResourceDefinition\n", "---\n", "kind: CustomResourceDefinition\n"},
-	} {
-		code, stdout, _ := executeCaptured(t, newRootCommand(), strings.Fields(args)...)
-		if got := regexp.MustCompile(`(?m)^(---|kind: .*)\n`).FindAllString(stdout, -1); code != 0 || !slices.Equal(got, want) {
-			t.Errorf("%s: got %d, %q, want %q", args, code, got, want)
 		}
 	}
 }

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
+
+// release is set by the linker, in `make dist` and `make image`.
+var release string
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -20,11 +24,11 @@ func newVersionCommand() *cobra.Command {
 	}
 }
 
-// version is what Go stamps into the binary: a tag, or a pseudo-version that ends in the commit.
+// version is the release, or else what Go stamps into the binary: a tag, or a pseudo-version that ends in the commit.
 func version() string {
-	module := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
 		module = info.Main.Version
 	}
-	return fmt.Sprintf("%s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s %s %s/%s", cmp.Or(release, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -1,5 +1,7 @@
 package operator
 
+// These make config/rbac/role.yaml, which is not installed as it is: the chart grants each rule only where it is used.
+
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources/status,verbs=patch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -8,9 +10,8 @@ package operator
 // +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources/finalizers,verbs=update
 
-// Leader election.
-// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=create
-// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,resourceNames=putless-operator,verbs=get;update
+// Leader election. A shard's lease is named after its selector, so the names cannot be listed.
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update
 // +kubebuilder:rbac:groups="",resources=events,verbs=create;patch
 
 // --metrics-secure.

@@ -1,0 +1,599 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: armresources.putless.dev
+spec:
+  group: putless.dev
+  names:
+    categories:
+    - putless
+    kind: ARMResource
+    listKind: ARMResourceList
+    plural: armresources
+    shortNames:
+    - arm
+    singular: armresource
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.lastPut.reason
+      name: Last PUT
+      type: string
+    - jsonPath: .status.lastPut.time
+      name: PUT Age
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ARMResource keeps one Azure resource as declared, and sends a
+          PUT only when something changed.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ARMResourceSpec is the address of a resource and the body
+              of its PUT.
+            properties:
+              apiVersion:
+                description: APIVersion is ARM's api-version for the type, such as
+                  "2024-08-01".
+                maxLength: 128
+                type: string
+                x-kubernetes-validations:
+                - message: must be an ARM api-version, such as 2024-08-01 or 2024-08-01-preview
+                  rule: self.matches(r'^(\d{4}-\d{2}-\d{2}|\d+\.\d+)([-.][0-9A-Za-z]+)*$')
+              body:
+                description: Body is the JSON body of the PUT, as Azure's REST reference
+                  gives it.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              exports:
+                description: Exports copies values from Azure to Secrets and ConfigMaps
+                  that this object owns.
+                items:
+                  description: Export copies one value from Azure to one key.
+                  properties:
+                    action:
+                      description: Action is a POST that lists secrets, such as listKeys.
+                      maxLength: 128
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be one word that starts with list, such as listKeys
+                        rule: self.matches(r'^[Ll][Ii][Ss][Tt][\w-]*$')
+                    configMapName:
+                      description: ConfigMapName is the ConfigMap to write.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of an object in this namespace:
+                          lower-case letters, digits, - and .'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                    key:
+                      description: 'Key receives the value: a string as it is, anything
+                        else as JSON.'
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be a key of a Secret or ConfigMap: letters,
+                          digits, -, _ and .'
+                        rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
+                    path:
+                      description: Path is the place in the resource's GET, or in
+                        the action's reply.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    secretName:
+                      description: SecretName is the Secret to write.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of an object in this namespace:
+                          lower-case letters, digits, - and .'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                  required:
+                  - key
+                  - path
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of secretName and configMapName
+                    rule: has(self.secretName) != has(self.configMapName)
+                  - message: 'an action returns secrets, which may not go to a ConfigMap:
+                      use secretName'
+                    rule: '!(has(self.action) && has(self.configMapName))'
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: two exports write the same key of the same object
+                  rule: self.all(a, self.exists_one(b, a == b || a.key == b.key &&
+                    (has(a.secretName) && has(b.secretName) && a.secretName == b.secretName
+                    || has(a.configMapName) && has(b.configMapName) && a.configMapName
+                    == b.configMapName)))
+              maxAge:
+                description: MaxAge, such as 168h, sends a PUT when the last one is
+                  that old. It repairs fields that Azure never returns.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration above zero in h, m, s or ms, such as
+                    168h
+                  rule: self.matches(r'^(\d{1,5}(\.\d{1,3})?(ms|s|m|h)){1,4}$') &&
+                    duration(self) > duration('0s')
+              name:
+                description: Name is the name in Azure, by default metadata.name.
+                  It is immutable.
+                maxLength: 1024
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: 'must be a single name, without slashes, ?, # or two dots
+                    in a row; a child names its parent in spec.parent'
+                  rule: '!self.matches(r''[/\\?#]|\.\.'')'
+              parent:
+                description: Parent is the scope or resource that holds this one,
+                  by default the operator's subscription. It is immutable.
+                properties:
+                  id:
+                    description: ID is an ARM ID, or "/" for the tenant.
+                    maxLength: 4096
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an ARM ID, such as /subscriptions/ID/resourceGroups/NAME,
+                        or / for the tenant
+                      rule: self.matches(r'^(/|/(?i:subscriptions|providers)/[^/?#]+(/[^/?#]+/[^/?#]+)*)$')
+                  name:
+                    description: Name is another ARMResource in this namespace.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an object in this namespace: lower-case
+                        letters, digits, - and .'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of id and name
+                  rule: has(self.id) != has(self.name)
+              rules:
+                description: Rules add to the operator's rules for this type.
+                properties:
+                  alwaysPut:
+                    description: AlwaysPut sends a PUT once per sync period, for a
+                      type that has no GET or whose PUT is an action.
+                    type: boolean
+                  ignore:
+                    description: Ignore lists read-only and volatile paths. It never
+                      hides a value that the body declares.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  preserve:
+                    description: 'Preserve lists what belongs to someone else: it
+                      is not drift, and a PUT carries its live value.'
+                    items:
+                      description: Preserve hands one path to someone else, wherever
+                        the body leaves it out.
+                      properties:
+                        ifGreater:
+                          description: IfGreater overrides only while the live value
+                            is greater than the declared one.
+                          type: boolean
+                        override:
+                          description: Override applies the rule also where the body
+                            declares the path, which then counts at creation only.
+                          type: boolean
+                        path:
+                          description: Pointer is a JSON Pointer (RFC 6901) with no
+                            empty segment.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a JSON Pointer, such as /properties/state;
+                              within a name, write ~ as ~0 and / as ~1
+                            rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                        when:
+                          description: When ties the rule to another field of the
+                            body.
+                          properties:
+                            oneOf:
+                              description: OneOf lists the values, as text, for which
+                                the condition holds.
+                              items:
+                                type: string
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            path:
+                              description: Pointer is a JSON Pointer (RFC 6901) with
+                                no empty segment.
+                              maxLength: 1024
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a JSON Pointer, such as /properties/state;
+                                  within a name, write ~ as ~0 and / as ~1
+                                rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                          required:
+                          - path
+                          type: object
+                      required:
+                      - path
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'ifGreater narrows override: set override to true
+                          as well'
+                        rule: '!(has(self.ifGreater) && self.ifGreater) || (has(self.override)
+                          && self.override)'
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  sensitive:
+                    description: Sensitive lists paths whose values are masked in
+                      a diff.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  settledStates:
+                    description: SettledStates lists further values of provisioningState
+                      in which the resource is at rest.
+                    items:
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  unordered:
+                    description: Unordered lists arrays whose order does not count.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              syncPeriod:
+                description: SyncPeriod is the time between reads of Azure, such as
+                  10m, or "never". The default is the operator's.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be never, or a duration above zero in h, m, s or ms,
+                    such as 10m or 1h30m
+                  rule: self == 'never' || (self.matches(r'^(\d{1,5}(\.\d{1,3})?(ms|s|m|h)){1,4}$')
+                    && duration(self) > duration('0s'))
+              type:
+                description: Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets.
+                  It is immutable.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: must be a namespace and a type, such as Microsoft.Storage/storageAccounts
+                  rule: self.matches(r'^[\w-]+(\.[\w-]+)*(/[\w-]+(\.[\w-]+)*)+$')
+              valuesFrom:
+                description: ValuesFrom fills places in the body from other objects
+                  in this namespace.
+                items:
+                  description: ValueFrom sets one place in the body.
+                  properties:
+                    configMapKeyRef:
+                      description: ConfigMapKeyRef takes a string from a ConfigMap.
+                      properties:
+                        key:
+                          description: DataKey is a key of a Secret or a ConfigMap.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be a key of a Secret or ConfigMap: letters,
+                              digits, -, _ and .'
+                            rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
+                        name:
+                          description: ObjectName is the name of a Kubernetes object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in this namespace:
+                              lower-case letters, digits, - and .'
+                            rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                      required:
+                      - key
+                      - name
+                      type: object
+                    path:
+                      description: Path is the place in the body. Objects on the way
+                        are created; array elements must exist.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    resourceRef:
+                      description: ResourceRef takes a value of any JSON type from
+                        what Azure returns for another ARMResource.
+                      properties:
+                        name:
+                          description: ObjectName is the name of a Kubernetes object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in this namespace:
+                              lower-case letters, digits, - and .'
+                            rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                        path:
+                          description: Path is the place in that resource's GET, such
+                            as /id.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a JSON Pointer, such as /properties/state;
+                              within a name, write ~ as ~0 and / as ~1
+                            rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                      required:
+                      - name
+                      - path
+                      type: object
+                    secretKeyRef:
+                      description: SecretKeyRef takes a string from a Secret.
+                      properties:
+                        key:
+                          description: DataKey is a key of a Secret or a ConfigMap.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be a key of a Secret or ConfigMap: letters,
+                              digits, -, _ and .'
+                            rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
+                        name:
+                          description: ObjectName is the name of a Kubernetes object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in this namespace:
+                              lower-case letters, digits, - and .'
+                            rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - path
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of secretKeyRef, configMapKeyRef and
+                      resourceRef
+                    rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                      ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) == 1'
+                maxItems: 256
+                type: array
+                x-kubernetes-list-map-keys:
+                - path
+                x-kubernetes-list-type: map
+            required:
+            - apiVersion
+            - type
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .type
+              message: 'type is immutable: create another ARMResource'
+              rule: self.type == oldSelf.type
+            - fieldPath: .name
+              message: 'name is immutable, and cannot be added or removed: create
+                another ARMResource'
+              rule: 'has(self.name) ? has(oldSelf.name) && self.name == oldSelf.name
+                : !has(oldSelf.name)'
+            - fieldPath: .parent
+              message: 'parent is immutable, and cannot be added or removed: create
+                another ARMResource'
+              rule: 'has(self.parent) ? has(oldSelf.parent) && self.parent == oldSelf.parent
+                : !has(oldSelf.parent)'
+          status:
+            default:
+              observedGeneration: -1
+            description: ARMResourceStatus follows kstatus. It shows paths, never
+              values, and does not change while the resource is at rest.
+            properties:
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              dryRun:
+                description: DryRun is set under the skip policy.
+                properties:
+                  paths:
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  reason:
+                    type: string
+                  wouldPut:
+                    type: boolean
+                required:
+                - wouldPut
+                type: object
+              futile:
+                description: Futile is set while PUTs keep being sent for changes
+                  that they do not undo.
+                properties:
+                  paths:
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  rule:
+                    description: Rule is a rule that would stop these PUTs.
+                    type: string
+                type: object
+              id:
+                description: ID is the resource's ARM ID.
+                type: string
+              knownDifferences:
+                description: |-
+                  KnownDifferences are declared paths that Azure returns otherwise, or not at all.
+                  Drift in a field that Azure does not return goes unseen until spec.maxAge.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              lastDrift:
+                description: LastDrift is the latest outside change that was found.
+                properties:
+                  paths:
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  time:
+                    format: date-time
+                    type: string
+                required:
+                - time
+                type: object
+              lastPut:
+                description: LastPut is the latest PUT that was sent.
+                properties:
+                  paths:
+                    description: Paths are where Azure differed from the request or
+                      from the baseline.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  reason:
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                - time
+                type: object
+              observedGeneration:
+                default: -1
+                description: ObservedGeneration is the generation that this status
+                  describes, and -1 before the first sync.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

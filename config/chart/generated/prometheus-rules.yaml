@@ -1,0 +1,73 @@
+groups:
+  - name: putless.rules
+    rules:
+      - record: resource_type:putless_puts_saved:rate1h
+        expr: sum by (namespace, job, resource_type) (rate(putless_puts_saved_total[1h]))
+      - record: resource_type_reason:putless_puts:rate1h
+        expr: sum by (namespace, job, resource_type, reason) (rate(putless_puts_total[1h]))
+      - record: job:putless_puts_saved:ratio_rate1h
+        expr: |
+          sum by (namespace, job) (resource_type:putless_puts_saved:rate1h)
+          / (
+            sum by (namespace, job) (resource_type:putless_puts_saved:rate1h)
+            + sum by (namespace, job) (resource_type_reason:putless_puts:rate1h)
+            > 0
+          )
+      - record: method_code:putless_arm_requests:rate5m
+        expr: sum by (namespace, job, method, code) (rate(putless_arm_requests_total[5m]))
+      - record: method:putless_arm_request_duration_seconds:p99_5m
+        expr: histogram_quantile(0.99, sum by (namespace, job, method, le) (rate(putless_arm_request_duration_seconds_bucket[5m]))) >= 0
+
+  - name: putless.alerts
+    rules:
+      - alert: PutlessThrottled
+        expr: sum by (namespace, job, kind) (rate(putless_arm_throttled_total[10m])) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: ARM keeps throttling requests.
+          description: ARM has been throttling the {{ $labels.kind }} of {{ $labels.job }} for 15 minutes.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessthrottled
+
+      - alert: PutlessPutLoop
+        expr: sum by (namespace, job, resource_type) (rate(putless_futile_puts_total[1h])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A resource drifts again after every repair.
+          description: A resource of type {{ $labels.resource_type }} has another writer, or needs a rule.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessputloop
+
+      - alert: PutlessFewPutsSaved
+        expr: |
+          sum by (namespace, job, resource_type) (rate(putless_puts_total{reason!~"AlwaysPut|DryRun|Forced|MaxAge"}[1h]))
+          > sum by (namespace, job, resource_type) (rate(putless_puts_saved_total[1h]) + rate(putless_dry_run_puts_saved_total[1h]))
+        for: 3h
+        labels:
+          severity: info
+        annotations:
+          summary: Most syncs of a type end in a PUT.
+          description: For three hours, {{ $labels.resource_type }} has had more PUTs sent than saved.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessfewputssaved
+
+      - alert: PutlessResourcesStalled
+        expr: sum by (namespace, job) (putless_resources{state="stalled"}) > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Resources are stalled.
+          description: "{{ $labels.job }} has had stalled resources for 30 minutes, now {{ $value }}."
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstalled
+
+      - alert: PutlessSyncsOverdue
+        expr: max by (namespace, job) (putless_sync_overdue_seconds) > 600
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Syncs are late, so drift is found late.
+          description: The oldest sync of {{ $labels.job }} is {{ $value | humanizeDuration }} overdue.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesssyncsoverdue

@@ -1,0 +1,61 @@
+# No image is published: build one with `make image`, push it, and name it here.
+image: putless
+imagePullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One replica reconciles, and the others wait for its lease.
+replicas: 1
+
+azure:
+  # The parent of objects that name none.
+  subscriptionID: ""
+  # The two that workload identity needs.
+  tenantID: ""
+  clientID: ""
+  # The audience of the federated credential. Sovereign clouds have their own.
+  tokenAudience: api://AzureADTokenExchange
+
+# A Secret, which need not exist, whose keys become variables. It is the place for AZURE_CLIENT_SECRET.
+settingsSecret: putless-settings
+# Further variables, as in {AZURE_SYNC_PERIOD: 10m}, and flags, as in [--read-rate=10].
+env: {}
+extraArgs: []
+
+# The namespaces to watch, which must exist. The operator then gets a Role in each, and no access to any other.
+targetNamespaces: []
+
+# Rule files by name, as in {tags.yaml: "..."}. They make the ConfigMap <release>-rules, which you may also make yourself.
+rules: {}
+
+# The ARM scopes in which each namespace may use the operator's identity, as in {shop: [/subscriptions/ID/resourceGroups/shop]}.
+# With null there is no limit. With a map, even an empty one, a namespace that is not listed gets none.
+scopes: null
+
+# One Deployment for each, as in [{name: a, selector: shard=a}, {name: rest, selector: shard!=a}].
+# Every object must match exactly one selector.
+shards: []
+
+crds:
+  # They are upgraded with the release, and stay when it is uninstalled.
+  install: true
+
+metrics:
+  # The service accounts that may read the metrics, as in [{namespace: monitoring, name: prometheus-k8s}].
+  readers: []
+  # These two need the Prometheus Operator's CRDs.
+  serviceMonitor: false
+  prometheusRule: false
+  # Labels for both, by which your Prometheus selects them.
+  labels: {}
+
+# GOMEMLIMIT follows the memory limit.
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+  limits: {memory: 1Gi}
+
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {kubernetes.io/os: linux}
+tolerations: []
+affinity: {}
+priorityClassName: ""

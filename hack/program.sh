@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Prints the path of helm or kustomize, and fetches it first if need be. Usage: program.sh NAME
+#
+# The first source wins: PATH, the cache, conda-forge (where micromamba exists), a build from source.
+set -euo pipefail
+
+name=${1:-}
+case $name in
+helm) conda=kubernetes-helm=4 module=helm.sh/helm/v4/cmd/helm@v4.3.2 ;;
+kustomize) conda=kustomize=5 module=sigs.k8s.io/kustomize/kustomize/v5@v5.8.2 ;;
+*) echo "Usage: $0 helm|kustomize" >&2 && exit 2 ;;
+esac
+cache=${XDG_CACHE_HOME:-${HOME:-${TMPDIR:-/tmp}}/.cache}/putless/programs
+
+PATH=$PATH:$cache command -v "$name" && exit
+
+mkdir -p "$cache"
+staging=$(mktemp -d "$cache/staging.XXXXXX")
+trap 'chmod -R u+w "$staging"; rm -rf "$staging"' EXIT
+
+echo "Fetching $name, once, into $cache" >&2
+if command -v micromamba >/dev/null && micromamba create --yes --quiet --root-prefix "$staging/root" --prefix "$staging/env" \
+	--override-channels --channel conda-forge "$conda" >&2; then
+	cp "$staging/env/bin/$name" "$staging/"
+else
+	echo "Building $module, which takes minutes" >&2
+	(cd "$staging" && GOFLAGS='' GOBIN=$staging go install "$module")
+fi
+mv -f "$staging/$name" "$cache/"
+echo "$cache/$name"
