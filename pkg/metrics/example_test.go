@@ -26,7 +26,8 @@ func Example() {
 		if family.GetName() != "putless_puts_saved_total" {
 			continue
 		}
-		for _, series := range family.GetMetric() {
+		if family.GetName() == "putless_puts_saved_total" {
+			series := family.GetMetric()[0]
 			fmt.Println(family.GetName(), series.GetLabel()[0].GetValue(), series.GetCounter().GetValue())
 		}
 	}

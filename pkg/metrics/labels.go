@@ -1,7 +1,10 @@
 package metrics
 
 import (
+	"net/http"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -20,8 +23,12 @@ type labelValues struct {
 	seen map[string]string
 }
 
-func newLabelValues(limit int) *labelValues {
-	return &labelValues{limit: limit, seen: map[string]string{}}
+func newLabelValues(limit int, reserved ...string) *labelValues {
+	l := &labelValues{limit: limit, seen: map[string]string{}}
+	for _, value := range reserved {
+		l.admit(value)
+	}
+	return l
 }
 
 func (l *labelValues) admit(value string) string {
@@ -37,4 +44,42 @@ func (l *labelValues) admit(value string) string {
 	kept := strings.Clone(value)
 	l.seen[kept] = kept
 	return kept
+}
+
+// oneOf bounds a label whose values are known.
+func oneOf(known []string, value string) string {
+	if slices.Contains(known, value) {
+		return value
+	}
+	return other
+}
+
+// noResponse is the code of a request that got none.
+const noResponse = "error"
+
+func codeLabel(resp *http.Response) string {
+	switch {
+	case resp == nil:
+		return noResponse
+	case http.StatusText(resp.StatusCode) == "":
+		return other
+	}
+	return strconv.Itoa(resp.StatusCode)
+}
+
+// The kinds of request for which ARM keeps separate quotas.
+const (
+	reads   = "reads"
+	writes  = "writes"
+	deletes = "deletes"
+)
+
+func kindOf(method string) string {
+	switch method {
+	case http.MethodGet, http.MethodHead:
+		return reads
+	case http.MethodDelete:
+		return deletes
+	}
+	return writes
 }

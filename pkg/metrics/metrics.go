@@ -6,14 +6,8 @@ package metrics
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
-)
-
-const (
-	maxResourceTypes = 500
-	maxReasons       = 32
 )
 
 // Metrics is safe for concurrent use. A nil *Metrics counts nothing.
@@ -41,21 +35,21 @@ func New(registerer prometheus.Registerer) (*Metrics, error) {
 // PutSaved counts a sync that needed no PUT.
 func (m *Metrics) PutSaved(resourceType string) {
 	if m != nil {
-		m.c.saved.WithLabelValues(m.resourceType(resourceType)).Inc()
+		m.c.saved.WithLabelValues(m.c.resourceType(resourceType)).Inc()
 	}
 }
 
 // PutSent counts a PUT, and why it was needed.
 func (m *Metrics) PutSent(resourceType, reason string) {
 	if m != nil {
-		m.c.sent.WithLabelValues(m.resourceType(resourceType), m.c.reasons.admit(reason)).Inc()
+		m.c.sent.WithLabelValues(m.c.resourceType(resourceType), m.c.reasons.admit(reason)).Inc()
 	}
 }
 
 // PutSavable counts a PUT that a dry run sent, and could have saved.
 func (m *Metrics) PutSavable(resourceType string) {
 	if m != nil {
-		m.c.savable.WithLabelValues(m.resourceType(resourceType)).Inc()
+		m.c.savable.WithLabelValues(m.c.resourceType(resourceType)).Inc()
 	}
 }
 
@@ -64,63 +58,16 @@ func (m *Metrics) DriftFound(resourceType string, futile bool) {
 	if m == nil {
 		return
 	}
-	m.c.drifts.WithLabelValues(m.resourceType(resourceType)).Inc()
-	if count := m.c.futile.WithLabelValues(m.resourceType(resourceType)); futile {
-		count.Inc()
+	label := m.c.resourceType(resourceType)
+	m.c.drifts.WithLabelValues(label).Inc()
+	if futile {
+		m.c.futile.WithLabelValues(label).Inc()
 	}
 }
 
 // RecordFound counts a look for a record. The source is a state.Source.
 func (m *Metrics) RecordFound(source string) {
 	if m != nil {
-		m.c.lookups.WithLabelValues(m.c.reasons.admit(source)).Inc()
-	}
-}
-
-func (m *Metrics) resourceType(name string) string {
-	return m.c.resourceTypes.admit(strings.ToLower(name))
-}
-
-// collector is registered as one, so that all who share the counters also
-// share the bounds on their labels.
-type collector struct {
-	saved, sent, requests   *prometheus.CounterVec
-	lookups                 *prometheus.CounterVec
-	resources               *resources
-	savable, drifts, futile *prometheus.CounterVec
-	resourceTypes, reasons  *labelValues
-}
-
-func newCollector() *collector {
-	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
-	}
-	return &collector{
-		saved:         counter("putless_puts_saved_total", "PUTs that were not sent because nothing had changed.", "resource_type"),
-		sent:          counter("putless_puts_total", "PUTs sent to ARM, by the reason that they were needed.", "resource_type", "reason"),
-		requests:      counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
-		savable:       counter("putless_dry_run_puts_saved_total", "PUTs that a dry run sent, and would otherwise have saved.", "resource_type"),
-		drifts:        counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
-		futile:        counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
-		lookups:       counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
-		resources:     &resources{byName: map[string]Resource{}},
-		resourceTypes: newLabelValues(maxResourceTypes),
-		reasons:       newLabelValues(maxReasons),
-	}
-}
-
-func (c *collector) parts() []prometheus.Collector {
-	return []prometheus.Collector{c.saved, c.sent, c.requests, c.savable, c.drifts, c.futile, c.lookups, c.resources}
-}
-
-func (c *collector) Describe(out chan<- *prometheus.Desc) {
-	for _, part := range c.parts() {
-		part.Describe(out)
-	}
-}
-
-func (c *collector) Collect(out chan<- prometheus.Metric) {
-	for _, part := range c.parts() {
-		part.Collect(out)
+		m.c.lookups.WithLabelValues(oneOf(sources, source)).Inc()
 	}
 }

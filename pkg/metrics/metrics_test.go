@@ -37,7 +37,8 @@ func gather(t *testing.T, registry *prometheus.Registry) map[string]float64 {
 			for _, label := range metric.GetLabel() {
 				labels = append(labels, label.GetName()+"="+label.GetValue())
 			}
-			series[family.GetName()+"{"+strings.Join(labels, ",")+"}"] = metric.GetCounter().GetValue()
+			series[family.GetName()+"{"+strings.Join(labels, ",")+"}"] = metric.GetCounter().GetValue() +
+				metric.GetGauge().GetValue() + metric.GetHistogram().GetSampleSum()
 		}
 	}
 	return series
@@ -46,8 +47,8 @@ func gather(t *testing.T, registry *prometheus.Registry) map[string]float64 {
 func expect(t *testing.T, got, want map[string]float64) {
 	t.Helper()
 	for series, value := range want {
-		if got[series] != value {
-			t.Errorf("%s is %v, want %v", series, got[series], value)
+		if have, ok := got[series]; !ok || have != value {
+			t.Errorf("%s is %v (present: %t), want %v", series, have, ok, value)
 		}
 	}
 }
@@ -95,11 +96,13 @@ func TestLabelsAreBounded(t *testing.T) {
 	got := gather(t, registry)
 	expect(t, got, map[string]float64{
 		"putless_puts_saved_total{resource_type=other}":          1001 - 500,
-		"putless_puts_total{reason=other,resource_type=a/first}": 1000 - 32,
+		"putless_puts_total{reason=other,resource_type=a/first}": 1000 - (32 - 12),
 	})
-	const gauges = 7
-	if len(got) != 501+33+gauges {
-		t.Errorf("got %d series", len(got))
+	fixed := prometheus.NewRegistry()
+	mustNew(t, fixed)
+	// Each type has four counters and twelve known reasons, and one type has all the other reasons too.
+	if want := len(gather(t, fixed)) + 501*(4+12) + 21; len(got) != want {
+		t.Errorf("got %d series, want %d", len(got), want)
 	}
 }
 
@@ -149,4 +152,37 @@ func TestNilMetricsLetEverythingThrough(t *testing.T) {
 	if got := send(t, m, server, http.MethodGet); got != http.StatusNotFound {
 		t.Errorf("got status %d", got)
 	}
+}
+
+func TestKnownSeriesStartAtZero(t *testing.T) {
+	registry := prometheus.NewPedanticRegistry()
+	m := mustNew(t, registry)
+	m.PutSent("a/b", "NotFound")
+	expect(t, gather(t, registry), map[string]float64{
+		"putless_puts_saved_total{resource_type=a/b}":         0,
+		"putless_dry_run_puts_saved_total{resource_type=a/b}": 0,
+		"putless_puts_total{reason=Drift,resource_type=a/b}":  0,
+		"putless_drifts_total{resource_type=a/b}":             0,
+		"putless_futile_puts_total{resource_type=a/b}":        0,
+		"putless_arm_requests_total{code=201,method=PUT}":     0,
+		"putless_arm_throttled_total{kind=deletes}":           0,
+		"putless_record_lookups_total{source=annotation}":     0,
+		"putless_resources{state=stalled}":                    0,
+	})
+}
+
+func TestSourcesAreAClosedSet(t *testing.T) {
+	registry := prometheus.NewRegistry()
+	m := mustNew(t, registry)
+	for i := range 100 {
+		m.PutSent("a/b", fmt.Sprint("reason", i))
+	}
+	m.RecordFound("memory")
+	m.RecordFound("Drift")
+	m.PutSent("a/b", "Drift")
+	expect(t, gather(t, registry), map[string]float64{
+		"putless_record_lookups_total{source=memory}":        1,
+		"putless_record_lookups_total{source=other}":         1,
+		"putless_puts_total{reason=Drift,resource_type=a/b}": 1,
+	})
 }

@@ -1,0 +1,113 @@
+package metrics
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/state"
+)
+
+const (
+	maxResourceTypes = 500
+	maxReasons       = 32
+)
+
+// Series with these labels start at zero, since rate() misses the first step of one that is born at 1.
+var (
+	sources = []string{string(state.Memory), string(state.Annotation), string(state.Nowhere)}
+	methods = []string{http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete}
+
+	usualMethods = []string{http.MethodGet, http.MethodPut, http.MethodPost, http.MethodDelete}
+	usualCodes   = []string{"200", "201", "202", "204", "400", "401", "403", "404", "409", "412", "429", "500", "502", "503", "504", noResponse}
+
+	putReasons = []string{
+		string(drift.ReasonNotFound), string(drift.ReasonNoRecord), string(drift.ReasonRequestChanged), string(drift.ReasonDrift),
+		string(drift.ReasonRulesChanged), string(drift.ReasonFailed), string(drift.ReasonForced), string(drift.ReasonMaxAge),
+		string(drift.ReasonAlwaysPut), string(drift.ReasonStuck), string(drift.ReasonConfirm), string(drift.ReasonUnsure),
+	}
+)
+
+// collector is registered as one, so that all who share the counters also
+// share the bounds on their labels.
+type collector struct {
+	saved, sent, savable, drifts, futile *prometheus.CounterVec
+	requests, throttled, lookups         *prometheus.CounterVec
+	durations                            *prometheus.HistogramVec
+	quotas                               *quotas
+	resources                            *resources
+
+	resourceTypes, reasons *labelValues
+	// started holds the resource types whose series exist.
+	started sync.Map
+}
+
+func newCollector() *collector {
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	c := &collector{
+		saved:     counter("putless_puts_saved_total", "PUTs that were not sent because nothing had changed.", "resource_type"),
+		sent:      counter("putless_puts_total", "PUTs sent to ARM, by the reason that they were needed.", "resource_type", "reason"),
+		savable:   counter("putless_dry_run_puts_saved_total", "PUTs that a dry run sent, and would otherwise have saved.", "resource_type"),
+		drifts:    counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
+		futile:    counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
+		requests:  counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
+		throttled: counter("putless_arm_throttled_total", "Requests that ARM refused with 429 for want of quota, and not for a lock on the resource.", "kind"),
+		lookups:   counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
+		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "putless_arm_request_duration_seconds", Help: "How long ARM took to answer a request.",
+			Buckets: []float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60},
+		}, []string{"method"}),
+		quotas:        &quotas{},
+		resources:     &resources{byName: map[string]Resource{}},
+		resourceTypes: newLabelValues(maxResourceTypes),
+		reasons:       newLabelValues(maxReasons, putReasons...),
+	}
+	for _, source := range sources {
+		c.lookups.WithLabelValues(source)
+	}
+	for _, method := range usualMethods {
+		c.durations.WithLabelValues(method)
+		c.throttled.WithLabelValues(kindOf(method))
+		for _, code := range usualCodes {
+			c.requests.WithLabelValues(method, code)
+		}
+	}
+	return c
+}
+
+// resourceType returns a type's label. At first sight, it starts all of that type's series.
+func (c *collector) resourceType(name string) string {
+	label := c.resourceTypes.admit(strings.ToLower(name))
+	if _, started := c.started.LoadOrStore(label, true); !started {
+		for _, counter := range []*prometheus.CounterVec{c.saved, c.savable, c.drifts, c.futile} {
+			counter.WithLabelValues(label)
+		}
+		for _, reason := range putReasons {
+			c.sent.WithLabelValues(label, reason)
+		}
+	}
+	return label
+}
+
+func (c *collector) parts() []prometheus.Collector {
+	return []prometheus.Collector{
+		c.saved, c.sent, c.savable, c.drifts, c.futile, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
+	}
+}
+
+func (c *collector) Describe(out chan<- *prometheus.Desc) {
+	for _, part := range c.parts() {
+		part.Describe(out)
+	}
+}
+
+func (c *collector) Collect(out chan<- prometheus.Metric) {
+	for _, part := range c.parts() {
+		part.Collect(out)
+	}
+}
