@@ -11,8 +11,24 @@ var userDataNames = []string{
 	"definition", "template", "mainTemplate", "policyRule", "headers",
 }
 
+// userDataByLength spares most names any comparison: this is asked of every member of every body.
+var userDataByLength = func() (index [32][]string) {
+	for _, name := range userDataNames {
+		index[len(name)] = append(index[len(name)], name)
+	}
+	return index
+}()
+
 func holdsUserData(name []byte) bool {
-	return slices.ContainsFunc(userDataNames, func(known string) bool { return equalFold(name, known) })
+	if len(name) >= len(userDataByLength) {
+		return false
+	}
+	for _, known := range userDataByLength[len(name)] {
+		if equalFold(name, known) {
+			return true
+		}
+	}
+	return false
 }
 
 func isETag(name []byte) bool {

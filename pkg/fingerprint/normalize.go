@@ -2,12 +2,13 @@ package fingerprint
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -25,7 +26,7 @@ var (
 	errNotObject = errors.New("not a JSON object")
 )
 
-// Duplicate names are kept, all of them, and broken UTF-8 reads as U+FFFD: a sloppy reply is still worth comparing.
+// Duplicate names are kept, all of them, and so is broken UTF-8: a sloppy reply is still worth comparing.
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // normalizer rewrites a body in one pass over its tokens.
@@ -40,7 +41,11 @@ type normalizer struct {
 }
 
 // span is where a member or an element lies in the output.
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	// prefix is its first eight bytes, which settle most comparisons.
+	prefix uint64
+}
 
 // setting is what surrounds a value.
 type setting struct {
@@ -103,7 +108,7 @@ func (n *normalizer) value(at *place, in setting) error {
 	if err != nil {
 		return err
 	}
-	if at.flooredBy() != nil {
+	if at != nil && at.flooredBy() != nil {
 		if live, _ := decode(raw); atLeast(live, at.declared.only()) {
 			if raw, err = encode(at.declared.only()); err != nil {
 				return err
@@ -124,7 +129,7 @@ func (n *normalizer) value(at *place, in setting) error {
 // text appends a quoted string, and returns its content, which is valid until the next read.
 func (n *normalizer) text(quoted []byte, fold folding) []byte {
 	content := quoted[1 : len(quoted)-1]
-	plain := bytes.IndexByte(content, '\\') < 0 && utf8.Valid(content)
+	plain := bytes.IndexByte(content, '\\') < 0
 	if !plain {
 		content, _ = jsontext.AppendUnquote(nil, quoted) // The only error left is broken UTF-8.
 	}
@@ -167,7 +172,7 @@ func (n *normalizer) container(kind jsontext.Kind, at *place, in setting) error 
 		}
 		if keep {
 			n.out = append(n.out, ',')
-			n.items = append(n.items, span{start, len(n.out)})
+			n.items = append(n.items, n.spanFrom(start))
 		} else {
 			n.out = n.out[:start]
 		}
@@ -206,7 +211,7 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	inside := in.member(name)
 
 	start := len(n.out)
-	if at.hiddenBy() != nil || bookkeeping && !mayFail {
+	if at != nil && at.hiddenBy() != nil || bookkeeping && !mayFail {
 		return false, n.skip(inside)
 	}
 	if err := n.value(at, inside); err != nil {
@@ -286,9 +291,20 @@ func (n *normalizer) skip(in setting) error {
 	}
 }
 
+func (n *normalizer) spanFrom(start int) span {
+	var first [8]byte
+	copy(first[:], n.out[start:])
+	return span{start: start, end: len(n.out), prefix: binary.BigEndian.Uint64(first[:])}
+}
+
 // sort puts adjacent items of the output in byte order.
 func (n *normalizer) sort(items []span) {
-	compare := func(a, b span) int { return bytes.Compare(n.out[a.start:a.end], n.out[b.start:b.end]) }
+	compare := func(a, b span) int {
+		if a.prefix != b.prefix {
+			return cmp.Compare(a.prefix, b.prefix)
+		}
+		return bytes.Compare(n.out[a.start:a.end], n.out[b.start:b.end])
+	}
 	if slices.IsSortedFunc(items, compare) {
 		return
 	}

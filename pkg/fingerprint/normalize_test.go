@@ -43,6 +43,7 @@ func TestWhatCounts(t *testing.T) {
 		{name: "declared in another element", rules: `ignore: [/p/*/a]`, request: `{"p": [{}, {"a": 1}]}`, a: `{"p": [{"a": 1}, {}]}`, b: `{"p": [{"a": 2}, {}]}`, counts: true},
 		{name: "an identity whose fields are ignored", rules: `ignore: [/ids/*/*]`, a: `{"ids": {}}`, b: `{"ids": {"x": {"clientId": "1"}}}`, counts: true},
 		{name: "the first preserved tag", rules: `preserve: [/tags/x-*]`, a: `{}`, b: `{"tags": {"x-1": "1"}}`},
+		{name: "the first preserved tag, by name", rules: `preserve: [/tags/x]`, a: `{}`, b: `{"tags": {"x": "1"}}`},
 		{name: "a preserved tag that is declared", rules: `preserve: [/tags/x-*]`, request: `{"tags": {"x-1": "1"}}`, a: `{"tags": {"x-1": "1"}}`, b: `{"tags": {"x-1": "2"}}`, counts: true},
 		{name: "a foreign element", rules: `preserve: [/l/k8s-*]`, request: `{"l": [{"name": "a"}]}`, a: `{"l": [{"name": "a"}]}`, b: `{"l": [{"name": "k8s-1"}, {"name": "a"}]}`},
 		{name: "a stray element", rules: `preserve: [/l/k8s-*]`, request: `{"l": [{"name": "a"}]}`, a: `{"l": [{"name": "a"}]}`, b: `{"l": [{"name": "a"}, {"name": "x"}]}`, counts: true},

@@ -94,11 +94,11 @@ func (p *place) preservedBy() *rules.Rule {
 
 // flooredBy returns the rule under which the declared value is a floor that Azure may grow past, or nil.
 func (p *place) flooredBy() *rules.Rule {
-	if p == nil || ordinal(p.declared.only()) == nil {
+	if p == nil {
 		return nil
 	}
 	for rule := range p.cursor.Rules() {
-		if rule.IfGreater && p.satisfies(rule.When) {
+		if rule.IfGreater && ordinal(p.declared.only()) != nil && p.satisfies(rule.When) {
 			return rule
 		}
 	}

@@ -69,8 +69,9 @@ func isARMID(text []byte) bool {
 	return false
 }
 
+// equalFold compares with an ASCII word. It is quick to say no, which is nearly always the answer.
 func equalFold(text []byte, want string) bool {
-	return len(text) == len(want) && bytes.EqualFold(text, []byte(want))
+	return len(text) == len(want) && text[0]|0x20 == want[0]|0x20 && bytes.EqualFold(text, []byte(want))
 }
 
 // scalarText gives a string, number or boolean as text, so that 5 and "5" compare equal.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/putless/putless/pkg/internal/rulefile"
 )
@@ -32,7 +33,8 @@ func newNode() *node {
 func (n *node) add(rule *Rule) {
 	for i, segment := range rule.segments {
 		n.preservesBelow = n.preservesBelow || rule.Kind == Preserve
-		if i == len(rule.segments)-1 && rulefile.IsGlob(segment) && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
+		entry := rulefile.IsGlob(segment) || i > 0 && rule.segments[i-1] == "tags"
+		if i == len(rule.segments)-1 && entry && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
 			n.hidesEntries = rule
 		}
 		n = n.child(segment)
@@ -63,20 +65,36 @@ func (n *node) child(segment string) *node {
 // Step moves to the member or element that goes by any of the names.
 func (c Cursor) Step(names ...string) Cursor {
 	var next Cursor
+	var buffer [64]byte
 	for _, name := range names {
-		name = strings.ToLower(name)
+		lower := appendLower(buffer[:0], name)
 		for _, n := range c.nodes {
-			if child := n.literals[name]; child != nil {
+			if child := n.literals[string(lower)]; child != nil {
 				next = next.with(child)
 			}
 			for _, child := range n.globs {
-				if rulefile.MatchGlob(child.glob, name) {
+				if rulefile.MatchGlob(child.glob, string(lower)) {
 					next = next.with(child)
 				}
 			}
 		}
 	}
 	return next
+}
+
+// appendLower is strings.ToLower without its allocation.
+func appendLower(out []byte, name string) []byte {
+	for i := range len(name) {
+		switch b := name[i]; {
+		case b >= utf8.RuneSelf:
+			return append(out, strings.ToLower(name[i:])...)
+		case 'A' <= b && b <= 'Z':
+			out = append(out, b+'a'-'A')
+		default:
+			out = append(out, b)
+		}
+	}
+	return out
 }
 
 func (c Cursor) with(n *node) Cursor {
@@ -120,7 +138,7 @@ func (c Cursor) PreservesBelow() bool {
 	return slices.ContainsFunc(c.nodes, func(n *node) bool { return n.preservesBelow })
 }
 
-// HidesEntries returns a rule that hides entries of the collection at the cursor by wildcard, as /tags/team-* does, or nil.
+// HidesEntries returns a rule that hides entries of the collection at the cursor, such as a tag or whatever a wildcard matches, or nil.
 func (c Cursor) HidesEntries() *Rule {
 	for _, n := range c.nodes {
 		if n.hidesEntries != nil {

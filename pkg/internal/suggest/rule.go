@@ -94,7 +94,7 @@ func (s search) addRemedy(spec *rulefile.Spec, paths []string) error {
 	return problems.Err()
 }
 
-// addWildcards deals with an object that came into being with a hidden member. Only /tags/owner* hides an empty /tags too.
+// addWildcards deals with an object that came into being with a hidden member. Only /labels/owner* hides an empty /labels too.
 func addWildcards(spec *rulefile.Spec, paths []string) error {
 	widen := func(rule *rulefile.Text) {
 		if slices.Contains(paths, string(jsontext.Pointer(rule.Value).Parent())) && !strings.HasSuffix(rule.Value, "*") {
