@@ -1,5 +1,6 @@
 BIN      ?= bin
 PKGS     ?= ./...
+BENCH    ?= .
 FUZZTIME ?= 5000x
 PUTLESS_CORPUS ?= ../shared/corpus
 
@@ -11,7 +12,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help build dist image test-install demo test corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help bench build dist image test-install demo test corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -47,6 +48,10 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 
 soak: ## Compare putless with always-PUT over 100,000 random histories
 	go test -count=1 -timeout 6h -v -run '^TestAzureEndsUpAsUnderAlwaysPut$$' ./test/simulation -rapid.checks=100000
+
+bench: control-plane ## Run the benchmarks, for about an hour; BENCH picks some, as in BENCH=Quota
+	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
+	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h ./test/...
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)

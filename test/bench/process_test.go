@@ -1,0 +1,116 @@
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+func check(b *testing.B, err error) {
+	if err != nil {
+		b.Helper()
+		b.Fatal(err)
+	}
+}
+
+func build(b *testing.B, pkg string) string {
+	program := filepath.Join(b.TempDir(), filepath.Base(pkg))
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, pkg).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	return program
+}
+
+func await(b *testing.B, what string, done func() bool) {
+	for deadline := time.Now().Add(30 * time.Minute); !done(); time.Sleep(250 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.Fatal("gave up waiting for", what)
+		}
+	}
+}
+
+// process is an operator, measured through its own metrics.
+type process struct {
+	*testing.B
+	cmd     *exec.Cmd
+	metrics string
+}
+
+func startProcess(b *testing.B, variables []string, program string, args ...string) *process {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(b, err)
+	address := listener.Addr().String()
+	check(b, listener.Close())
+
+	log, err := os.Create(filepath.Join(b.TempDir(), "log"))
+	check(b, err)
+	p := &process{B: b, cmd: exec.Command(program, append(args, "--metrics-bind-address="+address)...), metrics: "http://" + address + "/metrics"}
+	p.cmd.Env, p.cmd.Stderr = variables, log
+	check(b, p.cmd.Start())
+	b.Cleanup(p.stop)
+	for started := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		if connection, err := net.Dial("tcp", address); err == nil {
+			check(b, connection.Close())
+			return p
+		} else if time.Since(started) > time.Minute {
+			output, _ := os.ReadFile(log.Name())
+			b.Fatalf("%s did not start: %s", program, output)
+		}
+	}
+}
+
+func (p *process) stop() {
+	if p.cmd.ProcessState == nil {
+		check(p.B, p.cmd.Process.Signal(os.Interrupt))
+		check(p.B, p.cmd.Wait())
+	}
+}
+
+// sample maps each series, as Prometheus writes it, to its value.
+type sample map[string]float64
+
+func (p *process) scrape() sample {
+	response, err := http.Get(p.metrics)
+	check(p.B, err)
+	defer response.Body.Close()
+	values := sample{}
+	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		if line := lines.Text(); !strings.HasPrefix(line, "#") {
+			space := strings.LastIndexByte(line, ' ')
+			values[line[:space]], err = strconv.ParseFloat(line[space+1:], 64)
+			check(p.B, err)
+		}
+	}
+	return values
+}
+
+// sum adds up the series that match a regular expression.
+func (s sample) sum(pattern string) (total float64) {
+	matcher := regexp.MustCompile("^" + pattern)
+	for series, value := range s {
+		if matcher.MatchString(series) {
+			total += value
+		}
+	}
+	return total
+}
+
+// peakMiB is the most memory that the process has had resident. Only Linux tells.
+func (p *process) peakMiB() float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	check(p.B, err)
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kib float64
+	_, err = fmt.Sscan(rest, &kib)
+	check(p.B, err)
+	return kib / 1024
+}
