@@ -22,7 +22,10 @@ const inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/na
 
 const operatorHelp = `Reconcile the ARMResources of a cluster with Azure.
 
-Credentials come from azidentity's default chain. These variables mean what they do to Azure Service Operator:
+An object uses the credential in the Secret that its annotation serviceoperator.azure.com/credential-from names, or else
+in its namespace's Secret aso-credential, or else the operator's own, which comes from azidentity's default chain.
+
+These variables mean what they do to Azure Service Operator:
 
   AZURE_SUBSCRIPTION_ID            the parent of objects that name none
   AZURE_SYNC_PERIOD                the time between reads of a resource, or never (default 15m)
@@ -30,16 +33,17 @@ Credentials come from azidentity's default chain. These variables mean what they
   AZURE_RESOURCE_MANAGER_ENDPOINT  ARM's URL, for another cloud
   AZURE_RESOURCE_MANAGER_AUDIENCE  what tokens are requested for, for another cloud
   AZURE_AUTHORITY_HOST             Entra ID's URL, for another cloud
+  AZURE_FEDERATED_TOKEN_FILE       the service account token, for workload identity
   MAX_CONCURRENT_RECONCILES        the number of workers
   DEFAULT_RECONCILE_POLICY         manage, skip or detach-on-delete (default manage)
   POD_NAMESPACE                    where the key and the lease are kept (default the pod's, then the kubeconfig's)`
 
 func newOperatorCommand() *cobra.Command {
 	var (
-		cfg        = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", ReadRate: 20, WriteRate: 8}}
-		kubeconfig string
-		snapshots  bool
-		logging    zap.Options
+		cfg                                        = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", ReadRate: 20, WriteRate: 8}}
+		kubeconfig                                 string
+		snapshots, ownCredential, workloadIdentity bool
+		logging                                    zap.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "operator",
@@ -47,7 +51,7 @@ func newOperatorCommand() *cobra.Command {
 		Long:  operatorHelp,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			cfg.NoSnapshots = !snapshots
+			cfg.NoSnapshots, cfg.Entra.NoWorkloadIdentity = !snapshots, !workloadIdentity
 			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 				return err
 			}
@@ -57,8 +61,10 @@ func newOperatorCommand() *cobra.Command {
 			if err := useCluster(&cfg, kubeconfig, inClusterNamespaceFile); err != nil {
 				return err
 			}
-			if cfg.Credential, err = azureCredential(); err != nil {
-				return err
+			if ownCredential {
+				if cfg.Credential, err = azureCredential(); err != nil {
+					return err
+				}
 			}
 			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
 			log.SetLogger(cfg.Logger)
@@ -77,6 +83,9 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")
 	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")
+	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")
+	flags.StringVar(&cfg.ScopesFile, "scopes-file", "", "a YAML `file` that maps namespaces to the ARM scopes where they may use the operator's own credential, reloaded on change (default no limit)")
+	flags.BoolVar(&workloadIdentity, "tenant-workload-identity", true, "let Secrets use workload identity, by which any namespace can name any identity that trusts the operator's service account")
 	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
 	logging.BindFlags(logFlags)
 	flags.AddGoFlagSet(logFlags)

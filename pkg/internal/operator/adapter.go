@@ -2,7 +2,6 @@
 package operator
 
 import (
-	"context"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -24,30 +24,34 @@ const (
 	reasonWaitingForValue  = "WaitingForValue"
 	reasonWaitingForExport = "WaitingForExport"
 	reasonExportConflict   = "ExportConflict"
+
+	reasonNoCredential      = "NoCredential"
+	reasonInvalidCredential = "InvalidCredential"
+	reasonCredentialFailed  = "CredentialFailed"
+	reasonScopeRefused      = "ScopeRefused"
 )
 
-// resourceGetter reads a resource from Azure.
-type resourceGetter interface {
-	Get(ctx context.Context, id arm.ID, apiVersion string) (arm.Resource, error)
-}
-
 type adapter struct {
-	cache        client.Reader // ARMResources, and the metadata of Secrets and ConfigMaps
-	api          client.Client // uncached
-	azure        resourceGetter
-	subscription arm.ID // zero if the operator has none
+	cache client.Reader // ARMResources, and the metadata of Secrets and ConfigMaps
+	api   client.Client // uncached
 
-	// wake asks for a sync. It is set before the first one.
+	own          *arm.Client // nil if the operator has no credential
+	subscription arm.ID      // zero if it has none
+	scopes       *tenant.Scopes
+	tenants      *credentials // nil to use own for every object
+
+	// wake asks for a sync. It does nothing until the controller has started.
 	wake func(types.NamespacedName)
 
 	memories sync.Map // types.NamespacedName to *memory
 }
 
 var (
-	_ reconciler.Adapter[*v1alpha1.ARMResource]  = (*adapter)(nil)
-	_ reconciler.Reporter[*v1alpha1.ARMResource] = (*adapter)(nil)
-	_ reconciler.Exporter[*v1alpha1.ARMResource] = (*adapter)(nil)
-	_ reconciler.Forgetter                       = (*adapter)(nil)
+	_ reconciler.Adapter[*v1alpha1.ARMResource]   = (*adapter)(nil)
+	_ reconciler.Connector[*v1alpha1.ARMResource] = (*adapter)(nil)
+	_ reconciler.Reporter[*v1alpha1.ARMResource]  = (*adapter)(nil)
+	_ reconciler.Exporter[*v1alpha1.ARMResource]  = (*adapter)(nil)
+	_ reconciler.Forgetter                        = (*adapter)(nil)
 )
 
 func (*adapter) Conditions(obj *v1alpha1.ARMResource) *[]metav1.Condition {

@@ -3,6 +3,8 @@ package operator
 import (
 	"context"
 	"errors"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -17,6 +19,8 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/internal/tenant"
 )
 
 const groupID = "/subscriptions/s/resourceGroups/rg"
@@ -30,9 +34,9 @@ type bench struct {
 	woken               []string
 }
 
-func (b *bench) Get(context.Context, arm.ID, string) (arm.Resource, error) {
+func (b *bench) Do(r *http.Request) (*http.Response, error) {
 	b.gets++
-	return arm.Resource{Body: []byte(b.live)}, nil
+	return &http.Response{Request: r, StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(b.live))}, nil
 }
 
 func (b *bench) IndexField(_ context.Context, obj client.Object, field string, keys client.IndexerFunc) error {
@@ -53,7 +57,9 @@ func newBench(t *testing.T, objects ...client.Object) *bench {
 	must(t, addIndexes(t.Context(), b))
 	subscription, err := subscriptionScope("s")
 	must(t, err)
-	b.adapter = &adapter{cache: cluster, azure: b, subscription: subscription}
+	own, err := arm.NewClient(armtest.Credential{}, arm.Options{Transport: b})
+	must(t, err)
+	b.adapter = &adapter{cache: cluster, own: own, subscription: subscription}
 	b.wake = func(key types.NamespacedName) { b.woken = append(b.woken, key.Name) }
 	b.api = interceptor.NewClient(cluster, interceptor.Funcs{
 		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
@@ -69,6 +75,7 @@ func newBench(t *testing.T, objects ...client.Object) *bench {
 			return c.Update(ctx, obj, opts...)
 		},
 	})
+	b.tenants = newCredentials(b.api, tenant.Entra{}, arm.Options{Transport: b})
 	return b
 }
 

@@ -63,6 +63,7 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	if err != nil {
 		return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.body: %w", err))
 	}
+	reads := sourceReads{}
 	for i, from := range obj.Spec.ValuesFrom {
 		field := fmt.Sprintf("spec.valuesFrom[%d]", i)
 		var value any
@@ -74,7 +75,7 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 			if value = text; h.kind == secretKind {
 				desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
 			}
-		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef); err != nil {
+		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef, reads); err != nil {
 			return err
 		} else if text, ok := tellingSecret(from.ResourceRef.Path, value); ok {
 			desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})

@@ -25,7 +25,8 @@ import (
 	"github.com/putless/putless/pkg/rules"
 )
 
-// Inspect compares an ARMResource with Azure as an operator with this configuration would. It writes nothing, anywhere.
+// Inspect compares an ARMResource with Azure as an operator with this configuration would. It writes nothing, anywhere,
+// and reads Azure with cfg.Credential whatever credential the object has.
 func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name client.ObjectKey) (*diffreport.Comparison, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
@@ -65,7 +66,7 @@ func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name clie
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
-	a := &adapter{cache: api, api: api, azure: azure, subscription: subscription}
+	a := &adapter{cache: api, api: api, own: azure, subscription: subscription}
 	if err := a.declare(ctx, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}

@@ -35,11 +35,8 @@ func (a *adapter) locate(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID
 
 func (a *adapter) parentID(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
 	switch parent := obj.Spec.Parent; {
-	case parent == nil && a.subscription.IsZero():
-		return arm.ID{}, reconciler.Invalid(reasonNoSubscription,
-			errors.New("spec.parent is left out and the operator has no AZURE_SUBSCRIPTION_ID: set that variable, or create the object with a parent"))
 	case parent == nil:
-		return a.subscription, nil
+		return a.subscriptionOf(ctx, obj)
 	case parent.Name != "":
 		return a.namedParentID(ctx, obj)
 	case parent.ID == tenantID:
@@ -51,6 +48,19 @@ func (a *adapter) parentID(ctx context.Context, obj *v1alpha1.ARMResource) (arm.
 		}
 		return id, nil
 	}
+}
+
+func (a *adapter) subscriptionOf(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
+	switch credential, err := a.credentialOf(ctx, obj); {
+	case err != nil:
+		return arm.ID{}, err
+	case credential != nil:
+		return credential.Subscription, nil
+	case a.subscription.IsZero():
+		return arm.ID{}, reconciler.Invalid(reasonNoSubscription,
+			errors.New("spec.parent is left out and the operator has no AZURE_SUBSCRIPTION_ID: set that variable, or create the object with a parent"))
+	}
+	return a.subscription, nil
 }
 
 func (a *adapter) namedParentID(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {

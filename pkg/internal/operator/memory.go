@@ -3,6 +3,7 @@ package operator
 import (
 	"crypto/sha256"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,6 +14,8 @@ import (
 // memory is what spares one ARMResource all API calls at rest. Losing it costs reads, never a write.
 type memory struct {
 	uid types.UID
+	// pinned stands in for a pinAnnotation that was stripped.
+	pinned atomic.Bool
 
 	// Only the object's own sync uses these.
 	generation int64
@@ -55,4 +58,15 @@ func (a *adapter) memoryOf(obj *v1alpha1.ARMResource) *memory {
 	}
 }
 
-func (a *adapter) Forget(key types.NamespacedName) { a.memories.Delete(key) }
+// recall is memoryOf for an object that may have none, and needs none.
+func (a *adapter) recall(obj *v1alpha1.ARMResource) *memory {
+	if stored, found := a.memories.Load(client.ObjectKeyFromObject(obj)); found && stored.(*memory).uid == obj.UID {
+		return stored.(*memory)
+	}
+	return nil
+}
+
+func (a *adapter) Forget(key types.NamespacedName) {
+	a.memories.Delete(key)
+	a.tenants.release(key)
+}

@@ -1,10 +1,10 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -13,12 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/tenant"
 )
 
-const (
-	tokenTimeout   = 15 * time.Second
-	publicAudience = "https://management.core.windows.net/"
-)
+const tokenTimeout = 15 * time.Second
 
 // checkCluster finds at once what the cache would retry for minutes and then report as a timeout.
 func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
@@ -41,13 +39,19 @@ func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 	return nil
 }
 
+// checkCredential also notes whose token it got, since a managed identity needs no AZURE_CLIENT_ID.
 func checkCredential(ctx context.Context, cfg *Config) error {
+	if cfg.Credential == nil {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, tokenTimeout)
 	defer cancel()
-	scope := cmp.Or(cfg.ARM.Audience, publicAudience) + "/.default"
-	if _, err := cfg.Credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}}); err != nil {
+	token, err := cfg.Credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{tenant.Scope(cfg.ARM)}})
+	if err != nil {
 		return fmt.Errorf("cannot get an Azure token: %w\n"+
-			"Give the pod a workload or managed identity, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET, or run `az login`", err)
+			"Give the pod a workload or managed identity, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET, or run `az login`. "+
+			"If every namespace brings its own credential, pass --own-credential=false", err)
 	}
+	cfg.Entra.OwnClientIDs = append(slices.Clone(cfg.Entra.OwnClientIDs), tenant.ClientIDOf(token.Token))
 	return nil
 }

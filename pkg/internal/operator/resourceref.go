@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,7 +17,7 @@ import (
 const idPath v1alpha1.Pointer = "/id"
 
 // resourceValue resolves a resourceRef. The source's own syncs keep the value fresh, so at rest it costs no GET.
-func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref *v1alpha1.ResourceRef) (any, error) {
+func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref *v1alpha1.ResourceRef, reads sourceReads) (any, error) {
 	on := dependency{field: field, name: ref.Name, reason: reasonWaitingForValue}
 	source, err := a.sibling(ctx, obj, ref.Name)
 	if err != nil {
@@ -39,7 +40,7 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 	case ref.Path == idPath:
 		return source.Status.ID, nil
 	case !known:
-		if value, err = a.fetch(ctx, source, ref.Path); err != nil {
+		if value, err = a.fetch(ctx, source, ref.Path, reads); err != nil {
 			return nil, fmt.Errorf("%s: reading ARMResource %q from Azure: %w", field, ref.Name, err)
 		}
 	}
@@ -49,13 +50,40 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 	return json.RawMessage(value), nil
 }
 
-// fetch reads the source once for all its referrers, for a path that none of its syncs has kept yet.
-func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer) ([]byte, error) {
+// sourceReads holds the bodies that one sync has read from Azure, by the names of their ARMResources.
+type sourceReads map[string][]byte
+
+// readSource reads with the source's credential and within its scopes, whatever the referrer's are.
+func (a *adapter) readSource(ctx context.Context, source *v1alpha1.ARMResource, reads sourceReads) ([]byte, error) {
+	if body, ok := reads[source.Name]; ok {
+		return body, nil
+	}
 	id, err := arm.ParseID(source.Status.ID)
 	if err != nil {
 		return nil, err
 	}
-	live, err := a.azure.Get(ctx, id, source.Spec.APIVersion)
+	azure, _, err := a.clientFor(ctx, source, id)
+	if _, passing := errors.AsType[*arm.Error](err); passing {
+		return nil, err
+	} else if err != nil {
+		return nil, reconciler.Waiting(reasonWaitingForValue, err)
+	}
+	// Only the first read waits for quota. If a later one could, the sync might never get through them all.
+	urgency := arm.Urgent
+	if len(reads) > 0 {
+		urgency = arm.Immediate
+	}
+	if wait := azure.Admit(id, arm.Reads, urgency); wait > 0 {
+		return nil, reconciler.Paced(wait)
+	}
+	live, err := azure.Get(ctx, id, source.Spec.APIVersion)
+	reads[source.Name] = live.Body
+	return live.Body, err
+}
+
+// fetch reads the source once for all its referrers, for a path that none of its syncs has kept yet.
+func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) ([]byte, error) {
+	body, err := a.readSource(ctx, source, reads)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +92,7 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 		return nil, err
 	}
 	wanted[path] = nil
-	values, err := pick(live.Body, wanted)
+	values, err := pick(body, wanted)
 	if err != nil {
 		return nil, err
 	}

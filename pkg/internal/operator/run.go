@@ -26,6 +26,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/tenant"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -41,8 +42,11 @@ const (
 // Config is all that one operator needs. Several can run in one process.
 type Config struct {
 	Kubernetes *rest.Config
+	// Credential is the operator's own. Without one, every object needs a Secret.
 	Credential azcore.TokenCredential
-	ARM        arm.Options
+	// ARM applies to every credential, and Entra to those in Secrets.
+	ARM   arm.Options
+	Entra tenant.Entra
 	// Registerer takes the putless metrics. The default is controller-runtime's, which MetricsAddress serves.
 	Registerer prometheus.Registerer
 	// Logger defaults to controller-runtime's.
@@ -71,6 +75,15 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	opts, err := reconcilerOptions(cfg)
 	if err != nil {
 		return nil, err
+	}
+	a, azure := &adapter{subscription: subscription}, armOptions(cfg, opts.Metrics)
+	if a.own, err = ownClient(cfg.Credential, azure); err != nil {
+		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+	}
+	if cfg.ScopesFile != "" {
+		if a.scopes, err = tenant.LoadScopes(cfg.ScopesFile); err != nil {
+			return nil, fmt.Errorf("--scopes-file: %w", err)
+		}
 	}
 
 	scheme := runtime.NewScheme()
@@ -105,7 +118,12 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 			return nil, err
 		}
 	}
-	a := &adapter{cache: mgr.GetCache(), api: api, azure: opts.Client, subscription: subscription}
+	a.cache, a.api, a.tenants = mgr.GetCache(), api, newCredentials(api, cfg.Entra, azure)
+	if a.scopes != nil {
+		if err := mgr.Add(scopesReloader{a, mgr.GetLogger().WithValues("file", cfg.ScopesFile)}); err != nil {
+			return nil, err
+		}
+	}
 	return mgr, reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch)
 }
 
@@ -125,18 +143,30 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 	if registerer == nil {
 		registerer = ctrlmetrics.Registry
 	}
-	if opts.Metrics, err = metrics.New(registerer); err != nil {
-		return opts, err
-	}
+	opts.Metrics, err = metrics.New(registerer)
+	return opts, err
+}
+
+// armOptions are shared by the clients of all credentials.
+func armOptions(cfg *Config, m *metrics.Metrics) arm.Options {
 	azure := cfg.ARM
+	if azure.Transport == nil {
+		azure.Transport = sharedTransport()
+	}
 	if cfg.ReadRate > 0 && cfg.WriteRate > 0 {
 		azure.Pacer = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate, WriteRate: cfg.WriteRate})
 	}
-	azure.Policies = append(slices.Clone(azure.Policies), opts.Metrics.Policy())
-	if opts.Client, err = arm.NewClient(cfg.Credential, azure); err != nil {
-		return opts, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+	azure.Policies = append(slices.Clone(azure.Policies), m.Policy())
+	return azure
+}
+
+// ownClient returns nil for no credential, and checks the options all the same.
+func ownClient(credential azcore.TokenCredential, opts arm.Options) (*arm.Client, error) {
+	if credential == nil {
+		_, err := arm.NewClient(struct{ azcore.TokenCredential }{}, opts)
+		return nil, err
 	}
-	return opts, nil
+	return arm.NewClient(credential, opts)
 }
 
 func newManager(cfg *Config, scheme *runtime.Scheme) (manager.Manager, error) {

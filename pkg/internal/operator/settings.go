@@ -28,6 +28,8 @@ type Settings struct {
 	MaxConcurrentReconciles int
 	RulesDir                string
 	NoSnapshots             bool
+	// ScopesFile limits where each namespace may use the operator's own credential.
+	ScopesFile string
 	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.
 	ReadRate, WriteRate float64
 
@@ -66,8 +68,17 @@ func (c *Config) ReadEnvironment(getenv func(string) string) error {
 		c.ARM.Audience = value
 		return nil
 	})
-	read("AZURE_AUTHORITY_HOST", func(value string) error { // azidentity reads it itself
+	read("AZURE_AUTHORITY_HOST", func(value string) error {
+		c.Entra.Host = value
 		return checkHTTPS(value, "https://login.microsoftonline.com/")
+	})
+	read("AZURE_FEDERATED_TOKEN_FILE", func(value string) error {
+		c.Entra.TokenFile = value
+		return nil
+	})
+	read("AZURE_CLIENT_ID", func(value string) error {
+		c.Entra.OwnClientIDs = []string{value}
+		return nil
 	})
 	read("AZURE_TARGET_NAMESPACES", func(value string) (err error) {
 		c.TargetNamespaces, err = parseNamespaces(value)

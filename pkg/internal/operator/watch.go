@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -31,7 +32,7 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	for _, index := range []string{byParent, bySource, byInput, byTarget} {
-		keys := func(obj client.Object) []string { return indexKeys(&obj.(*v1alpha1.ARMResource).Spec)[index] }
+		keys := func(obj client.Object) []string { return indexKeys(obj.(*v1alpha1.ARMResource))[index] }
 		if err := indexer.IndexField(ctx, &v1alpha1.ARMResource{}, index, keys); err != nil {
 			return fmt.Errorf("indexing ARMResources: %w", err)
 		}
@@ -44,9 +45,11 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	return nil
 }
 
-// indexKeys returns, by index, the objects that spec names.
-func indexKeys(spec *v1alpha1.ARMResourceSpec) map[string][]string {
-	keys := map[string][]string{}
+// indexKeys returns, by index, the objects that obj depends on or writes.
+func indexKeys(obj *v1alpha1.ARMResource) map[string][]string {
+	spec := &obj.Spec
+	credential, _ := credentialName(obj)
+	keys := map[string][]string{byInput: {holder{secretKind, credential}.indexKey()}}
 	if spec.Parent != nil && spec.Parent.Name != "" {
 		keys[byParent] = []string{string(spec.Parent.Name)}
 	}
@@ -91,8 +94,14 @@ func (a *adapter) indexed(ctx context.Context, namespace, index, key string) ([]
 // watch adds all that wakes an object besides its own changes. The initial lists wake nothing,
 // since every object is synced after a start.
 func (a *adapter) watch(b *builder.Builder) {
+	var started atomic.Pointer[queue]
+	a.wake = func(key types.NamespacedName) {
+		if q := started.Load(); q != nil {
+			(*q).Add(reconcile.Request{NamespacedName: key})
+		}
+	}
 	b.WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
-		a.wake = func(key types.NamespacedName) { q.Add(reconcile.Request{NamespacedName: key}) }
+		started.Store(&q)
 		return nil
 	}))
 	b.Watches(&v1alpha1.ARMResource{}, a.onReady())

@@ -1,0 +1,56 @@
+package operator
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+)
+
+const someGUID = "aaaaaaaa-0000-0000-0000-000000000001"
+
+func credentialSecret() *corev1.Secret {
+	id := []byte(someGUID)
+	return &corev1.Secret{ObjectMeta: named(namespaceCredential), Data: map[string][]byte{
+		"AZURE_SUBSCRIPTION_ID": id, "AZURE_TENANT_ID": id, "AZURE_CLIENT_ID": id, "AZURE_CLIENT_SECRET": []byte("secret"),
+	}}
+}
+
+func TestACredentialIsSharedAndDroppedWithItsLastUser(t *testing.T) {
+	secret, one, two := credentialSecret(), resource(t, "one", "", ready), resource(t, "two", "", ready)
+	b := newBench(t, secret)
+	first, err := b.credentialOf(t.Context(), one)
+	must(t, err)
+	secret.Labels = map[string]string{"only": "metadata"}
+	must(t, b.cluster.Update(t.Context(), secret))
+	if second, err := b.credentialOf(t.Context(), two); err != nil || first == nil || second != first {
+		t.Fatalf("got %p and %p, %v, want one credential", first, second, err)
+	}
+	b.Forget(client.ObjectKeyFromObject(one))
+	if len(b.tenants.bySecret) != 1 {
+		t.Error("a credential in use was dropped")
+	}
+	b.Forget(client.ObjectKeyFromObject(two))
+	if len(b.tenants.bySecret)+len(b.tenants.byUser) != 0 {
+		t.Error("an unused credential was kept")
+	}
+}
+
+func TestANewObjectFindsASecretThatTheCacheLacks(t *testing.T) {
+	b := newBench(t, credentialSecret())
+	b.cache = fake.NewClientBuilder().WithScheme(testScheme(t)).Build()
+	if address, err := b.Locate(t.Context(), resource(t, "x", "")); err != nil || address.ID.Subscription() != someGUID {
+		t.Errorf("got %s, %v, want the Secret's subscription", address.ID, err)
+	}
+}
+
+func TestAStrippedPinStillHolds(t *testing.T) {
+	b := newBench(t, resource(t, "x", "", ready))
+	obj := resource(t, "x", "")
+	must(t, b.cluster.Get(t.Context(), client.ObjectKeyFromObject(obj), obj))
+	must(t, b.pin(t.Context(), obj, namespaceCredential))
+	obj.Annotations = nil
+	_, err := b.credentialOf(t.Context(), obj)
+	wantError(t, err, "has used a credential from a Secret")
+}

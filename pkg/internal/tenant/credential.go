@@ -1,0 +1,163 @@
+// Package tenant keeps namespaces apart in Azure: it makes ARM clients from the credentials that tenants keep in Secrets,
+// and says where each namespace may use the operator's own.
+package tenant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"github.com/putless/putless/pkg/arm"
+)
+
+const (
+	// asoTokenFile is where Azure Service Operator's pod has its service account token.
+	asoTokenFile   = "/var/run/secrets/tokens/azure-identity"
+	publicAudience = "https://management.core.windows.net/"
+)
+
+// Entra is the operator's part in every credential, which no Secret can change.
+type Entra struct {
+	// Host is the authority's URL, and defaults to the public cloud's.
+	Host string
+	// Transport defaults to azcore's.
+	Transport policy.Transporter
+	// TokenFile holds the service account token that workload identity presents.
+	TokenFile string
+	// OwnClientIDs are the operator's. They trust that token, so no Secret may name one for workload identity.
+	OwnClientIDs []string
+	// NoWorkloadIdentity refuses the Secrets that ask for it.
+	NoWorkloadIdentity bool
+}
+
+// Scope is what tokens for ARM are requested for.
+func Scope(opts arm.Options) string { return cmp.Or(opts.Audience, publicAudience) + "/.default" }
+
+// Credential is a tenant's identity. It is safe for concurrent use.
+type Credential struct {
+	// Subscription is the parent of objects that name none.
+	Subscription arm.ID
+
+	client *arm.Client
+	// tokens has the home tenant's first, and then those of the additional tenants.
+	tokens []*tokenSource
+}
+
+// NewCredential reads the data of a Secret. It sends nothing, and its error holds no value from the Secret.
+func NewCredential(data map[string][]byte, entra Entra, opts arm.Options) (*Credential, error) {
+	s, err := parse(data)
+	if err != nil {
+		return nil, err
+	}
+	identity, cure, err := entra.identity(s)
+	if err != nil {
+		return nil, err
+	}
+	c := &Credential{}
+	for _, tenant := range append([]string{s.tenant}, s.additionalTenants...) {
+		c.tokens = append(c.tokens, &tokenSource{
+			identity: identity, request: policy.TokenRequestOptions{Scopes: []string{Scope(opts)}, TenantID: tenant},
+			cure: cure, hidden: s.clientSecret,
+		})
+	}
+	if c.Subscription, err = arm.ParseID("/subscriptions/" + s.subscription); err != nil {
+		return nil, err
+	}
+	opts.Principal = s.client
+	if len(c.tokens) > 1 {
+		opts.Policies = append([]policy.Policy{auxiliaryTokens(c.tokens[1:])}, opts.Policies...)
+	}
+	c.client, err = arm.NewClient(c.tokens[0], opts)
+	return c, err
+}
+
+// Client returns the ARM client once it has its tokens. It fails with a *TokenError, and never waits for long.
+func (c *Credential) Client(ctx context.Context) (*arm.Client, error) {
+	for _, source := range c.tokens {
+		if _, err := source.get(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c.client, nil
+}
+
+// identity also returns what to do if Entra ID refuses it.
+func (e Entra) identity(s secret) (identity azcore.TokenCredential, cure string, err error) {
+	// Instance discovery is off throughout: the operator chose the host, which needs no vouching by the public cloud's.
+	common := azcore.ClientOptions{
+		Cloud:     cloud.Configuration{ActiveDirectoryAuthorityHost: cmp.Or(e.Host, cloud.AzurePublic.ActiveDirectoryAuthorityHost)},
+		Transport: e.Transport,
+		Retry:     policy.RetryOptions{MaxRetries: -1},
+	}
+	const check = "Check " + keyTenant + ", " + keyClient + " and "
+	switch {
+	case s.clientSecret != "":
+		identity, err = azidentity.NewClientSecretCredential(s.tenant, s.client, s.clientSecret, &azidentity.ClientSecretCredentialOptions{
+			ClientOptions: common, AdditionallyAllowedTenants: s.additionalTenants, DisableInstanceDiscovery: true,
+		})
+		return identity, check + keySecret, err
+
+	case len(s.certificate) > 0:
+		chain, key, err := azidentity.ParseCertificates(s.certificate, s.password)
+		if err == nil {
+			identity, err = azidentity.NewClientCertificateCredential(s.tenant, s.client, chain, key, &azidentity.ClientCertificateCredentialOptions{
+				ClientOptions: common, AdditionallyAllowedTenants: s.additionalTenants, DisableInstanceDiscovery: true,
+			})
+		}
+		if err != nil { // The parsers' errors may quote their input.
+			return nil, "", fmt.Errorf("%s must hold a certificate and its RSA key, either as unencrypted PEM with no password, "+
+				"or as PKCS #12 (openssl pkcs12 -export -legacy) with its password in %s", keyCertificate, keyPassword)
+		}
+		return identity, check + keyCertificate, nil
+	}
+
+	if err := e.allowWorkloadIdentity(s.client); err != nil {
+		return nil, "", fmt.Errorf("with neither %s nor %s it asks for workload identity, %w", keySecret, keyCertificate, err)
+	}
+	identity, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
+		ClientOptions: common, AdditionallyAllowedTenants: s.additionalTenants, DisableInstanceDiscovery: true,
+		TenantID: s.tenant, ClientID: s.client, TokenFilePath: e.tokenFile(),
+	})
+	return identity, check + "that the identity has a federated credential for the operator's service account", err
+}
+
+func (e Entra) tokenFile() string { return cmp.Or(e.TokenFile, asoTokenFile) }
+
+func (e Entra) allowWorkloadIdentity(client string) error {
+	if e.NoWorkloadIdentity {
+		return errors.New("which the operator has turned off with --tenant-workload-identity=false: add one of those keys")
+	}
+	if slices.ContainsFunc(e.OwnClientIDs, func(own string) bool { return strings.EqualFold(own, client) }) {
+		return fmt.Errorf("and %s is the operator's own: name an identity of yours", keyClient)
+	}
+	if _, err := os.Stat(e.tokenFile()); err != nil {
+		return fmt.Errorf("and the operator's pod has no token at %s: add one of those keys, or have the pod set up for workload identity", e.tokenFile())
+	}
+	return nil
+}
+
+// auxiliaryTokens lets a request refer to resources in other tenants.
+type auxiliaryTokens []*tokenSource
+
+func (sources auxiliaryTokens) Do(req *policy.Request) (*http.Response, error) {
+	var bearers []string
+	for _, source := range sources {
+		token, err := source.get(req.Raw().Context())
+		if err != nil {
+			return nil, &arm.Error{Code: "CredentialFailed", Message: err.Error(), Class: arm.Transient}
+		}
+		bearers = append(bearers, "Bearer "+token.Token)
+	}
+	req.Raw().Header.Set("X-Ms-Authorization-Auxiliary", strings.Join(bearers, ", "))
+	return req.Next()
+}
