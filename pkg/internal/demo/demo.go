@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"strings"
 	"time"
 
@@ -138,6 +139,8 @@ func (d *demo) start(ctx context.Context, manifests []manifest) (err error) {
 	if err := d.seedAzure(); err != nil {
 		return err
 	}
+	// A seed below a declared resource must be there before the operator writes below the seed. seedAzure meets any error again.
+	d.azure.Inject(armtest.Fault{Method: http.MethodPut, Count: armtest.Forever, Before: func() { _ = d.seed(d.azure) }})
 
 	if err := createNamespace(ctx, d.cluster, operatorNamespace); err != nil {
 		return err
@@ -153,8 +156,8 @@ func (d *demo) start(ctx context.Context, manifests []manifest) (err error) {
 }
 
 func (d *demo) seedAzure() error {
-	seeded, err := d.seed(d.azure)
-	for _, id := range seeded {
+	err := d.seed(d.azure)
+	for _, id := range d.takeSeeded() {
 		d.screen.notef("put into the emulator, since the files take it to exist: %s", id)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -92,6 +93,9 @@ type plan struct {
 	subscription string
 	// seeds are bodies, by ID, of what the files take to exist: parents given by ID, and watched resources.
 	seeds map[string]string
+	// seeded lists those that have been created and not yet reported. Both are guarded by seeding.
+	seeded  []string
+	seeding sync.Mutex
 }
 
 func newPlan(resources []*resource, applied []manifest) (*plan, error) {
@@ -214,19 +218,29 @@ func seedBody(declared []byte) string {
 	return string(text)
 }
 
-// seed creates the seeds whose parents exist by now, and returns their IDs.
-func (p *plan) seed(azure *armtest.Server) (seeded []string, err error) {
+// seed creates the seeds whose parents exist by now. One that fails is left for the next call.
+func (p *plan) seed(azure *armtest.Server) error {
+	p.seeding.Lock()
+	defer p.seeding.Unlock()
 	for _, id := range slices.Sorted(maps.Keys(p.seeds)) {
 		if parent := parentOf(id); parent != "" && !azure.Exists(parent) {
 			continue
 		}
 		if !azure.Exists(id) {
 			if err := azure.Put(id, p.seeds[id]); err != nil {
-				return seeded, fmt.Errorf("creating %s in the emulator: %w", id, err)
+				return fmt.Errorf("creating %s in the emulator: %w", id, err)
 			}
-			seeded = append(seeded, id)
+			p.seeded = append(p.seeded, id)
 		}
 		delete(p.seeds, id)
 	}
-	return seeded, nil
+	return nil
+}
+
+func (p *plan) takeSeeded() []string {
+	p.seeding.Lock()
+	defer p.seeding.Unlock()
+	seeded := p.seeded
+	p.seeded = nil
+	return seeded
 }
