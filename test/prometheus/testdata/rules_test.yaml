@@ -1,0 +1,125 @@
+rule_files:
+  - ../../../config/prometheus/rules.yaml
+
+tests:
+  - name: a burst of 429s is no alert, and lasting throttling is one until it ends
+    interval: 1m
+    input_series:
+      - series: putless_arm_throttled_total{job="putless", kind="reads"}
+        values: 0 50x60
+      - series: putless_arm_throttled_total{job="putless", kind="writes"}
+        values: 0+1x30 30x30
+    alert_rule_test:
+      - {eval_time: 14m, alertname: PutlessThrottled}
+      - eval_time: 17m
+        alertname: PutlessThrottled
+        exp_alerts:
+          - exp_labels: {job: putless, kind: writes, severity: warning}
+            exp_annotations:
+              summary: ARM keeps throttling requests.
+              description: ARM has been throttling the writes of putless for 15 minutes.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessthrottled
+      - {eval_time: 45m, alertname: PutlessThrottled}
+
+  - name: a futile PUT is a loop for an hour, and plain drift is none
+    interval: 1m
+    input_series:
+      - series: putless_futile_puts_total{job="putless", resource_type="a/contested"}
+        values: 0x10 1x80
+      - series: putless_futile_puts_total{job="putless", resource_type="a/edited"}
+        values: 0x90
+      - series: putless_drifts_total{job="putless", resource_type="a/edited"}
+        values: 0+1x90
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PutlessPutLoop}
+      - eval_time: 60m
+        alertname: PutlessPutLoop
+        exp_alerts:
+          - exp_labels: {job: putless, resource_type: a/contested, severity: warning}
+            exp_annotations:
+              summary: A resource drifts again after every repair.
+              description: A resource of type a/contested has another writer, or needs a rule.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessputloop
+      - {eval_time: 75m, alertname: PutlessPutLoop}
+
+  - name: PUTs that were asked for, or that a dry run sends, do not count against the savings
+    interval: 1m
+    input_series:
+      - {series: 'putless_puts_total{job="putless", resource_type="a/churning", reason="RequestChanged"}', values: 0+2x200}
+      - {series: 'putless_puts_saved_total{job="putless", resource_type="a/churning"}', values: 0+1x200}
+      - {series: 'putless_dry_run_puts_saved_total{job="putless", resource_type="a/churning"}', values: 0x200}
+      - {series: 'putless_puts_total{job="putless", resource_type="a/action", reason="AlwaysPut"}', values: 0+2x200}
+      - {series: 'putless_puts_saved_total{job="putless", resource_type="a/action"}', values: 0x200}
+      - {series: 'putless_dry_run_puts_saved_total{job="putless", resource_type="a/action"}', values: 0x200}
+      - {series: 'putless_puts_total{job="dry", resource_type="a/b", reason="DryRun"}', values: 0+9x200}
+      - {series: 'putless_puts_total{job="dry", resource_type="a/b", reason="Drift"}', values: 0+1x200}
+      - {series: 'putless_puts_saved_total{job="dry", resource_type="a/b"}', values: 0x200}
+      - {series: 'putless_dry_run_puts_saved_total{job="dry", resource_type="a/b"}', values: 0+9x200}
+    alert_rule_test:
+      - {eval_time: 170m, alertname: PutlessFewPutsSaved}
+      - eval_time: 190m
+        alertname: PutlessFewPutsSaved
+        exp_alerts:
+          - exp_labels: {job: putless, resource_type: a/churning, severity: info}
+            exp_annotations:
+              summary: Most syncs of a type end in a PUT.
+              description: For three hours, a/churning has had more PUTs sent than saved.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessfewputssaved
+
+  - name: a stall outlasts a change of leader
+    interval: 1m
+    input_series:
+      - {series: 'putless_resources{job="putless", instance="a", state="stalled"}', values: 2x20 0x40}
+      - {series: 'putless_resources{job="putless", instance="b", state="stalled"}', values: 0x20 2x20 0x20}
+      - {series: 'putless_resources{job="putless", instance="b", state="reconciling"}', values: 7x60}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: PutlessResourcesStalled}
+      - eval_time: 31m
+        alertname: PutlessResourcesStalled
+        exp_alerts:
+          - exp_labels: {job: putless, severity: warning}
+            exp_annotations:
+              summary: Resources are stalled.
+              description: putless has had stalled resources for 30 minutes, now 2.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstalled
+      - {eval_time: 50m, alertname: PutlessResourcesStalled}
+
+  - name: a stuck queue is overdue, and one that is a little behind is not
+    interval: 1m
+    input_series:
+      - {series: 'putless_sync_overdue_seconds{job="putless"}', values: 0+60x30}
+      - {series: 'putless_sync_overdue_seconds{job="behind"}', values: 300x30}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: PutlessSyncsOverdue}
+      - eval_time: 30m
+        alertname: PutlessSyncsOverdue
+        exp_alerts:
+          - exp_labels: {job: putless, severity: warning}
+            exp_annotations:
+              summary: Syncs are late, so drift is found late.
+              description: The oldest sync of putless is 30m 0s overdue.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesssyncsoverdue
+
+  - name: recorded series add up replicas, and an idle job has no ratio and no latency
+    interval: 1m
+    input_series:
+      - {series: 'putless_puts_saved_total{job="putless", instance="a", resource_type="a/b"}', values: 0+60x70}
+      - {series: 'putless_puts_saved_total{job="putless", instance="b", resource_type="a/b"}', values: 0+120x70}
+      - {series: 'putless_puts_total{job="putless", resource_type="a/b", reason="Drift"}', values: 0+60x70}
+      - {series: 'putless_puts_saved_total{job="idle", resource_type="a/b"}', values: 0x70}
+      - {series: 'putless_puts_total{job="idle", resource_type="a/b", reason="Drift"}', values: 0x70}
+      - {series: 'putless_arm_requests_total{job="putless", method="GET", code="200"}', values: 0+120x70}
+      - {series: 'putless_arm_request_duration_seconds_bucket{job="putless", method="GET", le="1"}', values: 0+120x70}
+      - {series: 'putless_arm_request_duration_seconds_bucket{job="putless", method="GET", le="+Inf"}', values: 0+120x70}
+      - {series: 'putless_arm_request_duration_seconds_bucket{job="idle", method="GET", le="1"}', values: 0x70}
+      - {series: 'putless_arm_request_duration_seconds_bucket{job="idle", method="GET", le="+Inf"}', values: 0x70}
+    promql_expr_test:
+      - expr: round(100 * job:putless_puts_saved:ratio_rate1h)
+        eval_time: 70m
+        exp_samples: [{labels: '{job="putless"}', value: 75}]
+      - expr: round(60 * method_code:putless_arm_requests:rate5m)
+        eval_time: 70m
+        exp_samples: [{labels: '{job="putless", method="GET", code="200"}', value: 120}]
+      - expr: round(1000 * method:putless_arm_request_duration_seconds:p99_5m)
+        eval_time: 70m
+        exp_samples: [{labels: '{job="putless", method="GET"}', value: 990}]
