@@ -130,7 +130,7 @@ func (i *Interceptor) now() time.Time { return i.Now().UTC().Truncate(time.Milli
 
 // sweep forgets the resources that nobody has asked about for long.
 func (i *Interceptor) sweep() {
-	for _, idle := range i.tracker.sweep(i.now()) {
+	for _, idle := range i.tracker.sweep(i.now(), i.Metrics.Untrack) {
 		i.store.Forget(idle.owner)
 		i.store.Forget(idle.cached)
 		i.memory.drop(idle.id)

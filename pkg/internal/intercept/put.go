@@ -1,6 +1,7 @@
 package intercept
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -31,6 +32,7 @@ type check struct {
 	// stored is the record as another process would take it, and record what this one makes of it.
 	stored, record drift.Record
 	decision       drift.Decision
+	source         state.Source
 }
 
 func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
@@ -52,6 +54,7 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 
 	// Whatever needs a write is decided again on the holder as it is now, since another replica may know better.
 	behind := c.decide(ctx, holder)
+	x.Metrics.RecordFound(string(c.source))
 	if throttled := c.throttled(); throttled != nil {
 		return throttled, nil
 	}
@@ -97,7 +100,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 // decide sets the decision for the holder's record, and reports whether the holder is behind.
 func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 	loaded := c.load(c.resource, holder)
-	c.stored, c.record = loaded.stored, loaded.Record
+	c.stored, c.record, c.source = loaded.stored, loaded.Record, cmp.Or(loaded.Source, state.Nowhere)
 	if c.record.At(drift.StageRunning) && c.request.WasSent(c.record) && c.operationSucceeded() {
 		c.record = c.record.Succeeded(c.now())
 	}

@@ -100,8 +100,8 @@ func (t *tracker) taintWithin(id arm.ID) {
 	}
 }
 
-// sweep returns the resources that it has dropped.
-func (t *tracker) sweep(now time.Time) (dropped []*resource) {
+// sweep returns the resources that it has dropped. It calls abandon with the key of each whose operation, if any, nobody follows.
+func (t *tracker) sweep(now time.Time, abandon func(key string)) (dropped []*resource) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if now.Sub(t.swept) < sweepEvery {
@@ -113,9 +113,11 @@ func (t *tracker) sweep(now time.Time) (dropped []*resource) {
 		case r.users > 0:
 		case idle > forgetAfter:
 			delete(t.resources, key)
+			abandon(key)
 			dropped = append(dropped, r)
 		case idle > dropRequestAfter:
 			r.pending = nil
+			abandon(key)
 		}
 	}
 	return dropped

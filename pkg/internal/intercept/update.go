@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -19,6 +20,7 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 	}
 	found := loaded{Loaded: x.store.Load(holder)}
 	found.stored, r.cached = found.Record, holder.Owner()
+	x.gauge(r, found.Record)
 	if !r.trusts(holder.Owner()) {
 		found.Record = found.Record.Voided()
 		if holder.Annotations()[state.RecordAnnotation] == "" {
@@ -27,6 +29,11 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 		}
 	}
 	return found
+}
+
+// gauge counts the resource while its record has an operation running.
+func (x *exchange) gauge(r *resource, record drift.Record) {
+	x.Metrics.Track(r.id.Key(), metrics.Resource{InFlight: record.At(drift.StageRunning)})
 }
 
 type loaded struct {
@@ -66,6 +73,7 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	}
 	r.owner = holder.Owner()
 	r.setTainted(false)
+	x.gauge(r, *record)
 	return holder, nil
 }
 
@@ -113,6 +121,7 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 // delete is never held up. A record that survives it is harmless, since the next check finds the resource missing.
 func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, error) {
 	x.tracker.taintWithin(r.id)
+	x.Metrics.Untrack(r.id.Key())
 	r.pending = nil
 	forgetting, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
