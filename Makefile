@@ -2,6 +2,8 @@ BIN      ?= bin
 PKGS     ?= ./...
 BENCH    ?= .
 FUZZTIME ?= 5000x
+# The build tags of tests that need programs of their own. Lint and vet cover them too.
+TAGS     := installers,prometheus
 PUTLESS_CORPUS ?= ../shared/corpus
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -12,7 +14,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help bench build dist image test-install demo test corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help bench build dist image test-install demo test prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,6 +40,10 @@ test-install: control-plane ## Test the chart and the kustomization, with helm a
 	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \
 		go test -count=1 -tags installers -run '^Test(Chart|Kustomization)' ./test/install $(ARGS)
 
+prometheus: control-plane ## Test the dashboard and the alerts on a real Prometheus, installed if need be
+	@hack/prometheus.sh
+	go test -count=1 -tags prometheus ./test/prometheus $(ARGS)
+
 corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 	@if [ -d "$(PUTLESS_CORPUS)" ]; then \
 		PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" && pwd)" go test -count=1 -timeout 45m -v -run '^TestCorpus' \
@@ -57,7 +63,8 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)
 
 lint: tool-golangci-lint ## Run golangci-lint on all code
-	"$(BIN)/golangci-lint" run --allow-parallel-runners $(PKGS)
+	"$(BIN)/golangci-lint" run --allow-parallel-runners --build-tags $(TAGS) $(PKGS)
+	lint="$$(cd "$(BIN)" && pwd)/golangci-lint" && cd hack/tools/dashboard && "$$lint" run --allow-parallel-runners
 	"$(BIN)/golangci-lint" run --allow-parallel-runners --build-tags installers ./test/install
 	linter="$$(cd "$(BIN)" && pwd)/golangci-lint" && cd hack/tools/mkimage && "$$linter" run --allow-parallel-runners
 
@@ -65,13 +72,14 @@ rules-lint: ## Hold the built-in rules to their ADRs and cases
 	go run ./cmd/putless rules lint
 
 vet: ## Run go vet
-	go vet $(PKGS)
+	go vet -tags $(TAGS) $(PKGS)
 
-generate: tool-controller-gen ## Write the deep copies, the CRDs and the role from the Go source, and the manifests from the chart
+generate: tool-controller-gen tool-dashboard ## Write the deep copies, the CRDs and the role from the Go source, the dashboard, and the manifests from the chart
 	"$(BIN)/controller-gen" object paths=./pkg/api/...
 	"$(BIN)/controller-gen" crd paths=./pkg/api/... output:crd:dir=config/crd
 	"$(BIN)/controller-gen" rbac:roleName=putless paths=./pkg/... output:rbac:dir=config/rbac
 	"$(BIN)/controller-gen" object crd paths=./test/example output:crd:dir=test/example/crd
+	"$(BIN)/dashboard" >config/grafana/dashboard.json
 	hack/manifests.sh
 
 tidy: ## Tidy every go.mod
