@@ -55,7 +55,8 @@ type Secret struct{ Path, Value string }
 // Connector is an Adapter that chooses each object's client, and so its credential. It replaces Options.Client.
 type Connector[T client.Object] interface {
 	// Connect is called before anything is read, written or deleted for the object, so it must be cheap.
-	// It may refuse the ID. Its errors are treated as those of Locate.
+	// It may refuse the ID. Its errors are treated as those of Locate. If one has the reason DuplicateResource,
+	// the resource is another object's, and deleting this one leaves it in Azure.
 	Connect(ctx context.Context, obj T, id arm.ID) (*arm.Client, error)
 }
 

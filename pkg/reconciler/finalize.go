@@ -27,10 +27,10 @@ func (p *pass[T]) finalize(ctx context.Context) (err error) {
 	if err := p.relocate(ctx); err != nil {
 		return err
 	}
-	if err := p.connect(ctx); err != nil {
-		return err
+	if err = p.connect(ctx); err == nil {
+		err = p.claims.take(ctx, p.obj, p.address.ID)
 	}
-	if err := p.claims.take(ctx, p.obj, p.address.ID); reasonOf(err) == reasonDuplicate {
+	if reasonOf(err) == reasonDuplicate {
 		return p.release(ctx, "Detached", "Left the resource in Azure, since another object manages it")
 	} else if err != nil {
 		return err
