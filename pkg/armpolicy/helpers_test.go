@@ -112,7 +112,7 @@ func (w *world) costs(id string, puts int, action func()) {
 }
 
 // send makes the requests that no generated client would.
-func (w *world) send(method, target, body string, header http.Header) int {
+func (w *world) send(method, target, body string, header http.Header) {
 	w.Helper()
 	client, err := arm.NewClient("example", "v1.0.0", armtest.Credential{}, w.options)
 	w.check(err)
@@ -124,8 +124,7 @@ func (w *world) send(method, target, body string, header http.Header) int {
 	}
 	resp, err := client.Pipeline().Do(req)
 	w.check(err)
-	defer resp.Body.Close()
-	return resp.StatusCode
+	w.check(resp.Body.Close())
 }
 
 func statusOf(err error) int {

@@ -277,6 +277,9 @@ func TestDryRunForwardsAndCounts(t *testing.T) {
 # HELP putless_dry_run_puts_saved_total PUTs that a dry run sent, and would otherwise have saved.
 # TYPE putless_dry_run_puts_saved_total counter
 putless_dry_run_puts_saved_total{resource_type="microsoft.example/widgets"} 2
+# HELP putless_puts_saved_total PUTs that were not sent because nothing had changed.
+# TYPE putless_puts_saved_total counter
+putless_puts_saved_total{resource_type="microsoft.example/widgets"} 0
 `), "putless_dry_run_puts_saved_total", "putless_puts_saved_total"))
 }
 

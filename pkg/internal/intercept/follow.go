@@ -45,7 +45,7 @@ func (x *exchange) follow(ctx context.Context, id arm.ID, learn func(*resource, 
 	}
 	seen, err := buffer(x.Request, resp)
 	if err != nil || seen.conditional {
-		return resp, nil //nolint:nilerr // The caller meets the same error when it reads the body.
+		return resp, nil // The caller meets the same error when it reads the body.
 	}
 	seen.moment = began
 	x.offerShared(byCaller, x.Request.URL, seen)

@@ -122,6 +122,7 @@ func TestAReplicaDoesNotTrustItsMemoryOfADeletedResource(t *testing.T) {
 	one.send(http.MethodDelete, widget, "")
 	time.Sleep(20 * time.Millisecond) // A new record's sequence number counts from the wall clock.
 	one.forwarded("b")
+	other.held("b")
 	other.forwarded("a")
 }
 

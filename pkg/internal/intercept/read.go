@@ -60,15 +60,9 @@ func buffer(request *http.Request, resp *http.Response) (*read, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &read{
-		Response:    armwire.NewResponse(request, withOwnHeader(resp), body.Bytes()),
-		conditional: resp.Request != nil && isConditional(resp.Request.Header),
-	}, nil
-}
-
-// withOwnHeader lets a read outlive a response whose receiver changes its header.
-func withOwnHeader(resp *http.Response) *http.Response {
-	return &http.Response{StatusCode: resp.StatusCode, Header: resp.Header.Clone()}
+	held := armwire.NewResponse(request, resp, body.Bytes())
+	held.Header = held.Header.Clone() // The response's receiver may change it.
+	return &read{Response: held, conditional: resp.Request != nil && isConditional(resp.Request.Header)}, nil
 }
 
 type failingReader struct{ err error }
