@@ -1,0 +1,74 @@
+//go:build installers
+
+package install_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+)
+
+// overlay builds a kustomization, beside which is putless/config and an empty rule file.
+func overlay(t *testing.T, kustomization string) map[string]map[string]any {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(dir, "putless", "config"), os.DirFS("../../config")))
+	must(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(kustomization), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "rules.yaml"), []byte("[]"), 0o600))
+	return byName(t, output(t, installer(t, "KUSTOMIZE", "", "build", dir)))
+}
+
+func byName(t *testing.T, manifests []byte) map[string]map[string]any {
+	t.Helper()
+	objects := map[string]map[string]any{}
+	for _, object := range parse(t, manifests) {
+		objects[object.GetKind()+" "+object.GetName()] = object.Object
+	}
+	return objects
+}
+
+func TestKustomizationEqualsTheCommand(t *testing.T) {
+	built := overlay(t, `{resources: [putless/config], namespace: platform, images: [{name: putless, newName: example.com/putless, newTag: v1}]}`)
+	printed := byName(t, output(t, putless(t, "manifests", "--namespace=platform", "--image=example.com/putless:v1")))
+	if diff := cmp.Diff(printed, built); diff != "" {
+		t.Errorf("(-putless manifests +kustomize)\n%s", diff)
+	}
+}
+
+func TestKustomizationOfTheDocs(t *testing.T) {
+	objects := overlay(t, example(t, "kustomization.yaml"))
+	field := func(object string, path ...string) any {
+		value, found, err := unstructured.NestedFieldNoCopy(objects[object], path...)
+		if err != nil || !found {
+			t.Fatalf("%s has no %q: %v", object, path, err)
+		}
+		return value
+	}
+
+	if replicas := field("Deployment putless", "spec", "replicas"); replicas != 2.0 {
+		t.Errorf("%v replicas, want 2", replicas)
+	}
+	field("ConfigMap putless-rules", "data", "rules.yaml")
+
+	text, err := os.ReadFile("../../config/prometheus/rules.yaml")
+	must(t, err)
+	var rules any
+	must(t, yaml.Unmarshal(text, &rules))
+	if diff := cmp.Diff(rules, field("PrometheusRule putless", "spec")); diff != "" {
+		t.Errorf("(-rule file +PrometheusRule)\n%s", diff)
+	}
+
+	const monitor, service = "ServiceMonitor putless", "Service putless-metrics"
+	if diff := cmp.Diff(field(service, "metadata", "labels"), field(monitor, "spec", "selector", "matchLabels")); diff != "" {
+		t.Errorf("(-the Service's labels +the monitor's selector)\n%s", diff)
+	}
+	first := func(list any) map[string]any { return list.([]any)[0].(map[string]any) }
+	port, endpoint := first(field(service, "spec", "ports")), first(field(monitor, "spec", "endpoints"))
+	if endpoint["port"] != port["name"] || endpoint["scheme"] != port["appProtocol"] {
+		t.Errorf("the monitor scrapes %v, and the Service has %v", endpoint, port)
+	}
+}
