@@ -31,7 +31,7 @@ rules: {}
 # With null there is no limit. With a map, even an empty one, a namespace that is not listed gets none.
 scopes: null
 
-# One Deployment for each, as in [{name: a, selector: shard=a}, {name: rest, selector: shard!=a}].
+# One Deployment for each, as in [{name: a, selector: "!putless.dev/shard"}, {name: b, selector: putless.dev/shard=b}].
 # Every object must match exactly one selector.
 shards: []
 

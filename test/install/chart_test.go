@@ -124,10 +124,10 @@ metrics: {readers: [{namespace: default, name: prometheus}]}
 
 func TestChartWithShards(t *testing.T) {
 	c := newCluster(t)
-	c.installChart(identity + `shards: [{name: a, selector: shard=a}, {name: rest, selector: "shard notin (a)"}]`)
+	c.installChart(identity + `shards: [{name: a, selector: putless.dev/shard=a}, {name: rest, selector: "!putless.dev/shard"}]`)
 	c.awaitInstall(releaseHome, release, "")
 	azure := c.connectAzure(releaseHome, release)
-	first, second := c.addAccount("default", "first", "shard: a"), c.addAccount("default", "second", "")
+	first, second := c.addAccount("default", "first", "putless.dev/shard: a"), c.addAccount("default", "second", "")
 
 	c.startPod(releaseHome, "azure-a")
 	c.awaitSyncs(azure, first)
