@@ -8,13 +8,27 @@ import (
 const (
 	// ourShare of a quota is what we use at most. The rest is left to other clients.
 	ourShare = 0.8
-	// urgentShare of our tokens is out of the reach of routine syncs.
+	// urgentShare of our tokens is for urgent requests alone.
 	urgentShare = 0.25
 	// minWait keeps a queue from being polled faster than is of any use.
 	minWait = 20 * time.Millisecond
 )
 
-// bucket is a token bucket with two queues. Nobody waits in them: a caller holds a number, and comes back.
+// The queues of a bucket, in the order in which they are served.
+const (
+	urgentQueue = iota
+	repairQueue
+	// lateQueue is for routine requests that missed their turn.
+	lateQueue
+	routineQueue
+)
+
+var (
+	urgencies = [...]Urgency{urgentQueue: Urgent, repairQueue: Repair, lateQueue: Routine, routineQueue: Routine}
+	queueFor  = [...]int{Urgent: urgentQueue, Repair: repairQueue, Routine: routineQueue}
+)
+
+// bucket is a token bucket with queues. Nobody waits in them: a caller holds a number, and comes back.
 type bucket struct {
 	// nominal is the documented size of Azure's bucket, and size the most that Azure has shown, if that is less.
 	nominal, size float64
@@ -23,8 +37,7 @@ type bucket struct {
 
 	tokens  float64
 	updated time.Time
-
-	urgent, routine queue
+	queues  [len(urgencies)]queue
 }
 
 // queue hands out numbers. It admits a caller once there are tokens for all who are ahead as well, so one
@@ -48,7 +61,9 @@ func (b *bucket) refill(now time.Time) {
 	// Tokens that nobody came for are the turns of those who are late.
 	if spare := b.tokens - b.capacity(); spare > 0 {
 		b.tokens = b.capacity()
-		b.routine.advance(b.urgent.advance(spare))
+		for i := range b.queues {
+			spare = b.queues[i].advance(spare)
+		}
 	}
 }
 
@@ -56,41 +71,69 @@ func (b *bucket) refill(now time.Time) {
 func (q *queue) advance(turns float64) float64 {
 	used := min(turns, q.length())
 	q.served += used
-	if len(q.numbers) > 2*int(q.length())+1024 {
+	if len(q.numbers) > 2*int(q.length())+maxLatecomers {
 		maps.DeleteFunc(q.numbers, func(_ string, number float64) bool { return number <= q.served })
 	}
 	return turns - used
 }
 
+// maxLatecomers bounds the numbers that are kept for callers who may never come back.
+const maxLatecomers = 4096
+
 func (q *queue) length() float64 { return q.issued - q.served }
 
-// wait gives the caller a number if it has none, and estimates how long until its turn. It is zero if that has come.
-func (b *bucket) wait(caller string, urgent bool, now time.Time) time.Duration {
-	b.refill(now)
-	q, kept := &b.urgent, 0.0
-	if _, wasUrgent := q.numbers[caller]; !urgent && !wasUrgent {
-		q, kept = &b.routine, b.capacity()*urgentShare+b.urgent.length()
+func (q *queue) join(caller string) {
+	if q.numbers == nil {
+		q.numbers = map[string]float64{}
 	}
-	number, holds := q.numbers[caller]
-	if !holds {
-		if q.numbers == nil {
-			q.numbers = map[string]float64{}
-		}
-		q.issued++
-		number, q.numbers[caller] = q.issued, q.issued
-	}
-	missing := max(number-q.served, 1) + kept - b.tokens
-	if missing <= 1e-6 {
-		return 0
-	}
-	return max(time.Duration(missing/b.rate*float64(time.Second)), minWait)
+	q.issued++
+	q.numbers[caller] = q.issued
 }
 
-// holds reports whether the caller has a number, and in which queue.
-func (b *bucket) holds(caller string) (urgent, ok bool) {
-	_, urgent = b.urgent.numbers[caller]
-	_, routine := b.routine.numbers[caller]
-	return urgent, urgent || routine
+// queueOf returns the best queue in which the caller has a number.
+func (b *bucket) queueOf(caller string) (index int, ok bool) {
+	for i := range b.queues {
+		if _, ok := b.queues[i].numbers[caller]; ok {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// wait gives the caller a number if it has none as good, and estimates how long until its turn. It is zero if that has come.
+func (b *bucket) wait(caller string, urgency Urgency, now time.Time) time.Duration {
+	b.refill(now)
+	index, holds := b.queueOf(caller)
+	if !holds || urgencies[index] < urgency {
+		index = queueFor[urgency]
+		b.queues[index].join(caller)
+	}
+	if q := &b.queues[index]; b.missing(index, caller) > 0 && q.numbers[caller] <= q.served {
+		// Latecomers line up again. All being next at once, they would ask over and over.
+		delete(q.numbers, caller)
+		index = min(index, lateQueue)
+		b.queues[index].join(caller)
+	}
+	if missing := b.missing(index, caller); missing > 0 {
+		return max(time.Duration(missing/b.rate*float64(time.Second)), minWait)
+	}
+	return 0
+}
+
+// missing is how many tokens have yet to come before the caller's own.
+func (b *bucket) missing(index int, caller string) float64 {
+	const rounding = 1e-6
+	needed := max(b.queues[index].numbers[caller]-b.queues[index].served, 1)
+	for better := range index {
+		needed += b.queues[better].length()
+	}
+	if index != urgentQueue {
+		needed += b.capacity() * urgentShare
+	}
+	if needed-b.tokens < rounding {
+		return 0
+	}
+	return needed - b.tokens
 }
 
 func (b *bucket) take(caller string, now time.Time) {
@@ -100,7 +143,8 @@ func (b *bucket) take(caller string, now time.Time) {
 }
 
 func (b *bucket) leave(caller string) {
-	for _, q := range []*queue{&b.urgent, &b.routine} {
+	for i := range b.queues {
+		q := &b.queues[i]
 		if _, holds := q.numbers[caller]; holds {
 			delete(q.numbers, caller)
 			q.advance(1)
@@ -127,5 +171,10 @@ func (b *bucket) drain(until time.Time) {
 
 func (b *bucket) idle(now time.Time) bool {
 	b.refill(now)
-	return b.tokens >= b.capacity() && b.urgent.length()+b.routine.length() == 0
+	for i := range b.queues {
+		if b.queues[i].length() > 0 {
+			return false
+		}
+	}
+	return b.tokens >= b.capacity()
 }

@@ -64,6 +64,8 @@ type Urgency int
 const (
 	// Routine requests go after all others, and leave some quota for them.
 	Routine Urgency = iota
+	// Repair requests undo drift. They may come in thousands, so they do not hold up a user.
+	Repair
 	// Urgent requests are those that somebody waits for.
 	Urgent
 	// Immediate requests are counted and never held back. They are for finishing what was admitted.
@@ -79,8 +81,8 @@ func (c *Client) Admit(id ID, traffic Traffic, urgency Urgency) time.Duration {
 	c.pacer.mu.Lock()
 	defer c.pacer.mu.Unlock()
 	r := c.pacer.route(c.principal, id, traffic)
-	if urgency != Immediate {
-		if wait := r.wait(urgency == Urgent); wait > 0 {
+	if urgency < Immediate {
+		if wait := r.wait(max(urgency, Routine)); wait > 0 {
 			return wait
 		}
 	}
@@ -90,21 +92,21 @@ func (c *Client) Admit(id ID, traffic Traffic, urgency Urgency) time.Duration {
 	return 0
 }
 
-// Queued reports whether a resource has a place in a queue, and how long until its turn. It takes no quota.
-// Asking first spares a GET that could only lead to a write that must wait.
-func (c *Client) Queued(id ID, traffic Traffic) (wait time.Duration, queued bool) {
+// Queued returns the urgency with which a resource waits in a queue, and how long until its turn. It takes no quota.
+// Asking first spares a GET that could only lead to a write that must wait. For routine requests, as for none, the wait is zero.
+func (c *Client) Queued(id ID, traffic Traffic) (Urgency, time.Duration) {
 	if c.pacer == nil {
-		return 0, false
+		return Routine, 0
 	}
 	c.pacer.mu.Lock()
 	defer c.pacer.mu.Unlock()
 	r := c.pacer.route(c.principal, id, traffic)
 	for _, b := range r.buckets {
-		if urgent, ok := b.holds(r.caller); ok {
-			return r.wait(urgent), true
+		if index, ok := b.queueOf(r.caller); ok && urgencies[index] > Routine {
+			return urgencies[index], r.wait(urgencies[index])
 		}
 	}
-	return 0, false
+	return Routine, 0
 }
 
 // Withdraw gives up a resource's place in a queue.
@@ -178,12 +180,12 @@ func (r *route) add(key bucketKey, rate float64) *bucket {
 }
 
 // wait joins one queue after another, so that those who wait for a slow provider do not fill the front door's.
-func (r *route) wait(urgent bool) time.Duration {
+func (r *route) wait(urgency Urgency) time.Duration {
 	if held := max(r.holds[r.provider].Sub(r.now), r.holds[r.entrance].Sub(r.now)); held > 0 {
 		return held
 	}
 	for _, b := range r.buckets {
-		if wait := b.wait(r.caller, urgent, r.now); wait > 0 {
+		if wait := b.wait(r.caller, urgency, r.now); wait > 0 {
 			return wait
 		}
 	}

@@ -129,8 +129,8 @@ func TestAbandonedPlacesArePassedOver(t *testing.T) {
 	for n := range 2000 {
 		wait = p.Admit(p.widget(n), arm.Writes, arm.Urgent)
 	}
-	if again, queued := p.Queued(p.widget(1999), arm.Writes); !queued || again != wait {
-		t.Errorf("told to wait %s, and then %s, queued %t", wait, again, queued)
+	if urgency, again := p.Queued(p.widget(1999), arm.Writes); urgency != arm.Urgent || again != wait {
+		t.Errorf("told to wait %s, and then %s with urgency %d", wait, again, urgency)
 	}
 	p.now = p.now.Add(wait + time.Millisecond)
 	if wait := p.Admit(p.widget(1999), arm.Writes, arm.Urgent); wait > 0 {
@@ -173,5 +173,35 @@ func TestSomeQuotasArePerResource(t *testing.T) {
 	}
 	if same, other := p.Admit(pool("a", 0), arm.Writes, arm.Urgent), p.Admit(pool("b", 0), arm.Writes, arm.Urgent); same < time.Minute || other > 0 {
 		t.Errorf("the busy cluster waits %s, and another %s", same, other)
+	}
+}
+
+func TestRepairsGoBetweenEditsAndRoutine(t *testing.T) {
+	p := newPaced(t, nil)
+	for n := range 2000 {
+		p.Admit(p.widget(n), arm.Writes, arm.Routine)
+	}
+	first := p.Admit(p.widget(2000), arm.Writes, arm.Repair)
+	for n := range 2000 {
+		p.Admit(p.widget(2001+n), arm.Writes, arm.Repair)
+	}
+	if edit := p.Admit(p.widget(2500), arm.Writes, arm.Urgent); first > time.Second || edit > 0 {
+		t.Errorf("the first repair waits %s, and an edit %s", first, edit)
+	}
+}
+
+func TestLatecomersLineUpAgain(t *testing.T) {
+	p := newPaced(t, nil)
+	for n := range 5000 {
+		p.Admit(p.widget(n), arm.Reads, arm.Routine)
+	}
+	p.now = p.now.Add(time.Minute)
+	var last time.Duration
+	for n := 150; n < 1100; n++ {
+		last = p.Admit(p.widget(n), arm.Reads, arm.Routine)
+	}
+	// 150 find a token. The other 800 take 40 s, and do not go behind the thousands who came after them.
+	if last < 35*time.Second || last > 45*time.Second {
+		t.Errorf("the last latecomer is told to wait %s", last)
 	}
 }

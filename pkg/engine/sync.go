@@ -45,13 +45,14 @@ func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 	if s.result.Routine && s.goal.Occasion == Startup && s.goal.Period > 0 {
 		return new(s.end(ctx, Postponed, firstSync(s.ID, s.now(), s.goal.Period), nil))
 	}
-	// A step that was left waiting to write reads again only when its turn has come.
-	wait, queued := s.Client.Queued(s.ID, arm.Writes)
+	// A step that was left waiting to write reads again only when its turn has come, unless it has grown more urgent.
+	queued, wait := s.Client.Queued(s.ID, arm.Writes)
+	edited := queued < arm.Urgent && !atRest
 	switch {
-	case wait > 0 && s.goal.Occasion != Prompted:
+	case wait > 0 && s.goal.Occasion != Prompted && !edited:
 		return new(s.end(ctx, Paced, wait, nil))
-	case s.result.Routine && !queued:
-		s.urgency = arm.Routine
+	case s.result.Routine:
+		s.urgency = queued
 	}
 	return nil
 }
@@ -150,12 +151,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
 		return new(s.end(ctx, Waiting, time.Second, nil))
 	}
-	// A PUT that is sent every period, needed or not, is no more urgent than a routine read.
-	urgency := arm.Urgent
-	if decision.Reason == drift.ReasonAlwaysPut || decision.Reason == drift.ReasonMaxAge || decision.Reason == drift.ReasonRulesChanged {
-		urgency = arm.Routine
-	}
-	if paced := s.admit(ctx, arm.Writes, urgency); paced != nil {
+	if paced := s.admit(ctx, arm.Writes, s.urgencyOf(decision.Reason)); paced != nil {
 		return paced
 	}
 	tombstone, err := s.Store.Commit(ctx, s.Holder, *decision.Record)
@@ -188,6 +184,16 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		s.observed = drift.Observation{}
 	}
 	return nil
+}
+
+func (s *syncStep) urgencyOf(reason drift.Reason) arm.Urgency {
+	switch {
+	case reason == drift.ReasonAlwaysPut, reason == drift.ReasonMaxAge, reason == drift.ReasonRulesChanged:
+		return arm.Routine // Nothing is known to be wrong.
+	case s.result.Routine:
+		return arm.Repair
+	}
+	return arm.Urgent
 }
 
 // pollPut returns nil if the step goes on.

@@ -14,10 +14,15 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 		return nil
 	}
 	source := &exportSource{Target: p.target(), request: request, body: p.result.Live, urgency: arm.Urgent}
-	if p.result.Routine {
+	if p.refreshing() {
 		source.urgency = arm.Routine
 	}
 	return exporter.Export(ctx, p.obj, Live{Get: source.get, List: source.list})
+}
+
+// refreshing reports whether this is a periodic sync that has found the resource settled, and its exports made before.
+func (p *pass[T]) refreshing() bool {
+	return p.result.Routine && p.result.Phase == engine.Settled && p.period > 0 && p.wasReady()
 }
 
 // exportSource makes the requests of one Export.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/putless/putless/pkg/arm"
@@ -62,9 +63,12 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		p.err = p.finalize(ctx)
 	}
 	if quota, ok := errors.AsType[pacedError](p.err); ok {
-		p.err, p.result.Phase, p.result.After = nil, engine.Paced, time.Duration(quota)
-	}
-	if p.azure != nil && p.result.Phase != engine.Paced {
+		p.err = nil
+		// An export that is merely being refreshed keeps its place for a later sync, and does not hold up the look for drift.
+		if !p.refreshing() {
+			p.result.Phase, p.result.After = engine.Paced, time.Duration(quota)
+		}
+	} else if p.azure != nil && p.result.Phase != engine.Paced {
 		p.azure.Withdraw(p.address.ID, arm.Writes)
 	}
 	p.announcePut(ctx)
@@ -83,8 +87,10 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	mem.count(p.setBack(), p.result.Phase)
 	if err := p.writeStatus(ctx, mem.setbacks); apierrors.IsConflict(err) {
 		return mem.afterConflict(), nil
+	} else if apierrors.IsNotFound(err) {
+		log.FromContext(ctx).Info("Cannot write the status: the object is gone, or its CRD has no status subresource")
 	} else if err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+		return reconcile.Result{}, err
 	}
 	mem.conflicts = 0
 	return p.next(mem.setbacks), nil

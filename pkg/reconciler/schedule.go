@@ -33,14 +33,18 @@ func (p *pass[T]) occasion() engine.Occasion {
 		}
 		return engine.Due
 	}
-	ready := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady)
 	switch {
-	case ready == nil || ready.Status != metav1.ConditionTrue || ready.ObservedGeneration != p.obj.GetGeneration():
+	case !p.wasReady():
 		return engine.Prompted
 	case p.started.Add(1) <= syncedAtOnce:
 		return engine.Due
 	}
 	return engine.Startup
+}
+
+func (p *pass[T]) wasReady() bool {
+	ready := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady)
+	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == p.obj.GetGeneration()
 }
 
 // afterConflict schedules another pass for an object that changed under our hands.
