@@ -109,13 +109,14 @@ func TestLoadBalancersClient(t *testing.T) {
 			time.Sleep(15 * time.Millisecond)
 		}
 		w.costs(id, 1, sync)
-		if polls := w.azure.CountsFor(id).Polls; polls != 0 {
-			w.Fatalf("the SDK polled %d times", polls)
-		}
-		w.costs(id, 0, sync)
-		w.costs(id, 0, sync)
 		if polls := w.azure.CountsFor(id).Polls; polls != 1 {
-			w.Fatalf("the policy polled %d times, want once", polls)
+			w.Fatalf("%d polls, want the policy's one, at the SDK's GET", polls)
+		}
+		w.costs(id, 0, sync) // It polls again if the operation was still running then.
+		before := w.azure.CountsFor(id)
+		w.costs(id, 0, sync)
+		if polls := w.azure.CountsFor(id).Since(before).Polls; polls != 0 || before.Polls > 2 {
+			w.Fatalf("%d polls to learn the outcome, and %d more at rest", before.Polls, polls)
 		}
 	})
 }

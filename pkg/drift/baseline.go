@@ -20,13 +20,14 @@ const (
 // takeBaseline records the first settled body after our write, if that body reflects the write.
 // Someone may have edited in between, and a baseline taken on trust would bless their edit for good.
 func (in *Input) takeBaseline() (Decision, error) {
-	if in.Record.unattended(in.Now) {
-		// The check below sees declared values only. Over so long, any other may have been edited.
-		return in.put(ReasonConfirm, nil)
-	}
 	unmet, err := in.Request.differences(in.Observed.Body)
 	if err != nil {
 		return Decision{}, err
+	}
+	if in.Record.unattended(in.Now) {
+		// The check below sees declared values only. Over so long, any other may have been edited.
+		in.Record.Suspect = digestsOf(unmet)
+		return in.put(ReasonConfirm, nil)
 	}
 	doubtful := without(unmet, slices.Concat(digestsOf(in.Record.Known), in.Record.Write.Shown, in.Record.Suspect))
 	doubtful = slices.DeleteFunc(doubtful, func(d difference) bool { return d.withheld })

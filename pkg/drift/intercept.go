@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/fingerprint"
@@ -95,6 +96,12 @@ func (r *Record) Spoiled(body []byte) bool {
 	return r.At(StageSucceeded) && isFailure(provisioningState(body))
 }
 
+// Rests reports whether a body shows a state in which this resource is known to rest, other than a failure.
+func (r *Record) Rests(set *rules.Set, body []byte) bool {
+	state := provisioningState(body)
+	return isSuccess(state) || set.Settled(state) || strings.EqualFold(state, r.Resting)
+}
+
 // Witnessed keeps the first settled body after a write whose baseline cannot be taken yet: its request is not at
 // hand, or nobody has seen its operation succeed. Intercept takes the baseline from that body and not from a later
 // one, which could hold anybody's edits.
@@ -102,7 +109,7 @@ func (r *Record) Witnessed(key *fingerprint.Key, set *rules.Set, body []byte, no
 	if awaited := r.At(StageRunning) || r.At(StageSucceeded); !awaited || r.Snapshot != "" {
 		return *r, false
 	}
-	if state := provisioningState(body); !isSuccess(state) && !set.Settled(state) {
+	if !r.Rests(set, body) {
 		return r.StillRunning(now)
 	}
 	if r.unattended(now) {

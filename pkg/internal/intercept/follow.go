@@ -89,7 +89,12 @@ func (x *exchange) sawResource(r *resource, record drift.Record, seen *read) (dr
 	if apiVersion, _ := apiVersionOf(x.Request.URL); seen.Status != http.StatusOK || apiVersion != record.APIVersion {
 		return record, false
 	}
-	return x.baseline(r, record, seen.Body)
+	next, learnt := x.baseline(r, record, seen.Body)
+	// The caller may have taken the reply's word and never poll, and by its next PUT the URL may have expired.
+	if witnessed := learnt && next.Snapshot != "" && next.At(drift.StageRunning); witnessed && x.pollOnce(next) == armwire.Succeeded {
+		return next.Succeeded(x.now()), true
+	}
+	return next, learnt
 }
 
 // settle reads the resource as soon as its write has succeeded, which leaves the least time for anybody's edit.
@@ -113,7 +118,9 @@ func (x *exchange) baseline(r *resource, record drift.Record, body []byte) (drif
 		return record.Voided(), true
 	}
 	if r.pending != nil && r.pending.WasSent(record) && record.At(drift.StageSucceeded) {
-		return r.pending.Settle(record, body, x.now())
+		if settled, ok := r.pending.Settle(record, body, x.now()); ok {
+			return settled, true
+		}
 	}
 	if x.NoSnapshots {
 		return record, false

@@ -214,6 +214,8 @@ func (c *check) accepted(tombstone drift.Record, resp *http.Response) *drift.Rec
 		record.Write.Poll = c.pollDigest(operation.URL)
 	case record.Spoiled(reply.Body):
 		return nil
+	case reply.Status == http.StatusAccepted, !record.Rests(c.Rules.For(c.resource.id.Type(), record.APIVersion), reply.Body):
+		// The write goes on, and a GET this soon could still show the state from before it. The caller's own GETs will tell.
 	case c.observed.Outcome != drift.NoGet:
 		record = c.settle(c.resource, record)
 	}

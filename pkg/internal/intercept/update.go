@@ -19,6 +19,9 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 		return loaded{}
 	}
 	found := loaded{Loaded: x.store.Load(holder)}
+	if r.cached != holder.Owner() {
+		x.store.Forget(r.cached)
+	}
 	found.stored, r.cached = found.Record, holder.Owner()
 	x.gauge(r, found.Record)
 	if !r.trusts(holder.Owner()) {
@@ -128,5 +131,6 @@ func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, err
 	if err := x.records.Forget(forgetting, r.id); err != nil {
 		x.Logger.WarnContext(ctx, "Cannot remove the records of a deleted resource", "id", r.id.String(), "error", err)
 	}
+	x.store.Forget(r.cached)
 	return x.write()
 }
