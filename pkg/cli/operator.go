@@ -79,6 +79,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
 	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
+	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")

@@ -12,10 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/putless/putless/pkg/armtest"
 )
 
@@ -109,24 +105,4 @@ func reply(w http.ResponseWriter, status int, body map[string]string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // A client that has gone needs no reply.
-}
-
-// SetSecretData creates or replaces a Secret.
-func (e *Env) SetSecretData(name string, data map[string]string) {
-	e.t.Helper()
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: data}
-	err := e.Client.Update(e.t.Context(), secret)
-	if err != nil && client.IgnoreNotFound(err) == nil {
-		err = e.Client.Create(e.t.Context(), secret)
-	}
-	must(e.t, err)
-}
-
-// Neighbour returns the Env of a new namespace that this Env's operator serves too, from its next Start.
-func (e *Env) Neighbour() *Env {
-	e.t.Helper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
-	must(e.t, shared.client.Create(e.t.Context(), namespace))
-	e.Config.TargetNamespaces = append(e.Config.TargetNamespaces, namespace.Name)
-	return &Env{Namespace: namespace.Name, Client: client.NewNamespacedClient(shared.client, namespace.Name), Azure: e.Azure, t: e.t}
 }

@@ -29,6 +29,9 @@ const (
 	reasonInvalidCredential = "InvalidCredential"
 	reasonCredentialFailed  = "CredentialFailed"
 	reasonScopeRefused      = "ScopeRefused"
+
+	reasonHandover  = "Handover"
+	reasonDuplicate = "DuplicateResource" // the reconciler's own
 )
 
 type adapter struct {
@@ -39,6 +42,8 @@ type adapter struct {
 	subscription arm.ID      // zero if it has none
 	scopes       *tenant.Scopes
 	tenants      *credentials // nil to use own for every object
+
+	others *others // nil unless the operator is one shard of several
 
 	// wake asks for a sync. It does nothing until the controller has started.
 	wake func(types.NamespacedName)

@@ -29,9 +29,15 @@ const (
 
 // Connect chooses the client for everything that is sent to Azure for obj.
 func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) (*arm.Client, error) {
+	if err := a.takeOver(obj); err != nil {
+		return nil, err
+	}
 	azure, secret, err := a.clientFor(ctx, obj, id)
 	if err != nil {
 		return nil, withWayOut(obj, err)
+	}
+	if err := a.others.checkClaim(ctx, obj, id); err != nil {
+		return nil, err
 	}
 	if secret == "" {
 		a.memoryOf(obj).pinned.Store(false)

@@ -2,10 +2,14 @@ package operator
 
 import (
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/armtest"
 )
 
 const someGUID = "aaaaaaaa-0000-0000-0000-000000000001"
@@ -53,4 +57,25 @@ func TestAStrippedPinStillHolds(t *testing.T) {
 	obj.Annotations = nil
 	_, err := b.credentialOf(t.Context(), obj)
 	wantError(t, err, "has used a credential from a Secret")
+}
+
+func TestAResourceRefWaitsForQuota(t *testing.T) {
+	b := newBench(t, resource(t, "rg", "", ready))
+	now := time.Now()
+	own, err := arm.NewClient(armtest.Credential{}, arm.Options{Transport: b, Pacer: arm.NewPacer(arm.PacerOptions{Now: func() time.Time { return now }})})
+	must(t, err)
+	b.own, b.live = own, `{"name": "rg"}`
+	id, err := arm.ParseID(groupID)
+	must(t, err)
+	for range 1000 {
+		own.Admit(id, arm.Reads, arm.Immediate)
+	}
+
+	referrer := resource(t, "x", "valuesFrom: [{path: /a, resourceRef: {name: rg, path: /name}}]")
+	_, err = b.Desire(t.Context(), referrer)
+	wantError(t, err, "waiting for ARM's quota")
+	now = now.Add(time.Hour)
+	if _, err := b.Desire(t.Context(), referrer); err != nil || b.gets != 1 {
+		t.Errorf("got %v after %d GETs, want one GET, once there is quota", err, b.gets)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -42,12 +43,14 @@ func dependenciesOf(obj *v1alpha1.ARMResource) []v1alpha1.ObjectName {
 	return names
 }
 
-// sibling returns an ARMResource in the namespace of obj, or nil. The result is the cache's own: read it only.
+// sibling returns an ARMResource in the namespace of obj, in any shard, or nil. The result is shared: read it only.
 func (a *adapter) sibling(ctx context.Context, obj *v1alpha1.ARMResource, name v1alpha1.ObjectName) (*v1alpha1.ARMResource, error) {
 	found := &v1alpha1.ARMResource{}
 	key := client.ObjectKey{Namespace: obj.Namespace, Name: string(name)}
-	if err := a.cache.Get(ctx, key, found, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, client.IgnoreNotFound(err)
+	if err := a.cache.Get(ctx, key, found, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) {
+		return a.others.get(ctx, a.api, key)
+	} else if err != nil {
+		return nil, err
 	}
 	return found, nil
 }

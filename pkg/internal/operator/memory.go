@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,6 +21,8 @@ type memory struct {
 	// Only the object's own sync uses these.
 	generation int64
 	inputs     map[holder]input
+	arrived    time.Time // in this shard
+	takenOver  bool
 
 	// exportsMu is held across a write, so that the watch can tell that write from someone else's.
 	exportsMu sync.Mutex

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,6 +36,17 @@ func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 				return fmt.Errorf("cannot use the Kubernetes API server at %s: %w\nCheck --kubeconfig or KUBECONFIG", cfg.Kubernetes.Host, err)
 			}
 		}
+	}
+	return nil
+}
+
+// checkLease finds what leader election would retry for ever, in a pod that looks healthy.
+func checkLease(ctx context.Context, api client.Client, cfg *Config, name string) error {
+	if !cfg.LeaderElect {
+		return nil
+	}
+	if err := api.Get(ctx, client.ObjectKey{Namespace: cfg.Namespace, Name: name}, &coordinationv1.Lease{}); apierrors.IsForbidden(err) {
+		return fmt.Errorf("%w\nFor --leader-elect, let the operator's account get, create and update Leases in its own namespace", err)
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ import (
 
 const idPath v1alpha1.Pointer = "/id"
 
-// resourceValue resolves a resourceRef. The source's own syncs keep the value fresh, so at rest it costs no GET.
+// resourceValue resolves a resourceRef. The source's own syncs keep the value fresh, so at rest it costs no GET,
+// unless those syncs are another shard's.
 func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref *v1alpha1.ResourceRef, reads sourceReads) (any, error) {
 	on := dependency{field: field, name: ref.Name, reason: reasonWaitingForValue}
 	source, err := a.sibling(ctx, obj, ref.Name)
@@ -27,7 +28,7 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 		return nil, a.waitFor(ctx, obj, on, source)
 	}
 
-	m := a.memoryOf(source)
+	m := a.sharedBy(source)
 	m.sharedMu.Lock()
 	value, known := m.shared[ref.Path]
 	settled := m.settled
@@ -48,6 +49,14 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 		return nil, reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: Azure returns no value at %s for ARMResource %q", field, ref.Path, ref.Name))
 	}
 	return json.RawMessage(value), nil
+}
+
+// sharedBy returns a blank memory for a source in another shard, whose values nothing here would keep fresh.
+func (a *adapter) sharedBy(source *v1alpha1.ARMResource) *memory {
+	if !a.isOurs(source) {
+		return &memory{}
+	}
+	return a.memoryOf(source)
 }
 
 // sourceReads holds the bodies that one sync has read from Azure, by the names of their ARMResources.
@@ -97,7 +106,7 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 		return nil, err
 	}
 
-	m := a.memoryOf(source)
+	m := a.sharedBy(source)
 	m.sharedMu.Lock()
 	defer m.sharedMu.Unlock()
 	for path, value := range m.shared {

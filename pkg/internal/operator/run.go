@@ -12,7 +12,9 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -33,7 +35,6 @@ import (
 )
 
 const (
-	leaseName  = "putless-operator"
 	apiTimeout = 30 * time.Second
 	// defaultWorkers keeps one slow reply from ARM from holding up every other object.
 	defaultWorkers = 8
@@ -72,6 +73,10 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
+	shard, err := parseShard(cfg.ShardSelector)
+	if err != nil {
+		return nil, err
+	}
 	opts, err := reconcilerOptions(cfg)
 	if err != nil {
 		return nil, err
@@ -87,7 +92,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	}
 
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	bounded := rest.CopyConfig(cfg.Kubernetes)
@@ -99,6 +104,9 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err := checkCluster(ctx, api, cfg); err != nil {
 		return nil, err
 	}
+	if err := checkLease(ctx, api, cfg, leaseName(shard)); err != nil {
+		return nil, err
+	}
 	if err := checkCredential(ctx, cfg); err != nil {
 		return nil, err
 	}
@@ -106,25 +114,35 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		return nil, fmt.Errorf("%w\nThe key is kept in the operator's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
 	}
 
-	mgr, err := newManager(cfg, scheme)
+	mgr, err := newManager(cfg, scheme, shard)
 	if err != nil {
 		return nil, err
 	}
+	a.cache, a.api, a.tenants = mgr.GetCache(), api, newCredentials(api, cfg.Entra, azure)
+	if shard != nil {
+		if a.others, err = watchOthers(ctx, mgr, cfg, shard, opts.Key); err != nil {
+			return nil, err
+		}
+	}
+	return mgr, a.setUp(ctx, mgr, cfg, opts)
+}
+
+// setUp adds the controller to the manager, with all that serves it.
+func (a *adapter) setUp(ctx context.Context, mgr manager.Manager, cfg *Config, opts reconciler.Options) error {
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
-		return nil, err
+		return err
 	}
 	if opts.Rules != nil {
 		if err := mgr.Add(rulesReloader{opts.Rules, mgr.GetLogger().WithValues("directory", cfg.RulesDir)}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	a.cache, a.api, a.tenants = mgr.GetCache(), api, newCredentials(api, cfg.Entra, azure)
 	if a.scopes != nil {
 		if err := mgr.Add(scopesReloader{a, mgr.GetLogger().WithValues("file", cfg.ScopesFile)}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return mgr, reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch)
+	return reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch)
 }
 
 func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
@@ -169,29 +187,26 @@ func ownClient(credential azcore.TokenCredential, opts arm.Options) (*arm.Client
 	return arm.NewClient(credential, opts)
 }
 
-func newManager(cfg *Config, scheme *runtime.Scheme) (manager.Manager, error) {
+func newManager(cfg *Config, scheme *runtime.Scheme, shard labels.Selector) (manager.Manager, error) {
 	opts := manager.Options{
 		Scheme: scheme,
 		Logger: cfg.Logger,
 		// A cached read of a whole Secret must fail, rather than start to cache them all.
-		Cache:                         cache.Options{DefaultTransform: slim, ReaderFailOnMissingInformer: true},
+		Cache:                         cache.Options{DefaultNamespaces: targetNamespaces(cfg), DefaultTransform: slim, ReaderFailOnMissingInformer: true},
 		Client:                        client.Options{FieldOwner: "putless"},
 		Controller:                    config.Controller{SkipNameValidation: new(true)},
 		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(cfg.MetricsAddress, "0"), SecureServing: cfg.MetricsSecure},
 		HealthProbeBindAddress:        cfg.HealthAddress,
 		LeaderElection:                cfg.LeaderElect,
-		LeaderElectionID:              leaseName,
+		LeaderElectionID:              leaseName(shard),
 		LeaderElectionNamespace:       cfg.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 	}
 	if cfg.MetricsSecure {
 		opts.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
 	}
-	if len(cfg.TargetNamespaces) > 0 {
-		opts.Cache.DefaultNamespaces = map[string]cache.Config{}
-		for _, namespace := range cfg.TargetNamespaces {
-			opts.Cache.DefaultNamespaces[namespace] = cache.Config{}
-		}
+	if shard != nil {
+		opts.Cache.ByObject = map[client.Object]cache.ByObject{&v1alpha1.ARMResource{}: {Label: shard}}
 	}
 	mgr, err := manager.New(cfg.Kubernetes, opts)
 	if err != nil {
@@ -206,4 +221,16 @@ func newManager(cfg *Config, scheme *runtime.Scheme) (manager.Manager, error) {
 		return nil
 	}
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced))
+}
+
+// targetNamespaces returns nil for all.
+func targetNamespaces(cfg *Config) map[string]cache.Config {
+	if len(cfg.TargetNamespaces) == 0 {
+		return nil
+	}
+	namespaces := map[string]cache.Config{}
+	for _, namespace := range cfg.TargetNamespaces {
+		namespaces[namespace] = cache.Config{}
+	}
+	return namespaces
 }

@@ -67,6 +67,9 @@ func TestRun(t *testing.T) {
 	_, err = envtest.InstallCRDs(plane.Config, envtest.CRDInstallOptions{Paths: []string{"../../../config/crd"}, MaxTime: time.Minute})
 	must(t, err)
 	wantError(t, Run(ctx, cfg), "Bind the ClusterRole")
+	unbound, err := client.New(user, client.Options{Scheme: admin.Scheme()})
+	must(t, err)
+	wantError(t, checkLease(ctx, unbound, &cfg, unshardedLease), "For --leader-elect")
 
 	manifest, err := config.FS.ReadFile("rbac/role.yaml")
 	must(t, err)

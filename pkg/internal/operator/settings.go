@@ -38,6 +38,8 @@ type Settings struct {
 	MetricsSecure  bool
 	HealthAddress  string
 	LeaderElect    bool
+	// ShardSelector is a label selector for the ARMResources to sync.
+	ShardSelector string
 }
 
 // ReadEnvironment sets what Azure Service Operator's variables say, and reports every one that is wrong.

@@ -105,6 +105,9 @@ func (a *adapter) watch(b *builder.Builder) {
 		return nil
 	}))
 	b.Watches(&v1alpha1.ARMResource{}, a.onReady())
+	if a.others != nil {
+		b.WatchesRawSource(a.onChangeElsewhere())
+	}
 	for _, kind := range holderKinds {
 		b.WatchesMetadata(kind.metadata(), a.onHolderChange(kind))
 	}
