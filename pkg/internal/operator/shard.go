@@ -47,9 +47,10 @@ func leaseName(selector labels.Selector) string {
 	var terms []string
 	for _, r := range requirements {
 		operator := r.Operator()
-		if operator == selection.Equals || operator == selection.DoubleEquals {
+		switch operator {
+		case selection.Equals, selection.DoubleEquals:
 			operator = selection.In
-		} else if operator == selection.NotEquals {
+		case selection.NotEquals:
 			operator = selection.NotIn
 		}
 		terms = append(terms, fmt.Sprintf("%s %s %q", r.Key(), operator, r.Values().List()))
