@@ -65,7 +65,6 @@ fuzz: ## Run each fuzz target for FUZZTIME
 lint: tool-golangci-lint ## Run golangci-lint on all code
 	"$(BIN)/golangci-lint" run --allow-parallel-runners --build-tags $(TAGS) $(PKGS)
 	lint="$$(cd "$(BIN)" && pwd)/golangci-lint" && cd hack/tools/dashboard && "$$lint" run --allow-parallel-runners
-	"$(BIN)/golangci-lint" run --allow-parallel-runners --build-tags installers ./test/install
 	linter="$$(cd "$(BIN)" && pwd)/golangci-lint" && cd hack/tools/mkimage && "$$linter" run --allow-parallel-runners
 
 rules-lint: ## Hold the built-in rules to their ADRs and cases

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -46,7 +47,8 @@ func withoutRedirects(transport policy.Transporter) policy.Transporter {
 	return &client
 }
 
-func defaultTransport() *http.Transport {
+// defaultTransport is one for all clients, or each credential would have its own connections to ARM.
+var defaultTransport = sync.OnceValue(func() *http.Transport {
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
@@ -57,7 +59,7 @@ func defaultTransport() *http.Transport {
 		// Without pings, a dead HTTP/2 connection would hold up every worker.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 15 * time.Second},
 	}
-}
+})
 
 // boundedTransport reads each body before azcore can, which has no limit.
 type boundedTransport struct{ next policy.Transporter }

@@ -168,9 +168,6 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 // armOptions are shared by the clients of all credentials.
 func armOptions(cfg *Config, m *metrics.Metrics) arm.Options {
 	azure := cfg.ARM
-	if azure.Transport == nil {
-		azure.Transport = sharedTransport()
-	}
 	if cfg.ReadRate > 0 && cfg.WriteRate > 0 {
 		azure.Pacer = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate, WriteRate: cfg.WriteRate})
 	}
