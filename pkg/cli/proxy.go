@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,9 @@ Azure credential: it reads with the headers of the caller's PUT, and sends them 
 
   POD_NAMESPACE  where the Baselines and the key are kept (default the pod's, then the kubeconfig's)
   SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)`
+
+// proxyGCPercent suits a heap that is mostly records, which stay. Go's default would double it.
+const proxyGCPercent = 50
 
 func newProxyCommand() *cobra.Command {
 	var (
@@ -52,6 +56,9 @@ func newProxyCommand() *cobra.Command {
 			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
 			log.SetLogger(cfg.Logger)
 			klog.SetLogger(cfg.Logger)
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(proxyGCPercent)
+			}
 			return proxy.Run(cmd.Context(), cfg)
 		},
 	}

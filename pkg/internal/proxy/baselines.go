@@ -42,6 +42,8 @@ type baselines struct {
 	log       *slog.Logger
 	now       func() time.Time
 
+	// writing holds, by name, the annotations that are on their way to an object.
+	writing sync.Map
 	// seen holds the names of the objects whose lastSeen is due for a refresh.
 	seen sync.Map
 	// lifetime bounds the removals that outlast their request, and removals counts them.
@@ -49,9 +51,9 @@ type baselines struct {
 	removals sync.WaitGroup
 }
 
-func newInformer(api client.WithWatch, namespace string) (cache.SharedIndexInformer, error) {
+func (b *baselines) newInformer(api client.WithWatch) (cache.SharedIndexInformer, error) {
 	in := func(options metav1.ListOptions) *client.ListOptions {
-		return &client.ListOptions{Namespace: namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue}
+		return &client.ListOptions{Namespace: b.namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue}
 	}
 	informer := cache.NewSharedIndexInformer(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -69,15 +71,24 @@ func newInformer(api client.WithWatch, namespace string) (cache.SharedIndexInfor
 			return api.Watch(ctx, &v1alpha1.BaselineList{}, in(options))
 		},
 	}, &v1alpha1.Baseline{}, 0, cache.Indexers{pollIndex: pollOf})
-	return informer, informer.SetTransform(slim)
+	return informer, informer.SetTransform(b.slim)
 }
 
-// slim leaves out of the cache what nothing here reads.
-func slim(item any) (any, error) {
-	if object, ok := item.(*v1alpha1.Baseline); ok && object.ManagedFields != nil {
-		object.ManagedFields = nil
+// slim leaves out of the cache what nothing here reads, and second copies of the strings that the interceptor keeps.
+func (b *baselines) slim(item any) (any, error) {
+	object, ok := item.(*v1alpha1.Baseline)
+	if !ok || object.ManagedFields == nil {
+		return item, nil
 	}
-	return item, nil
+	object.ManagedFields = nil
+	if written, ok := b.writing.Load(object.Name); ok {
+		for name, value := range written.(map[string]string) {
+			if value != "" && object.Annotations[name] == value {
+				object.Annotations[name] = value
+			}
+		}
+	}
+	return object, nil
 }
 
 func pollOf(item any) ([]string, error) {
@@ -193,6 +204,8 @@ func (h *holder) Annotations() map[string]string { return h.object.Annotations }
 
 // Annotate is always exclusive.
 func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ bool) error {
+	h.baselines.writing.Store(h.object.Name, annotations)
+	defer h.baselines.writing.Delete(h.object.Name)
 	written, err := h.baselines.patch(ctx, h.object, func(object *v1alpha1.Baseline) {
 		for name, value := range annotations {
 			if metav1.SetMetaDataAnnotation(&object.ObjectMeta, name, value); value == "" {

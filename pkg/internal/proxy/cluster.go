@@ -63,8 +63,9 @@ func openCluster(ctx context.Context, cfg *Config, log *slog.Logger) (*baselines
 	if err != nil {
 		return nil, nil, err
 	}
-	informer, err := newInformer(watcher, cfg.Namespace)
-	return &baselines{api: api, namespace: cfg.Namespace, informer: informer, log: log, now: cfg.Now}, key, err
+	b := &baselines{api: api, namespace: cfg.Namespace, log: log, now: cfg.Now}
+	b.informer, err = b.newInformer(watcher)
+	return b, key, err
 }
 
 // checkCluster finds at once what the informer would retry for ever, or what would show only as a lack of savings.
