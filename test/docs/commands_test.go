@@ -70,11 +70,12 @@ func (p *page) invocations() (all []snippet) {
 	for _, block := range p.blocks {
 		continued := false
 		for i, line := range strings.Split(block.text, "\n") {
-			if continued {
+			switch {
+			case continued:
 				lines[len(lines)-1].text += line
-			} else if block.language == "sh" || block.language == "bash" || block.language == "console" && strings.HasPrefix(line, "$ ") {
+			case block.language == "sh" || block.language == "bash" || block.language == "console" && strings.HasPrefix(line, "$ "):
 				lines = append(lines, snippet{text: line, line: block.line + i})
-			} else {
+			default:
 				continue
 			}
 			continued = strings.HasSuffix(line, `\`)
