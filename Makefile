@@ -36,9 +36,9 @@ test: control-plane ## Run all tests, with the race detector; PKGS and ARGS narr
 	@[ -n "$(RACE)" ] || echo "Testing without the race detector, which needs cgo and a C compiler."
 	go test $(RACE) -timeout 45m $(PKGS) $(ARGS)
 
-test-install: control-plane ## Test the chart and the kustomization, with helm and kustomize
+test-install: control-plane ## Test the chart and the kustomizations, with helm and kustomize
 	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \
-		go test -count=1 -tags installers -run '^Test(Chart|Kustomization)' ./test/install $(ARGS)
+		go test -count=1 -tags installers -run '^Test(Chart|Kustomization|Component)' ./test/install ./pkg/internal/proxy $(ARGS)
 
 prometheus: control-plane ## Test the dashboard and the alerts on a real Prometheus, installed if need be
 	@hack/prometheus.sh

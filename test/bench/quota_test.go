@@ -27,6 +27,7 @@ import (
 const (
 	hour         = time.Hour
 	simulatedDay = 24 * hour
+	tick         = 200 * time.Millisecond
 	// The operator is down for a minute, off the hour.
 	stopAt, startAt = 12*hour + 17*time.Minute, 12*hour + 18*time.Minute
 	fleetBody       = `{"location": "westus2", "tags": {"team": "shop"}}`
@@ -35,8 +36,8 @@ const (
 type fleet struct {
 	name, resourceType string
 	size               int
-	// crowded adds another client that takes half of the front door's reads and writes.
-	crowded bool
+	// otherReads and otherWrites are what another client sends each hour for that type, as the same principal.
+	otherReads, otherWrites int
 }
 
 // BenchmarkQuota runs a day of hourly syncs under ARM's documented quotas, on a fake clock, with 1% of the
@@ -44,10 +45,10 @@ type fleet struct {
 func BenchmarkQuota(b *testing.B) {
 	const identities, accounts = "Microsoft.ManagedIdentity/userAssignedIdentities", "Microsoft.Storage/storageAccounts"
 	for _, f := range []fleet{
-		{"50000", identities, 50_000, false},
-		{"5000-storage", accounts, 5_000, false},
-		{"5000-storage-half-quota", accounts, 5_000, true},
-		{"50000-half-quota", identities, 50_000, true},
+		{"50000", identities, 50_000, 0, 0},
+		{"5000-storage", accounts, 5_000, 0, 0},
+		{"5000-storage-half-quota", accounts, 5_000, 800 * 12 / 2, 1200 / 2},
+		{"50000-half-quota", identities, 50_000, 25 * 3600 / 2, 10 * 3600 / 2},
 	} {
 		b.Run(f.name+"/putless", func(b *testing.B) { newDay(b, f).run(startPutless) })
 		b.Run(f.name+"/always-put", func(b *testing.B) { newDay(b, f).run(startAlwaysPut) })
@@ -127,13 +128,11 @@ func (d *day) Do(request *http.Request) (*http.Response, error) {
 // run goes on for three more hours with no new drift, so that late repairs are seen.
 func (d *day) run(start func(*day) func(*member) time.Duration) {
 	queue, sync := agenda(append([]*member(nil), d.members...)), start(d)
-	const tick = 200 * time.Millisecond
 	driftEvery := hour / time.Duration(d.size/100)
 	for elapsed := time.Duration(0); elapsed < simulatedDay+3*hour; elapsed += tick {
 		d.now = d.start.Add(elapsed)
-		if d.crowded {
-			d.otherClient(int(elapsed / tick))
-		}
+		d.otherClient(http.MethodGet, d.otherReads, elapsed)
+		d.otherClient(http.MethodPut, d.otherWrites, elapsed)
 		// The first hour is for adopting the resources.
 		if elapsed%driftEvery == 0 && elapsed > hour && elapsed < simulatedDay {
 			d.drift()
@@ -176,11 +175,11 @@ func (d *day) drift() {
 	m.driftedAt = cmp.Or(m.driftedAt, d.now)
 }
 
-// otherClient sends 12.5 reads and 5 writes a second as the same principal, and pays no heed to a 429.
-func (d *day) otherClient(tick int) {
-	methods := []string{http.MethodPut, http.MethodGet, http.MethodGet, http.MethodGet}
-	for _, method := range methods[:3+tick%2] {
-		d.send(d.azure, method, "/subscriptions/"+armtest.Subscription+"/resourceGroups/other")
+// otherClient sends this tick's part of so many requests an hour, and pays no heed to a 429.
+func (d *day) otherClient(method string, hourly int, elapsed time.Duration) {
+	sentBy := func(t time.Duration) int { return hourly * int(t/tick) / int(hour/tick) }
+	for range sentBy(elapsed+tick) - sentBy(elapsed) {
+		d.send(d.azure, method, "/subscriptions/"+armtest.Subscription+"/resourceGroups/g0/providers/"+d.resourceType+"/other")
 	}
 }
 

@@ -1,6 +1,9 @@
+//go:build installers
+
 package proxy_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path"
@@ -22,11 +25,8 @@ const asoNamespace = "azureserviceoperator-system"
 // render builds the overlay in testdata, and applies all but cert-manager's objects, which it returns by kind and name.
 func render(t *testing.T) map[string]*unstructured.Unstructured {
 	t.Helper()
-	if _, err := exec.LookPath("kubectl"); err != nil {
-		t.Skip("skipped: kubectl, which renders the component, is not installed")
-	}
-	cmd := exec.CommandContext(t.Context(), "kubectl", "kustomize", filepath.Join("testdata", "overlay"))
-	cmd.Env, cmd.Stderr = append(os.Environ(), "KUBECONFIG="+plane.Kubeconfig), t.Output()
+	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("KUSTOMIZE"), "kustomize"), "build", filepath.Join("testdata", "overlay"))
+	cmd.Stderr = t.Output()
 	out, err := cmd.Output()
 	must(t, err)
 	certManager := map[string]*unstructured.Unstructured{}
