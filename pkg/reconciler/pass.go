@@ -81,13 +81,8 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 	if p.result.Phase == engine.StoreFailed {
 		return nil
 	}
-	written := p.result.Record.Voided().Written
-	if !written && p.result.Phase == engine.WriteRefused {
-		// Or a tenant could block a resource that it has no right to.
-		p.claims.release(client.ObjectKeyFromObject(p.obj))
-	}
 	// Should the record be lost, the finalizer alone says whether there is something of ours to delete.
-	return p.holder.setFinalizer(ctx, written)
+	return p.holder.setFinalizer(ctx, p.written())
 }
 
 // scrubUnread scrubs the error of a step that did not read the resource. Azure may quote secrets that only a GET reveals.
@@ -156,4 +151,10 @@ func (p *pass[T]) record() drift.Record {
 		return p.result.Record
 	}
 	return p.engine.Store.Load(p.holder).Record
+}
+
+// written reports whether Azure may hold something that the object wrote or adopted.
+func (p *pass[T]) written() bool {
+	record := p.record()
+	return record.Voided().Written
 }

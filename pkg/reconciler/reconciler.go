@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 )
 
@@ -70,6 +71,10 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		}
 	} else if p.azure != nil && p.result.Phase != engine.Paced {
 		p.azure.Withdraw(p.address.ID, arm.Writes)
+	}
+	if failing := p.cause() != nil || p.result.Decision.Reason == drift.ReasonBackingOff; failing && !p.written() {
+		// Or an object could block a resource that it has no right to, and has never written.
+		p.claims.release(client.ObjectKeyFromObject(p.obj))
 	}
 	p.announcePut(ctx)
 

@@ -2,8 +2,10 @@ package e2e_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/reconciler"
@@ -155,5 +157,15 @@ func TestWatchersAreWelcome(t *testing.T) {
 		s.awaitReason(name, "Ready", "Watching", "/tags/team")
 		s.Delete(name)
 	}
+	s.ExpectRest("routes", 1)
+}
+
+func TestObjectThatWasNeverLetInClaimsNothing(t *testing.T) {
+	s := newScene(t)
+	s.Azure.Inject(armtest.Fault{Method: http.MethodGet, ID: routesID, Status: http.StatusForbidden, Code: "AuthorizationFailed", RetryAfter: time.Hour})
+	s.Start()
+	s.Create("rival", rivalRoutes)
+	s.awaitReason("rival", "Stalled", "AuthorizationFailed")
+	s.Create("routes", routes)
 	s.ExpectRest("routes", 1)
 }
