@@ -87,6 +87,8 @@ func (p *Plane) start(found programs) (err error) {
 		return err
 	}
 	api := &envtest.APIServer{Out: log, Err: log}
+	// Left to itself, it looks for an address on the default route, which an offline machine lacks.
+	api.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	if api.Path, err = p.Tether("kube-apiserver", found.apiServer); err != nil {
 		return err
 	}
