@@ -234,6 +234,31 @@ func TestWrongTenantCredentialsNeverFallBack(t *testing.T) {
 	}
 }
 
+func TestReplacingAMistypedCredentialNeverFallsBack(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		condition string
+		data      map[string]string
+	}{
+		"InvalidCredential": {"Stalled", credentialOf("mistyped")},
+		"CredentialFailed":  {"Reconciling", credentialOf(shopClient, "AZURE_CLIENT_SECRET", "mistyped")},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			s := newTenants(t)
+			s.SetSecretData("aso-credential", tc.data)
+			s.Start()
+			s.Create("routes", routes)
+			s.awaitReason("routes", tc.condition, reason, "aso-credential")
+			s.Stop()
+			s.deleteSecret("aso-credential")
+			s.Start()
+			s.awaitReason("routes", "Reconciling", "NoCredential", "restore that")
+			s.SetSecretData("aso-credential", shopCredential())
+			s.AwaitReady("routes")
+			s.wantCallers(routesID, asShop)
+		})
+	}
+}
+
 // With no sync by the clock, only the watch can bring a changed Secret into use.
 func TestTenantCredentialIsReloaded(t *testing.T) {
 	s := newTenants(t)

@@ -20,8 +20,8 @@ const (
 	namespaceCredential      = "aso-credential"
 	credentialFromAnnotation = "serviceoperator.azure.com/credential-from"
 
-	// pinAnnotation marks an object that has used a Secret. It keeps the object from the operator's own credential
-	// when that Secret goes, until someone sets it to unpinned.
+	// pinAnnotation marks an object whose Secret has been seen, valid or not. It keeps the object from the operator's
+	// own credential when that Secret goes, until someone sets it to unpinned.
 	pinAnnotation = "putless.dev/credential"
 	pinPrefix     = "Secret/"
 	unpinned      = "operator"
@@ -33,6 +33,9 @@ func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm
 		return nil, err
 	}
 	azure, secret, err := a.clientFor(ctx, obj, id)
+	if err := a.pin(ctx, obj, secret); err != nil {
+		return nil, err
+	}
 	if err != nil {
 		return nil, withWayOut(obj, err)
 	}
@@ -41,9 +44,8 @@ func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm
 	}
 	if secret == "" {
 		a.memoryOf(obj).pinned.Store(false)
-		return azure, nil
 	}
-	return azure, a.pin(ctx, obj, secret)
+	return azure, nil
 }
 
 // withWayOut matters most in a namespace that is being deleted, where no Secret can be made.
@@ -54,12 +56,12 @@ func withWayOut(obj *v1alpha1.ARMResource, err error) error {
 	return fmt.Errorf("%w. To delete the object and leave the resource in Azure, set the annotation %s to %s", err, goal.PolicyAnnotation, reconciler.DetachOnDelete)
 }
 
-// clientFor also returns the name of the Secret behind the client, which is "" for the operator's own.
+// clientFor also returns the Secret that credentialOf saw. It pins nothing, since obj may be the source of a resourceRef.
 func (a *adapter) clientFor(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) (azure *arm.Client, secret string, err error) {
-	credential, err := a.credentialOf(ctx, obj)
+	credential, secret, err := a.credentialOf(ctx, obj)
 	switch {
 	case err != nil:
-		return nil, "", err
+		return nil, secret, err
 	case credential == nil && !a.scopes.Allows(obj.Namespace, id):
 		return nil, "", reconciler.Invalid(reasonScopeRefused, fmt.Errorf("the namespace %q may not use the operator's credential on %s: "+
 			"have a scope for it added to the operator's --scopes-file, or put a credential of your own in the Secret %q", obj.Namespace, id, namespaceCredential))
@@ -67,15 +69,14 @@ func (a *adapter) clientFor(ctx context.Context, obj *v1alpha1.ARMResource, id a
 		return a.own, "", nil
 	}
 
-	secret, _ = credentialName(obj)
 	if azure, err = credential.Client(ctx); err == nil {
 		return azure, secret, nil
 	}
 	err = fmt.Errorf("the credential in Secret %q: %w", secret, err)
 	if failure, ok := errors.AsType[*tenant.TokenError](err); ok && failure.Refused {
-		return nil, "", reconciler.Waiting(reasonCredentialFailed, err) // A new secret or federation takes minutes to spread.
+		return nil, secret, reconciler.Waiting(reasonCredentialFailed, err) // A new secret or federation takes minutes to spread.
 	}
-	return nil, "", &arm.Error{Code: reasonCredentialFailed, Message: err.Error(), Class: arm.Transient}
+	return nil, secret, &arm.Error{Code: reasonCredentialFailed, Message: err.Error(), Class: arm.Transient}
 }
 
 // credentialName returns the Secret that holds the object's credential if it exists, and whether the object asks for it.
@@ -86,26 +87,29 @@ func credentialName(obj *v1alpha1.ARMResource) (name string, asked bool) {
 	return namespaceCredential, false
 }
 
-// credentialOf returns nil for an object that uses the operator's own.
-func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (*tenant.Credential, error) {
+// credentialOf returns nil for an object that uses the operator's own. It names the Secret if that exists, even with an error.
+func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (credential *tenant.Credential, secret string, err error) {
 	if a.tenants == nil {
-		return nil, nil
+		return nil, "", nil
 	}
 	user := client.ObjectKeyFromObject(obj)
 	name, asked := credentialName(obj)
 	if asked && len(validation.IsDNS1123Subdomain(name)) > 0 {
 		a.tenants.release(user)
-		return nil, reconciler.Invalid(reasonInvalidCredential,
+		return nil, "", reconciler.Invalid(reasonInvalidCredential,
 			fmt.Errorf("the annotation %s must be the bare name of a Secret in this namespace, and is %.80q", credentialFromAnnotation, name))
 	}
 	version, err := a.cachedVersion(ctx, obj.Namespace, holder{secretKind, name})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	// A new object may be seen before the Secret that was applied with it, so the cache's word is not enough.
 	if version != "" || obj.Status.ID == "" {
-		if credential, err := a.tenants.load(ctx, user, name, version); !errors.Is(err, errNoSecret) {
-			return credential, err
+		switch credential, err := a.tenants.load(ctx, user, name, version); {
+		case errors.Is(err, errUnread) && version == "":
+			return nil, "", err
+		case !errors.Is(err, errNoSecret):
+			return credential, name, err
 		}
 	}
 	a.tenants.release(user)
@@ -117,12 +121,12 @@ func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (
 	case a.own == nil:
 		err = fmt.Errorf("%s, and the operator has no credential of its own: create it, or name another in the annotation %s", missing, credentialFromAnnotation)
 	case a.isPinned(obj):
-		err = fmt.Errorf("%s, and this object has used a credential from a Secret: restore that, "+
+		err = fmt.Errorf("%s, and this object has had a credential in a Secret: restore that, "+
 			"or set the annotation %s to %s to use the operator's own", missing, pinAnnotation, unpinned)
 	default:
-		return nil, nil
+		return nil, "", nil
 	}
-	return nil, reconciler.Waiting(reasonNoCredential, err)
+	return nil, "", reconciler.Waiting(reasonNoCredential, err)
 }
 
 // isPinned asks memory where the annotation is missing, since kubectl replace strips it.
@@ -134,8 +138,25 @@ func (a *adapter) isPinned(obj *v1alpha1.ARMResource) bool {
 	return m != nil && m.pinned.Load()
 }
 
-// pin is durable before the Secret's first use. It takes only metadata from the reply, as the reconciler does.
+// pinCached covers a sync that ends before it needs the credential, such as one that waits for a parent.
+func (a *adapter) pinCached(ctx context.Context, obj *v1alpha1.ARMResource) error {
+	if a.tenants == nil {
+		return nil
+	}
+	name, _ := credentialName(obj)
+	if version, err := a.cachedVersion(ctx, obj.Namespace, holder{secretKind, name}); err != nil || version == "" {
+		return err
+	}
+	return a.pin(ctx, obj, name)
+}
+
+// pin is durable before the Secret's first use, and does nothing for no Secret.
+// It takes only metadata from the reply, as the reconciler does.
 func (a *adapter) pin(ctx context.Context, obj *v1alpha1.ARMResource, secret string) error {
+	if secret == "" {
+		return nil
+	}
+	a.memoryOf(obj).pinned.Store(true)
 	if obj.Annotations[pinAnnotation] != pinPrefix+secret {
 		pinned := obj.DeepCopy()
 		metav1.SetMetaDataAnnotation(&pinned.ObjectMeta, pinAnnotation, pinPrefix+secret)
@@ -144,6 +165,5 @@ func (a *adapter) pin(ctx context.Context, obj *v1alpha1.ARMResource, secret str
 		}
 		obj.Annotations, obj.ResourceVersion = pinned.Annotations, pinned.ResourceVersion
 	}
-	a.memoryOf(obj).pinned.Store(true)
 	return nil
 }

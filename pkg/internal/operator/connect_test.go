@@ -24,11 +24,11 @@ func credentialSecret() *corev1.Secret {
 func TestACredentialIsSharedAndDroppedWithItsLastUser(t *testing.T) {
 	secret, one, two := credentialSecret(), resource(t, "one", "", ready), resource(t, "two", "", ready)
 	b := newBench(t, secret)
-	first, err := b.credentialOf(t.Context(), one)
+	first, _, err := b.credentialOf(t.Context(), one)
 	must(t, err)
 	secret.Labels = map[string]string{"only": "metadata"}
 	must(t, b.cluster.Update(t.Context(), secret))
-	if second, err := b.credentialOf(t.Context(), two); err != nil || first == nil || second != first {
+	if second, _, err := b.credentialOf(t.Context(), two); err != nil || first == nil || second != first {
 		t.Fatalf("got %p and %p, %v, want one credential", first, second, err)
 	}
 	b.Forget(client.ObjectKeyFromObject(one))
@@ -42,10 +42,48 @@ func TestACredentialIsSharedAndDroppedWithItsLastUser(t *testing.T) {
 }
 
 func TestANewObjectFindsASecretThatTheCacheLacks(t *testing.T) {
-	b := newBench(t, credentialSecret())
+	obj := resource(t, "x", "")
+	b := newBench(t, credentialSecret(), obj)
 	b.cache = fake.NewClientBuilder().WithScheme(testScheme(t)).Build()
-	if address, err := b.Locate(t.Context(), resource(t, "x", "")); err != nil || address.ID.Subscription() != someGUID {
+	if address, err := b.Locate(t.Context(), obj); err != nil || address.ID.Subscription() != someGUID {
 		t.Errorf("got %s, %v, want the Secret's subscription", address.ID, err)
+	}
+}
+
+func TestABrokenSecretPinsOnlyTheObjectBeingSynced(t *testing.T) {
+	const withID = "parent: {id: " + groupID + "}"
+	for name, tc := range map[string]struct {
+		spec              string
+		uncached, inspect bool
+		want              string
+	}{
+		"waiting for a parent":      {spec: "parent: {name: none}", want: "Secret/aso-credential"},
+		"uncached, with no parent":  {uncached: true, want: "Secret/aso-credential"},
+		"uncached, with a parent":   {spec: withID, uncached: true, want: "Secret/aso-credential"},
+		"inspected by putless diff": {inspect: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			obj, source := resource(t, "x", tc.spec), resource(t, "source", "", ready)
+			b := newBench(t, &corev1.Secret{ObjectMeta: named(namespaceCredential)}, obj, source)
+			if tc.uncached {
+				b.cache = fake.NewClientBuilder().WithScheme(testScheme(t)).Build()
+			}
+			if tc.inspect {
+				b.tenants = nil
+			}
+			if address, err := b.Locate(t.Context(), obj); err == nil {
+				if _, err := b.Connect(t.Context(), obj, address.ID); err == nil && !tc.inspect {
+					t.Error("connected with an empty Secret")
+				}
+			}
+			_, _ = b.readSource(t.Context(), source, sourceReads{}) // Only its writes matter.
+
+			must(t, b.cluster.Get(t.Context(), client.ObjectKeyFromObject(obj), obj))
+			must(t, b.cluster.Get(t.Context(), client.ObjectKeyFromObject(source), source))
+			if got := obj.Annotations[pinAnnotation]; got != tc.want || b.isPinned(source) {
+				t.Errorf("the pin is %q, want %q, and the source's is %q", got, tc.want, source.Annotations[pinAnnotation])
+			}
+		})
 	}
 }
 
@@ -55,8 +93,8 @@ func TestAStrippedPinStillHolds(t *testing.T) {
 	must(t, b.cluster.Get(t.Context(), client.ObjectKeyFromObject(obj), obj))
 	must(t, b.pin(t.Context(), obj, namespaceCredential))
 	obj.Annotations = nil
-	_, err := b.credentialOf(t.Context(), obj)
-	wantError(t, err, "has used a credential from a Secret")
+	_, _, err := b.credentialOf(t.Context(), obj)
+	wantError(t, err, "has had a credential in a Secret")
 }
 
 func TestAResourceRefWaitsForQuota(t *testing.T) {

@@ -17,7 +17,10 @@ import (
 	"github.com/putless/putless/pkg/reconciler"
 )
 
-var errNoSecret = errors.New("the Secret does not exist")
+var (
+	errNoSecret = errors.New("the Secret does not exist")
+	errUnread   = errors.New("cannot read the credential")
+)
 
 // credentials holds one client for each Secret, for as long as an object uses it.
 type credentials struct {
@@ -61,7 +64,7 @@ func (c *credentials) load(ctx context.Context, user client.ObjectKey, name, ver
 	if err := c.api.Get(ctx, held.secret, &secret); apierrors.IsNotFound(err) {
 		return nil, errNoSecret
 	} else if err != nil {
-		return nil, fmt.Errorf("reading the credential in Secret %q: %w", name, err)
+		return nil, fmt.Errorf("%w in Secret %q: %w", errUnread, name, err)
 	}
 	sorted, err := json.Marshal(secret.Data)
 	if err != nil {

@@ -14,6 +14,9 @@ import (
 const tenantID = "/"
 
 func (a *adapter) Locate(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Address, error) {
+	if err := a.pinCached(ctx, obj); err != nil {
+		return reconciler.Address{APIVersion: obj.Spec.APIVersion}, err
+	}
 	id, err := a.locate(ctx, obj)
 	return reconciler.Address{ID: id, APIVersion: obj.Spec.APIVersion}, err
 }
@@ -51,7 +54,11 @@ func (a *adapter) parentID(ctx context.Context, obj *v1alpha1.ARMResource) (arm.
 }
 
 func (a *adapter) subscriptionOf(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
-	switch credential, err := a.credentialOf(ctx, obj); {
+	credential, secret, err := a.credentialOf(ctx, obj)
+	if err := a.pin(ctx, obj, secret); err != nil {
+		return arm.ID{}, err
+	}
+	switch {
 	case err != nil:
 		return arm.ID{}, err
 	case credential != nil:
