@@ -73,6 +73,16 @@ spec:
             description: "{{ $labels.job }} has had stalled resources for 30 minutes, now {{ $value }}."
             runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstalled
 
+        - alert: PutlessResourcesStuck
+          expr: sum by (namespace, job, state) (putless_resources{state=~"reconciling|deleting"}) > 0
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: Resources stay reconciling or deleting.
+            description: "{{ $labels.job }} has had {{ $labels.state }} resources for an hour, now {{ $value }}."
+            runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstuck
+
         - alert: PutlessSyncsOverdue
           expr: max by (namespace, job) (putless_sync_overdue_seconds) > 600
           for: 15m

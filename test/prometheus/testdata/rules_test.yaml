@@ -84,6 +84,31 @@ tests:
               runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstalled
       - {eval_time: 50m, alertname: PutlessResourcesStalled}
 
+  - name: an hour of reconciling or deleting is stuck, across a change of leader, and two slow writes are not
+    interval: 1m
+    input_series:
+      - {series: 'putless_resources{job="putless", instance="a", state="reconciling"}', values: 7x30 0x50}
+      - {series: 'putless_resources{job="putless", instance="b", state="reconciling"}', values: 0x30 7x40 0x10}
+      - {series: 'putless_resources{job="putless", instance="b", state="deleting"}', values: 1x70 0x10}
+      - {series: 'putless_resources{job="slow", state="reconciling"}', values: 1x40 0x1 1x40}
+      - {series: 'putless_resources{job="slow", state="ready"}', values: 9x80}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: PutlessResourcesStuck}
+      - eval_time: 61m
+        alertname: PutlessResourcesStuck
+        exp_alerts:
+          - exp_labels: {job: putless, state: reconciling, severity: warning}
+            exp_annotations:
+              summary: Resources stay reconciling or deleting.
+              description: putless has had reconciling resources for an hour, now 7.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstuck
+          - exp_labels: {job: putless, state: deleting, severity: warning}
+            exp_annotations:
+              summary: Resources stay reconciling or deleting.
+              description: putless has had deleting resources for an hour, now 1.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstuck
+      - {eval_time: 75m, alertname: PutlessResourcesStuck}
+
   - name: a stuck queue is overdue, and one that is a little behind is not
     interval: 1m
     input_series:
