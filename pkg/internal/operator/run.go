@@ -12,7 +12,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
-	coordinationv1 "k8s.io/api/coordination/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -92,7 +92,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	}
 
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	bounded := rest.CopyConfig(cfg.Kubernetes)
@@ -104,7 +104,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err := checkCluster(ctx, api, cfg); err != nil {
 		return nil, err
 	}
-	if err := checkLease(ctx, api, cfg, leaseName(shard)); err != nil {
+	if err := checkAccess(ctx, api, cfg, leaseName(shard)); err != nil {
 		return nil, err
 	}
 	if err := checkCredential(ctx, cfg); err != nil {

@@ -66,10 +66,8 @@ func TestRun(t *testing.T) {
 	wantError(t, Run(ctx, cfg), "putless manifests --crds")
 	_, err = envtest.InstallCRDs(plane.Config, envtest.CRDInstallOptions{Paths: []string{"../../../config/crd"}, MaxTime: time.Minute})
 	must(t, err)
-	wantError(t, Run(ctx, cfg), "Bind the ClusterRole")
-	unbound, err := client.New(user, client.Options{Scheme: admin.Scheme()})
-	must(t, err)
-	wantError(t, checkLease(ctx, unbound, &cfg, unshardedLease), "For --leader-elect")
+	wantError(t, Run(ctx, cfg), "the operator's account may not")
+	t.Run("access", func(t *testing.T) { testAccess(t, plane, admin) })
 
 	manifest, err := config.FS.ReadFile("rbac/role.yaml")
 	must(t, err)
@@ -83,7 +81,7 @@ func TestRun(t *testing.T) {
 	}))
 	eventually(t, "the role applies", func() bool {
 		api, err := client.New(user, client.Options{Scheme: admin.Scheme()})
-		return err == nil && checkCluster(ctx, api, &cfg) == nil
+		return err == nil && checkAccess(ctx, api, &Config{Settings: Settings{Namespace: "default"}}, unshardedLease) == nil
 	})
 	wantError(t, Run(ctx, cfg), "cannot get an Azure token: no identity")
 
