@@ -18,7 +18,10 @@ import (
 	"github.com/putless/putless/pkg/internal/operator"
 )
 
-const inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+const (
+	inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+	workloadIdentityFlag   = "tenant-workload-identity"
+)
 
 const operatorHelp = `Reconcile the ARMResources of a cluster with Azure.
 
@@ -40,10 +43,10 @@ These variables mean what they do to Azure Service Operator:
 
 func newOperatorCommand() *cobra.Command {
 	var (
-		cfg                                        = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", ReadRate: 20, WriteRate: 8}}
-		kubeconfig                                 string
-		snapshots, ownCredential, workloadIdentity bool
-		logging                                    zap.Options
+		cfg                      = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", ReadRate: 20, WriteRate: 8}}
+		kubeconfig               string
+		snapshots, ownCredential bool
+		logging                  zap.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "operator",
@@ -51,7 +54,7 @@ func newOperatorCommand() *cobra.Command {
 		Long:  operatorHelp,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			cfg.NoSnapshots, cfg.Entra.NoWorkloadIdentity = !snapshots, !workloadIdentity
+			cfg.NoSnapshots, cfg.Entra.NoWorkloadIdentity = !snapshots, !allowsWorkloadIdentity(cmd)
 			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 				return err
 			}
@@ -86,11 +89,20 @@ func newOperatorCommand() *cobra.Command {
 	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")
 	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")
 	flags.StringVar(&cfg.ScopesFile, "scopes-file", "", "a YAML `file` that maps namespaces to the ARM scopes where they may use the operator's own credential, reloaded on change (default no limit)")
-	flags.BoolVar(&workloadIdentity, "tenant-workload-identity", true, "let Secrets use workload identity, by which any namespace can name any identity that trusts the operator's service account")
+	flags.Bool(workloadIdentityFlag, false, "let Secrets use workload identity, by which any namespace can name any identity that trusts the operator's service account "+
+		"(default true, or false with --scopes-file)")
 	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
 	logging.BindFlags(logFlags)
 	flags.AddGoFlagSet(logFlags)
 	return cmd
+}
+
+// allowsWorkloadIdentity takes scopes as a sign that tenants are to be kept from each other, which workload identity would undo.
+func allowsWorkloadIdentity(cmd *cobra.Command) bool {
+	if given := cmd.Flag(workloadIdentityFlag); given.Changed {
+		return given.Value.String() == "true"
+	}
+	return cmd.Flag("scopes-file").Value.String() == ""
 }
 
 // useCluster sets the cluster and, unless POD_NAMESPACE did, the operator's namespace.

@@ -48,3 +48,17 @@ func TestOperatorNamespace(t *testing.T) {
 		}
 	}
 }
+
+func TestScopesTurnTenantWorkloadIdentityOff(t *testing.T) {
+	for args, want := range map[string]bool{
+		"":                true,
+		"--scopes-file=f": false,
+		"--scopes-file=f --tenant-workload-identity": true,
+		"--tenant-workload-identity=false":           false,
+	} {
+		cmd := newOperatorCommand()
+		if err := cmd.ParseFlags(strings.Fields(args)); err != nil || allowsWorkloadIdentity(cmd) != want {
+			t.Errorf("%q: got %t, %v, want %t", args, allowsWorkloadIdentity(cmd), err, want)
+		}
+	}
+}
