@@ -330,3 +330,22 @@ func TestTenantRegistersAProvider(t *testing.T) {
 	s.AwaitReady("routes")
 	s.wantCallers(registration, asShop)
 }
+
+func TestTheOperatorsSecretsAreNoValues(t *testing.T) {
+	s := newScene(t)
+	next := s.Neighbour()
+	const values = "\nvaluesFrom: [{path: /tags/value, secretKeyRef: {name: %s, key: key}}]"
+	s.SetSecret("putless-settings", "key", "canary")
+	next.SetSecret("putless-settings", "key", "theirs")
+	s.Start()
+	for _, name := range []string{"putless-key", "putless-settings"} {
+		s.Create(name, routes+fmt.Sprintf(values, name))
+		s.awaitReason(name, "Stalled", "SecretRefused", "spec.valuesFrom[0]", name, "the operator's own")
+	}
+	s.wantPuts(routesID, 0)
+
+	next.Create("routes", routes+fmt.Sprintf(values, "putless-settings"))
+	if got := s.Azure.Value(next.AwaitReady("routes"), "/tags/value"); got != "theirs" {
+		t.Errorf("a Secret of that name in another namespace gave %v", got)
+	}
+}

@@ -16,8 +16,6 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 )
 
-const keySecret = "putless-key" // as reconciler.LoadKey names it
-
 // need is a rule of RBAC. It has a name wherever the operator's requests do, since a role may list resourceNames.
 type need struct {
 	verbs           []string

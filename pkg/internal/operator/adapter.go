@@ -18,6 +18,7 @@ import (
 const (
 	reasonInvalidSpec      = "InvalidSpec"
 	reasonInvalidValue     = "InvalidValue"
+	reasonSecretRefused    = "SecretRefused"
 	reasonNoSubscription   = "NoSubscription"
 	reasonDependencyCycle  = "DependencyCycle"
 	reasonWaitingForParent = "WaitingForParent"
@@ -37,6 +38,8 @@ const (
 type adapter struct {
 	cache client.Reader // ARMResources, and the metadata of Secrets and ConfigMaps
 	api   client.Client // uncached
+
+	namespace string // the operator's own
 
 	own          *arm.Client // nil if the operator has no credential
 	subscription arm.ID      // zero if it has none

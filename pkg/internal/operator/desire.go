@@ -98,6 +98,10 @@ func tellingSecret(path v1alpha1.Pointer, value any) (text string, ok bool) {
 }
 
 func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, h holder, key string) (string, error) {
+	if obj.Namespace == a.namespace && h.kind == secretKind && (h.name == keySecret || h.name == settingsSecret) {
+		return "", reconciler.Invalid(reasonSecretRefused,
+			fmt.Errorf("%s: %s is the operator's own, and is never sent to Azure: put the value in another Secret", field, h))
+	}
 	in, err := a.input(ctx, obj, h)
 	if err != nil {
 		return "", fmt.Errorf("%s: reading %s: %w", field, h, err)

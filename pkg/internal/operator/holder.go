@@ -29,6 +29,12 @@ func (k holderKind) metadataList() *metav1.PartialObjectMetadataList {
 	return &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: string(k) + "List"}}
 }
 
+// The Secrets that the operator keeps in its own namespace.
+const (
+	keySecret      = "putless-key"      // as reconciler.LoadKey names it
+	settingsSecret = "putless-settings" // as the manifests do
+)
+
 // holder names a Secret or ConfigMap in the namespace of an ARMResource.
 type holder struct {
 	kind holderKind

@@ -66,7 +66,7 @@ func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name clie
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
-	a := &adapter{cache: api, api: api, own: azure, subscription: subscription}
+	a := &adapter{cache: api, api: api, namespace: cfg.Namespace, own: azure, subscription: subscription}
 	if err := a.declare(ctx, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}

@@ -81,7 +81,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, azure := &adapter{subscription: subscription}, armOptions(cfg, opts.Metrics)
+	a, azure := &adapter{namespace: cfg.Namespace, subscription: subscription}, armOptions(cfg, opts.Metrics)
 	if a.own, err = ownClient(cfg.Credential, azure); err != nil {
 		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 	}
