@@ -130,7 +130,7 @@ type writeRecorder struct {
 }
 
 func (w *writeRecorder) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method != http.MethodGet {
+	if r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/selfsubjectaccessreviews") { // A review stores nothing.
 		w.writes.add(fmt.Sprint(r.Method, " ", r.URL.Path))
 	}
 	return w.next.RoundTrip(r)

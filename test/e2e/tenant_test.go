@@ -342,6 +342,8 @@ func TestTheOperatorsSecretsAreNoValues(t *testing.T) {
 		s.Create(name, routes+fmt.Sprintf(values, name))
 		s.awaitReason(name, "Stalled", "SecretRefused", "spec.valuesFrom[0]", name, "the operator's own")
 	}
+	s.Create("borrower", routes, "serviceoperator.azure.com/credential-from: putless-settings")
+	s.awaitReason("borrower", "Stalled", "SecretRefused", "credential-from")
 	s.wantPuts(routesID, 0)
 
 	next.Create("routes", routes+fmt.Sprintf(values, "putless-settings"))

@@ -99,6 +99,11 @@ func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (
 		return nil, "", reconciler.Invalid(reasonInvalidCredential,
 			fmt.Errorf("the annotation %s must be the bare name of a Secret in this namespace, and is %.80q", credentialFromAnnotation, name))
 	}
+	if obj.Namespace == a.namespace && name == settingsSecret {
+		a.tenants.release(user)
+		return nil, "", reconciler.Invalid(reasonSecretRefused,
+			fmt.Errorf("the annotation %s names the operator's own Secret %q: remove the annotation to use that credential within its scopes", credentialFromAnnotation, name))
+	}
 	version, err := a.cachedVersion(ctx, obj.Namespace, holder{secretKind, name})
 	if err != nil {
 		return nil, "", err

@@ -135,7 +135,7 @@ func (e Entra) tokenFile() string { return cmp.Or(e.TokenFile, asoTokenFile) }
 
 func (e Entra) allowWorkloadIdentity(client string) error {
 	if e.NoWorkloadIdentity {
-		return errors.New("which the operator has turned off with --tenant-workload-identity=false: add one of those keys")
+		return errors.New("which the operator has turned off with --tenant-workload-identity=false, the default with --scopes-file: add one of those keys")
 	}
 	if slices.ContainsFunc(e.OwnClientIDs, func(own string) bool { return strings.EqualFold(own, client) }) {
 		return fmt.Errorf("and %s is the operator's own: name an identity of yours", keyClient)
