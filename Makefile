@@ -57,7 +57,7 @@ soak: ## Compare putless with always-PUT over 100,000 random histories
 
 bench: control-plane ## Run the benchmarks, for about an hour; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
-	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h ./test/...
+	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/internal/proxy ./test/bench
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)

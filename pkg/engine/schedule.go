@@ -32,8 +32,9 @@ func untilSlot(id arm.ID, now time.Time, period time.Duration) time.Duration {
 func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	shift := (untilSlot(id, now, period)+period/2)%period - period/2
 	shift = max(min(shift, period/100*9), -period/100*9)
-	noise := time.Duration(xxhash.Sum64String(id.Key()+now.String())%201) - 100
-	return period + shift + period/10000*noise
+	steps := int64(xxhash.Sum64String(id.Key()+now.String())%201) - 100
+	noise := period / 10000 * time.Duration(steps)
+	return period + shift + noise
 }
 
 // firstSync returns the wait before the first sync after a start. The slots that have only just passed were

@@ -102,7 +102,7 @@ func Run(ctx context.Context, cfg Config) error {
 
 	err := p.run(stopping)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Being stopped while starting is no failure.
+		return nil // Being stopped while starting is no failure.
 	}
 	return cmp.Or(context.Cause(stopping), err)
 }
