@@ -43,7 +43,7 @@ These variables mean what they do to Azure Service Operator:
 
 func newOperatorCommand() *cobra.Command {
 	var (
-		cfg                      = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", ReadRate: 20, WriteRate: 8}}
+		cfg                      = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", PprofAddress: "0", ReadRate: 20, WriteRate: 8}}
 		kubeconfig               string
 		snapshots, ownCredential bool
 		logging                  zap.Options
@@ -81,6 +81,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
 	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
+	flags.Var((*bindAddress)(&cfg.PprofAddress), "pprof-bind-address", "where to serve Go's profiles, to anyone who can connect; 0 turns it off")
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")

@@ -36,6 +36,7 @@ type cluster struct {
 	azure     *armtest.Server
 	variables []string
 	putless   string
+	size      int
 }
 
 func newCluster(b *testing.B) *cluster {
@@ -93,27 +94,41 @@ func (c *cluster) create(b *testing.B, from, to int) {
 	group.Wait()
 }
 
+// grow brings the fleet up to a size, and reports the memory that putless takes to create it.
+func (c *cluster) grow(b *testing.B, size int) {
+	if c.size >= size {
+		return
+	}
+	creator := c.startPutless(b, time.Hour, unpaced)
+	c.create(b, c.size, size)
+	c.size = size
+	await(b, "the objects to be Ready", func() bool { return creator.scrape()[readySeries] == float64(size) })
+	b.ReportMetric(creator.peakMiB(), "peak-MiB-creating")
+	creator.stop()
+}
+
 // BenchmarkOperator grows a fleet of route tables, and measures both operators at rest at each size.
 func BenchmarkOperator(b *testing.B) {
-	c, yardstick, size := newCluster(b), build(b, "./alwaysput"), 0
-	for _, grown := range []int{1_000, 10_000} {
-		creator := c.startPutless(b, time.Hour, unpaced)
-		c.create(b, size, grown)
-		size = grown
-		await(b, "the objects to be Ready", func() bool { return creator.scrape()[readySeries] == float64(size) })
-		peak := creator.peakMiB()
-		creator.stop()
-
-		period := time.Duration(size/syncsPerSecond) * time.Second
-		b.Run(fmt.Sprint(size, "/putless"), func(b *testing.B) {
-			c.measureRest(c.startPutless(b, period, unpaced), period)
-			b.ReportMetric(peak, "peak-MiB-creating")
+	const small, large = 1_000, 10_000
+	c, yardstick := newCluster(b), build(b, "./alwaysput")
+	at := func(size int, name string, measure func(*testing.B)) {
+		b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) {
+			c.grow(b, size)
+			measure(b)
 		})
-		b.Run(fmt.Sprint(size, "/always-put"), func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period) })
+	}
+	for _, size := range []int{small, large} {
+		period := time.Duration(size/syncsPerSecond) * time.Second
+		at(size, "putless", func(b *testing.B) {
+			pprof := freeAddress(b)
+			c.measureRest(c.startPutless(b, period, unpaced, "--pprof-bind-address="+pprof), period)
+			saveProfiles(b, pprof)
+		})
+		at(size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period) })
 	}
 	// The syncs wait either for quota or, with no pacing and a period that cannot be kept, for a worker.
-	b.Run("edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second), 0) })
-	b.Run("edit-behind-workers", func(b *testing.B) { c.measureEdits(c.startPutless(b, 10*time.Millisecond, unpaced), 100) })
+	at(large, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second), 0) })
+	at(large, "edit-behind-workers", func(b *testing.B) { c.measureEdits(c.startPutless(b, 10*time.Millisecond, unpaced), 100) })
 }
 
 // measureRest lets a first period pass, and then measures for one more, or for half a minute if that is longer.

@@ -45,12 +45,15 @@ type process struct {
 	metrics string
 }
 
-func startProcess(b *testing.B, variables []string, program string, args ...string) *process {
+func freeAddress(b *testing.B) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(b, err)
-	address := listener.Addr().String()
 	check(b, listener.Close())
+	return listener.Addr().String()
+}
 
+func startProcess(b *testing.B, variables []string, program string, args ...string) *process {
+	address := freeAddress(b)
 	log, err := os.Create(filepath.Join(b.TempDir(), "log"))
 	check(b, err)
 	p := &process{B: b, cmd: exec.Command(program, append(args, "--metrics-bind-address="+address)...), metrics: "http://" + address + "/metrics"}

@@ -194,6 +194,7 @@ func newManager(cfg *Config, scheme *runtime.Scheme, shard labels.Selector) (man
 		Controller:                    config.Controller{SkipNameValidation: new(true)},
 		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(cfg.MetricsAddress, "0"), SecureServing: cfg.MetricsSecure},
 		HealthProbeBindAddress:        cfg.HealthAddress,
+		PprofBindAddress:              cfg.PprofAddress,
 		LeaderElection:                cfg.LeaderElect,
 		LeaderElectionID:              leaseName(shard),
 		LeaderElectionNamespace:       cfg.Namespace,

@@ -37,6 +37,7 @@ type Settings struct {
 	MetricsAddress string
 	MetricsSecure  bool
 	HealthAddress  string
+	PprofAddress   string
 	LeaderElect    bool
 	// ShardSelector is a label selector for the ARMResources to sync.
 	ShardSelector string
