@@ -32,9 +32,11 @@ func untilSlot(id arm.ID, now time.Time, period time.Duration) time.Duration {
 func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	shift := (untilSlot(id, now, period)+period/2)%period - period/2
 	shift = max(min(shift, period/100*9), -period/100*9)
-	steps := int64(xxhash.Sum64String(id.Key()+now.String())%201) - 100
+	steps := int64(xxhash.Sum64String(id.Key()+now.String())%101) - 50
 	noise := period / 10000 * time.Duration(steps)
-	return period + shift + noise
+	// Waking an idle process costs more than a sync does, so syncs that are due within one beat share a waking.
+	beat := min(period/100, time.Second)
+	return now.Add(period + shift + noise).Round(beat).Sub(now)
 }
 
 // firstSync returns the wait before the first sync after a start. The slots that have only just passed were

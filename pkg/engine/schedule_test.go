@@ -48,3 +48,20 @@ func TestSyncsSpreadEvenlyAndKeepTheirRhythmThroughARestart(t *testing.T) {
 		}
 	}
 }
+
+func TestSyncsShareABeat(t *testing.T) {
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for period, beat := range map[time.Duration]time.Duration{time.Hour: time.Second, 10 * time.Second: 100 * time.Millisecond} {
+		for n := range 1000 {
+			id, err := arm.ParseID(fmt.Sprint("/subscriptions/s/resourceGroups/g", n))
+			if err != nil {
+				t.Fatal(err)
+			}
+			now := start.Add(time.Duration(n) * 1234567 * time.Nanosecond)
+			wait := NextSync(id, now, period)
+			if offBeat := now.Add(wait).Sub(start) % beat; offBeat != 0 || wait < period*9/10 || wait > period*11/10 {
+				t.Fatalf("with a period of %s, %s waits %s, and wakes %s off the beat", period, id, wait, offBeat)
+			}
+		}
+	}
+}

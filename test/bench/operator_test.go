@@ -124,6 +124,9 @@ func BenchmarkOperator(b *testing.B) {
 			c.measureRest(c.startPutless(b, period, unpaced, "--pprof-bind-address="+pprof), period)
 			saveProfiles(b, pprof)
 		})
+		if size == small {
+			at(size, "putless-paced", func(b *testing.B) { c.measureRest(c.startPutless(b, time.Minute), time.Minute) })
+		}
 		at(size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period) })
 	}
 	// The syncs wait either for quota or, with no pacing and a period that cannot be kept, for a worker.
