@@ -175,15 +175,16 @@ func (c *cluster) measureEdits(p *process, first int) {
 	p.ReportMetric(delays[len(delays)-1].Seconds()*1000, "slowest-ms")
 }
 
-// BenchmarkChurn keeps 300 objects for ten minutes, and replaces five of them each second.
+// BenchmarkChurn keeps 300 objects, and replaces five of them each second. It runs for twenty minutes,
+// since client-go keeps each event for up to twelve, which in a shorter run looks like a leak.
 func BenchmarkChurn(b *testing.B) {
 	const kept = 300
-	c := newCluster(b)
-	p := c.startPutless(b, 10*time.Second, unpaced)
+	c, pprof := newCluster(b), freeAddress(b)
+	p := c.startPutless(b, 10*time.Second, unpaced, "--pprof-bind-address="+pprof)
 	c.create(b, 0, kept)
 
 	ticks, next := time.Tick(200*time.Millisecond), kept
-	for minute := 1; minute <= 10; minute++ {
+	for minute := 1; minute <= 20; minute++ {
 		for end := time.Now().Add(time.Minute); time.Now().Before(end); next++ {
 			<-ticks
 			check(b, c.client.Create(b.Context(), routeTable(next)))
@@ -193,4 +194,5 @@ func BenchmarkChurn(b *testing.B) {
 		b.Logf("minute %2d: %d objects so far, %.1f MiB resident, next GC at %.1f MiB, %.0f goroutines", minute, next,
 			now["process_resident_memory_bytes"]/(1<<20), now["go_memstats_next_gc_bytes"]/(1<<20), now["go_goroutines"])
 	}
+	saveProfiles(b, pprof)
 }

@@ -138,6 +138,7 @@ func (d *day) run(start func(*day) func(*member) time.Duration) {
 			d.drift()
 		}
 		if elapsed == startAt {
+			d.ReportMetric(d.slowestRepair.Hours(), "periods-before-restart")
 			for _, m := range d.members {
 				*m = member{id: m.id, annotations: m.annotations, driftedAt: m.driftedAt, due: d.now}
 			}
