@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -27,24 +28,27 @@ func BenchmarkHashRecordedBodies(b *testing.B) {
 		size += len(c.Observed)
 	}
 
-	for name, hash := range map[string]func(i int){
-		"streaming": func(i int) { key.Hash(must(masks[i].Normalize(cases[i].Observed))(b)) },
-		"encoding-json": func(i int) {
+	timed := func(hash func(i int)) time.Duration {
+		began := time.Now()
+		for i := range cases {
+			hash(i)
+		}
+		return time.Since(began)
+	}
+	// The two take turns, so that a busy machine slows both alike.
+	var streaming, decoding time.Duration
+	for b.Loop() {
+		streaming += timed(func(i int) { key.Hash(must(masks[i].Normalize(cases[i].Observed))(b)) })
+		decoding += timed(func(i int) {
 			tree := must(decode(cases[i].Observed))(b)
 			prune(tree, masks[i].root.cursor)
 			xxhash.Sum64(must(json.Marshal(tree))(b))
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(size))
-			b.ReportAllocs()
-			for b.Loop() {
-				for i := range cases {
-					hash(i)
-				}
-			}
 		})
 	}
+	megabytes := float64(size*b.N) / 1e6
+	b.ReportMetric(megabytes/streaming.Seconds(), "streaming-MB/s")
+	b.ReportMetric(megabytes/decoding.Seconds(), "encoding-json-MB/s")
+	b.ReportMetric(decoding.Seconds()/streaming.Seconds(), "times-as-fast")
 }
 
 // prune does less than the normalizer, which favours the yardstick: it folds no case, and does not look at the request.
@@ -58,7 +62,7 @@ func prune(tree any, cursor rules.Cursor) {
 	switch v := tree.(type) {
 	case map[string]any:
 		for name, member := range v {
-			if next := step(name); member == nil || isBookkeeping([]byte(name)) || next.Has(rules.Ignore) || next.Has(rules.Preserve) {
+			if next := step(name); member == nil || roleOf([]byte(name)).isBookkeeping() || next.Has(rules.Ignore) || next.Has(rules.Preserve) {
 				delete(v, name)
 			} else {
 				prune(member, next)

@@ -1,6 +1,10 @@
 package fingerprint
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/putless/putless/pkg/internal/lower"
+)
 
 // maxAnonymous bounds the search among array elements that have no identity, and so keeps time linear.
 const maxAnonymous = 256
@@ -56,7 +60,8 @@ func (d *declared) member(name string) *declared {
 		return nil
 	}
 	d.index()
-	return d.members[strings.ToLower(name)]
+	var buffer [64]byte
+	return d.members[string(lower.Append(buffer[:0], name))]
 }
 
 // elements stands for any element. An array declared empty still speaks of them: there should be none.

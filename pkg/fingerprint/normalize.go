@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/lower"
 )
 
 const (
@@ -38,6 +40,7 @@ type normalizer struct {
 	out     []byte
 	items   []span // of the containers now open, innermost last
 	scratch []byte
+	folded  []byte
 }
 
 // span is where a member or an element lies in the output.
@@ -130,11 +133,16 @@ func (n *normalizer) value(at *place, in setting) error {
 func (n *normalizer) text(quoted []byte, fold folding) []byte {
 	content := quoted[1 : len(quoted)-1]
 	plain := bytes.IndexByte(content, '\\') < 0
+	if plain && fold == foldIDs && quoted[1] != '/' {
+		n.out = append(n.out, quoted...)
+		return content
+	}
 	if !plain {
 		content, _ = jsontext.AppendUnquote(nil, quoted) // The only error left is broken UTF-8.
 	}
 	if !n.verbatim && (fold != foldIDs || isARMID(content)) {
-		content = bytes.ToLower(content)
+		n.folded = lower.Append(n.folded[:0], content)
+		content = n.folded
 		if fold == foldCaseAndSpaces {
 			content = bytes.ReplaceAll(content, []byte(" "), nil)
 		}
@@ -205,10 +213,11 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	if parent != nil {
 		at = parent.member(string(name))
 	}
+	role := roleOf(name)
 	// Outside ARM's own envelope, a request that declares such a name shows that it is the user's.
-	bookkeeping := !in.userData && isBookkeeping(name) && (in.envelope || at == nil || at.declared == nil)
-	mayFail := bookkeeping && !in.own && isProvisioningState(name)
-	inside := in.member(name)
+	bookkeeping := !in.userData && role.isBookkeeping() && (in.envelope || at == nil || at.declared == nil)
+	mayFail := bookkeeping && !in.own && role == stateRole
+	inside := in.member(role)
 
 	start := len(n.out)
 	if at != nil && at.hiddenBy() != nil || bookkeeping && !mayFail {
@@ -231,22 +240,23 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	return true, nil
 }
 
-func (in setting) member(name []byte) setting {
-	properties := in.envelope && equalFold(name, "properties")
-	inside := setting{
-		depth:    in.depth,
-		userData: in.userData || holdsUserData(name),
-		envelope: properties,
-		own:      properties && in.depth == 1,
-	}
+func (in setting) member(role role) setting {
+	properties := in.envelope && role == propertiesRole
+	fold := foldIDs
 	switch {
 	case in.depth > 1:
-	case equalFold(name, "name"), equalFold(name, "type"):
-		inside.fold = foldCase
-	case equalFold(name, "location"):
-		inside.fold = foldCaseAndSpaces
+	case role == caselessRole:
+		fold = foldCase
+	case role == locationRole:
+		fold = foldCaseAndSpaces
 	}
-	return inside
+	return setting{
+		depth:    in.depth,
+		userData: in.userData || role == userDataRole,
+		envelope: properties,
+		own:      properties && in.depth == 1,
+		fold:     fold,
+	}
 }
 
 // element appends an array element, and reports whether it counts.
@@ -292,9 +302,13 @@ func (n *normalizer) skip(in setting) error {
 }
 
 func (n *normalizer) spanFrom(start int) span {
-	var first [8]byte
-	copy(first[:], n.out[start:])
-	return span{start: start, end: len(n.out), prefix: binary.BigEndian.Uint64(first[:])}
+	item := n.out[start:]
+	if len(item) < 8 {
+		var padded [8]byte
+		copy(padded[:], item)
+		item = padded[:]
+	}
+	return span{start: start, end: len(n.out), prefix: binary.BigEndian.Uint64(item)}
 }
 
 // sort puts adjacent items of the output in byte order.

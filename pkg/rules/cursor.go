@@ -3,9 +3,8 @@ package rules
 import (
 	"iter"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
+	"github.com/putless/putless/pkg/internal/lower"
 	"github.com/putless/putless/pkg/internal/rulefile"
 )
 
@@ -67,34 +66,19 @@ func (c Cursor) Step(names ...string) Cursor {
 	var next Cursor
 	var buffer [64]byte
 	for _, name := range names {
-		lower := appendLower(buffer[:0], name)
+		folded := lower.Append(buffer[:0], name)
 		for _, n := range c.nodes {
-			if child := n.literals[string(lower)]; child != nil {
+			if child := n.literals[string(folded)]; child != nil {
 				next = next.with(child)
 			}
 			for _, child := range n.globs {
-				if rulefile.MatchGlob(child.glob, string(lower)) {
+				if rulefile.MatchGlob(child.glob, string(folded)) {
 					next = next.with(child)
 				}
 			}
 		}
 	}
 	return next
-}
-
-// appendLower is strings.ToLower without its allocation.
-func appendLower(out []byte, name string) []byte {
-	for i := range len(name) {
-		switch b := name[i]; {
-		case b >= utf8.RuneSelf:
-			return append(out, strings.ToLower(name[i:])...)
-		case 'A' <= b && b <= 'Z':
-			out = append(out, b+'a'-'A')
-		default:
-			out = append(out, b)
-		}
-	}
-	return out
 }
 
 func (c Cursor) with(n *node) Cursor {
