@@ -1,9 +1,11 @@
 package fingerprint
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/putless/putless/pkg/internal/lower"
+	"github.com/putless/putless/pkg/internal/role"
 )
 
 // maxAnonymous bounds the search among array elements that have no identity, and so keeps time linear.
@@ -142,4 +144,19 @@ func identities(element any) []string {
 		}
 	}
 	return ids
+}
+
+// namesBookkeeping reports whether a request uses one of those names anywhere.
+func namesBookkeeping(value any) bool {
+	switch v := value.(type) {
+	case map[string]any:
+		for name, member := range v {
+			if role.Of([]byte(name)).IsBookkeeping() || namesBookkeeping(member) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(v, namesBookkeeping)
+	}
+	return false
 }

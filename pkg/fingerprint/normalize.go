@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/internal/lower"
+	"github.com/putless/putless/pkg/internal/role"
 )
 
 const (
@@ -133,6 +134,7 @@ func (n *normalizer) value(at *place, in setting) error {
 func (n *normalizer) text(quoted []byte, fold folding) []byte {
 	content := quoted[1 : len(quoted)-1]
 	plain := bytes.IndexByte(content, '\\') < 0
+	// Most strings have nothing to fold, since an ARM ID starts with a slash.
 	if plain && fold == foldIDs && quoted[1] != '/' {
 		n.out = append(n.out, quoted...)
 		return content
@@ -213,11 +215,11 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	if parent != nil {
 		at = parent.member(string(name))
 	}
-	role := roleOf(name)
+	named := role.Of(name)
 	// Outside ARM's own envelope, a request that declares such a name shows that it is the user's.
-	bookkeeping := !in.userData && role.isBookkeeping() && (in.envelope || at == nil || at.declared == nil)
-	mayFail := bookkeeping && !in.own && role == stateRole
-	inside := in.member(role)
+	bookkeeping := !in.userData && named.IsBookkeeping() && (in.envelope || at == nil || at.declared == nil)
+	mayFail := bookkeeping && !in.own && named == role.State
+	inside := in.member(named)
 
 	start := len(n.out)
 	if at != nil && at.hiddenBy() != nil || bookkeeping && !mayFail {
@@ -240,19 +242,19 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	return true, nil
 }
 
-func (in setting) member(role role) setting {
-	properties := in.envelope && role == propertiesRole
+func (in setting) member(named role.Role) setting {
+	properties := in.envelope && named == role.Properties
 	fold := foldIDs
 	switch {
 	case in.depth > 1:
-	case role == caselessRole:
+	case named == role.Caseless:
 		fold = foldCase
-	case role == locationRole:
+	case named == role.Location:
 		fold = foldCaseAndSpaces
 	}
 	return setting{
 		depth:    in.depth,
-		userData: in.userData || role == userDataRole,
+		userData: in.userData || named == role.UserData,
 		envelope: properties,
 		own:      properties && in.depth == 1,
 		fold:     fold,

@@ -11,7 +11,7 @@ const (
 	highBits = 0x80 * ones
 )
 
-// Append appends text in lower case.
+// Append appends text in lower case. It needs, and overwrites, eight bytes of capacity past the result.
 func Append[Text string | []byte](out []byte, text Text) []byte {
 	var padding [8]byte
 	start, end := len(out), len(out)+len(text)

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/role"
 )
 
 // entry is the rules of one type, as a rule file spells them.
@@ -81,7 +83,8 @@ func (d *deriver) findNoise(parent *field, at position) {
 		d.findNoise(parent.elements, position{at.path + "/*", at.within, true})
 	}
 	for key, f := range sorted(parent.members) {
-		if !spellable(key) || slices.Contains(bookkeeping, key) || at.path == "" && slices.Contains(envelope, key) {
+		// Bookkeeping is left to normalization, which keeps a nested Failed that a rule would hide.
+		if !spellable(key) || role.Of([]byte(key)).IsBookkeeping() || at.path == "" && slices.Contains(envelope, key) {
 			continue
 		}
 		path := at.path.AppendToken(f.name)

@@ -14,9 +14,6 @@ var envelope = []string{"id", "name", "type", "systemdata", "location", "tags", 
 // identifiers say which element or which other resource is meant. Shared base models flag them even where users write them.
 var identifiers = []string{"id", "name", "type"}
 
-// bookkeeping is removed by normalization, which keeps a nested Failed that a rule would hide.
-var bookkeeping = []string{"etag", "_etag", "@odata.etag", "odata.etag", "provisioningstate"}
-
 var (
 	switchName = regexp.MustCompile(`^(?i:enable|disable|allow)[A-Z]|(?i:enabled|disabled)$`)
 
