@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -139,8 +140,7 @@ func (d *demo) start(ctx context.Context, manifests []manifest) (err error) {
 	if err := d.seedAzure(); err != nil {
 		return err
 	}
-	// A seed below a declared resource must be there before the operator writes below the seed. seedAzure meets any error again.
-	d.azure.Inject(armtest.Fault{Method: http.MethodPut, Count: armtest.Forever, Before: func() { _ = d.seed(d.azure) }})
+	d.putParentsFirst()
 
 	if err := createNamespace(ctx, d.cluster, operatorNamespace); err != nil {
 		return err
@@ -161,6 +161,25 @@ func (d *demo) seedAzure() error {
 		d.screen.notef("put into the emulator, since the files take it to exist: %s", id)
 	}
 	return err
+}
+
+// putParentsFirst holds a PUT until its parent exists. The operator does not wait for a parent given by ID,
+// which may be a seed that can only be made once a declared resource is there.
+func (d *demo) putParentsFirst() {
+	// One deadline for all, since the held PUTs may occupy the very workers that the parents need.
+	deadline := sync.OnceValue(func() time.Time { return time.Now().Add(stalledFor) })
+	for _, r := range d.resources {
+		parent := parentOf(r.id.String())
+		if parent == "" {
+			continue
+		}
+		d.azure.Inject(armtest.Fault{Method: http.MethodPut, ID: r.id.String(), Count: armtest.Forever, Before: func() {
+			// seedAzure meets any error again.
+			for d.seed(d.azure) == nil && !d.azure.Exists(parent) && time.Now().Before(deadline()) {
+				time.Sleep(tick)
+			}
+		}})
+	}
 }
 
 func (d *demo) startOperator(ctx context.Context) error {
