@@ -48,6 +48,17 @@ func checkFailure(t *testing.T, f *Failure) {
 	}
 }
 
+func TestEveryStatusNamesABareFailure(t *testing.T) {
+	named := map[int]string{404: "NotFound", 418: "Imateapot", 599: "UnknownStatus"}
+	for status := 300; status <= 999; status++ {
+		failure := response(status, nil, "").Failure()
+		checkFailure(t, failure)
+		if want, ok := named[status]; ok && failure.Code != want {
+			t.Errorf("status %d has code %q, want %q", status, failure.Code, want)
+		}
+	}
+}
+
 func FuzzFailure(f *testing.F) {
 	f.Add(400, `{"error":{"code":"A","message":"m","details":[{"Code":1}]}}`, "")
 	f.Add(599, "<Error><Message>\xff</Message></Error>", "A")

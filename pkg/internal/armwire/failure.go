@@ -24,6 +24,7 @@ const (
 
 var (
 	codePattern = regexp.MustCompile(`^[\w.:/ -]+$`)
+	nonWord     = regexp.MustCompile(`\W`)
 	xmlCode     = regexp.MustCompile(`(?i)<code>([^<]*)</code>`)
 	xmlMessage  = regexp.MustCompile(`(?i)<message>([^<]*)</message>`)
 	markup      = regexp.MustCompile(`(?is)<style.*?</style>|<script.*?</script>|<[^>]*>`)
@@ -43,7 +44,7 @@ func (r Response) Failure() *Failure {
 	if r.succeeded() {
 		return nil
 	}
-	fallback := cause{code: cmp.Or(strings.ReplaceAll(http.StatusText(r.Status), " ", ""), "UnknownStatus")}
+	fallback := cause{code: cmp.Or(nonWord.ReplaceAllString(http.StatusText(r.Status), ""), "UnknownStatus")}
 	if r.Status >= 300 && r.Status < 400 {
 		// The body of a redirect only repeats its URL.
 		return r.failure(nil, cause{fallback.code, "ARM answered with a redirect, and redirects are not followed"})
@@ -63,11 +64,12 @@ func (r Response) operationFailure(status string) *Failure {
 func (r Response) failure(causes []cause, fallback cause) *Failure {
 	f := &Failure{Status: r.Status, RetryAfter: r.RetryAfter()}
 	var codes []string
-	for _, c := range slices.Concat(causes, []cause{{code: r.Header.Get("X-Ms-Error-Code")}, fallback}) {
+	for _, c := range slices.Concat(causes, []cause{{code: r.Header.Get("X-Ms-Error-Code")}}) {
 		if len(c.code) <= maxCodeBytes && codePattern.MatchString(c.code) {
 			codes = append(codes, c.code)
 		}
 	}
+	codes = append(codes, fallback.code)
 	f.Code = codes[0]
 	message := cmp.Or(describe(causes, f.Code), fallback.message)
 	f.Message = Shorten(HideQueries(message, r.URL.RawQuery), maxMessageBytes)
