@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
@@ -85,12 +86,35 @@ func Read(key *fingerprint.Key, owner string, annotations map[string]string) (dr
 	return stampOf(annotations).decode(key, owner)
 }
 
+// Unverified returns what the annotations say of their record, without the key, and the zero record if they cannot be parsed.
+// Anybody who can edit the object can forge it, so it must never justify a skipped PUT or a DELETE. It has no hash and no snapshot.
+func Unverified(annotations map[string]string) drift.Record {
+	var record drift.Record
+	if e, ok := parseEnvelope(annotations[RecordAnnotation]); !ok || json.Unmarshal(e.Record, &record) != nil {
+		return drift.Record{}
+	}
+	return record
+}
+
+// UnverifiedWrite returns the Write of Unverified. It parses nothing for a record at rest, so it suits a check on every request.
+func UnverifiedWrite(annotations map[string]string) *drift.Write {
+	if !strings.Contains(annotations[RecordAnnotation], `"write":`) {
+		return nil
+	}
+	return Unverified(annotations).Write
+}
+
+func parseEnvelope(text string) (e envelope, ok bool) {
+	ok = len(text) <= maxRecordBytes && json.Unmarshal([]byte(text), &e) == nil
+	return e, ok
+}
+
 func (s stamp) decode(key *fingerprint.Key, owner string) (drift.Record, error) {
 	if s.record == "" {
 		return drift.Record{}, nil
 	}
-	var e envelope
-	if len(s.record) > maxRecordBytes || json.Unmarshal([]byte(s.record), &e) != nil {
+	e, ok := parseEnvelope(s.record)
+	if !ok {
 		return drift.Record{}, errors.New("the record is unreadable")
 	}
 	if e.Version != formatVersion {

@@ -132,6 +132,23 @@ func TestUntrustedRecordCountsAsNone(t *testing.T) {
 	expect(t, newStore(t, 2).Load(original), "", Nowhere, false)
 }
 
+func TestUnverifiedNeedsNoKey(t *testing.T) {
+	store, obj := newStore(t, 1), newObject()
+	save(t, store, obj, "a")
+	if got := Unverified(obj.annotations); got.Request != "a" || UnverifiedWrite(obj.annotations) != nil {
+		t.Errorf("a record at rest reads as %+v", got)
+	}
+	if _, err := store.Save(t.Context(), obj, drift.Record{Write: &drift.Write{Poll: "digest"}}); err != nil {
+		t.Fatal(err)
+	}
+	if write := UnverifiedWrite(obj.annotations); write == nil || write.Poll != "digest" {
+		t.Errorf("the write in flight reads as %+v", write)
+	}
+	if got := Unverified(map[string]string{RecordAnnotation: `{"record":{"id":"cut`}); got.ID != "" {
+		t.Errorf("a cut record reads as %+v", got)
+	}
+}
+
 func TestForeignSnapshotIsDropped(t *testing.T) {
 	obj := newObject()
 	save(t, newStore(t, 1), obj, "a")

@@ -38,7 +38,7 @@ type slot string
 func slotOf(annotations map[string]string, id arm.ID) slot {
 	sum := sha256.Sum256([]byte(id.Key()))
 	own := slot("." + hex.EncodeToString(sum[:8]))
-	first := intercept.Unverified(annotations[state.RecordAnnotation]).ID
+	first := state.Unverified(annotations).ID
 	if strings.EqualFold(first, id.String()) || first == "" && own.record(annotations) == "" {
 		return ""
 	}
@@ -50,7 +50,7 @@ func slots(annotations map[string]string) iter.Seq2[slot, drift.Record] {
 	return func(yield func(slot, drift.Record) bool) {
 		for name, value := range annotations {
 			suffix, ok := strings.CutPrefix(name, state.RecordAnnotation)
-			if ok && holdsRecord(name) && !yield(slot(suffix), intercept.Unverified(value)) {
+			if ok && holdsRecord(name) && !yield(slot(suffix), state.Unverified(map[string]string{state.RecordAnnotation: value})) {
 				return
 			}
 		}

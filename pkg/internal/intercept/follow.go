@@ -30,7 +30,7 @@ func (x *exchange) get(ctx context.Context, id arm.ID, isResource bool) (*http.R
 func (x *exchange) follow(ctx context.Context, id arm.ID, learn func(*resource, drift.Record, *read) (drift.Record, bool)) (*http.Response, error) {
 	// Loaded first: a response says nothing about a write that came after the request.
 	var record drift.Record
-	if holder, _ := x.records.Peek(ctx, id); holder != nil && inFlight(holder.Annotations()) {
+	if holder, _ := x.records.Peek(ctx, id); holder != nil && state.UnverifiedWrite(holder.Annotations()) != nil {
 		record = x.store.Load(holder).Record
 	}
 	awaited := record.At(drift.StageRunning) || record.At(drift.StageSucceeded)
@@ -60,11 +60,6 @@ func (x *exchange) follow(ctx context.Context, id arm.ID, learn func(*resource, 
 		}
 	}
 	return resp, nil
-}
-
-// inFlight spares the records at rest, which are nearly all, from being loaded for a GET.
-func inFlight(annotations map[string]string) bool {
-	return strings.Contains(annotations[state.RecordAnnotation], `"write":`)
 }
 
 func (x *exchange) sawPoll(r *resource, record drift.Record, seen *read) (drift.Record, bool) {

@@ -2,14 +2,12 @@ package intercept
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"strings"
 	"sync"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -42,17 +40,6 @@ func recordsIn(ctx context.Context, fallback Records) Records {
 		return records
 	}
 	return fallback
-}
-
-// Unverified reads a record annotation without the key. It serves to index and display records, never to decide.
-func Unverified(annotation string) drift.Record {
-	var envelope struct {
-		Record drift.Record `json:"record"`
-	}
-	if json.Unmarshal([]byte(annotation), &envelope) != nil {
-		return drift.Record{}
-	}
-	return envelope.Record
 }
 
 // Within reports whether an ID is that of the resource or of one beneath it.
@@ -138,7 +125,7 @@ func (h *memoryHolder) Annotations() map[string]string {
 
 // Annotate has no rival: the interceptor writes to a resource's holder only under that resource's lock.
 func (h *memoryHolder) Annotate(_ context.Context, annotations map[string]string, _ bool) error {
-	write := Unverified(annotations[state.RecordAnnotation]).Write
+	write := state.UnverifiedWrite(annotations)
 	h.records.mu.Lock()
 	defer h.records.mu.Unlock()
 	delete(h.records.polled, h.poll)

@@ -92,11 +92,7 @@ func (b *baselines) slim(item any) (any, error) {
 }
 
 func pollOf(item any) ([]string, error) {
-	record := item.(*v1alpha1.Baseline).Annotations[state.RecordAnnotation]
-	if !strings.Contains(record, `"poll":`) {
-		return nil, nil
-	}
-	if write := intercept.Unverified(record).Write; write != nil {
+	if write := state.UnverifiedWrite(item.(*v1alpha1.Baseline).Annotations); write != nil && write.Poll != "" {
 		return []string{write.Poll}, nil
 	}
 	return nil, nil
@@ -212,7 +208,7 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ 
 				delete(object.Annotations, name)
 			}
 		}
-		object.Status = statusOf(intercept.Unverified(annotations[state.RecordAnnotation]))
+		object.Status = statusOf(state.Unverified(annotations))
 	})
 	if err != nil {
 		return err
