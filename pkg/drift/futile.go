@@ -56,8 +56,13 @@ func (in *Input) nextDrift(paths []string) *Drift {
 			next.Repeats[at] = repeats + 1
 		}
 	}
-	next.Rule = in.Request.Remedy(next.Futile(in.Now))
+	next.Rule = in.suggestRule(next.Futile(in.Now))
 	return next
+}
+
+// suggestRule returns the rule that would end the PUTs for the paths, as one line of YAML, or "" if there is none.
+func (in *Input) suggestRule(paths []string) string {
+	return in.Request.Remedy(paths)
 }
 
 // Remedy returns the rules that would stop changes at the paths from counting as drift, as one line of YAML.
