@@ -71,6 +71,8 @@ type Client struct {
 // Resource is what a GET returned.
 type Resource struct {
 	Body []byte
+	// Foreign is set if Body is not this resource: a gateway's page, say, or an error.
+	Foreign bool
 
 	response armwire.Response
 }
@@ -94,6 +96,10 @@ type Reply struct {
 	Operation Operation
 	// RetryAfter is the wait that ARM suggests before the first poll, or 0.
 	RetryAfter time.Duration
+	// Unfinished is set for a 202 and for a reply with an Operation. Its Body need not show what Azure will keep.
+	Unfinished bool
+	// Foreign is set if the reply is not ARM's own. The write may never have reached ARM.
+	Foreign bool
 }
 
 // NewClient returns a client that authenticates with cred. It sends nothing.
@@ -136,7 +142,7 @@ func (c *Client) Get(ctx context.Context, id ID, apiVersion string) (Resource, e
 	if err != nil {
 		return Resource{}, err
 	}
-	return Resource{Body: resp.Body, response: resp}, nil
+	return Resource{Body: resp.Body, Foreign: resp.Foreign(), response: resp}, nil
 }
 
 // List POSTs an action whose name starts with "list", such as listKeys, and
@@ -204,7 +210,10 @@ func (c *Client) write(ctx context.Context, req request, id ID, apiVersion strin
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Body: resp.Body, Operation: Operation(resp.Operation().Encode()), RetryAfter: resp.RetryAfter()}, nil
+	return Reply{
+		Body: resp.Body, Operation: Operation(resp.Operation().Encode()), RetryAfter: resp.RetryAfter(),
+		Unfinished: !resp.Finished(), Foreign: resp.Foreign(),
+	}, nil
 }
 
 // call sends req to a resource, and turns any status but 2xx into an *Error.
@@ -222,7 +231,9 @@ func (c *Client) call(ctx context.Context, req request, id ID, suffix, apiVersio
 		return resp, err
 	}
 	if failure := resp.Failure(); failure != nil {
-		return resp, fromWire(failure)
+		refused := fromWire(failure)
+		refused.Foreign = resp.Foreign()
+		return resp, refused
 	}
 	return resp, nil
 }

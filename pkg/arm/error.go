@@ -41,6 +41,8 @@ type Error struct {
 	// RetryAfter is the wait that ARM asked for: 0 if none, an hour at most.
 	RetryAfter time.Duration
 	Class      Class
+	// Foreign is set for an answer that is not ARM's own, such as a gateway's 404. It says nothing of the resource.
+	Foreign bool
 }
 
 func (e *Error) Error() string {

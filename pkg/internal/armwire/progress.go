@@ -43,8 +43,8 @@ func (r Response) Progress(style Style) (State, *Failure) {
 		return Lost, nil
 	case style == LocationStyle && r.Status == http.StatusAccepted:
 		return Running, nil
-	case !readable:
-		return Unread, &Failure{Status: r.Status, Code: "InvalidResponse", Message: "the operation's status is not JSON", Class: Transient}
+	case !readable, style == LocationStyle && status == "" && hasError(r.Body):
+		return Unread, &Failure{Status: r.Status, Code: "InvalidResponse", Message: "the answer to the poll is not an operation's status", Class: Transient}
 	case stateOf(status) == Failed:
 		return Failed, r.operationFailure(status)
 	case style == LocationStyle:
