@@ -81,6 +81,16 @@ var providerLimits = []limit{
 	refilled("microsoft.containerservice/managedclusters/", Writes, 20, 1).each(),
 }
 
+// limitsOf returns the provider limits that count this traffic of a type, given in lower case and with a final slash.
+func limitsOf(resourceType string, traffic Traffic) (limits []*limit) {
+	for i := range providerLimits {
+		if l := &providerLimits[i]; l.traffic&traffic != 0 && strings.HasPrefix(resourceType, l.types) {
+			limits = append(limits, l)
+		}
+	}
+	return limits
+}
+
 // topLevel cuts a lower-case ID after the name of its top-level resource.
 func topLevel(key string) string {
 	start := max(strings.LastIndex(key, "/providers/"), 0)

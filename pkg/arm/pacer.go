@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -41,12 +42,15 @@ type bucketKey struct {
 	limit *limit
 	// scope is a subscription or a top-level resource. principal is set at the front door.
 	scope, principal string
+	// resourceType and traffic are set for the bucket of one type.
+	resourceType string
+	traffic      Traffic
 }
 
-// holdKey names what a 429 has closed: a provider, or, if there is none, a principal's front door.
+// holdKey names what a 429 has closed: a type or a provider, or, if there is neither, a principal's front door.
 type holdKey struct {
-	subscription, provider, principal string
-	traffic                           Traffic
+	scope, types, principal string
+	traffic                 Traffic
 }
 
 // NewPacer returns a Pacer whose buckets are full.
@@ -127,11 +131,11 @@ type route struct {
 	*Pacer
 	now    time.Time
 	caller string
-	// buckets are the provider's, and then the front door's.
+	// buckets are the type's, the provider's, and then the front door's.
 	buckets []*bucket
-	// shared is the provider's first bucket for the whole subscription, if it has one.
-	shared             *bucket
-	provider, entrance holdKey
+	// ofType is empty if the provider documents no quota, and otherwise holds the first of the buckets.
+	ofType                           []*bucket
+	resourceType, provider, entrance holdKey
 }
 
 func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
@@ -139,19 +143,25 @@ func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 	provider, _, _ := strings.Cut(resourceType, "/")
 	r := route{
 		Pacer: p, now: p.opts.Now(), caller: id.Key(),
-		provider: holdKey{subscription: subscription, provider: provider, traffic: traffic},
-		entrance: holdKey{subscription: subscription, principal: principal, traffic: traffic},
+		resourceType: holdKey{scope: subscription, types: resourceType, traffic: traffic},
+		provider:     holdKey{scope: subscription, types: provider, traffic: traffic},
+		entrance:     holdKey{scope: subscription, principal: principal, traffic: traffic},
 	}
 	p.sweep(r.now)
-	for i := range providerLimits {
-		l := &providerLimits[i]
-		if l.traffic&traffic == 0 || !strings.HasPrefix(resourceType, l.types) {
-			continue
-		}
+	scopeOf := func(l *limit) string {
 		if l.perResource {
-			r.add(bucketKey{limit: l, scope: topLevel(r.caller)}, 0)
-		} else {
-			r.shared = cmp.Or(r.shared, r.add(bucketKey{limit: l, scope: subscription}, 0))
+			return topLevel(r.caller)
+		}
+		return subscription
+	}
+	if limits := limitsOf(resourceType, traffic); len(limits) > 0 {
+		// ARM reports what is left for each type, but not how fast it refills. The closest documented quota stands in.
+		closest := slices.MaxFunc(limits, func(a, b *limit) int { return cmp.Compare(len(a.types), len(b.types)) })
+		r.resourceType.scope = scopeOf(closest)
+		r.add(bucketKey{limit: closest, scope: scopeOf(closest), resourceType: resourceType, traffic: traffic}, 0)
+		r.ofType = r.buckets[:1]
+		for _, l := range limits {
+			r.add(bucketKey{limit: l, scope: scopeOf(l)}, 0)
 		}
 	}
 	rate := p.opts.WriteRate
@@ -167,7 +177,7 @@ func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 }
 
 // add puts a bucket on the route. A rate that is given replaces our share of the documented one.
-func (r *route) add(key bucketKey, rate float64) *bucket {
+func (r *route) add(key bucketKey, rate float64) {
 	b := r.Pacer.buckets[key]
 	if b == nil {
 		standard := key.limit.rate * ourShare
@@ -176,12 +186,11 @@ func (r *route) add(key bucketKey, rate float64) *bucket {
 		r.Pacer.buckets[key] = b
 	}
 	r.buckets = append(r.buckets, b)
-	return b
 }
 
 // wait joins one queue after another, so that those who wait for a slow provider do not fill the front door's.
 func (r *route) wait(urgency Urgency) time.Duration {
-	if held := max(r.holds[r.provider].Sub(r.now), r.holds[r.entrance].Sub(r.now)); held > 0 {
+	if held := max(r.holds[r.resourceType].Sub(r.now), r.holds[r.provider].Sub(r.now), r.holds[r.entrance].Sub(r.now)); held > 0 {
 		return held
 	}
 	for _, b := range r.buckets {
@@ -209,7 +218,8 @@ func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
 	if global, told := remaining(scope + "Global-" + headerNames[traffic]); told && entranceTold {
 		atEntrance = min(atEntrance, global)
 	}
-	atProvider, providerTold := remaining(scope + "Resource-Requests")
+	// This count is one type's: Traffic Manager shows 1999 where DNS shows 499, and both are Microsoft.Network.
+	atType, typeTold := remaining(scope + "Resource-Requests")
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -218,8 +228,8 @@ func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
 	if entranceTold {
 		entrance[0].follow(atEntrance, r.now)
 	}
-	if providerTold && r.shared != nil {
-		r.shared.follow(atProvider, r.now)
+	if typeTold && len(r.ofType) > 0 {
+		r.ofType[0].follow(atType, r.now)
 	}
 	if resp.Status != http.StatusTooManyRequests {
 		return
@@ -229,7 +239,12 @@ func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
 		return // It is a lock on one resource.
 	}
 	hold, drained := r.provider, providers
-	if entranceTold && atEntrance == 0 || strings.HasSuffix(failure.Code, "RequestsThrottled") {
+	switch {
+	case entranceTold && atEntrance == 0:
+		hold, drained = r.entrance, entrance
+	case typeTold && atType == 0:
+		hold, drained = r.resourceType, r.ofType
+	case strings.HasSuffix(failure.Code, "RequestsThrottled"):
 		hold, drained = r.entrance, entrance
 	}
 	until := r.now.Add(cmp.Or(failure.RetryAfter, defaultHold))

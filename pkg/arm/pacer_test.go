@@ -205,3 +205,47 @@ func TestLatecomersLineUpAgain(t *testing.T) {
 		t.Errorf("the last latecomer is told to wait %s", last)
 	}
 }
+
+func TestATypesQuotaHoldsUpNoOtherType(t *testing.T) {
+	const profiles, routeTables = "Microsoft.Network/trafficManagerProfiles", "Microsoft.Network/routeTables"
+	for name, c := range map[string]struct {
+		scarce      string
+		burst, used int
+	}{
+		"a small quota":         {"Microsoft.Network/dnsZones", 500, 1},
+		"a quota that runs low": {"Microsoft.Network/publicIPAddresses", 500, 480},
+		"a quota that runs out": {"Microsoft.Network/publicIPAddresses", 5, 6},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPaced(t, []armtest.Limit{
+				{Scope: profiles, Traffic: armtest.Reads, Burst: 2000, PerSecond: 1},
+				{Scope: c.scarce, Traffic: armtest.Reads, Burst: c.burst, PerSecond: 1},
+			})
+			id := func(resourceType string) arm.ID { return p.id(armtest.Subscription, resourceType, 0) }
+			p.read(id(profiles))
+			for range c.used {
+				p.read(id(c.scarce))
+			}
+			for _, other := range []string{routeTables, profiles} {
+				if wait := p.Admit(id(other), arm.Reads, arm.Routine); wait > 0 {
+					t.Errorf("%s waits %s", other, wait)
+				}
+			}
+			if wait := p.Admit(id(c.scarce), arm.Reads, arm.Routine); (wait > 0) != (c.used > 1) {
+				t.Errorf("after %d of %d requests, the type itself waits %s", c.used, c.burst, wait)
+			}
+		})
+	}
+}
+
+func TestAZonesQuotaHoldsUpNoOtherZone(t *testing.T) {
+	const zones = "Microsoft.Network/dnsZones"
+	p := newPaced(t, []armtest.Limit{{Scope: zones, Traffic: armtest.Reads, Burst: 5, PerSecond: 1}})
+	busy, quiet := p.id(armtest.Subscription, zones, 0), p.id(armtest.Subscription, zones, 1)
+	for range 6 {
+		p.read(busy)
+	}
+	if same, other := p.Admit(busy, arm.Reads, arm.Urgent), p.Admit(quiet, arm.Reads, arm.Routine); same == 0 || other > 0 {
+		t.Errorf("the busy zone waits %s, and another %s", same, other)
+	}
+}
