@@ -120,7 +120,7 @@ func (r replies) document(ctx context.Context, action string) (document any, err
 // inspect reads t from the API server unless both it and its data are as we left them.
 func (a *adapter) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
 	version, err := a.cachedVersion(ctx, obj.Namespace, t.holder)
-	if err != nil || a.memoryOf(obj).lastExport(t.holder) == (exported{version, t.digest}) {
+	if err != nil || a.memoryOf(obj).exports.lastLeft(t.holder) == (exported{version, t.digest}) {
 		return err
 	}
 	t.current = t.object(obj.Namespace)
@@ -136,37 +136,35 @@ func (a *adapter) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *tar
 	return nil
 }
 
-func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target) (err error) {
+func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
 	if t.current == nil {
 		return nil
 	}
-	m := a.memoryOf(obj)
-	m.exportsMu.Lock()
-	defer m.exportsMu.Unlock()
-
-	unchanged := maps.EqualFunc(dataOf(t.current), t.data, bytes.Equal)
-	setData(t.current, t.data)
-	if t.current.GetResourceVersion() == "" {
-		owner := metav1.NewControllerRef(obj, v1alpha1.GroupVersion.WithKind("ARMResource"))
-		t.current.SetOwnerReferences([]metav1.OwnerReference{*owner})
-		err = a.api.Create(ctx, t.current)
-	} else if !unchanged {
-		err = a.api.Update(ctx, t.current) // fails if the owner changed since we read it
+	exports := &a.memoryOf(obj).exports
+	exports.beginWrite(t.holder)
+	var left exported
+	err := a.store(ctx, obj, t)
+	if err == nil {
+		left = exported{t.current.GetResourceVersion(), t.digest}
 	}
-	if err != nil {
-		return err
+	if disturbed := exports.endWrite(left); disturbed {
+		a.wake(client.ObjectKeyFromObject(obj))
 	}
-	if m.exports == nil {
-		m.exports = map[holder]exported{}
-	}
-	m.exports[t.holder] = exported{t.current.GetResourceVersion(), t.digest}
-	return nil
+	return err
 }
 
-func (m *memory) lastExport(h holder) exported {
-	m.exportsMu.Lock()
-	defer m.exportsMu.Unlock()
-	return m.exports[h]
+func (a *adapter) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
+	unchanged := maps.EqualFunc(dataOf(t.current), t.data, bytes.Equal)
+	setData(t.current, t.data)
+	switch {
+	case t.current.GetResourceVersion() == "":
+		owner := metav1.NewControllerRef(obj, v1alpha1.GroupVersion.WithKind("ARMResource"))
+		t.current.SetOwnerReferences([]metav1.OwnerReference{*owner})
+		return a.api.Create(ctx, t.current)
+	case unchanged:
+		return nil
+	}
+	return a.api.Update(ctx, t.current) // fails if the owner changed since we read it
 }
 
 // prune deletes what obj owns and no longer exports to.
@@ -190,9 +188,6 @@ func (a *adapter) prune(ctx context.Context, obj *v1alpha1.ARMResource, targets 
 			}
 		}
 	}
-	m := a.memoryOf(obj)
-	m.exportsMu.Lock()
-	defer m.exportsMu.Unlock()
-	maps.DeleteFunc(m.exports, func(h holder, _ exported) bool { return dropped(h) })
+	a.memoryOf(obj).exports.forget(dropped)
 	return nil
 }

@@ -2,11 +2,14 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 
 	"github.com/putless/putless/pkg/reconciler"
 )
@@ -88,6 +91,40 @@ func TestExportsAreAllOrNothing(t *testing.T) {
 			wantError(t, b.Export(t.Context(), resource(t, "x", accountExports), liveOf(accountBody, func() string { return tc.keys })), tc.want)
 			if b.writes != 0 {
 				t.Errorf("%d writes, want none", b.writes)
+			}
+		})
+	}
+}
+
+// One goroutine handles the events of all Secrets, so it must not wait for a write.
+func TestTheWatchGoesOnWhileAnExportIsWritten(t *testing.T) {
+	for name, tc := range map[string]struct {
+		edited bool
+		reply  error
+		wakes  int
+	}{
+		"our own write":       {},
+		"and then another's":  {edited: true, wakes: 1},
+		"whose reply is lost": {reply: errors.New("timed out"), wakes: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			obj := resource(t, "x", "exports: [{secretName: conn, key: host, path: /host}]")
+			b := newBench(t, obj)
+			b.api = interceptor.NewClient(b.api.(client.WithWatch), interceptor.Funcs{
+				Create: func(ctx context.Context, c client.WithWatch, secret client.Object, _ ...client.CreateOption) error {
+					must(t, c.Create(ctx, secret))
+					// The queue is nil, since the watch has no cause to use it yet.
+					b.onHolderChange(secretKind).Create(ctx, event.CreateEvent{Object: secret}, nil)
+					if tc.edited {
+						edited := secret.DeepCopyObject().(client.Object)
+						must(t, c.Update(ctx, edited))
+						b.onHolderChange(secretKind).Update(ctx, event.UpdateEvent{ObjectOld: secret, ObjectNew: edited}, nil)
+					}
+					return tc.reply
+				},
+			})
+			if err := b.Export(t.Context(), obj, liveOf(accountBody, nil)); !errors.Is(err, tc.reply) || len(b.woken) != tc.wakes {
+				t.Errorf("got %v and woke %q, want %v and %d", err, b.woken, tc.reply, tc.wakes)
 			}
 		})
 	}

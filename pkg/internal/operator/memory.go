@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"crypto/sha256"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,9 +23,7 @@ type memory struct {
 	arrived    time.Time // in this shard
 	takenOver  bool
 
-	// exportsMu is held across a write, so that the watch can tell that write from someone else's.
-	exportsMu sync.Mutex
-	exports   map[holder]exported
+	exports exportLog
 
 	sharedMu sync.Mutex
 	settled  bool                        // a sync has seen the resource at rest
@@ -37,12 +34,6 @@ type memory struct {
 type input struct {
 	resourceVersion string
 	data            map[string][]byte
-}
-
-// exported is a Secret or ConfigMap as we last left it.
-type exported struct {
-	resourceVersion string
-	digest          [sha256.Size]byte
 }
 
 func (a *adapter) memoryOf(obj *v1alpha1.ARMResource) *memory {

@@ -139,7 +139,7 @@ func (a *adapter) onHolderChange(kind holderKind) handler.Funcs {
 		h := holder{kind, obj.GetName()}
 		a.enqueue(ctx, q, obj.GetNamespace(), byInput, h.indexKey(), nil)
 		a.enqueue(ctx, q, obj.GetNamespace(), byTarget, h.indexKey(), func(exporter *v1alpha1.ARMResource) bool {
-			return !deleted && a.memoryOf(exporter).lastExport(h).resourceVersion == obj.GetResourceVersion()
+			return !deleted && a.memoryOf(exporter).exports.accountsFor(h, obj.GetResourceVersion())
 		})
 	}
 	return handler.Funcs{
