@@ -168,3 +168,8 @@ func TestChartValues(t *testing.T) {
 		}
 	}
 }
+
+// Argo CD renders a chart and applies the result itself.
+func TestChartKeepsTheCRDsFromPruning(t *testing.T) {
+	expectSpared(t, output(t, helm(t, filepath.Join(t.TempDir(), "none"), "", "template", chart)), 2)
+}
