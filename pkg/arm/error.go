@@ -43,6 +43,8 @@ type Error struct {
 	Class      Class
 	// Foreign is set for an answer that is not ARM's own, such as a gateway's 404. It says nothing of the resource.
 	Foreign bool
+	// Unregistered is the provider that ARM names when it asks for one to be registered, or "". It need not be the resource's own.
+	Unregistered string
 }
 
 func (e *Error) Error() string {
@@ -56,11 +58,14 @@ func (e *Error) Error() string {
 	return text
 }
 
+// NeedsRegistration reports whether the cure is [Client.RegisterProvider].
+func (e *Error) NeedsRegistration() bool { return armwire.NeedsRegistration(e.Code) }
+
 func fromWire(f *armwire.Failure) *Error {
 	if f == nil {
 		return nil
 	}
-	return &Error{Status: f.Status, Code: f.Code, Message: f.Message, RetryAfter: f.RetryAfter, Class: Class(f.Class)}
+	return &Error{Status: f.Status, Code: f.Code, Message: f.Message, RetryAfter: f.RetryAfter, Class: Class(f.Class), Unregistered: f.Unregistered}
 }
 
 func refusal(code string, cause error) *Error {

@@ -4,18 +4,25 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 )
 
 const providersAPIVersion = "2021-04-01"
 
-// Register asks for the resource's provider to be registered in its subscription, and does not wait for that to finish.
-// It is the cure for the error MissingSubscriptionRegistration.
+// Register is RegisterProvider for the resource's own provider.
 func (c *Client) Register(ctx context.Context, id ID) error {
+	return c.RegisterProvider(ctx, id, id.Provider())
+}
+
+// RegisterProvider asks for a provider, such as Microsoft.Insights, to be registered in the resource's subscription.
+// It does not wait for that to finish.
+func (c *Client) RegisterProvider(ctx context.Context, id ID, provider string) error {
 	subscription, err := ParseID("/subscriptions/" + id.Subscription())
 	if err != nil {
 		return refusal("InvalidResourceID", fmt.Errorf("%s is in no subscription", id))
 	}
-	_, err = c.read(ctx, http.MethodPost, subscription, "/providers/"+url.PathEscape(id.Provider())+"/register", providersAPIVersion)
+	if err := checkTypeSegment(provider); err != nil {
+		return refusal("InvalidResourceNamespace", err)
+	}
+	_, err = c.read(ctx, http.MethodPost, subscription, "/providers/"+provider+"/register", providersAPIVersion)
 	return err
 }

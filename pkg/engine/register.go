@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/putless/putless/pkg/arm"
 )
@@ -11,14 +13,16 @@ import (
 // register asks for the provider to be registered, if that is what a PUT failed for. The PUT's own backoff does the waiting.
 func (s *syncStep) register(ctx context.Context, cause error) error {
 	refused, ok := errors.AsType[*arm.Error](cause)
-	if !ok || refused.Code != "MissingSubscriptionRegistration" {
+	if !ok || !refused.NeedsRegistration() {
 		return cause
 	}
-	explained := *refused
-	explained.Message = fmt.Sprintf("the subscription is being registered for %s, and the PUT will be tried again", s.ID.Provider())
+	provider := cmp.Or(refused.Unregistered, s.ID.Provider())
+	outcome := fmt.Sprintf("the subscription is being registered for %s, and the PUT will be tried again", provider)
 	s.Client.Admit(s.ID, arm.Writes, arm.Immediate)
-	if err := s.Client.Register(ctx, s.ID); err != nil {
-		explained.Message = fmt.Sprintf("the subscription is not registered for %[1]s: run `az provider register --namespace %[1]s`, since our own attempt failed: %[2]v", s.ID.Provider(), err)
+	if err := s.Client.RegisterProvider(ctx, s.ID, provider); err != nil {
+		outcome = fmt.Sprintf("run `az provider register --namespace %s`, since our own attempt failed: %v", provider, err)
 	}
+	explained := *refused
+	explained.Message = strings.TrimSpace(refused.Message + " (" + outcome + ")")
 	return &explained
 }

@@ -37,6 +37,8 @@ type Failure struct {
 	Message    string
 	RetryAfter time.Duration
 	Class      Class
+	// Unregistered is the provider namespace that an error about registration names, if it names one.
+	Unregistered string
 }
 
 // Failure reads an error of any shape. It returns nil for a 2xx.
@@ -74,6 +76,12 @@ func (r Response) failure(causes []cause, fallback cause) *Failure {
 	message := cmp.Or(describe(causes, f.Code), fallback.message)
 	f.Message = Shorten(HideQueries(message, r.URL.RawQuery), maxMessageBytes)
 	f.Class = r.classify(codes, f.Message)
+	if NeedsRegistration(f.Code) {
+		f.Unregistered = unregisteredProvider(r.Body)
+		if f.Class == Permanent {
+			f.Class = Transient
+		}
+	}
 	return f
 }
 
