@@ -56,6 +56,10 @@ type Options struct {
 	Pacer *Pacer
 	// Principal tells this client's identity from others on the same Pacer, since each has its own quota.
 	Principal string
+	// Bulkhead, if set, makes Admit turn away requests to a provider that leaves too many unanswered.
+	Bulkhead *Bulkhead
+	// Waiting, if set, is called as a call starts to wait for its token and its reply, and done as that ends.
+	Waiting func() (done func())
 }
 
 // Client talks to one ARM endpoint. It is safe for concurrent use.
@@ -66,6 +70,8 @@ type Client struct {
 
 	pacer     *Pacer
 	principal string
+	bulkhead  *Bulkhead
+	waiting   func() (done func())
 }
 
 // Resource is what a GET returned.
@@ -120,6 +126,8 @@ func NewClient(cred azcore.TokenCredential, opts Options) (*Client, error) {
 		timeout:   cmp.Or(opts.Timeout, defaultTimeout),
 		pacer:     opts.Pacer,
 		principal: opts.Principal,
+		bulkhead:  opts.Bulkhead,
+		waiting:   opts.Waiting,
 	}, nil
 }
 
@@ -264,7 +272,7 @@ func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) 
 		}
 	}
 
-	resp, err := c.pipeline.Do(req) //nolint:bodyclose // The pipeline has read and closed the body.
+	resp, err := c.exchange(req, c.laneOf(r.id, trafficOf(r.method))) //nolint:bodyclose // The pipeline has read and closed the body.
 	var body []byte
 	if err == nil {
 		body, err = runtime.Payload(resp)
@@ -280,4 +288,16 @@ func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) 
 		c.pacer.observe(c.principal, r.id, response)
 	}
 	return response, nil
+}
+
+// exchange is the part of a call that can hang.
+func (c *Client) exchange(req *policy.Request, l lane) (*http.Response, error) {
+	if c.bulkhead != nil {
+		c.bulkhead.count(l, 1)
+		defer c.bulkhead.count(l, -1)
+	}
+	if c.waiting != nil {
+		defer c.waiting()()
+	}
+	return c.pipeline.Do(req)
 }

@@ -77,8 +77,13 @@ const (
 )
 
 // Admit takes the quota for one request and returns zero, or returns how long to wait before asking again.
-// The resource keeps its place in the queue meanwhile. A client with no Pacer admits everything.
+// The resource keeps its place in the queue meanwhile. A client with no Pacer and no Bulkhead admits everything.
 func (c *Client) Admit(id ID, traffic Traffic, urgency Urgency) time.Duration {
+	if c.bulkhead != nil && urgency < Immediate {
+		if wait := c.bulkhead.wait(c.laneOf(id, traffic), urgency); wait > 0 {
+			return wait
+		}
+	}
 	if c.pacer == nil {
 		return 0
 	}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
@@ -29,14 +30,14 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/tenant"
+	"github.com/putless/putless/pkg/internal/workers"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
 )
 
 const (
-	apiTimeout = 30 * time.Second
-	// defaultWorkers keeps one slow reply from ARM from holding up every other object.
+	apiTimeout     = 30 * time.Second
 	defaultWorkers = 8
 )
 
@@ -82,6 +83,8 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		return nil, err
 	}
 	a, azure := &adapter{namespace: cfg.Namespace, subscription: subscription}, armOptions(cfg, opts.Metrics)
+	pool := workers.NewPool(opts.MaxConcurrentReconciles)
+	azure.Bulkhead, azure.Waiting = arm.NewBulkhead(opts.MaxConcurrentReconciles), pool.Waiting
 	if a.own, err = ownClient(cfg.Credential, azure); err != nil {
 		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 	}
@@ -124,11 +127,11 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 			return nil, err
 		}
 	}
-	return mgr, a.setUp(ctx, mgr, cfg, opts)
+	return mgr, a.setUp(ctx, mgr, cfg, opts, pool)
 }
 
 // setUp adds the controller to the manager, with all that serves it.
-func (a *adapter) setUp(ctx context.Context, mgr manager.Manager, cfg *Config, opts reconciler.Options) error {
+func (a *adapter) setUp(ctx context.Context, mgr manager.Manager, cfg *Config, opts reconciler.Options, pool *workers.Pool) error {
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
 	}
@@ -142,7 +145,9 @@ func (a *adapter) setUp(ctx context.Context, mgr manager.Manager, cfg *Config, o
 			return err
 		}
 	}
-	return reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch)
+	return reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch, func(b *builder.Builder) {
+		b.WithOptions(pool.ControllerOptions(mgr.GetLogger()))
+	})
 }
 
 func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {

@@ -67,7 +67,7 @@ func NewCredential(data map[string][]byte, entra Entra, opts arm.Options) (*Cred
 	for _, tenant := range append([]string{s.tenant}, s.additionalTenants...) {
 		c.tokens = append(c.tokens, &tokenSource{
 			identity: identity, request: policy.TokenRequestOptions{Scopes: []string{Scope(opts)}, TenantID: tenant},
-			cure: cure, hidden: s.clientSecret,
+			cure: cure, hidden: s.clientSecret, onWait: opts.Waiting,
 		})
 	}
 	if c.Subscription, err = arm.ParseID("/subscriptions/" + s.subscription); err != nil {

@@ -116,6 +116,20 @@ func TestASilentEntraHoldsCallersUpOnce(t *testing.T) {
 	})
 }
 
+func TestWaitingForATokenIsReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		identity, waited := &slowIdentity{}, time.Duration(0)
+		identity.delay.Store(int64(time.Second))
+		source := &tokenSource{identity: identity, onWait: func() func() {
+			start := time.Now()
+			return func() { waited += time.Since(start) }
+		}}
+		if _, err := source.get(t.Context()); err != nil || waited != time.Second {
+			t.Errorf("got %v after a reported wait of %s, want a token after 1s", err, waited)
+		}
+	})
+}
+
 func TestClientIDOf(t *testing.T) {
 	for claims, want := range map[string]string{`{"appid":"a"}`: "a", `{"azp":"b"}`: "b", `opaque`: ""} {
 		if got := ClientIDOf("header." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".signature"); got != want {

@@ -47,6 +47,8 @@ type tokenSource struct {
 	request  policy.TokenRequestOptions
 	cure     string
 	hidden   string // a secret that no error may show
+	// onWait is arm.Options.Waiting, and may be nil.
+	onWait func() (done func())
 
 	mu      sync.Mutex
 	token   azcore.AccessToken
@@ -69,10 +71,7 @@ func (s *tokenSource) get(ctx context.Context) (azcore.AccessToken, error) {
 	}
 	if waiting := s.waiting; !s.lasts(discardAhead) && s.failure == nil {
 		s.mu.Unlock()
-		select {
-		case <-waiting.Done():
-		case <-ctx.Done():
-		}
+		s.await(ctx, waiting.Done())
 		s.mu.Lock()
 	}
 	switch {
@@ -82,6 +81,16 @@ func (s *tokenSource) get(ctx context.Context) (azcore.AccessToken, error) {
 		return azcore.AccessToken{}, s.failure
 	}
 	return azcore.AccessToken{}, &TokenError{message: "Entra ID has not answered yet"}
+}
+
+func (s *tokenSource) await(ctx context.Context, fetched <-chan struct{}) {
+	if s.onWait != nil {
+		defer s.onWait()()
+	}
+	select {
+	case <-fetched:
+	case <-ctx.Done():
+	}
 }
 
 func (s *tokenSource) lasts(d time.Duration) bool { return time.Until(s.token.ExpiresOn) > d }
