@@ -22,9 +22,10 @@ The drift comes from an ARMResource or two JSON files, as for 'putless diff', or
 already, the paths of its last drift are used.
 
 The rules go to standard output, with the ADR as a comment, unless --out is given. Secrets in the cases are masked.
+A rule is suggested only if it ends the drift and edits beside it are still caught.
 Read the rule before you use it: whatever it hides is no longer repaired.
 
-The exit code is 0 with a suggestion, 1 if nothing has drifted, and 2 on trouble.`
+The exit code is 0 with a suggestion, 1 if nothing has drifted, and 2 if no rule is safe, or on trouble.`
 
 func newRulesSuggestCommand() *cobra.Command {
 	var (

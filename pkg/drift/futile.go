@@ -1,14 +1,20 @@
 package drift
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/remedy"
+	"github.com/putless/putless/pkg/internal/rulefile"
 )
 
 // futileAfter is how many repairs in a row a path must have undone for the next to be called futile.
 const futileAfter = 3
+
+// maxRuleBytes keeps a record small whatever the keys of a body.
+const maxRuleBytes = 2048
 
 // Drift is a drift that led to a PUT.
 type Drift struct {
@@ -18,7 +24,7 @@ type Drift struct {
 	Repeats []int `json:"repeats,omitempty"`
 	// Until is when the paths, if they have stayed put, stop counting as repeated.
 	Until time.Time `json:"until,omitzero"`
-	// Rule would end the futile PUTs, if there are any. It is YAML, as for spec.rules.
+	// Rule would end the futile PUTs, if there are any and a rule can do so without hiding other edits. It is YAML, as for spec.rules.
 	Rule string `json:"rule,omitempty"`
 }
 
@@ -60,47 +66,37 @@ func (in *Input) nextDrift(paths []string) *Drift {
 	return next
 }
 
-// suggestRule returns the rule that would end the PUTs for the paths, as one line of YAML, or "" if there is none.
+// suggestRule returns the rule that would end the PUTs for the paths, as one line of YAML, or "" if none is safe.
+// Without a snapshot, the paths are those of declared values that the observed body does not show.
 func (in *Input) suggestRule(paths []string) string {
-	return in.Request.Remedy(paths)
+	if len(paths) == 0 {
+		return ""
+	}
+	found := in.Request.driftAt(paths)
+	found.Observed = in.Observed.Body
+	if baseline, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
+		found.Baseline = baseline
+	}
+	return ruleLine(remedy.Find(found))
 }
 
 // Remedy returns the rules that would stop changes at the paths from counting as drift, as one line of YAML.
-func (r *Request) Remedy(paths []string) string {
-	var ignore, preserve []string
-	for _, path := range paths {
-		pattern := fmt.Sprintf("%q", anyIndex(path))
-		endsInIndex := strings.HasSuffix(pattern, `/*"`)
-		switch {
-		case !endsInIndex && r.mask().Declares(path):
-			preserve = append(preserve, "{path: "+pattern+", override: true}")
-		case endsInIndex, strings.HasPrefix(strings.ToLower(path), "/tags/"):
-			preserve = append(preserve, "{path: "+pattern+"}")
-		default:
-			ignore = append(ignore, pattern)
-		}
+// It returns "" if any path is of a secret, an object or an array, or leads through an array.
+//
+// Deprecated: Use Drift.Rule, which is checked against what Azure returned, and so covers arrays too.
+func (r *Request) Remedy(paths []string) string { return ruleLine(remedy.Guess(r.driftAt(paths))) }
+
+// driftAt leaves elements unnamed, since the rule goes into status, which holds no value from a body.
+func (r *Request) driftAt(paths []string) remedy.Drift {
+	return remedy.Drift{Rules: r.rules, Request: r.desired.Body, Paths: paths, Secret: r.Secret}
+}
+
+func ruleLine(spec rulefile.Spec, err error) string {
+	if line := remedy.Line(spec); err == nil && len(line) <= maxRuleBytes {
+		return line
 	}
-	var parts []string
-	add := func(key string, list []string) {
-		if len(list) > 0 {
-			parts = append(parts, key+": ["+strings.Join(slices.Compact(slices.Sorted(slices.Values(list))), ", ")+"]")
-		}
-	}
-	add("ignore", ignore)
-	add("preserve", preserve)
-	if len(parts) == 0 {
-		return ""
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
+	return ""
 }
 
 // anyIndex puts * for each array index in a path.
-func anyIndex(path string) string {
-	segments := strings.Split(path, "/")
-	for i, segment := range segments {
-		if i > 0 && segment != "" && strings.Trim(segment, "0123456789") == "" && !strings.EqualFold(segments[i-1], "tags") {
-			segments[i] = "*"
-		}
-	}
-	return strings.Join(segments, "/")
-}
+func anyIndex(path string) string { return string(remedy.ShapeOf(jsontext.Pointer(path))) }

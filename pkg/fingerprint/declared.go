@@ -131,6 +131,19 @@ func (d *declared) isContainer() bool {
 // identityNames are the members by which ARM tells the elements of an array apart.
 var identityNames = []string{"name", "id", "objectId"}
 
+// IsIdentity reports whether ARM tells the elements of an array apart by a member of that name.
+func IsIdentity(member string) bool { return slices.Contains(identityNames, member) }
+
+// ElementName returns the name, in lower case, by which a preserve rule can pick a decoded array element, or "".
+func ElementName(element any) string {
+	ids := identities(element)
+	if len(ids) == 0 {
+		return ""
+	}
+	_, name, _ := strings.Cut(ids[0], "=")
+	return name
+}
+
 // identities lists the ways to recognize an array element, best first.
 func identities(element any) []string {
 	if text, ok := scalarText(element); ok {

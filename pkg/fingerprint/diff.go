@@ -20,11 +20,11 @@ type Change struct {
 
 // Diff lists the differences that count between two bodies. A set that changed is one change.
 func (m *Mask) Diff(before, after []byte) ([]Change, error) {
-	old, err := m.normalizedTree(before)
+	old, err := m.Tree(before)
 	if err != nil {
 		return nil, err
 	}
-	current, err := m.normalizedTree(after)
+	current, err := m.Tree(after)
 	if err != nil {
 		return nil, err
 	}

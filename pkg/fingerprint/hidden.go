@@ -28,7 +28,7 @@ func (m *Mask) Hidden(before, after []byte) ([]HiddenChange, error) {
 	}
 	var trees [2]any
 	for i, body := range [][]byte{before, after} {
-		if trees[i], err = bare.normalizedTree(body); err != nil {
+		if trees[i], err = bare.Tree(body); err != nil {
 			return nil, err
 		}
 	}

@@ -51,7 +51,8 @@ func (m *Mask) Declares(pointer string) bool {
 	return d.hasValue()
 }
 
-func (m *Mask) normalizedTree(body []byte) (any, error) {
+// Tree is Normalize, decoded. Numbers are json.Number.
+func (m *Mask) Tree(body []byte) (any, error) {
 	normalized, err := m.Normalize(body)
 	if err != nil {
 		return nil, err

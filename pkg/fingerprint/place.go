@@ -2,7 +2,6 @@ package fingerprint
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/putless/putless/pkg/rules"
 )
@@ -62,8 +61,7 @@ func (p *place) pairsElements() bool { return p != nil && p.cursor.PreservesBelo
 // pairedElement enters an array element by its content. A rule can then name it by index or by name.
 func (p *place) pairedElement(index int, live any) *place {
 	names := []string{strconv.Itoa(index)}
-	if ids := identities(live); len(ids) > 0 {
-		_, name, _ := strings.Cut(ids[0], "=")
+	if name := ElementName(live); name != "" {
 		names = append(names, name)
 	}
 	d := p.declared.counterpart(live)

@@ -16,11 +16,11 @@ const maxPathBytes = 512
 // Unmet lists the declared values that a body does not show, and the extra elements of declared arrays.
 // Old is what is declared and New what the body has. Letter case, location spelling, number against string and order are forgiven.
 func (m *Mask) Unmet(body []byte) ([]Change, error) {
-	want, err := m.normalizedTree(m.request)
+	want, err := m.Tree(m.request)
 	if err != nil {
 		return nil, err
 	}
-	got, err := m.normalizedTree(body)
+	got, err := m.Tree(body)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/diffreport"
 	"github.com/putless/putless/pkg/internal/replay"
 	"github.com/putless/putless/pkg/internal/rulefile"
@@ -94,18 +95,17 @@ func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
 	}
 	f = finding{resourceType: c.Type, apiVersion: c.APIVersion}
 	whole := trees{diffreport.Decode(c.Desired), diffreport.Decode(c.Baseline), diffreport.Decode(c.Observed)}
-	s := search{bodies: c.Bodies}
-	if s.base, err = c.Rules.With("", earlier); err != nil {
+	base, err := c.Rules.With("", earlier)
+	if err != nil {
 		return f, err
 	}
-	if f.paths, err = s.left(rulefile.Spec{}); err == nil && len(f.paths) == 0 && c.Record.LastDrift != nil {
-		// The operator has repaired the drift already, and remembers only where it was.
-		whole.observed, f.madeUp = whole.baseline, true
-		for _, path := range c.Record.LastDrift.Paths {
-			whole.observed = altered(whole.observed, segmentsOf(path))
+	bodies := c.Bodies
+	if f.paths, err = changedPaths(base, bodies); err == nil && len(f.paths) == 0 && c.Record.LastDrift != nil {
+		if whole.baseline, whole.observed, err = reenact(base, bodies, c.Record.LastDrift); err != nil {
+			return f, err
 		}
-		s.bodies = whole.bodies()
-		f.paths, err = s.left(rulefile.Spec{})
+		bodies, f.madeUp = whole.bodies(), true
+		f.paths, err = changedPaths(base, bodies)
 	}
 	switch {
 	case err != nil:
@@ -115,10 +115,10 @@ func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
 	case c.Type == "":
 		return f, errors.New("the bodies have no id or type: pass --type")
 	}
-	if f.spec, err = s.find(); err != nil {
+	if f.spec, err = findRules(base, bodies, c.Secrets, f.paths); err != nil {
 		return f, err
 	}
-	set, err := s.base.With("", rulefile.Join(f.spec))
+	set, err := base.With("", rulefile.Join(f.spec))
 	if err != nil {
 		return f, err
 	}
@@ -168,7 +168,7 @@ func neighbours(baseline any, near []string) [][]string {
 	}
 	paths := slices.DeleteFunc(leaves(baseline, nil), func(path []string) bool {
 		last := path[len(path)-1]
-		return slices.Contains(identityNames, last) || last == "type" || strings.EqualFold(last, "provisioningState")
+		return fingerprint.IsIdentity(last) || last == "type" || strings.EqualFold(last, "provisioningState")
 	})
 	slices.SortStableFunc(paths, func(a, b []string) int { return cmp.Or(shared(b)-shared(a), len(a)-len(b)) })
 	return append(paths[:min(len(paths), maxNeighbours)], []string{"tags", "owner"}, []string{"sku", "name"})

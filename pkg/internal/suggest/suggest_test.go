@@ -10,6 +10,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/corpus"
 	"github.com/putless/putless/pkg/internal/diffreport"
+	"github.com/putless/putless/pkg/internal/remedy"
 	"github.com/putless/putless/pkg/internal/replay"
 	"github.com/putless/putless/pkg/internal/rulefile"
 	"github.com/putless/putless/pkg/rules"
@@ -51,6 +52,40 @@ func suggested(t *testing.T, c *diffreport.Comparison) (text, found string) {
 	return string(s.Rules) + string(s.ADR), found
 }
 
+const (
+	onePool  = `{"l": [{"name": "ours", "n": 1}]}`
+	twoPools = `{"l": [{"name": "ours", "n": 1}, {"name": "theirs", "n": 2}]}`
+)
+
+func TestNoRuleGivesUpAWholeArray(t *testing.T) {
+	for _, c := range []struct{ desired, baseline, observed string }{
+		{`{"l": ["a", "b"]}`, `{"l": ["a", "b"]}`, `{"l": ["a"]}`},
+		{`{"l": ["a"]}`, `{"l": ["a"]}`, `{"l": ["a", "0.0.0.0/0"]}`},
+		{twoPools, twoPools, onePool},
+		{`{}`, onePool, twoPools},
+	} {
+		if s, err := From(widget(t, c.desired, c.baseline, c.observed)); !errors.Is(err, remedy.ErrNoRule) {
+			t.Errorf("%s to %s: got %s, %v", c.baseline, c.observed, s, err)
+		}
+	}
+}
+
+func TestARepairedReorderingIsNotTakenForAnEdit(t *testing.T) {
+	c := widget(t, twoPools, twoPools, twoPools)
+	c.Record.LastDrift = &drift.Drift{Paths: []string{"/l/0/n", "/l/0/name", "/l/1/n", "/l/1/name"}}
+	if s, err := From(c); !errors.Is(err, errRepaired) {
+		t.Errorf("got %s, %v", s, err)
+	}
+	c.Record.LastDrift.Rule = `{unordered: ["/l"]}`
+	if text, got := suggested(t, c); got != "unordered /l;" {
+		t.Error(text)
+	}
+	c.Record.LastDrift = &drift.Drift{Paths: []string{"/l/1/n"}}
+	if text, got := suggested(t, c); got != "preserve /l/theirs/n override;" {
+		t.Error(text)
+	}
+}
+
 func TestTheRuleHidesLittle(t *testing.T) {
 	for _, c := range []struct{ desired, baseline, observed, want string }{
 		{`{}`, `{"a": 1, "b": 1}`, `{"a": 2, "b": 1}`, "ignore /a;"},
@@ -60,7 +95,10 @@ func TestTheRuleHidesLittle(t *testing.T) {
 		{`{}`, `{}`, `{"labels": {"owner": "x"}}`, "ignore /labels/owner*;"},
 		{`{}`, `{"l": [{"name": "a", "s": [1, 2]}]}`, `{"l": [{"name": "a", "s": [2, 1]}]}`, "unordered /l/*/s;"},
 		{`{}`, `{"l": [{"name": "a", "n": 1}]}`, `{"l": [{"name": "a", "n": 2}]}`, "ignore /l/*/n;"},
-		{`{"l": ["a", "b"]}`, `{"l": ["a", "b"]}`, `{"l": ["a"]}`, "preserve /l override;"},
+		{`{"l": ["a", "b"]}`, `{"l": ["a", "b"]}`, `{"l": ["b", "a"]}`, "unordered /l;"},
+		{onePool, twoPools, strings.Replace(twoPools, "2", "3", 1), "preserve /l/theirs/n override;"},
+		{twoPools, twoPools, strings.Replace(twoPools, "1", "3", 1), "preserve /l/ours/n override;"},
+		{onePool, onePool, twoPools, "preserve /l/theirs;"},
 	} {
 		if _, got := suggested(t, widget(t, c.desired, c.baseline, c.observed)); got != c.want {
 			t.Errorf("%s to %s: got %s, want %s", c.baseline, c.observed, got, c.want)
@@ -88,17 +126,28 @@ func TestARepairedDriftIsRebuiltFromItsPaths(t *testing.T) {
 	}
 }
 
-func TestCorpusEveryDriftGetsARule(t *testing.T) {
+func TestCorpusEveryDriftGetsARuleOrARefusal(t *testing.T) {
 	file, err := os.ReadFile(corpus.Path(t, "cases.jsonl.gz"))
 	if err != nil {
 		t.Fatal(err)
 	}
+	var ruled, refused int
 	for c, err := range replay.Read("cases.jsonl.gz", bytes.NewReader(file)) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if comparison := compare(t, c); comparison.Reason == drift.ReasonDrift {
-			suggested(t, comparison)
+		comparison := compare(t, c)
+		if comparison.Reason != drift.ReasonDrift {
+			continue
 		}
+		if _, err := From(comparison); errors.Is(err, remedy.ErrNoRule) {
+			refused++
+			continue
+		}
+		ruled++
+		suggested(t, comparison)
+	}
+	if t.Logf("%d drifts got a rule, and %d none", ruled, refused); ruled <= refused {
+		t.Error("most drifts are of scalars, for which there is a rule")
 	}
 }

@@ -8,10 +8,16 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/fingerprint"
 )
 
-// identityNames are the members that tell the elements of an array apart.
-var identityNames = []string{"name", "id", "objectId"}
+func pointerOf(segments []string) (pointer jsontext.Pointer) {
+	for _, segment := range segments {
+		pointer = pointer.AppendToken(segment)
+	}
+	return pointer
+}
 
 func segmentsOf(path string) []string { return slices.Collect(jsontext.Pointer(path).Tokens()) }
 
@@ -27,7 +33,7 @@ func trim(tree any, paths [][]string, isElement bool) any {
 		for name, member := range v {
 			if below := descend(paths, func(segment string) bool { return strings.EqualFold(segment, name) }); len(below) > 0 {
 				kept[name] = trim(member, below, false)
-			} else if isElement && slices.Contains(identityNames, name) {
+			} else if isElement && fingerprint.IsIdentity(name) {
 				kept[name] = member
 			}
 		}
@@ -71,28 +77,6 @@ func leaves(tree any, at []string) (paths [][]string) {
 	return paths
 }
 
-// arrayAbove returns the start of a path at which a tree has its first array, after so many are skipped, or nil.
-func arrayAbove(tree any, path []string, skip int) []string {
-	for i, segment := range append(slices.Clip(path), "") {
-		switch v := tree.(type) {
-		case map[string]any:
-			tree = v[segment]
-		case []any:
-			if skip--; skip < 0 {
-				return path[:i]
-			}
-			index, err := strconv.Atoi(segment)
-			if err != nil || index < 0 || index >= len(v) {
-				return nil
-			}
-			tree = v[index]
-		default:
-			return nil
-		}
-	}
-	return nil
-}
-
 // altered returns a copy of a tree with another value at the path, which it makes if need be.
 func altered(tree any, path []string) any {
 	switch v := tree.(type) {
@@ -125,4 +109,27 @@ func altered(tree any, path []string) any {
 	}
 	changed[path[0]] = altered(changed[path[0]], path[1:])
 	return changed
+}
+
+// rotated returns a copy of a tree in which each array that a pattern matches has its first element last.
+func rotated(tree any, pattern []string) any {
+	switch v := tree.(type) {
+	case []any:
+		if len(pattern) == 0 {
+			first := min(len(v), 1)
+			return slices.Concat(v[first:], v[:first])
+		}
+		changed := make([]any, len(v))
+		for i, element := range v {
+			changed[i] = rotated(element, pattern[1:])
+		}
+		return changed
+	case map[string]any:
+		if len(pattern) > 0 && v[pattern[0]] != nil {
+			changed := maps.Clone(v)
+			changed[pattern[0]] = rotated(v[pattern[0]], pattern[1:])
+			return changed
+		}
+	}
+	return tree
 }
