@@ -55,12 +55,12 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 	// Whatever needs a write is decided again on the holder as it is now, since another replica may know better.
 	behind := c.decide(ctx, holder)
 	x.Metrics.RecordFound(string(c.source))
-	if throttled := c.throttled(); throttled != nil {
-		return throttled, nil
-	}
-	if c.decision.Record != nil || behind {
+	if !c.throttled() && (c.decision.Record != nil || behind) {
 		holder, err = x.update(ctx, r, func(fresh state.Holder) *drift.Record {
-			if c.decide(ctx, fresh) && c.decision.Record == nil {
+			switch behind := c.decide(ctx, fresh); {
+			case c.throttled():
+				return nil
+			case behind && c.decision.Record == nil:
 				return &c.record
 			}
 			return c.decision.Record
@@ -68,6 +68,8 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 	}
 
 	switch {
+	case c.throttled():
+		return c.live.response(c.Request), nil
 	case c.decision.Action == drift.Skip:
 		return c.skip()
 	case err == nil:
@@ -144,12 +146,9 @@ func (c *check) observe(ctx context.Context) {
 	}
 }
 
-// throttled relays a 429. To answer it with a PUT would spend the scarcer quota.
-func (c *check) throttled() *http.Response {
-	if c.live == nil || c.live.Status != http.StatusTooManyRequests || c.DryRun {
-		return nil
-	}
-	return c.live.response(c.Request)
+// throttled reports whether the check's GET got a 429, which the caller gets too. To answer it with a PUT would spend the scarcer quota.
+func (c *check) throttled() bool {
+	return c.live != nil && c.live.Status == http.StatusTooManyRequests && !c.DryRun
 }
 
 func (c *check) skip() (*http.Response, error) {
