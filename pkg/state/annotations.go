@@ -20,8 +20,6 @@ const (
 
 const (
 	formatVersion = 1
-	// maxAnnotationBytes is what Kubernetes allows for all annotations of an object.
-	maxAnnotationBytes = 256 << 10
 	// maxRecordBytes is more than any record that we write.
 	maxRecordBytes = 128 << 10
 )
@@ -50,20 +48,6 @@ func stampOf(annotations map[string]string) stamp {
 
 func (s stamp) annotations() map[string]string {
 	return map[string]string{HashAnnotation: s.hash, RecordAnnotation: s.record, SnapshotAnnotation: s.snapshot}
-}
-
-// fits reports whether the stamp can join the other annotations.
-func (s stamp) fits(others map[string]string) bool {
-	ours, size := s.annotations(), 0
-	for name, value := range ours {
-		size += len(name) + len(value)
-	}
-	for name, value := range others {
-		if _, replaced := ours[name]; !replaced {
-			size += len(name) + len(value)
-		}
-	}
-	return size <= maxAnnotationBytes
 }
 
 func encode(key *fingerprint.Key, owner string, record *drift.Record) (stamp, error) {

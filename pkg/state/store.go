@@ -45,6 +45,8 @@ type Store struct {
 type entry struct {
 	record drift.Record
 	stamp  stamp
+	// unreadable is the last record annotation that was found unreadable. To see it again, as a stale cache may, is no news.
+	unreadable string
 }
 
 // NewStore returns an empty store, which keeps snapshots or leaves them out.
@@ -58,23 +60,36 @@ type Loaded struct {
 	Source Source
 	// Behind means that the annotations do not hold this record: they are stale, stripped or rolled back. Storing it again puts them right.
 	Behind bool
+	// Unconfirmed means that the holder has an older record or none. Unless the holder is merely stale, a record was
+	// removed, and where several processes write that may have been a newer one than this.
+	Unconfirmed bool
 }
 
 // Load returns the newer of the records in memory and in the annotations.
+// If the annotations hold one that cannot be read, the record from memory is void.
 func (s *Store) Load(holder Holder) Loaded {
 	owner, seen := holder.Owner(), stampOf(holder.Annotations())
 	cached := s.cached(owner)
 	if cached != nil && cached.stamp == seen {
-		shared := entry{record: cached.record, stamp: seen}
-		shared.record.Snapshot = seen.snapshot
+		shared := *cached
+		if shared.stamp = seen; shared.record.Snapshot != "" {
+			shared.record.Snapshot = seen.snapshot
+		}
 		s.remember(owner, &shared)
 		return Loaded{Record: shared.record, Source: Memory}
 	}
 
-	stored, _ := seen.decode(s.key, owner) // A record that cannot be trusted counts as none.
+	stored, err := seen.decode(s.key, owner)
 	switch {
-	case cached != nil && (cached.record.Sequence > stored.Sequence || cached.stamp.record == seen.record):
+	case cached != nil && cached.stamp.record == seen.record:
 		return Loaded{Record: cached.record, Source: Memory, Behind: true}
+	case cached != nil && err != nil && cached.unreadable != seen.record:
+		// Somebody else may have written to Azure, under another key or in a later format.
+		doubted := entry{record: withoutBaseline(cached.record), stamp: cached.stamp, unreadable: seen.record}
+		s.remember(owner, &doubted)
+		return Loaded{Record: doubted.record, Source: Memory, Behind: true, Unconfirmed: true}
+	case cached != nil && cached.record.Sequence > stored.Sequence:
+		return Loaded{Record: cached.record, Source: Memory, Behind: true, Unconfirmed: true}
 	case cached != nil && cached.record.Sequence == stored.Sequence:
 		// Two writers have parted ways, and neither knows what the other sent.
 		return Loaded{Record: stored.Voided(), Source: Annotation, Behind: true}
@@ -82,33 +97,50 @@ func (s *Store) Load(holder Holder) Loaded {
 		return Loaded{Source: Nowhere}
 	}
 	trusted := stamp{hash: seen.hash, record: seen.record, snapshot: stored.Snapshot}
+	if trusted.snapshot != "" && !trusted.fits(holder) {
+		trusted.snapshot = "" // The record keeps it until it is stored again.
+	}
 	s.remember(owner, &entry{record: stored, stamp: trusted})
 	return Loaded{Record: stored, Source: Annotation, Behind: trusted != seen}
+}
+
+// withoutBaseline keeps what shows that the resource is ours, and the writes that a deletion has to wait for.
+func withoutBaseline(record drift.Record) drift.Record {
+	if record.At(drift.StageSent) || record.At(drift.StageDeleting) {
+		return record // It has no baseline, and leads to none.
+	}
+	return record.Voided()
 }
 
 // Save stores the record under its next sequence number, and returns it as stored.
 // If the holder cannot be written, memory still has the record, and the next Load says that the holder is behind.
 func (s *Store) Save(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
-	next, err := s.next(holder, record)
-	if err != nil {
-		return record, err
-	}
-	s.remember(holder.Owner(), next)
-	if err := holder.Annotate(ctx, next.stamp.annotations(), false); err != nil {
-		return next.record, fmt.Errorf("storing the record: %w", err)
-	}
-	return next.record, nil
+	return s.write(ctx, holder, record, false)
 }
 
 // Commit is Save for a record that a write to Azure depends on. It takes effect only if the holder,
 // unchanged since it was last seen, has stored it.
 func (s *Store) Commit(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
+	return s.write(ctx, holder, record, true)
+}
+
+func (s *Store) write(ctx context.Context, holder Holder, record drift.Record, exclusive bool) (drift.Record, error) {
 	next, err := s.next(holder, record)
 	if err != nil {
 		return record, err
 	}
-	if err := holder.Annotate(ctx, next.stamp.annotations(), true); err != nil {
+	if !exclusive {
+		s.remember(holder.Owner(), next)
+	}
+	switch err := holder.Annotate(ctx, next.stamp.annotations(), exclusive); {
+	case tooLarge(err) && next.record.Snapshot != "":
+		// The holder could not tell its size, or this etcd has a lower limit.
+		record.Snapshot = ""
+		return s.write(ctx, holder, record, exclusive)
+	case err != nil && exclusive:
 		return record, fmt.Errorf("storing the record: %w", err)
+	case err != nil:
+		return next.record, fmt.Errorf("storing the record: %w", err)
 	}
 	s.remember(holder.Owner(), next)
 	return next.record, nil
@@ -131,11 +163,17 @@ func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 		record.Snapshot = ""
 	}
 	encoded, err := encode(s.key, holder.Owner(), &record)
-	if err == nil && !encoded.fits(holder.Annotations()) {
+	if err == nil && record.Snapshot != "" && !encoded.fits(holder) {
 		record.Snapshot = ""
 		encoded, err = encode(s.key, holder.Owner(), &record)
 	}
-	return &entry{record: record, stamp: encoded}, err
+	next := &entry{record: record, stamp: encoded}
+	if cached := s.cached(holder.Owner()); cached != nil {
+		next.unreadable = cached.unreadable
+	} else if _, err := Read(s.key, holder.Owner(), holder.Annotations()); err != nil {
+		next.unreadable = holder.Annotations()[RecordAnnotation]
+	}
+	return next, err
 }
 
 func (s *Store) cached(owner string) *entry {

@@ -183,3 +183,76 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUnreadableRecordVoidsTheOneInMemory(t *testing.T) {
+	for name, overwrite := range map[string]func(*object){
+		"another key": func(o *object) { save(t, newStore(t, 2), o, "b") },
+		"a later format": func(o *object) {
+			o.annotations[RecordAnnotation] = strings.Replace(o.annotations[RecordAnnotation], `"v":1`, `"v":2`, 1)
+		},
+		"no JSON": func(o *object) { o.annotations[RecordAnnotation] = "?" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			store, obj := newStore(t, 1), newObject()
+			if _, err := store.Save(t.Context(), obj, drift.Record{Request: "a", Hash: "v1:a", Written: true}); err != nil {
+				t.Fatal(err)
+			}
+			overwrite(obj)
+			loaded := store.Load(obj)
+			if expect(t, loaded, "", Memory, true); !loaded.Record.Written {
+				t.Error("the record no longer says that the resource is ours")
+			}
+			expect(t, store.Load(newObject()), "", Memory, true)
+
+			stale := obj.copy()
+			save(t, store, obj, "c")
+			expect(t, store.Load(stale), "c", Memory, true)
+		})
+	}
+}
+
+func TestAStaleViewOfTheRecordFromBeforeAKeyRotationVoidsNothing(t *testing.T) {
+	store, obj := newStore(t, 2), newObject()
+	save(t, newStore(t, 1), obj, "a")
+	stale := obj.copy()
+	save(t, store, obj, "b")
+	save(t, store, obj, "c")
+	expect(t, store.Load(stale), "c", Memory, true)
+}
+
+type sizedObject struct {
+	*object
+	size int
+}
+
+func (o sizedObject) Size() int { return o.size }
+
+func TestAnObjectNearEtcdsLimitLosesItsSnapshot(t *testing.T) {
+	obj := newObject()
+	save(t, newStore(t, 1), obj, "a")
+	store, large := newStore(t, 1), sizedObject{obj, 1_540_000}
+	loaded := store.Load(large)
+	expect(t, loaded, "a", Annotation, true)
+	if _, err := store.Commit(t.Context(), large, loaded.Record); err != nil || obj.annotations[SnapshotAnnotation] != "" {
+		t.Fatalf("got %v and the annotations %v", err, obj.annotations)
+	}
+	expect(t, newStore(t, 1).Load(large), "a", Annotation, false)
+}
+
+// crampedObject has no room for a snapshot, and does not know.
+type crampedObject struct{ *object }
+
+func (o crampedObject) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
+	if annotations[SnapshotAnnotation] != "" {
+		return errors.New("etcdserver: request is too large")
+	}
+	return o.object.Annotate(ctx, annotations, exclusive)
+}
+
+func TestARecordThatIsRefusedAsTooLargeIsStoredWithoutItsSnapshot(t *testing.T) {
+	store, obj := newStore(t, 1), crampedObject{newObject()}
+	if _, err := store.Save(t.Context(), obj, drift.Record{Request: "a", Snapshot: "sealed"}); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, store.Load(obj), "a", Memory, false)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"iter"
 	"maps"
@@ -111,6 +112,14 @@ func viewOf(annotations map[string]string, id arm.ID) map[string]string {
 
 func (h *holder) Owner() string                  { return h.owner }
 func (h *holder) Annotations() map[string]string { return h.view }
+
+// Size implements state.Sized.
+func (h *holder) Size() int {
+	h.binding.mu.Lock()
+	defer h.binding.mu.Unlock()
+	data, _ := json.Marshal(h.binding.obj) // It was decoded from the API server.
+	return len(data)
+}
 
 // Annotate is exclusive as to this record alone: changes to the rest of the object do not fail it.
 func (h *holder) Annotate(ctx context.Context, values map[string]string, _ bool) error {

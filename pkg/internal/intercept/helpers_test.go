@@ -9,8 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/state"
 )
 
 // The tests of package armpolicy drive this one with real clients. Those here need a clock, or several callers.
@@ -51,6 +53,14 @@ func (w *world) check(err error) {
 }
 
 func (w *world) pass(d time.Duration) { w.now = w.now.Add(d) }
+
+func (w *world) holder() state.Holder {
+	id, err := arm.ParseID(widget)
+	w.check(err)
+	holder, err := w.options.Records.Open(w.Context(), id)
+	w.check(err)
+	return holder
+}
 
 // caller sends requests through one interceptor, as one principal.
 type caller struct {

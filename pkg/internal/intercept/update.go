@@ -13,7 +13,7 @@ import (
 // maxConflicts is how often an update starts over because another writer came first.
 const maxConflicts = 4
 
-// load returns the holder's record, voided if this process knows of a write that the record does not.
+// load returns the holder's record, voided if it may have missed a write: one of this process, or of another replica.
 func (x *exchange) load(r *resource, holder state.Holder) loaded {
 	if holder == nil {
 		return loaded{}
@@ -24,7 +24,7 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 	}
 	found.stored, r.cached = found.Record, holder.Owner()
 	x.gauge(r, found.Record)
-	if !r.trusts(holder.Owner()) {
+	if found.Unconfirmed || !r.trusts(holder.Owner()) {
 		found.Record = found.Record.Voided()
 		if holder.Annotations()[state.RecordAnnotation] == "" {
 			// After a DELETE the count starts anew, above whatever another replica remembers.

@@ -1,6 +1,7 @@
 package intercept
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -127,4 +129,45 @@ func TestAPutThatIsAnActionWritesNoRecord(t *testing.T) {
 	if puts := c.azure.Counts().Puts; puts != 2 || store.annotations > 0 {
 		t.Errorf("two PUTs led to %d, and to %d writes of a record", puts, store.annotations)
 	}
+}
+
+func TestAPasswordChangedBackIsSentAfterAnotherReplicasWrite(t *testing.T) {
+	for name, rival := range map[string]func(*world){
+		"under another key": func(w *world) {
+			var err error
+			w.options.Key, err = fingerprint.NewKey(bytes.Repeat([]byte{2}, fingerprint.KeySize))
+			w.check(err)
+			w.start().forwarded("b")
+		},
+		"whose record is stripped": func(w *world) {
+			w.start().forwarded("b")
+			w.check(w.holder().Annotate(w.Context(), nil, true))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, armtest.Synchronous)
+			first := w.start()
+			first.forwarded("a")
+			rival(w)
+			first.forwarded("a")
+			first.held("a")
+		})
+	}
+}
+
+// laggingRecords has not seen any holder yet.
+type laggingRecords struct{ Records }
+
+func (laggingRecords) Peek(context.Context, arm.ID) (state.Holder, error) { return nil, nil }
+
+func TestAThrottledSecondDecisionIsRelayed(t *testing.T) {
+	w := newWorld(t, armtest.Synchronous)
+	w.start().forwarded("a")
+	w.options.Records = laggingRecords{w.options.Records}
+	c := w.start()
+	c.azure.Inject(armtest.Fault{Method: http.MethodGet, Status: http.StatusTooManyRequests})
+	if got := c.send(http.MethodPut, widget, bodyWith("a")); got.status != http.StatusTooManyRequests || c.azure.Counts().Puts != 1 {
+		t.Fatalf("got %+v, and Azure has had %+v", got, c.azure.Counts())
+	}
+	c.held("a")
 }

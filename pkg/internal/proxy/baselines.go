@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -197,6 +198,12 @@ type holder struct {
 func (h *holder) Owner() string { return string(h.object.UID) }
 
 func (h *holder) Annotations() map[string]string { return h.object.Annotations }
+
+// Size implements state.Sized.
+func (h *holder) Size() int {
+	data, _ := json.Marshal(h.object) // It was decoded from the API server.
+	return len(data)
+}
 
 // Annotate is always exclusive.
 func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ bool) error {

@@ -1,0 +1,43 @@
+package state
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// maxAnnotationBytes is what Kubernetes allows for all annotations of an object.
+	maxAnnotationBytes = 256 << 10
+	// maxObjectBytes is etcd's default limit of 1.5 MiB, less room for the status and the record to grow.
+	maxObjectBytes = 1536<<10 - 128<<10
+)
+
+// Sized is a Holder that can tell its size. A Store leaves the snapshot off one that is near etcd's limit.
+type Sized interface {
+	// Size is the length of the whole object as JSON, with the annotations last seen.
+	Size() int
+}
+
+// fits reports whether the stamp can take the place of the holder's.
+func (s stamp) fits(holder Holder) bool {
+	annotations, growth := holder.Annotations(), 0
+	for name, value := range s.annotations() {
+		growth += len(value) - len(annotations[name])
+		if _, present := annotations[name]; !present {
+			growth += len(name)
+		}
+	}
+	size := growth
+	for name, value := range annotations {
+		size += len(name) + len(value)
+	}
+	sized, ok := holder.(Sized)
+	return size <= maxAnnotationBytes && (!ok || sized.Size()+growth <= maxObjectBytes)
+}
+
+// tooLarge recognizes the refusals of etcd, gRPC and the API server. The first two reach a client only as text.
+func tooLarge(err error) bool {
+	return err != nil && slices.ContainsFunc([]string{"too large", "larger than max"}, func(words string) bool {
+		return strings.Contains(err.Error(), words)
+	})
+}
