@@ -3,9 +3,7 @@ package diffreport
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
@@ -13,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/observe"
 	"github.com/putless/putless/pkg/internal/replay"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
@@ -82,7 +81,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", held.Name, err)
 	}
-	observed, err := observe(ctx, azure, held, g.Rules)
+	observed, err := read(ctx, azure, held, g.Rules)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, g.Request, c.Baseline))
 	}
@@ -110,18 +109,16 @@ func (c *Comparison) readRecord(held Held) {
 	}
 }
 
-func observe(ctx context.Context, azure *arm.Client, held Held, set *rules.Set) (drift.Observation, error) {
-	resource, err := azure.Get(ctx, held.ID, held.APIVersion)
-	failure, answered := errors.AsType[*arm.Error](err)
+// read fails unless the GET says what the operator would do.
+func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set) (drift.Observation, error) {
+	reading := observe.Get(ctx, azure, held.ID, held.APIVersion)
 	switch {
-	case err == nil:
-		return drift.Observation{Outcome: drift.Found, Body: resource.Body}, nil
-	case answered && (failure.Status == http.StatusMethodNotAllowed || set.AlwaysPut()):
+	case reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():
+		return drift.Observation{}, reading.Err
+	case reading.Outcome != drift.Found && set.AlwaysPut():
 		return drift.Observation{Outcome: drift.NoGet}, nil
-	case answered && failure.Status == http.StatusNotFound:
-		return drift.Observation{Outcome: drift.Missing}, nil
 	}
-	return drift.Observation{}, err
+	return reading.Observation, nil
 }
 
 // conclude takes a PUT that is only held back for a while as one that would be sent.

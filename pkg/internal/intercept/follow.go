@@ -48,12 +48,17 @@ func (x *exchange) follow(ctx context.Context, id arm.ID, learn func(*resource, 
 		return resp, nil // The caller meets the same error when it reads the body.
 	}
 	seen.moment = began
-	x.offerShared(byCaller, x.Request.URL, seen)
+	if x.ShareReads && seen.observe(id).Outcome == drift.Found {
+		x.offerShared(byCaller, x.Request.URL, seen)
+	}
 	if !awaited {
 		return resp, nil
 	}
 
-	if r, err := x.tracker.lock(ctx, id, x.now()); err == nil {
+	// The response is ready and takes up memory, so it does not wait long for a write to the same resource.
+	waiting, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	if r, err := x.tracker.lock(waiting, id, x.now()); err == nil {
 		defer r.unlock()
 		if next, learnt := learn(r, record, seen); learnt {
 			x.advance(ctx, r, record, &next)
@@ -81,7 +86,7 @@ func (x *exchange) sawPoll(r *resource, record drift.Record, seen *read) (drift.
 }
 
 func (x *exchange) sawResource(r *resource, record drift.Record, seen *read) (drift.Record, bool) {
-	if apiVersion, _ := apiVersionOf(x.Request.URL); seen.Status != http.StatusOK || apiVersion != record.APIVersion {
+	if apiVersion, _ := apiVersionOf(x.Request.URL); seen.observe(r.id).Outcome != drift.Found || apiVersion != record.APIVersion {
 		return record, false
 	}
 	next, learnt := x.baseline(r, record, seen.Body)
@@ -99,7 +104,7 @@ func (x *exchange) settle(r *resource, record drift.Record) drift.Record {
 		target = x.Request.URL
 	}
 	live, err := x.fetch(target)
-	if err != nil || live.Status != http.StatusOK {
+	if err != nil || live.observe(r.id).Outcome != drift.Found {
 		return record
 	}
 	x.offerShared(byCheck, target, live)
@@ -112,10 +117,8 @@ func (x *exchange) baseline(r *resource, record drift.Record, body []byte) (drif
 	if record.Spoiled(body) {
 		return record.Voided(), true
 	}
-	if r.pending != nil && r.pending.WasSent(record) && record.At(drift.StageSucceeded) {
-		if settled, ok := r.pending.Settle(record, body, x.now()); ok {
-			return settled, true
-		}
+	if settled, ok := x.settlePending(r, record, body); ok {
+		return settled, true
 	}
 	if x.NoSnapshots {
 		return record, false

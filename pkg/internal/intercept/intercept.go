@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/metrics"
@@ -45,11 +47,12 @@ type Interceptor struct {
 	memory  *memoryRecords
 	tracker tracker
 	shared  sharedReads
+	parsers *semaphore.Weighted
 }
 
 // New returns an Interceptor that has seen nothing yet.
 func New(opts Options) *Interceptor {
-	i := &Interceptor{Options: opts, store: state.NewStore(opts.Key, !opts.NoSnapshots), memory: newMemoryRecords()}
+	i := &Interceptor{Options: opts, store: state.NewStore(opts.Key, !opts.NoSnapshots), memory: newMemoryRecords(), parsers: semaphore.NewWeighted(parseBudget)}
 	i.Rules = cmp.Or(i.Rules, rules.Builtin())
 	i.Logger = cmp.Or(i.Logger, slog.New(slog.DiscardHandler))
 	if i.Records == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/armwire"
 	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -19,10 +20,11 @@ type check struct {
 	*exchange
 	resource *resource
 
-	request  *drift.Request
-	forcePut string
-	// always is set for a type that a rule exempts from checks.
-	always   bool
+	// request is unparsed unless it is small. Whatever looks into it goes through withRequest.
+	request              *drift.Request
+	rules                *rules.Set
+	apiVersion, forcePut string
+
 	observed drift.Observation
 	// live is the response behind observed.
 	live *read
@@ -46,7 +48,7 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		return x.forwardUnrecorded(ctx, r)
 	}
 
-	if c.always {
+	if c.rules.AlwaysPut() {
 		x.Metrics.PutSent(r.id.Type(), string(drift.ReasonAlwaysPut))
 		x.Logger.InfoContext(ctx, "Forwarding a PUT", "id", r.id.String(), "reason", drift.ReasonAlwaysPut)
 		return x.forwardUnrecorded(ctx, r)
@@ -87,15 +89,23 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 	id := c.resource.id
 	apiVersion, plain := apiVersionOf(c.Request.URL)
-	if !plain || c.Body == nil || isConditional(c.Request.Header) {
+	size := parsedSize(c.Body)
+	if !plain || c.Body == nil || size > maxParsedSize || isConditional(c.Request.Header) {
 		return false
 	}
-	built, err := goal.New(c.Key, c.Rules, goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder)})
+	var built goal.Goal
+	var err error
+	c.parsing(func() {
+		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder), Memo: &goal.Memo{}}
+		if built, err = goal.New(c.Key, c.Rules, object); err == nil && size > smallParsedSize {
+			built, err = goal.New(c.Key, c.Rules, object) // From the memo, the request comes unparsed.
+		}
+	}, c.Body)
 	if err != nil {
 		c.Logger.WarnContext(ctx, "Cannot check the PUT", "id", id.String(), "error", err)
 		return false
 	}
-	c.request, c.forcePut, c.always = built.Request, built.ForcePut, built.Rules.AlwaysPut()
+	c.request, c.rules, c.apiVersion, c.forcePut = built.Request, built.Rules, apiVersion, built.ForcePut
 	return true
 }
 
@@ -107,9 +117,11 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 		c.record = c.record.Succeeded(c.now())
 	}
 	for {
-		c.decision = drift.Intercept(drift.Input{
-			Request: c.request, Record: c.record, Observed: c.observed, Now: c.now(),
-			MaxAge: c.MaxAge, ForcePut: c.forcePut,
+		c.withRequest(c.observed.Body, func(request *drift.Request) {
+			c.decision = drift.Intercept(drift.Input{
+				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
+				MaxAge: c.MaxAge, ForcePut: c.forcePut,
+			})
 		})
 		if c.decision.Action != drift.Read {
 			return loaded.Behind
@@ -135,15 +147,7 @@ func (c *check) observe(ctx context.Context) {
 			return
 		}
 	}
-	switch {
-	case c.live.conditional:
-	case c.live.Status == http.StatusOK:
-		c.observed = drift.Observation{Outcome: drift.Found, Body: c.live.Body}
-	case c.live.Status == http.StatusNotFound:
-		c.observed.Outcome = drift.Missing
-	case c.live.Status == http.StatusMethodNotAllowed:
-		c.observed.Outcome = drift.NoGet
-	}
+	c.observed = c.live.observe(c.resource.id)
 }
 
 // throttled reports whether the check's GET got a 429, which the caller gets too. To answer it with a PUT would spend the scarcer quota.
@@ -202,12 +206,16 @@ func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http
 // accepted returns the record after a PUT that Azure took, or nil if the tombstone says all there is to say.
 func (c *check) accepted(tombstone drift.Record, resp *http.Response) *drift.Record {
 	reply, err := buffer(c.Request, resp) // The caller meets the same error when it reads the body.
-	if err != nil || reply.conditional {
+	if err != nil || reply.conditional || reply.Foreign() || parsedSize(reply.Body) > maxParsedSize {
 		return nil
 	}
-	operation := reply.Operation()
-	record := c.request.Accepted(tombstone, reply.Body, operation.Encode(), c.now())
-	c.resource.pending = c.request
+	operation, kept := reply.Operation(), reply.Body
+	if !reply.Finished() {
+		kept = nil // The reply to an unfinished operation need not show what Azure will keep.
+	}
+	var record drift.Record
+	c.withRequest(kept, func(request *drift.Request) { record = request.Accepted(tombstone, kept, operation.Encode(), c.now()) })
+	c.keepPending()
 	switch {
 	case record.At(drift.StageRunning):
 		record.Write.Poll = c.pollDigest(operation.URL)

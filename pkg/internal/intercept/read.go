@@ -1,16 +1,17 @@
 package intercept
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/armwire"
+	"github.com/putless/putless/pkg/internal/observe"
 )
 
 // read is a response held in memory.
@@ -43,31 +44,22 @@ func (x *exchange) fetch(target *url.URL) (*read, error) {
 
 // buffer reads a response, and leaves it to be read again from the start, errors and all.
 func buffer(request *http.Request, resp *http.Response) (*read, error) {
-	stream := resp.Body
-	var body bytes.Buffer
-	body.Grow(int(min(max(resp.ContentLength, 0), arm.MaxResponseBytes)) + bytes.MinRead)
-	_, err := body.ReadFrom(io.LimitReader(stream, arm.MaxResponseBytes+1))
-	rest := io.Reader(http.NoBody)
-	if err != nil {
-		rest = failingReader{err}
-	} else if body.Len() > arm.MaxResponseBytes {
-		rest, err = stream, errTooLarge
+	body, whole, err := Hold(&resp.Body, resp.ContentLength, arm.MaxResponseBytes)
+	if !whole {
+		return nil, cmp.Or(err, errTooLarge)
 	}
-	resp.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(body.Bytes()), rest), stream}
-	if err != nil {
-		return nil, err
-	}
-	held := armwire.NewResponse(request, resp, body.Bytes())
+	held := armwire.NewResponse(request, resp, body)
 	held.Header = held.Header.Clone() // The response's receiver may change it.
 	return &read{Response: held, conditional: resp.Request != nil && isConditional(resp.Request.Header)}, nil
 }
 
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
+// observe returns what a GET proves about the resource. It proves nothing if the body is too large to parse.
+func (r *read) observe(id arm.ID) drift.Observation {
+	if r.conditional || parsedSize(r.Body) > maxParsedSize {
+		return drift.Observation{Outcome: drift.Unavailable}
+	}
+	return observe.Reply(id, r.Response).Observation
+}
 
 // response plays the read back as the answer to a request.
 func (r *read) response(request *http.Request) *http.Response {
@@ -79,6 +71,6 @@ func respond(request *http.Request, status int, header http.Header, body []byte)
 	return &http.Response{
 		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: header, Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)), Request: request,
+		Header: header, Body: Replay(body, http.NoBody), ContentLength: int64(len(body)), Request: request,
 	}
 }

@@ -2,7 +2,6 @@ package intercept
 
 import (
 	"crypto/sha256"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -15,7 +14,7 @@ import (
 const (
 	shareWindow = 2 * time.Second
 	// maxSharedBytes bounds the bodies that one window holds.
-	maxSharedBytes = 16 << 20
+	maxSharedBytes = 4 << 20
 )
 
 // origin says who made a read. It stands in once, and only for the other side: a caller that reads twice gets two reads.
@@ -67,9 +66,10 @@ func (x *exchange) shareKey(made origin, target *url.URL) (shareKey, bool) {
 	return shareKey{made, sha256.Sum256([]byte(strings.Join(parts, "\x00")))}, x.ShareReads && header.Get("Authorization") != ""
 }
 
+// offerShared takes a read that found the resource.
 func (x *exchange) offerShared(made origin, target *url.URL, r *read) {
 	key, ok := x.shareKey(made, target)
-	if !ok || r.Status != http.StatusOK {
+	if !ok {
 		return
 	}
 	s := &x.shared
@@ -83,8 +83,8 @@ func (x *exchange) offerShared(made origin, target *url.URL, r *read) {
 		delete(s.current, older)
 		delete(s.previous, older)
 	}
-	if s.size += len(r.Body); s.size <= maxSharedBytes {
-		s.current[key] = r
+	if size := s.size + len(r.Body); size <= maxSharedBytes {
+		s.current[key], s.size = r, size
 	}
 }
 
@@ -99,6 +99,8 @@ func (x *exchange) takeShared(made origin) *read {
 	r := s.current[key]
 	if r == nil {
 		r = s.previous[key]
+	} else {
+		s.size -= len(r.Body)
 	}
 	delete(s.current, key)
 	delete(s.previous, key)

@@ -3,10 +3,10 @@ package intercept
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/drift"
 )
 
 const (
@@ -22,6 +22,9 @@ type tracker struct {
 	mu        sync.Mutex
 	resources map[string]*resource
 	swept     time.Time
+
+	// pendingBytes is the size of all pending requests.
+	pendingBytes atomic.Int64
 }
 
 type resource struct {
@@ -39,9 +42,8 @@ type resource struct {
 	// owner is the holder in which the last record was kept. Any other holder has missed a write.
 	owner string
 	// cached is the holder whose record was last loaded, and so is in the store's memory.
-	cached string
-	// pending is the request whose baseline is awaited.
-	pending *drift.Request
+	cached  string
+	pending *pendingRequest
 }
 
 // lock waits for the resource's turn, or for the caller to give up.
@@ -113,10 +115,11 @@ func (t *tracker) sweep(now time.Time, abandon func(key string)) (dropped []*res
 		case r.users > 0:
 		case idle > forgetAfter:
 			delete(t.resources, key)
+			r.dropPending()
 			abandon(key)
 			dropped = append(dropped, r)
 		case idle > dropRequestAfter:
-			r.pending = nil
+			r.dropPending()
 			abandon(key)
 		}
 	}

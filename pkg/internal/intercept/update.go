@@ -95,7 +95,7 @@ func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, 
 		x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded", "id", r.id.String(), "error", err)
 	}
 	if next == nil || next.Write == nil {
-		r.pending = nil
+		r.dropPending()
 	}
 }
 
@@ -117,7 +117,7 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 		}
 	}
 	r.setTainted(true)
-	r.pending = nil
+	r.dropPending()
 	return x.write()
 }
 
@@ -125,7 +125,7 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, error) {
 	x.tracker.taintWithin(r.id)
 	x.Metrics.Untrack(r.id.Key())
-	r.pending = nil
+	r.dropPending()
 	forgetting, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	if err := x.records.Forget(forgetting, r.id); err != nil {

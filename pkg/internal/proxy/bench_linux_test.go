@@ -32,18 +32,16 @@ func BenchmarkProxy(b *testing.B) {
 	azure := armtest.Start(b, armtest.Options{})
 	azure.Define("Microsoft.Storage/storageAccounts", func(t *armtest.Behavior) { t.Create = armtest.Synchronous })
 	must(b, azure.Put(group, `{"location": "westus2"}`))
-	binary := filepath.Join(b.TempDir(), "putless")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-buildvcs=false", "-o", binary, "../../../cmd/putless").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	namespace := newNamespace(b)
+	binary, namespace, roots := buildBinary(b), newNamespace(b), filepath.Join(b.TempDir(), "ca.pem")
+	_, err := azure.Environment(roots)
+	must(b, err)
 
-	filling := startBinary(b, binary, azure, namespace)
+	filling := startBinary(b, binary, azure.URL(), roots, namespace)
 	filling.syncAll(b)
 	filled := filling.peakMiB(b)
 	filling.stop()
 
-	restarted := startBinary(b, binary, azure, namespace)
+	restarted := startBinary(b, binary, azure.URL(), roots, namespace)
 	restarted.syncAll(b)
 	if puts := azure.Counts().Puts; puts != benchResources {
 		b.Fatalf("Azure had %d PUTs, want %d", puts, benchResources)
@@ -66,6 +64,15 @@ func BenchmarkProxy(b *testing.B) {
 	b.ReportMetric(filled, "filling-peak-MiB")
 	b.ReportMetric(restarted.peakMiB(b), "restarted-peak-MiB")
 	b.ReportMetric(0, "ns/op")
+}
+
+func buildBinary(b *testing.B) string {
+	b.Helper()
+	binary := filepath.Join(b.TempDir(), "putless")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-buildvcs=false", "-o", binary, "../../../cmd/putless").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return binary
 }
 
 func percentile(samples []time.Duration, percent int) time.Duration {
@@ -132,12 +139,9 @@ type proxyProcess struct {
 	stop func()
 }
 
-func startBinary(b *testing.B, binary string, azure *armtest.Server, namespace string) proxyProcess {
+func startBinary(b *testing.B, binary, upstream, roots, namespace string) proxyProcess {
 	b.Helper()
-	roots := filepath.Join(b.TempDir(), "ca.pem")
-	_, err := azure.Environment(roots)
-	must(b, err)
-	cmd := exec.CommandContext(b.Context(), binary, "proxy", "--listen=127.0.0.1:0", "--upstream="+azure.URL(), "--kubeconfig="+plane.Kubeconfig,
+	cmd := exec.CommandContext(b.Context(), binary, "proxy", "--listen=127.0.0.1:0", "--upstream="+upstream, "--kubeconfig="+plane.Kubeconfig,
 		"--tls-cert="+serving.certFile, "--tls-key="+serving.keyFile, "--metrics-bind-address=0", "--health-probe-bind-address=0")
 	cmd.Env = []string{"SSL_CERT_FILE=" + roots, "POD_NAMESPACE=" + namespace}
 	log, err := cmd.StderrPipe()

@@ -40,7 +40,7 @@ func newTransport(roots *x509.CertPool) *http.Transport {
 		TLSHandshakeTimeout: 10 * time.Second,
 		ForceAttemptHTTP2:   true,
 		// Azure's load balancers drop idle connections without a word.
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 5 * time.Second},
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 5 * time.Second, MaxReceiveBufferPerStream: streamWindow},
 		IdleConnTimeout:     90 * time.Second,
 		MaxIdleConnsPerHost: 64,
 	}
@@ -54,13 +54,16 @@ func (f *forwarder) handler() http.Handler {
 		ErrorLog:     slog.NewLogLogger(f.log.Handler(), slog.LevelWarn),
 		BufferPool:   &copyBuffers{},
 	}
+	bodies := newBudget()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodConnect {
 			writeError(w, http.StatusMethodNotAllowed, "PutlessNoTunnel", "putless stands in for ARM's endpoint, and is no HTTPS_PROXY.")
 			return
 		}
 		w.Header()["Content-Type"] = nil // or the server would guess one where ARM sent none
-		relay.ServeHTTP(w, r)
+		ctx, release := bodies.open(r.Context())
+		defer release()
+		relay.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
@@ -113,7 +116,14 @@ func (f *forwarder) send(req *http.Request) (*http.Response, error) {
 	}
 	out := req.WithContext(req.Context())
 	out.URL = &target
-	return f.transport.RoundTrip(out)
+	resp, err := f.transport.RoundTrip(out)
+	if err != nil {
+		return nil, err
+	}
+	if resp.Body, err = accountOf(req.Context()).charge(req.Context(), resp.Body, resp.ContentLength); err != nil {
+		return nil, errors.Join(err, resp.Body.Close())
+	}
+	return resp, nil
 }
 
 // holdBody returns the body of a request, and leaves it to be sent. One that ARM would refuse for its size is nil, and streams through.
@@ -121,37 +131,16 @@ func holdBody(req *http.Request) ([]byte, error) {
 	if req.Body == nil {
 		return []byte{}, nil
 	}
-	body, whole, err := hold(&req.Body, req.ContentLength, arm.MaxRequestBytes)
+	if err := accountOf(req.Context()).admit(req.Context(), req.ContentLength); err != nil {
+		return nil, err
+	}
+	body, whole, err := intercept.Hold(&req.Body, req.ContentLength, arm.MaxRequestBytes)
 	if !whole {
 		return nil, err
 	}
 	// This lets the transport try again on a connection that turns out to be closed.
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	return body, nil
-}
-
-// hold reads a stream of up to limit bytes, and replaces it with one that starts over.
-func hold(stream *io.ReadCloser, length, limit int64) (body []byte, whole bool, err error) {
-	if length > limit {
-		return nil, false, nil
-	}
-	held := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
-	size, err := held.ReadFrom(io.LimitReader(*stream, limit+1))
-	if err != nil {
-		return nil, false, err
-	}
-	body, whole = held.Bytes(), size <= limit
-	again := io.Reader(held)
-	if !whole {
-		again = io.MultiReader(held, *stream)
-	}
-	*stream = readCloser{again, *stream}
-	return body, whole, nil
-}
-
-type readCloser struct {
-	io.Reader
-	io.Closer
 }
 
 // headerForRead returns the caller's header, credentials and all, less what belongs to its body and its conditions.

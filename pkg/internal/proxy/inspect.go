@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,6 +18,7 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/diffreport"
 	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/observe"
 	"github.com/putless/putless/pkg/internal/replay"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -80,11 +80,11 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 		return nil, fmt.Errorf("%s: %w", subject.Name, err)
 	}
 
-	live, err := azure.Get(ctx, id, record.APIVersion)
-	if failure, ok := errors.AsType[*arm.Error](err); ok && failure.Status == http.StatusNotFound {
+	live := observe.Get(ctx, azure, id, record.APIVersion)
+	if live.Outcome == drift.Missing {
 		return &diffreport.Comparison{Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound}, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("reading %s from Azure: %w", id, engine.Scrub(err, g.Request, subject.Baseline))
+	} else if live.Err != nil {
+		return nil, fmt.Errorf("reading %s from Azure: %w", id, engine.Scrub(live.Err, g.Request, subject.Baseline))
 	}
 	subject.Observed = live.Body
 	c, err := diffreport.FromCase(g.Rules, subject)

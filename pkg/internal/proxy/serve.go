@@ -44,7 +44,11 @@ func (p *process) serve(ctx context.Context, handler http.Handler, certificate *
 		}),
 		TLSConfig:         &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12},
 		ReadHeaderTimeout: headerTimeout,
-		ErrorLog:          slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
+		HTTP2: &http.HTTP2Config{
+			MaxConcurrentStreams: maxStreams, MaxReceiveBufferPerStream: streamWindow, MaxReceiveBufferPerConnection: maxStreams * streamWindow,
+			MaxReadFrameSize: streamWindow,
+		},
+		ErrorLog: slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
 	}
 	p.start(func(context.Context) error { return unlessClosed(server.ServeTLS(listener, "", "")) })
 	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun)
