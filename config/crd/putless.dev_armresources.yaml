@@ -586,6 +586,13 @@ spec:
                 - reason
                 - time
                 type: object
+              notApplied:
+                description: NotApplied are declared paths at which Azure accepted
+                  a PUT, and kept the old value.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               observedGeneration:
                 default: -1
                 description: ObservedGeneration is the generation that this status

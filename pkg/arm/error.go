@@ -2,6 +2,7 @@ package arm
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/internal/armwire"
@@ -60,6 +61,9 @@ func (e *Error) Error() string {
 
 // NeedsRegistration reports whether the cure is [Client.RegisterProvider].
 func (e *Error) NeedsRegistration() bool { return armwire.NeedsRegistration(e.Code) }
+
+// Unauthorized reports whether the credential lacks a role. One that has just been assigned takes minutes to spread.
+func (e *Error) Unauthorized() bool { return strings.HasSuffix(e.Code, "AuthorizationFailed") }
 
 func fromWire(f *armwire.Failure) *Error {
 	if f == nil {

@@ -24,7 +24,7 @@ type Input struct {
 	// Adopt allows a resource that we never wrote to be recorded without a PUT.
 	Adopt bool
 
-	// hurried is set where a lagging read cannot be waited out.
+	// hurried is set by the interception, which cannot wait for a stale read to pass.
 	hurried bool
 }
 
@@ -61,6 +61,9 @@ const (
 	Wait Action = "wait"
 	Put  Action = "put"
 	Skip Action = "skip"
+	// Delete and Release are answers of DecideDeletion alone. Release lets the object go.
+	Delete  Action = "delete"
+	Release Action = "release"
 )
 
 // Reason says why. Reasons appear in status, events and metric labels.
@@ -84,6 +87,8 @@ const (
 	ReasonStuck Reason = "Stuck"
 	// ReasonConfirm means that the resource differs from what we just wrote, and one more PUT will tell why.
 	ReasonConfirm Reason = "Confirm"
+	// ReasonLateWrite means that an earlier PUT of another request got no clear answer, and may have landed after this one.
+	ReasonLateWrite Reason = "LateWrite"
 )
 
 // Reasons to skip.
@@ -101,7 +106,7 @@ const (
 	ReasonReadLag      Reason = "ReadLag"
 	ReasonReadFailed   Reason = "ReadFailed"
 	ReasonBackingOff   Reason = "BackingOff"
-	// ReasonNotDue means that a type which is always PUT has had its PUT for this period.
+	// ReasonNotDue means that a resource which is PUT once a period has had its PUT for this period.
 	ReasonNotDue Reason = "NotDue"
 )
 
@@ -121,4 +126,6 @@ type Decision struct {
 	Conditional bool
 	// Drift is set for the first PUT that repairs a drift, and not for its retries.
 	Drift *Drift
+	// NotApplied and Unsteady are set when a new baseline is the first to have such paths. See Record.
+	NotApplied, Unsteady []string
 }

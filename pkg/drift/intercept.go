@@ -42,8 +42,7 @@ func Intercept(in Input) Decision {
 
 func (in *Input) forward(reason Reason) Decision {
 	in.Observed = Observation{}
-	decision, _ := in.put(reason, nil) // With no body to carry from, it cannot fail.
-	return decision
+	return *(&facts{Input: *in}).put(reason, nil)
 }
 
 // insteadOf turns a decision to wait into a PUT, and keeps what it has learnt.
@@ -72,10 +71,10 @@ func (in *Input) witnessedBaseline() (Decision, bool) {
 	if err != nil {
 		return Decision{}, false
 	}
-	then := *in
+	then := facts{Input: *in}
 	then.Observed, then.Now = Observation{Outcome: Found, Body: body}, in.Record.Write.Seen
-	decision, err := then.takeBaseline()
-	return decision, err == nil
+	decision := then.takeBaseline()
+	return *decision, then.err == nil
 }
 
 // Settle returns the record with a baseline, if the body is settled and reflects the request's own successful write.
@@ -90,15 +89,18 @@ func (r *Request) Settle(record Record, body []byte, now time.Time) (Record, boo
 	return record, false
 }
 
-// Spoiled reports whether the body shows that a write has failed which no operation speaks for.
-// That must be kept: the state may be Succeeded again by the next PUT, and a password still be the old one.
+// Spoiled reports whether the body shows provisioningState Failed after a PUT that has no operation left to poll.
+// The caller must void the record: by the next PUT the state may be Succeeded again, and a password still be the old one.
 func (r *Record) Spoiled(body []byte) bool {
 	return r.At(StageSucceeded) && isFailure(provisioningState(body))
 }
 
 // Rests reports whether a body shows a state in which this resource is known to rest, other than a failure.
 func (r *Record) Rests(set *rules.Set, body []byte) bool {
-	state := provisioningState(body)
+	return r.restsIn(set, provisioningState(body))
+}
+
+func (r *Record) restsIn(set *rules.Set, state string) bool {
 	return isSuccess(state) || set.Settled(state) || strings.EqualFold(state, r.Resting)
 }
 

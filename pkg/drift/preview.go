@@ -7,22 +7,23 @@ import "slices"
 //
 // Without a baseline to go by, it compares the declared values, less the secrets that Azure withholds.
 func Preview(in Input) (Decision, error) {
+	in.Observed = in.proven()
 	switch state := provisioningState(in.Observed.Body); {
 	case in.Observed.Outcome == Missing:
 		return Decision{Action: Put, Reason: ReasonNotFound}, nil
 	case in.Observed.Outcome != Found && in.Observed.Outcome != NoGet:
-		return wait(ReasonReadFailed, 0), nil
+		return *wait(ReasonReadFailed, 0), nil
 	case isFailure(state):
 		return Decision{Action: Put, Reason: ReasonFailed}, nil
-	case !isSuccess(state) && !in.resting(state):
-		return wait(ReasonBusy, 0), nil
+	case !in.Record.Rests(in.Request.rules, in.Observed.Body):
+		return *wait(ReasonBusy, 0), nil
 	case in.Observed.Outcome == NoGet, in.Request.rules.AlwaysPut():
 		return Decision{Action: Put, Reason: ReasonAlwaysPut}, nil
 	}
 
 	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt = nil, nil, nil, false
 	if !in.Record.Void() || in.Record.LastPut != nil {
-		decision, err := in.settled()
+		decision, err := Decide(in)
 		if in.Record.Void() {
 			decision.Reason = ReasonNoRecord
 		}

@@ -1,6 +1,9 @@
 package drift
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Record is all that is remembered of one resource. It holds no value from a body, only paths and keyed digests.
 //
@@ -24,9 +27,16 @@ type Record struct {
 	Known []Difference `json:"known,omitempty"`
 	// Suspect holds the digests of differences that become known if they survive one more PUT.
 	Suspect []string `json:"suspect,omitempty"`
+	// Unsteady lists the declared paths that read differently after every PUT. They are PUT again each period.
+	Unsteady []string `json:"unsteady,omitempty"`
 
-	// Written is false as long as Azure has refused every PUT outright: then there is nothing of ours to delete.
-	Written   bool   `json:"written,omitempty"`
+	// Written says that the resource is ours to delete. Ask Owns, which also counts the write in flight.
+	Written bool `json:"written,omitempty"`
+	// Presumed says that Written rests on nothing but a PUT of unknown outcome, sent when the resource did not exist.
+	Presumed bool `json:"presumed,omitempty"`
+	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
+	Readable bool `json:"readable,omitempty"`
+
 	LastPut   *Sent  `json:"lastPut,omitempty"`
 	LastDrift *Drift `json:"lastDrift,omitempty"`
 	// Forced is the digest of the last force-put value that was honoured.
@@ -34,6 +44,9 @@ type Record struct {
 
 	Write *Write `json:"write,omitempty"`
 	Retry *Retry `json:"retry,omitempty"`
+	// Unanswered outlives later writes, because the PUT that it stands for may land after them.
+	Unanswered *Unanswered `json:"unanswered,omitempty"`
+	Deletion   *Deletion   `json:"deletion,omitempty"`
 
 	// BusySince is when the resource was first seen in a passing state that no write of ours explains.
 	BusySince time.Time `json:"busySince,omitzero"`
@@ -46,6 +59,8 @@ type Difference struct {
 	Path string `json:"path"`
 	// Digest covers the path and both values.
 	Digest string `json:"digest"`
+	// NotApplied says that a PUT was meant to change the value, and Azure accepted it and kept the old one.
+	NotApplied bool `json:"notApplied,omitempty"`
 }
 
 // Sent describes a PUT that was sent, or was about to be.
@@ -54,6 +69,17 @@ type Sent struct {
 	Reason  Reason    `json:"reason"`
 	Paths   []string  `json:"paths,omitempty"`
 	Request string    `json:"request"`
+	// Changes and Adds hold the digests of the differences that the PUT was to end, until there is a baseline.
+	// Adds are the values that no GET has shown yet, which may be write-only.
+	Changes []string `json:"changes,omitempty"`
+	Adds    []string `json:"adds,omitempty"`
+}
+
+// Unanswered is the latest PUT whose outcome is unknown.
+type Unanswered struct {
+	Time time.Time `json:"time"`
+	// Request is its digest, or "" if PUTs of several requests may still land.
+	Request string `json:"request,omitempty"`
 }
 
 // Write is a write that has not led to a baseline yet.
@@ -66,8 +92,10 @@ type Write struct {
 	Operation string `json:"operation,omitempty"`
 	// Poll is a digest of that URL, by which an interceptor recognizes the caller's polls.
 	Poll string `json:"poll,omitempty"`
-	// Shown holds the digests of the differences in Azure's own reply.
+	// Shown holds the digests of the differences in Azure's own reply, if that was the reply to a finished write.
 	Shown []string `json:"shown,omitempty"`
+	// MayHaveExisted says that no GET found the resource missing just before the PUT.
+	MayHaveExisted bool `json:"mayHaveExisted,omitempty"`
 }
 
 // Stage is how far a write has come.
@@ -88,35 +116,64 @@ type Retry struct {
 	NotBefore time.Time `json:"notBefore"`
 	// Races counts the latest failures that were failed preconditions.
 	Races int `json:"races,omitempty"`
+	// Refusals counts the latest failures in which Azure refused the request itself, and Lost those whose operation was lost.
+	Refusals int `json:"refusals,omitempty"`
+	Lost     int `json:"lost,omitempty"`
 	// UnsureSince is when the latest failure came, if the write may have been applied all the same.
 	UnsureSince time.Time `json:"unsureSince,omitzero"`
 }
 
-// Void reports whether the record vouches for no request.
+// Void reports whether the record has no baseline.
 func (r *Record) Void() bool { return r.Request == "" }
 
 // At reports whether a write is at the stage.
 func (r *Record) At(stage Stage) bool { return r.Write != nil && r.Write.Stage == stage }
 
+// Owns reports whether the resource is ours to delete: Azure accepted a PUT of it, it was adopted,
+// or it did not exist until a PUT of unknown outcome.
+func (r *Record) Owns() bool {
+	if r.At(StageSent) {
+		return r.Written || !r.Write.MayHaveExisted && r.LastPut != nil && r.LastPut.Reason == ReasonNotFound
+	}
+	return r.Written || r.Write != nil
+}
+
+// MayHaveWritten reports whether any PUT of ours may have been applied.
+func (r *Record) MayHaveWritten() bool { return r.Written || r.Write != nil || r.Unanswered != nil }
+
+// NotApplied lists the declared paths at which Azure accepted a PUT and kept the old value.
+func (r *Record) NotApplied() []string {
+	var paths []string
+	for _, known := range r.Known {
+		if known.NotApplied {
+			paths = append(paths, known.Path)
+		}
+	}
+	return slices.Compact(paths)
+}
+
 // Voided returns the record without its baseline and with no write in flight. The known differences stay.
 func (r *Record) Voided() Record {
 	void := *r
-	void.Written = r.Written || r.Write != nil
+	void.Written, void.Readable = r.Owns(), r.readable()
+	if r.At(StageSent) {
+		void.Presumed, void.Unanswered = r.presumed(), r.unansweredAt(r.Write.Since)
+	}
 	void.Request, void.Rules, void.Hash, void.Snapshot, void.Recorded = "", "", "", "", time.Time{}
 	void.Write, void.BusySince = nil, time.Time{}
 	return void
 }
 
-func (r *Record) failures() int {
+func (r *Record) presumed() bool { return r.Presumed || r.At(StageSent) && !r.Written && r.Owns() }
+
+func (r *Record) readable() bool { return r.Readable || r.Hash != "" }
+
+// retry returns the zero Retry if no write has failed.
+func (r *Record) retry() Retry {
 	if r.Retry == nil {
-		return 0
+		return Retry{}
 	}
-	return r.Retry.Failures
+	return *r.Retry
 }
 
-func (r *Record) races() int {
-	if r.Retry == nil {
-		return 0
-	}
-	return r.Retry.Races
-}
+func (r *Record) failures() int { return r.retry().Failures }

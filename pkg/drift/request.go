@@ -37,7 +37,7 @@ func NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request
 	return &Request{desired: desired, digest: digest, key: key, rules: set, built: mask}, nil
 }
 
-// NewRequest is the function of that name, less the work that the memo makes needless. A nil Memo saves none.
+// NewRequest is like the package's NewRequest, but does not parse a body that the memo has seen. The Memo may be nil.
 func (m *Memo) NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request, error) {
 	if m == nil {
 		return NewRequest(key, set, desired)
@@ -55,7 +55,7 @@ func (m *Memo) NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired)
 
 func (r *Request) mask() *fingerprint.Mask {
 	if r.built == nil {
-		r.built, _ = fingerprint.NewMask(r.rules, r.desired.Body) // The memo is of a body that passed.
+		r.built, _ = fingerprint.NewMask(r.rules, r.desired.Body) // The memo only holds bodies that have been parsed without error.
 	}
 	return r.built
 }
@@ -66,7 +66,7 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	record := r.vouch(Record{})
+	record := r.baselineOf(Record{})
 	record.Hash, record.Snapshot = hash, r.key.Snapshot(body)
 	if state := provisioningState(body); !isSuccess(state) && !isFailure(state) {
 		record.Resting = truncate(state)
@@ -74,7 +74,7 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	return record, nil
 }
 
-// Vouched reports whether the record stands for this request.
+// Vouched reports whether the record's baseline belongs to this request.
 func (r *Request) Vouched(record Record) bool { return record.Request == r.digest }
 
 // WasSent reports whether the record's last PUT was of this request.
@@ -82,11 +82,19 @@ func (r *Request) WasSent(record Record) bool {
 	return record.LastPut != nil && record.LastPut.Request == r.digest
 }
 
-// vouch makes the record stand for the request.
-func (r *Request) vouch(record Record) Record {
+// baselineOf makes the record stand for the request, and drops what served the write that led to it.
+func (r *Request) baselineOf(record Record) Record {
 	record.ID, record.APIVersion = r.desired.ID, r.desired.APIVersion
 	record.Request, record.Rules = r.digest, r.rules.Digest()
-	record.Written, record.Write, record.Retry, record.Suspect = true, nil, nil, nil
+	record.Written, record.Presumed = true, false
+	record.Write, record.Retry, record.Suspect, record.Unsteady = nil, nil, nil, nil
+	if record.LastPut != nil {
+		last := *record.LastPut
+		last.Changes, last.Adds, record.LastPut = nil, nil, &last
+	}
+	if !record.mayBeOvertaken() {
+		record.Unanswered = nil
+	}
 	return record
 }
 

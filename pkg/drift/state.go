@@ -60,3 +60,5 @@ func isSuccess(state string) bool {
 func isFailure(state string) bool {
 	return strings.EqualFold(state, "Failed") || strings.EqualFold(state, "Canceled") || strings.EqualFold(state, "Cancelled")
 }
+
+func isDeleting(state string) bool { return strings.EqualFold(state, "Deleting") }

@@ -2,69 +2,120 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/observe"
 )
 
-// unsureGrace is how long a PUT that got no clear answer is given to land, before a second DELETE settles the matter.
-const unsureGrace = 15 * time.Second
-
-// Delete takes one step towards the resource being gone. It knows no request, so the caller must Scrub its error.
-func (e *Engine) Delete(ctx context.Context, target Target) Result {
-	s, _ := e.begin(target)
-	record := s.result.Record
-	if !record.Voided().Written {
-		return s.end(ctx, Abandoned, 0, nil)
-	}
-
-	// A PUT of ours is seen to its end first: a resource that is still being created may deny that it exists.
-	if deleting := record.At(drift.StageDeleting); deleting || record.At(drift.StageRunning) {
-		if paced := s.admit(ctx, arm.Reads, arm.Urgent); paced != nil {
-			return *paced
-		}
-		progress, err := s.poll(ctx)
-		switch {
-		case err != nil:
-			return s.end(ctx, ReadFailed, retryAfter(err), err)
-		case progress.State == arm.Running:
-			return s.end(ctx, Deleting, s.pollAfter(progress.RetryAfter), nil)
-		case deleting && progress.State == arm.Succeeded:
-			return s.end(ctx, Deleted, 0, nil)
-		}
-		s.update(record.Voided())
-		if deleting && progress.State == arm.Failed {
-			return s.end(ctx, OperationFailed, progress.Failure.RetryAfter, progress.Failure)
-		}
-	}
-
-	if paced := s.admit(ctx, arm.Deletes, arm.Urgent); paced != nil {
-		return *paced
-	}
-	reply, err := s.Client.Delete(ctx, s.ID, s.APIVersion)
-	switch {
-	case outcomeOf(err) == drift.NoGet:
-		// Some children, such as settings, cannot be deleted. They go with their parent.
-		return s.end(ctx, Abandoned, 0, nil)
-	case s.subscriptionMissing(err):
-		return s.end(ctx, WriteRefused, 0, err)
-	case outcomeOf(err) == drift.Missing, err == nil && reply.Operation == "":
-		if left := unsureGrace - s.now().Sub(record.UnsureSince()); left > 0 {
-			return s.end(ctx, Deleting, left, nil)
-		}
-		return s.end(ctx, Deleted, 0, nil)
-	case err != nil:
-		return s.end(ctx, WriteRefused, retryAfter(err), err)
-	}
-	s.update(s.result.Record.Deleting(s.Key, string(reply.Operation), s.now()))
-	return s.end(ctx, Deleting, s.pollAfter(reply.RetryAfter), nil)
+// Removal is what a deletion may know of the object. Its fields are those of drift.DeletionInput.
+type Removal struct {
+	Request *drift.Request
+	Period  time.Duration
 }
 
-// subscriptionMissing is what a credential of the wrong tenant gets. Service Bus has the same code for its own subscriptions.
-func (s *step) subscriptionMissing(err error) bool {
-	azure, ok := errors.AsType[*arm.Error](err)
-	return ok && azure.Code == "SubscriptionNotFound" && !strings.Contains(strings.ToLower(s.ID.Type()), "/subscriptions")
+// Delete is Remove with nothing known of the object.
+func (e *Engine) Delete(ctx context.Context, target Target) Result {
+	return e.Remove(ctx, target, Removal{})
+}
+
+// Remove takes one step towards the resource being gone. It sends at most one DELETE. The caller must Scrub its error.
+func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Result {
+	s, _ := e.begin(target)
+	for sent := false; ; {
+		decision := drift.DecideDeletion(drift.DeletionInput{
+			Record: s.result.Record, Observed: s.reading.Observation, Request: removal.Request, Now: s.now(), Period: removal.Period,
+		})
+		s.result.Decision = decision
+
+		var ended *Result
+		switch action := decision.Action; {
+		case action == drift.Read:
+			ended = s.read(ctx, arm.Urgent)
+		case action == drift.Poll:
+			ended = s.pollBeforeDeletion(ctx)
+		case action == drift.Delete && !sent:
+			ended, sent = s.sendDelete(ctx, *decision.Record), true
+		case action == drift.Delete:
+			return s.end(ctx, Deleting, minPollInterval, nil)
+		default:
+			return s.concludeDeletion(ctx, decision)
+		}
+		if ended != nil {
+			return *ended
+		}
+	}
+}
+
+func (s *step) concludeDeletion(ctx context.Context, decision drift.Decision) Result {
+	if decision.Action == drift.Release {
+		s.unsaved = false // The record goes with its object.
+	} else if decision.Record != nil {
+		s.update(*decision.Record)
+	}
+	switch {
+	case decision.Reason == drift.ReasonDeleted:
+		return s.end(ctx, Deleted, 0, nil)
+	case decision.Action == drift.Release:
+		return s.end(ctx, Abandoned, 0, nil)
+	case decision.Reason == drift.ReasonReadFailed:
+		return s.readFailed(ctx)
+	}
+	return s.end(ctx, Deleting, decision.After, nil)
+}
+
+// pollBeforeDeletion follows the operation of a PUT or of a DELETE. It returns nil if the step goes on.
+func (s *step) pollBeforeDeletion(ctx context.Context) *Result {
+	if paced := s.admit(ctx, arm.Reads, arm.Urgent); paced != nil {
+		return paced
+	}
+	record := s.result.Record
+	progress, err := s.poll(ctx)
+	switch deleting := record.At(drift.StageDeleting); {
+	case err != nil:
+		return new(s.end(ctx, ReadFailed, retryAfter(err), err))
+	case progress.State == arm.Running:
+		return new(s.end(ctx, Deleting, s.pollAfter(progress.RetryAfter), nil))
+	case deleting && progress.State == arm.Failed:
+		s.update(record.Voided())
+		return new(s.end(ctx, OperationFailed, progress.Failure.RetryAfter, progress.Failure))
+	case deleting && progress.State == arm.Succeeded:
+		s.update(record.DeleteAnswered(drift.DeleteDone))
+	case deleting:
+		s.update(record.DeleteAnswered(drift.DeleteAccepted))
+	case progress.State == arm.Succeeded, progress.State == arm.Failed:
+		s.update(record.Voided())
+	default:
+		s.update(record.Unwatched(s.now()))
+	}
+	return nil
+}
+
+// sendDelete returns nil if the step goes on.
+func (s *step) sendDelete(ctx context.Context, record drift.Record) *Result {
+	if paced := s.admit(ctx, arm.Deletes, arm.Urgent); paced != nil {
+		return paced
+	}
+	if ended := s.fence(ctx, record); ended != nil {
+		return ended
+	}
+	reply, err := observe.Written(s.Client.Delete(ctx, s.ID, s.APIVersion))
+	answer := drift.DeleteDone
+	switch outcome := observe.Failure(s.ID, err).Outcome; {
+	case reply.Operation != "":
+		s.update(s.result.Record.Deleting(s.Key, string(reply.Operation), s.now()))
+		return new(s.end(ctx, Deleting, s.pollAfter(reply.RetryAfter), nil))
+	case reply.Unfinished:
+		answer = drift.DeleteAccepted
+	case outcome == drift.Missing:
+		answer = drift.DeleteMissing
+	case outcome == drift.NoGet:
+		answer = drift.DeleteDenied
+	case err != nil:
+		return new(s.end(ctx, WriteRefused, retryAfter(err), err))
+	}
+	s.update(s.result.Record.DeleteAnswered(answer))
+	s.reading = observe.Reading{}
+	return nil
 }

@@ -4,11 +4,13 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/observe"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/state"
 )
@@ -29,7 +31,7 @@ type Target struct {
 	ID         arm.ID
 	APIVersion string
 	Holder     state.Holder
-	// Claimed says that something other than a record, such as a finalizer, shows that the resource was written before.
+	// Claimed says that something other than a record, such as a finalizer, proves that the resource is ours.
 	Claimed bool
 }
 
@@ -57,7 +59,7 @@ const (
 	Deleting
 	// Deleted means that the resource is gone.
 	Deleted
-	// Abandoned means that there is nothing that we could or should delete.
+	// Abandoned means that there is nothing that we could or should delete. The decision's reason says which.
 	Abandoned
 	// ReadFailed means that a GET or a poll failed.
 	ReadFailed
@@ -105,6 +107,8 @@ type step struct {
 	*Engine
 	Target
 	result Result
+	// reading is the last GET of this step, unless a write has followed it.
+	reading observe.Reading
 	// unsaved is set while result.Record is newer than the stored one.
 	unsaved bool
 }
@@ -148,4 +152,44 @@ func (s *step) admit(ctx context.Context, traffic arm.Traffic, urgency arm.Urgen
 		return new(s.end(ctx, Paced, wait, nil))
 	}
 	return nil
+}
+
+// read returns nil if the step goes on.
+func (s *step) read(ctx context.Context, urgency arm.Urgency) *Result {
+	if paced := s.admit(ctx, arm.Reads, urgency); paced != nil {
+		return paced
+	}
+	s.reading = observe.Get(ctx, s.Client, s.ID, s.APIVersion)
+	s.result.Live = s.reading.Body
+	return nil
+}
+
+func (s *step) readFailed(ctx context.Context) Result {
+	cause := s.reading.Err
+	if azure, ok := errors.AsType[*arm.Error](cause); ok && s.reading.Outcome == drift.NoGet {
+		doubted := *azure
+		doubted.Class, doubted.Message = arm.Transient, "the GET was refused. If this type has no GET, give it the rule alwaysPut"
+		cause = &doubted
+	}
+	return s.end(ctx, ReadFailed, retryAfter(cause), cause)
+}
+
+// fenceLifetime is shorter than a leader's lease, so a process that was frozen for less is still the leader.
+const fenceLifetime = 10 * time.Second
+
+var errFenceExpired = errors.New("storing the record took so long that another process may have taken over")
+
+// fence stores the record that a PUT or a DELETE depends on, on condition that the object is as this step saw it.
+// So a former leader, or one with a stale cache, sends nothing. It returns nil if the request may leave.
+func (s *step) fence(ctx context.Context, record drift.Record) *Result {
+	began := s.now()
+	stored, err := s.Store.Commit(ctx, s.Holder, record)
+	if err == nil {
+		s.result.Record, s.unsaved = stored, false
+		if s.now().Sub(began) < fenceLifetime {
+			return nil
+		}
+		err = errFenceExpired
+	}
+	return new(s.end(ctx, StoreFailed, 0, err))
 }

@@ -22,41 +22,18 @@ func Scrub(err error, request *drift.Request, live []byte) error {
 	return errors.New(request.Scrub(err.Error(), live))
 }
 
-// outcomeOf reads the error of a GET.
-func outcomeOf(err error) drift.Outcome {
-	azure, answered := errors.AsType[*arm.Error](err)
-	switch {
-	case err == nil:
-		return drift.Found
-	case !answered:
-		return drift.Unavailable
-	case azure.Status == http.StatusNotFound && !misaddressed(azure):
-		return drift.Missing
-	case azure.Status == http.StatusMethodNotAllowed:
-		return drift.NoGet
-	case azure.Status < http.StatusBadRequest, azure.Status == http.StatusUnauthorized, azure.Class == arm.Throttled, azure.Class == arm.Conflict:
-		return drift.Unavailable
-	}
-	return drift.Refused
-}
-
-// misaddressed tells a 404 about the type or the api-version from one about the resource, which may well exist.
-func misaddressed(err *arm.Error) bool {
-	switch err.Code {
-	case "InvalidResourceType", "InvalidResourceNamespace", "InvalidApiVersionParameter", "NoRegisteredProviderFound":
-		return true
-	}
-	return false
-}
-
 // failureOf reads the error of a PUT.
 func failureOf(err error) drift.FailureKind {
 	azure, answered := errors.AsType[*arm.Error](err)
 	switch {
-	case !answered, azure.Status == http.StatusRequestTimeout, azure.Status != 0 && azure.Status/100 != 4:
+	case !answered, azure.Foreign, azure.Status == http.StatusRequestTimeout, azure.Status != 0 && azure.Status/100 != 4:
 		return drift.Unknown
 	case azure.Class == arm.PreconditionFailed:
 		return drift.Raced
+	case azure.Class == arm.Throttled:
+		return drift.Throttled
+	case azure.Unauthorized():
+		return drift.Unauthorized
 	case azure.Class == arm.Permanent:
 		return drift.RefusedForGood
 	}

@@ -2,17 +2,26 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
 )
 
 const (
-	// giveUpUnreadable ends the polling of an operation whose status we cannot read, as when a role covers the resource alone.
+	// minPollInterval holds whatever Retry-After says, since polls spend the whole subscription's quota.
+	minPollInterval = time.Second
+	// giveUpForbidden ends the polling of an operation that we may not read, as when a role covers the resource alone.
+	giveUpForbidden = 3 * time.Second
+	// giveUpUnreadable ends the polling of an operation whose status keeps failing to load.
 	giveUpUnreadable = 30 * time.Minute
 	// giveUpRunning is as long as ARM promises to remember an operation.
 	giveUpRunning = 24 * time.Hour
 )
+
+// forbidden is the state of an operation that the credential may not poll.
+const forbidden arm.State = "Forbidden"
 
 // poll asks after the operation in the record. One that is given up on is reported as lost.
 func (s *step) poll(ctx context.Context) (arm.Progress, error) {
@@ -22,7 +31,12 @@ func (s *step) poll(ctx context.Context) (arm.Progress, error) {
 		return lost, nil
 	}
 	progress, err := s.Client.Poll(ctx, arm.Operation(operation))
-	switch age := s.now().Sub(s.result.Record.Write.Since); {
+	azure, _ := errors.AsType[*arm.Error](err)
+	switch age := s.now().Sub(s.result.Record.Write.Since).Abs(); {
+	case azure != nil && azure.Status == http.StatusForbidden && age < giveUpForbidden:
+		return arm.Progress{State: arm.Running}, nil
+	case azure != nil && azure.Status == http.StatusForbidden:
+		return arm.Progress{State: forbidden}, nil
 	case err != nil && age > giveUpUnreadable && classOf(err) != arm.Throttled && ctx.Err() == nil,
 		err == nil && progress.State == arm.Running && age > giveUpRunning:
 		return lost, nil
@@ -33,7 +47,7 @@ func (s *step) poll(ctx context.Context) (arm.Progress, error) {
 // pollAfter follows Azure's advice. Without any, it polls less often as an operation drags on.
 func (s *step) pollAfter(advice time.Duration) time.Duration {
 	if advice > 0 {
-		return advice
+		return max(advice, minPollInterval)
 	}
-	return min(max(s.now().Sub(s.result.Record.Write.Since)/4, time.Second), time.Minute)
+	return min(max(s.now().Sub(s.result.Record.Write.Since)/4, minPollInterval), time.Minute)
 }

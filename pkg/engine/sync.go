@@ -7,16 +7,13 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/observe"
 )
 
 // syncStep is a step towards a goal.
 type syncStep struct {
 	*step
 	goal Goal
-
-	observed drift.Observation
-	resource arm.Resource
-	readErr  error
 	// urgency is that of the next read.
 	urgency arm.Urgency
 }
@@ -65,7 +62,7 @@ func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 	if ended := s.takeTurn(ctx, true); ended != nil {
 		return *ended
 	}
-	if ended := s.read(ctx); ended != nil {
+	if ended := s.read(ctx, s.urgency); ended != nil {
 		return *ended
 	}
 	decision, err := drift.Preview(s.input())
@@ -74,10 +71,10 @@ func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 	case err != nil:
 		return s.end(ctx, ReadFailed, 0, err)
 	case decision.Reason == drift.ReasonReadFailed:
-		return s.scrubbed(s.end(ctx, ReadFailed, retryAfter(s.readErr), s.readErr))
+		return s.scrubbed(s.readFailed(ctx))
 	case decision.Reason == drift.ReasonFailed:
 		return s.end(ctx, OperationFailed, 0, errStateFailed)
-	case decision.Action == drift.Wait, s.observed.Outcome == drift.Missing:
+	case decision.Action == drift.Wait, s.reading.Outcome == drift.Missing:
 		return s.end(ctx, Waiting, 0, nil)
 	}
 	return s.end(ctx, Settled, 0, nil)
@@ -87,7 +84,7 @@ var errStateFailed = errors.New("the resource's provisioningState is Failed or C
 
 func (s *syncStep) input() drift.Input {
 	return drift.Input{
-		Request: s.goal.Request, Record: s.result.Record, Observed: s.observed, Now: s.now(),
+		Request: s.goal.Request, Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
 		Period: s.goal.Period, MaxAge: s.goal.MaxAge, ForcePut: s.goal.ForcePut, Adopt: s.goal.Adopt,
 	}
 }
@@ -104,7 +101,7 @@ func (s *syncStep) run(ctx context.Context) Result {
 		var ended *Result
 		switch decision.Action {
 		case drift.Read:
-			ended = s.read(ctx)
+			ended = s.read(ctx, s.urgency)
 		case drift.Poll:
 			ended = s.pollPut(ctx)
 		case drift.Put:
@@ -122,9 +119,12 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	if decision.Record != nil {
 		s.update(*decision.Record)
 	}
+	if len(decision.NotApplied) > 0 {
+		s.Metrics.NotApplied(s.ID.Type())
+	}
 	switch {
 	case decision.Reason == drift.ReasonReadFailed:
-		return s.end(ctx, ReadFailed, retryAfter(s.readErr), s.readErr)
+		return s.readFailed(ctx)
 	case decision.Reason == drift.ReasonFailed:
 		return s.end(ctx, OperationFailed, decision.After, errStateFailed)
 	case decision.Reason == drift.ReasonUnchanged:
@@ -133,16 +133,6 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		return s.end(ctx, Waiting, decision.After, nil)
 	}
 	return s.end(ctx, Settled, decision.After, nil)
-}
-
-// read returns nil if the step goes on.
-func (s *syncStep) read(ctx context.Context) *Result {
-	if paced := s.admit(ctx, arm.Reads, s.urgency); paced != nil {
-		return paced
-	}
-	s.resource, s.readErr = s.Client.Get(ctx, s.ID, s.APIVersion)
-	s.observed, s.result.Live = drift.Observation{Outcome: outcomeOf(s.readErr), Body: s.resource.Body}, s.resource.Body
-	return nil
 }
 
 // put returns nil if the step goes on.
@@ -154,24 +144,32 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if paced := s.admit(ctx, arm.Writes, s.urgencyOf(decision.Reason)); paced != nil {
 		return paced
 	}
-	tombstone, err := s.Store.Commit(ctx, s.Holder, *decision.Record)
-	if err != nil {
-		return new(s.end(ctx, StoreFailed, 0, err))
+	before := s.result.Record
+	if ended := s.fence(ctx, *decision.Record); ended != nil {
+		return ended
 	}
-	s.result.Record, s.result.Sent, s.unsaved = tombstone, &decision, false
+	tombstone := s.result.Record
+	s.result.Sent = &decision
 
 	var when arm.Precondition
 	if decision.Conditional {
-		when = arm.Precondition{IfMatch: s.resource.ETag(), IfAbsent: s.observed.Outcome == drift.Missing}
+		when = arm.Precondition{IfMatch: s.reading.ETag(), IfAbsent: s.reading.Outcome == drift.Missing}
 	}
 	s.Metrics.PutSent(s.ID.Type(), string(decision.Reason))
 	if found := decision.Drift; found != nil {
 		s.Metrics.DriftFound(s.ID.Type(), len(found.Futile(found.Time)) > 0)
 	}
 	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
-	reply, err := s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when)
+	reply, err := observe.Written(s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when))
 	if err != nil {
-		return new(s.fail(ctx, WriteRefused, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, s.register(ctx, err)))
+		s.update(tombstone.FailedAfter(before, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, s.now(), s.goal.Period))
+		if next, undecided := drift.Decide(s.input()); undecided == nil && next.Reason == drift.ReasonRecorded {
+			return nil // The refusal shows that an earlier PUT was applied.
+		}
+		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, err)))
+	}
+	if reply.Unfinished {
+		reply.Body = nil
 	}
 	s.urgency = arm.Immediate // The sooner the baseline is read, the less can slip into it.
 
@@ -180,8 +178,8 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		s.result.Decision = drift.Decision{Action: drift.Poll, Reason: drift.ReasonProvisioning}
 		return new(s.end(ctx, Waiting, s.pollAfter(reply.RetryAfter), nil))
 	}
-	if s.observed.Outcome != drift.NoGet {
-		s.observed = drift.Observation{}
+	if s.reading.Outcome != drift.NoGet {
+		s.reading = observe.Reading{}
 	}
 	return nil
 }
@@ -215,18 +213,23 @@ func (s *syncStep) pollPut(ctx context.Context) *Result {
 		s.update(s.result.Record.Succeeded(s.now()))
 		return nil
 	case progress.State == arm.Failed:
-		return new(s.fail(ctx, OperationFailed, drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.ofEarlierRequest(progress.Failure)))
-	default:
-		// The outcome is unknown. Backing off keeps a provider whose URLs never work from drawing a stream of PUTs.
-		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
-		return new(s.fail(ctx, Waiting, drift.Failure{Kind: drift.FailedLater}, nil))
+		cause := s.ofEarlierRequest(progress.Failure)
+		s.update(s.result.Record.Failed(drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.now(), s.goal.Period))
+		return new(s.retryLater(ctx, OperationFailed, cause))
+	case progress.State == forbidden:
+		s.update(s.result.Record.Unwatched(s.now()))
+		return nil
 	}
+	if s.update(s.result.Record.Lost(s.now(), s.goal.Period)); s.result.Record.At(drift.StageSucceeded) {
+		return nil
+	}
+	s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
+	return new(s.retryLater(ctx, Waiting, nil))
 }
 
-func (s *syncStep) fail(ctx context.Context, phase Phase, failure drift.Failure, cause error) Result {
-	now := s.now()
-	s.update(s.result.Record.Failed(failure, now, s.goal.Period))
-	after := s.result.Record.Retry.NotBefore.Sub(now)
+// retryLater ends a step whose record says when the failed write is to be repeated.
+func (s *syncStep) retryLater(ctx context.Context, phase Phase, cause error) Result {
+	after := s.result.Record.Retry.NotBefore.Sub(s.now())
 	if !s.goal.Request.WasSent(s.result.Record) {
 		after = time.Second // The request has changed since, and owes nothing for this failure.
 	}

@@ -65,6 +65,13 @@ func (m *Metrics) DriftFound(resourceType string, futile bool) {
 	}
 }
 
+// NotApplied counts a PUT that Azure accepted, and after which it kept the old value of a declared field.
+func (m *Metrics) NotApplied(resourceType string) {
+	if m != nil {
+		m.c.notApplied.WithLabelValues(m.c.resourceType(resourceType)).Inc()
+	}
+}
+
 // RecordFound counts a look for a record. The source is a state.Source.
 func (m *Metrics) RecordFound(source string) {
 	if m != nil {

@@ -76,6 +76,8 @@ type Report struct {
 	LastDrift *Drift
 	// KnownDifferences are the declared paths that Azure does not show as declared. Drift there may go unseen.
 	KnownDifferences []string
+	// NotApplied are those of them at which Azure accepted a PUT, and kept the old value.
+	NotApplied []string
 	// Futile is set while some path keeps drifting although it is repaired each time.
 	Futile *Futile
 	// DryRun is set under the skip policy.

@@ -25,6 +25,7 @@ const (
 const (
 	reasonInvalidSpec        = "InvalidSpec"
 	reasonDuplicate          = "DuplicateResource"
+	reasonNotApplied         = "NotApplied"
 	reasonProvisioningFailed = "ProvisioningFailed"
 
 	// patience is how many failures in a row it takes before a passing error counts as a state.
@@ -60,7 +61,7 @@ func (s *situation) tell() (story, bool) {
 		return story{}, false
 	}
 	if s.err != nil {
-		return failureStory("SyncFailed", s.err), true
+		return s.failureStory("SyncFailed", s.err), true
 	}
 	switch err := s.result.Err; s.result.Phase {
 	case engine.Settled:
@@ -72,14 +73,23 @@ func (s *situation) tell() (story, bool) {
 	case engine.OperationFailed:
 		return s.operationStory(), true
 	case engine.StoreFailed:
-		return failureStory("RecordNotStored", err), true
+		return s.failureStory("RecordNotStored", err), true
 	case engine.ReadFailed:
-		return failureStory("ReadFailed", fmt.Errorf("reading from Azure: %w", err)), true
+		return s.failureStory("ReadFailed", fmt.Errorf("reading from Azure: %w", err)), true
 	case engine.WriteRefused:
-		return failureStory("WriteFailed", fmt.Errorf("writing to Azure: %w", err)), true
+		return s.failureStory("WriteFailed", fmt.Errorf("writing to Azure: %w", err)), true
 	default:
-		return story{condition: conditionReconciling, reason: "Deleting", message: "Azure is deleting the resource"}, true
+		return s.deletionStory(), true
 	}
+}
+
+func (s *situation) deletionStory() story {
+	deleting := story{condition: conditionReconciling, reason: string(drift.ReasonDeleting), message: "Azure is deleting the resource"}
+	if s.result.Decision.Reason == drift.ReasonStillThere {
+		deleting.reason, deleting.failure = string(drift.ReasonStillThere), true
+		deleting.message = "Azure accepts each DELETE, and still shows the resource. To leave it there, set the policy detach-on-delete"
+	}
+	return deleting
 }
 
 // nothingNew keeps the conditions from flapping, during routine syncs and during retries.
@@ -101,7 +111,9 @@ func (s *situation) routinePut() bool {
 	if s.err != nil || s.watching || s.result.Phase != engine.Waiting || record.Write == nil || record.Retry != nil || record.LastPut == nil {
 		return false
 	}
-	return record.LastPut.Reason == drift.ReasonAlwaysPut || record.LastPut.Reason == drift.ReasonMaxAge
+	reason := record.LastPut.Reason
+	return reason == drift.ReasonAlwaysPut || reason == drift.ReasonMaxAge || reason == drift.ReasonLateWrite ||
+		reason == drift.ReasonDrift && len(record.Unsteady) > 0
 }
 
 // blip reports an error that is likely to pass, and has not lasted.
@@ -110,7 +122,7 @@ func (s *situation) blip() bool {
 		return false
 	}
 	cause := cmp.Or(s.err, s.result.Err)
-	return cause != nil && !permanent(cause)
+	return cause != nil && !s.permanent(cause)
 }
 
 func (s *situation) putOff() bool {
@@ -136,6 +148,10 @@ func (s *situation) readyStory() story {
 		if decision.Action == drift.Put {
 			ready.message = "The resource is only watched, or it would be PUT: " + explain(decision)
 		}
+	} else if kept := s.result.Record.NotApplied(); len(kept) > 0 {
+		ready.reason, ready.message = reasonNotApplied, notAppliedNote(kept)
+	} else if unsteady := s.result.Record.Unsteady; len(unsteady) > 0 {
+		ready.reason, ready.message = "Unsteady", "Azure shows another value after every PUT, so one is sent each period: "+listPaths(unsteady)
 	}
 	return ready
 }
@@ -182,12 +198,12 @@ func (s *situation) waitingStory() story {
 var reasonSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
 
 // failureStory takes its reason from the adapter or from Azure, where they give one that Kubernetes accepts.
-func failureStory(fallback string, err error) story {
+func (s *situation) failureStory(fallback string, err error) story {
 	failed := story{condition: conditionReconciling, reason: reasonOf(err), message: err.Error(), failure: true}
 	if !reasonSyntax.MatchString(failed.reason) {
 		failed.reason = fallback
 	}
-	if marked, ok := errors.AsType[*adapterError](err); ok && marked.stalled || !ok && permanent(err) {
+	if marked, ok := errors.AsType[*adapterError](err); ok && marked.stalled || !ok && s.permanent(err) {
 		failed.condition = conditionStalled
 	}
 	return failed
@@ -203,8 +219,13 @@ func reasonOf(err error) string {
 	return ""
 }
 
-func permanent(err error) bool {
+// permanent gives a new role assignment time to spread.
+func (s *situation) permanent(err error) bool {
 	azure, ok := errors.AsType[*arm.Error](err)
+	if ok && azure.Unauthorized() {
+		retry := s.result.Record.Retry
+		return s.setbacks >= drift.UnauthorizedAttempts || retry != nil && retry.Failures >= drift.UnauthorizedAttempts
+	}
 	return ok && azure.Class == arm.Permanent
 }
 

@@ -17,20 +17,37 @@ const (
 	maxPaths     = 20
 )
 
-// announcePut reports a PUT. A skipped one gets a counter, and no event.
+// announcePut reports a PUT and what came of it. A skipped one gets a counter, and no event.
 func (p *pass[T]) announcePut(ctx context.Context) {
-	sent := p.result.Sent
-	if sent == nil {
+	if sent := p.result.Sent; sent != nil {
+		if sent.Drift != nil {
+			p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside: "+listPaths(sent.Paths))
+			p.announceFutile(ctx, sent.Drift)
+		}
+		p.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
+	}
+	if kept := p.result.Decision.NotApplied; len(kept) > 0 {
+		p.event(ctx, corev1.EventTypeWarning, reasonNotApplied, "Put", notAppliedNote(kept))
+	}
+	if len(p.result.Decision.Unsteady) > 0 {
+		p.announceFutile(ctx, p.result.Record.LastDrift)
+	}
+}
+
+func (p *pass[T]) announceFutile(ctx context.Context, last *drift.Drift) {
+	futile := last.Futile(last.Time)
+	if len(futile) == 0 {
 		return
 	}
-	if last := sent.Drift; last != nil {
-		p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside: "+listPaths(sent.Paths))
-		if futile := last.Futile(last.Time); len(futile) > 0 {
-			p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync",
-				fmt.Sprintf("Drifts again after every PUT: %s. These rules would end it: %s", listPaths(futile), last.Rule))
-		}
+	advice := "These rules would end it: " + last.Rule
+	if last.Rule == "" {
+		advice = "No rule would end it without hiding other changes"
 	}
-	p.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
+	p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("Drifts again after every PUT: %s. %s", listPaths(futile), advice))
+}
+
+func notAppliedNote(paths []string) string {
+	return "Azure accepted the PUT, and kept the old value at " + listPaths(paths)
 }
 
 // event goes to the log as well, which outlives it.

@@ -6,6 +6,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/observe"
 )
 
 func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
@@ -49,9 +50,9 @@ func (s *exportSource) get(ctx context.Context) ([]byte, error) {
 	if err := s.admit(arm.Reads); err != nil {
 		return nil, err
 	}
-	resource, err := s.Client.Get(ctx, s.ID, s.APIVersion)
-	s.body = resource.Body
-	return s.body, engine.Scrub(err, s.request, nil)
+	reading := observe.Get(ctx, s.Client, s.ID, s.APIVersion)
+	s.body = reading.Body
+	return s.body, engine.Scrub(reading.Err, s.request, nil)
 }
 
 func (s *exportSource) list(ctx context.Context, action string) ([]byte, error) {

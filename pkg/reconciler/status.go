@@ -56,7 +56,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, setbacks int) error {
 
 func (p *pass[T]) report() Report {
 	record := p.record()
-	report := Report{Generation: p.obj.GetGeneration(), ID: record.ID}
+	report := Report{Generation: p.obj.GetGeneration(), ID: record.ID, NotApplied: record.NotApplied()}
 	if !p.address.ID.IsZero() {
 		report.ID = p.address.ID.String()
 	}

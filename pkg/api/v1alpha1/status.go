@@ -33,6 +33,11 @@ type ARMResourceStatus struct {
 	// +optional
 	KnownDifferences []string `json:"knownDifferences,omitempty"`
 
+	// NotApplied are declared paths at which Azure accepted a PUT, and kept the old value.
+	// +listType=atomic
+	// +optional
+	NotApplied []string `json:"notApplied,omitempty"`
+
 	// Futile is set while PUTs keep being sent for changes that they do not undo.
 	// +optional
 	Futile *Futile `json:"futile,omitempty"`

@@ -131,6 +131,11 @@ func (in *ARMResourceStatus) DeepCopyInto(out *ARMResourceStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.NotApplied != nil {
+		in, out := &in.NotApplied, &out.NotApplied
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Futile != nil {
 		in, out := &in.Futile, &out.Futile
 		*out = new(Futile)

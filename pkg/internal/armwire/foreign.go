@@ -54,7 +54,7 @@ func (r Response) isNotFoundError(body []byte) bool {
 }
 
 func (r Response) passedThroughARM() bool {
-	return r.Header.Get("X-Ms-Request-Id") != "" || r.Header.Get("X-Ms-Correlation-Request-Id") != ""
+	return r.Header.Get("X-Ms-Request-Id") != "" || r.Header.Get("X-Ms-Correlation-Request-Id") != "" || r.Header.Get("X-Ms-Error-Code") != ""
 }
 
 func hasError(body []byte) bool {

@@ -69,7 +69,7 @@ func (*adapter) Conditions(obj *v1alpha1.ARMResource) *[]metav1.Condition {
 func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 	status := &obj.Status
 	status.ObservedGeneration = report.Generation
-	status.KnownDifferences = report.KnownDifferences
+	status.KnownDifferences, status.NotApplied = report.KnownDifferences, report.NotApplied
 	if report.ID != "" {
 		status.ID = report.ID
 	}

@@ -1,0 +1,193 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+)
+
+func operationRunning(f *facts) *Decision {
+	if !f.Record.At(StageRunning) {
+		return nil
+	}
+	return &Decision{Action: Poll, Reason: ReasonProvisioning}
+}
+
+// backingOff spares the GET as well, unless that could show that no PUT is needed any more.
+func backingOff(f *facts) *Decision {
+	if !f.Record.Void() || f.mayBeWrittenAfterAll() {
+		return nil
+	}
+	return f.backoffLeft()
+}
+
+// alwaysPut decides for a type whose GET, if it has one, says nothing about the need for a PUT.
+func alwaysPut(f *facts) *Decision {
+	if !f.Request.rules.AlwaysPut() && f.Observed.Outcome != NoGet {
+		return nil
+	}
+	if f.justWritten() {
+		record := f.Request.baselineOf(f.Record.Voided())
+		record.Recorded, record.Known = f.Now, nil
+		return f.recorded(ReasonRecorded, record)
+	}
+	reason := cmp.Or(f.recordReason(), f.dueReason())
+	if left := f.Period - f.Now.Sub(f.Record.Recorded); reason == "" && (f.Period == 0 || left > 0) {
+		return wait(ReasonNotDue, f.untilDue(max(left, 0)))
+	}
+	if f.Request.mask().Preserves() && (f.Observed.Outcome == Unread || f.readFailed()) {
+		return cmp.Or(notRead(f), wait(ReasonReadFailed, 0))
+	}
+	return f.put(cmp.Or(reason, ReasonAlwaysPut), nil)
+}
+
+func notRead(f *facts) *Decision {
+	if f.Observed.Outcome != Unread {
+		return nil
+	}
+	return &Decision{Action: Read}
+}
+
+// readFailed takes an error for neither drift nor absence, but does not let it hold up a request that Azure has not had.
+func readFailed(f *facts) *Decision {
+	if !f.readFailed() {
+		return nil
+	}
+	reason := f.recordReason()
+	if reason == "" || f.justWritten() || f.adoptable() || f.Observed.Outcome == Unavailable || f.Request.mask().Preserves() {
+		return wait(ReasonReadFailed, 0)
+	}
+	return f.put(reason, nil)
+}
+
+func missing(f *facts) *Decision {
+	switch {
+	case f.Observed.Outcome != Missing:
+		return nil
+	case f.justWritten() && f.sinceWrite() < missingWindow:
+		return wait(ReasonReadLag, f.recheckAfter(f.sinceWrite()))
+	case f.justWritten():
+		return f.backOff(ReasonNotFound)
+	}
+	// One of ARM's replicas has shown the resource. Another may not have it yet.
+	if left := f.staleWindow() - f.Now.Sub(f.Record.Recorded); left > 0 && f.recordReason() == "" {
+		return wait(ReasonReadLag, left)
+	}
+	return f.put(ReasonNotFound, nil)
+}
+
+// failedState repeats the PUT whatever the hash says: that is the documented cure.
+func failedState(f *facts) *Decision {
+	switch {
+	case !isFailure(f.state):
+		return nil
+	case !f.justWritten():
+		return f.put(ReasonFailed, nil)
+	case f.sinceWrite() < f.staleWindow() && f.Record.LastPut.Reason == ReasonFailed:
+		return wait(ReasonReadLag, f.staleWindow()-f.sinceWrite())
+	}
+	return f.backOff(ReasonFailed)
+}
+
+func busy(f *facts) *Decision {
+	switch record := f.Record; {
+	case record.restsIn(f.Request.rules, f.state):
+		return nil
+	case record.At(StageSucceeded):
+		decision := wait(ReasonProvisioning, f.recheckAfter(f.sinceWrite()))
+		if record, changed := record.StillRunning(f.Now); changed {
+			decision.Record = &record
+		}
+		return decision
+	case record.BusySince.IsZero():
+		record.BusySince = f.Now
+		return &Decision{Action: Wait, Reason: ReasonBusy, After: f.recheckAfter(0), Record: &record}
+	case f.Now.Sub(record.BusySince) < stuckAfter:
+		return wait(ReasonBusy, f.recheckAfter(f.Now.Sub(record.BusySince)))
+	}
+	return f.put(ReasonStuck, nil)
+}
+
+func justWritten(f *facts) *Decision {
+	if !f.justWritten() {
+		return nil
+	}
+	return f.takeBaseline()
+}
+
+// writtenAfterAll serves the types that take only one PUT, when that one's reply was lost.
+func writtenAfterAll(f *facts) *Decision {
+	if !f.mayBeWrittenAfterAll() || len(f.unmet()) > 0 {
+		return nil
+	}
+	return f.recorded(ReasonRecorded, f.baseline(nil))
+}
+
+func adoption(f *facts) *Decision {
+	if !f.adoptable() || len(f.unmet()) > 0 {
+		return nil
+	}
+	return f.recorded(ReasonAdopted, f.baseline(nil))
+}
+
+func noBaseline(f *facts) *Decision {
+	if f.recordReason() == "" && f.Record.Hash != "" {
+		return nil
+	}
+	return f.put(cmp.Or(f.recordReason(), f.dueReason(), ReasonNoRecord), pathsOf(f.unexplained()))
+}
+
+func putDue(f *facts) *Decision {
+	if f.dueReason() == "" {
+		return nil
+	}
+	return f.put(f.dueReason(), pathsOf(f.unexplained()))
+}
+
+// unsteady treats a declared value that never reads as declared as an operator that always PUTs would.
+// The baseline holds one of its readings, which may be someone's edit, so a matching hash proves nothing.
+func unsteady(f *facts) *Decision {
+	if len(f.Record.Unsteady) == 0 || len(f.unexplained()) == 0 {
+		return nil
+	}
+	paths := pathsOf(f.unexplained())
+	changed, _ := f.changedPaths()
+	others := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return containsPath(paths, path) })
+	if left := f.untilRepair(); left > 0 && len(others) == 0 {
+		return wait(ReasonNotDue, f.untilDue(left))
+	}
+	return f.repair(append(paths, others...))
+}
+
+// unchanged compares hashes or, if the rules have changed since the baseline, the snapshot under today's rules.
+func unchanged(f *facts) *Decision {
+	if !f.matchesBaseline() || f.newRules() && len(f.noLongerExcused()) > 0 {
+		return nil
+	}
+	decision, record := f.skip(), f.Record
+	if f.newRules() {
+		record.Hash, record.Rules, record.LastDrift = f.hash(), f.Request.rules.Digest(), record.LastDrift.forgiven()
+		record.Known, record.Suspect, record.Unsteady = f.stillKnown(), nil, nil
+	}
+	if f.newRules() || record.Retry != nil {
+		record.Retry, decision.Record = nil, &record
+	}
+	return decision
+}
+
+func rulesChanged(f *facts) *Decision {
+	if !f.newRules() {
+		return nil
+	}
+	if f.matchesBaseline() {
+		return f.put(ReasonRulesChanged, f.noLongerExcused())
+	}
+	if _, known := f.changedPaths(); !known {
+		return f.put(ReasonRulesChanged, nil)
+	}
+	return nil
+}
+
+func drifted(f *facts) *Decision {
+	paths, _ := f.changedPaths()
+	return f.repair(paths)
+}

@@ -1,0 +1,212 @@
+package drift
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// minDeletionGrace is the least that a deletion waits for a PUT of unknown outcome, however short the sync period.
+	minDeletionGrace = 15 * time.Second
+	// maxDenials is how many 405s in a row show that a type has no DELETE.
+	maxDenials = 3
+	// maxIgnored is how many DELETEs in a row, over about twenty minutes, Azure may call done while the resource stays.
+	maxIgnored = 12
+	// notableRepeats is how many DELETEs in a row a resource may outlast before that is reported.
+	notableRepeats = 4
+)
+
+// Reasons of DecideDeletion.
+const (
+	ReasonDeleting Reason = "Deleting"
+	// ReasonStillThere is ReasonDeleting once the resource has outlasted several DELETEs that Azure accepted.
+	ReasonStillThere Reason = "StillThere"
+	ReasonDeleted    Reason = "Deleted"
+	// ReasonNeverWritten means that Azure refused every PUT, or had none.
+	ReasonNeverWritten Reason = "NeverWritten"
+	// ReasonUnproven means that a PUT may have been applied, but that the resource may be someone else's.
+	ReasonUnproven Reason = "Unproven"
+	// ReasonUndeletable means that the resource stays whatever is sent. Some children go only with their parent.
+	ReasonUndeletable Reason = "Undeletable"
+)
+
+// Deletion is how far the DELETEs of a resource have come.
+type Deletion struct {
+	// Sent is when the last one was sent, or was about to be.
+	Sent time.Time `json:"sent"`
+	// Answer is that to the last one, and "" if it failed or is unknown.
+	Answer DeleteAnswer `json:"answer,omitempty"`
+	// Earlier is the latest answer that there has been, and Repeats how often in a row it came.
+	Earlier DeleteAnswer `json:"earlier,omitempty"`
+	Repeats int          `json:"repeats,omitempty"`
+}
+
+// DeleteAnswer is what ARM said to a DELETE. None of them proves that the resource is gone.
+type DeleteAnswer string
+
+// The answers.
+const (
+	DeleteAccepted DeleteAnswer = "accepted"
+	DeleteDone     DeleteAnswer = "done"
+	DeleteMissing  DeleteAnswer = "missing"
+	DeleteDenied   DeleteAnswer = "denied"
+)
+
+// DeleteAnswered returns the record once ARM has answered a DELETE, or its operation has ended.
+func (r *Record) DeleteAnswered(answer DeleteAnswer) Record {
+	record, deletion := r.Voided(), r.deletion()
+	if deletion.Earlier != answer {
+		deletion.Repeats = 0
+	}
+	deletion.Answer, deletion.Earlier = answer, answer
+	deletion.Repeats++
+	record.Deletion = &deletion
+	return record
+}
+
+func (r *Record) deletion() Deletion {
+	if r.Deletion == nil {
+		return Deletion{}
+	}
+	return *r.Deletion
+}
+
+// DeletionInput is all that the decision to delete depends on.
+type DeletionInput struct {
+	Record Record
+	// Observed is the outcome of a GET made after the last DELETE.
+	Observed Observation
+	// Request may be nil. It helps to tell whether a resource whose creation got no answer is ours.
+	Request *Request
+	Now     time.Time
+	Period  time.Duration
+}
+
+// deletionChecks is the policy: the first that applies decides. docs/architecture.md has the same rows in the same order.
+var deletionChecks = []check[DeletionInput]{
+	{"not ours", notOurs},
+	{"operation running", deletionOperationRunning},
+	{"not read", deletionNotRead},
+	{"someone else's", someoneElses},
+	{"gone", gone},
+	{"undeletable", undeletable},
+	{"read failed", deletionReadFailed},
+	{"still there", stillThere},
+	{"delete", sendDelete},
+}
+
+// DecideDeletion says what to do next for an object that is being deleted. It answers Read, Poll, Wait, Delete or Release.
+// The record of a Delete must be stored, on condition that the object is unchanged, just before the DELETE leaves.
+func DecideDeletion(in DeletionInput) Decision {
+	var amended bool
+	in.Record, amended = in.Record.notAfter(in.Now, in.Period)
+	decision := first(deletionChecks, &in)
+	if amended && decision.Action == Wait {
+		decision.Record = &in.Record
+	}
+	return *decision
+}
+
+func release(reason Reason) *Decision { return &Decision{Action: Release, Reason: reason} }
+
+func (in *DeletionInput) answer() DeleteAnswer { return in.Record.deletion().Answer }
+
+// unverified reports whether ownership is only presumed, and no DELETE has been sent on that presumption.
+func (in *DeletionInput) unverified() bool { return in.Record.presumed() && in.Record.Deletion == nil }
+
+func (in *DeletionInput) hasNoGet() bool {
+	return in.Observed.Outcome == NoGet && !in.Record.readable()
+}
+
+func notOurs(in *DeletionInput) *Decision {
+	switch {
+	case in.Record.Owns():
+		return nil
+	case in.Record.MayHaveWritten():
+		return release(ReasonUnproven)
+	}
+	return release(ReasonNeverWritten)
+}
+
+// deletionOperationRunning waits for a PUT too: a resource that is still being created may deny that it exists.
+func deletionOperationRunning(in *DeletionInput) *Decision {
+	if !in.Record.At(StageRunning) && !in.Record.At(StageDeleting) {
+		return nil
+	}
+	return &Decision{Action: Poll, Reason: ReasonDeleting}
+}
+
+func deletionNotRead(in *DeletionInput) *Decision {
+	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() {
+		return nil
+	}
+	return &Decision{Action: Read, Reason: ReasonDeleting}
+}
+
+// someoneElses catches a resource that another party created after our PUT was lost on the way.
+func someoneElses(in *DeletionInput) *Decision {
+	if !in.unverified() || in.Observed.Outcome != Found || in.Request == nil || !in.Request.WasSent(in.Record) {
+		return nil
+	}
+	if unmet, err := in.Request.differences(in.Observed.Body); err != nil || slices.ContainsFunc(unmet, func(d difference) bool { return !d.withheld }) {
+		return release(ReasonUnproven)
+	}
+	return nil
+}
+
+func gone(in *DeletionInput) *Decision {
+	answer := in.answer()
+	unreadable := in.hasNoGet() && answer != DeleteDenied || in.Observed.Outcome == Refused && answer == DeleteMissing && !in.Record.readable()
+	if answer == "" || in.Observed.Outcome != Missing && !unreadable {
+		return nil
+	}
+	// A PUT of unknown outcome may yet create the resource. Once it has had its time, one more DELETE settles the matter.
+	landed := in.Record.UnsureSince().Add(min(landingWindow, max(pace(in.Period), minDeletionGrace)))
+	switch {
+	case in.Now.Before(landed):
+		return wait(ReasonDeleting, landed.Sub(in.Now))
+	case in.Record.Deletion.Sent.Before(landed) && !in.Record.UnsureSince().IsZero():
+		return sendDelete(in)
+	}
+	return release(ReasonDeleted)
+}
+
+func undeletable(in *DeletionInput) *Decision {
+	repeats := in.Record.deletion().Repeats
+	if in.answer() == DeleteDenied && repeats >= maxDenials || in.answer() == DeleteDone && repeats >= maxIgnored {
+		return release(ReasonUndeletable)
+	}
+	return nil
+}
+
+func deletionReadFailed(in *DeletionInput) *Decision {
+	if outcome := in.Observed.Outcome; outcome == Unread || outcome == Found || outcome == Missing || in.hasNoGet() {
+		return nil
+	}
+	return wait(ReasonReadFailed, 0)
+}
+
+// stillThere gives a DELETE time to show, and longer if the resource says that it is being deleted.
+func stillThere(in *DeletionInput) *Decision {
+	if in.answer() == "" {
+		return nil
+	}
+	deletion, reason := in.Record.Deletion, ReasonDeleting
+	waited, patience := in.Now.Sub(deletion.Sent), min(backoff(deletion.Repeats), maxBackoff)
+	if isDeleting(provisioningState(in.Observed.Body)) {
+		patience = stuckAfter
+	} else if deletion.Repeats >= notableRepeats {
+		reason = ReasonStillThere
+	}
+	if waited >= patience {
+		return nil
+	}
+	return wait(reason, min(patience-waited, max(recheckAfter(waited, in.Period), time.Second)))
+}
+
+func sendDelete(in *DeletionInput) *Decision {
+	record, deletion := in.Record.Voided(), in.Record.deletion()
+	deletion.Sent, deletion.Answer = in.Now, ""
+	record.Deletion, record.Readable = &deletion, record.Readable || in.Observed.Outcome == Found
+	return &Decision{Action: Delete, Reason: ReasonDeleting, Record: &record}
+}

@@ -1,0 +1,97 @@
+package drift
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/putless/putless/pkg/fingerprint"
+)
+
+const (
+	// maxDifferences and the path limits keep a record small whatever the body.
+	maxDifferences = 100
+	maxPaths       = 20
+	maxPathBytes   = 200
+	// furtherPaths stands for the differences past the limit, taken together.
+	furtherPaths = "..."
+)
+
+type difference struct {
+	Difference
+	// withheld marks a secret that Azure leaves out or masks, as it should.
+	withheld bool
+	// absent marks a value of which the body shows nothing.
+	absent bool
+}
+
+// differences lists the declared values that a body does not show.
+func (r *Request) differences(body []byte) ([]difference, error) {
+	changes, err := r.mask().Unmet(body)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	all := make([]difference, len(changes))
+	for i, change := range changes {
+		all[i] = difference{
+			Difference: Difference{Path: truncate(change.Path), Digest: r.changeDigest(change)},
+			withheld:   r.Secret(change.Path) && change.Old != nil && isMasked(change.New),
+			absent:     change.New == nil,
+		}
+	}
+	if len(all) > maxDifferences {
+		rest := r.key.Digest("differences", digestsOf(all[maxDifferences:])...)
+		all = append(all[:maxDifferences], difference{Difference: Difference{Path: furtherPaths, Digest: rest}})
+	}
+	return all, nil
+}
+
+func (r *Request) changeDigest(change fingerprint.Change) string {
+	values, _ := json.Marshal([]any{change.Old, change.New}) // They were decoded from JSON.
+	return r.key.Digest("difference", change.Path, string(values))
+}
+
+// isMasked tells a placeholder from a secret that Azure does return, which must match like any other value.
+func isMasked(value any) bool {
+	text, isText := value.(string)
+	return value == nil || isText && (strings.Trim(text, "*") == "" || strings.EqualFold(strings.Trim(text, "<>[]"), "redacted"))
+}
+
+func without(all []difference, digests []string) []difference {
+	return slices.DeleteFunc(slices.Clone(all), func(d difference) bool { return slices.Contains(digests, d.Digest) })
+}
+
+func (d Difference) digest() string { return d.Digest }
+
+func digestsOf[D interface{ digest() string }](all []D) []string {
+	var digests []string
+	for _, d := range all {
+		digests = append(digests, d.digest())
+	}
+	return digests
+}
+
+func (d Difference) path() string { return d.Path }
+
+func pathsOf[D interface{ path() string }](all []D) []string {
+	var paths []string
+	for _, d := range all {
+		paths = append(paths, d.path())
+	}
+	return slices.Compact(paths)
+}
+
+func firstPaths(paths []string) []string {
+	var first []string
+	for _, path := range paths[:min(len(paths), maxPaths)] {
+		first = append(first, truncate(path))
+	}
+	return first
+}
+
+func truncate(text string) string {
+	if len(text) <= maxPathBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxPathBytes], "") + "..."
+}

@@ -1,0 +1,183 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+)
+
+// facts is what the checks go by: the input, and what follows from it. The costly parts are worked out on first use.
+type facts struct {
+	Input
+	// state is the provisioningState of the observed body.
+	state string
+	// amended says that Record has been brought up to date, and so differs from the stored one.
+	amended bool
+	// err is set if the observed body cannot be read. It overrides the decision.
+	err error
+
+	lazy struct {
+		hash    string
+		unmet   *[]difference
+		changed *[]string
+		diffed  bool
+	}
+}
+
+func gather(in Input) *facts {
+	f := &facts{Input: in}
+	f.Observed = in.proven()
+	f.Record, f.amended = in.Record.notAfter(in.Now, in.Period)
+	if f.Observed.Outcome != Found {
+		return f
+	}
+	f.state = provisioningState(f.Observed.Body)
+	record := &f.Record
+	switch rests := record.restsIn(f.Request.rules, f.state); {
+	case isSuccess(f.state):
+		record.Resting = ""
+	case !rests && !isFailure(f.state) && record.At(StageSucceeded) && f.sinceWrite() >= stuckAfter:
+		record.Resting = truncate(f.state)
+	case !rests:
+		return f
+	}
+	f.amended = f.amended || record.Resting != in.Record.Resting || !record.BusySince.IsZero()
+	record.BusySince = zeroTime
+	return f
+}
+
+// proven returns the observation, but takes a 405 for a failed read if the type is known to have a GET: one has
+// worked before, or a rule preserves values that only a GET can supply.
+func (in *Input) proven() Observation {
+	if in.Observed.Outcome == NoGet && (in.Record.readable() || !in.Request.rules.AlwaysPut() && in.Request.mask().Preserves()) {
+		return Observation{Outcome: Unavailable}
+	}
+	return in.Observed
+}
+
+func (in *Input) readFailed() bool {
+	return in.Observed.Outcome == Refused || in.Observed.Outcome == Unavailable
+}
+
+// recordReason is the reason to PUT that the record gives by itself, if any.
+func (in *Input) recordReason() Reason {
+	switch {
+	case in.Request.Vouched(in.Record):
+		return ""
+	case in.retrying():
+		return in.Record.LastPut.Reason
+	case in.Record.Void() && in.Record.LastPut == nil:
+		return ReasonNoRecord
+	}
+	return ReasonRequestChanged
+}
+
+// dueReason is the reason to PUT although nothing is seen to have changed, if any.
+func (in *Input) dueReason() Reason {
+	switch {
+	case in.forced():
+		return ReasonForced
+	case in.MaxAge > 0 && in.Now.Sub(in.Record.Recorded) >= in.MaxAge:
+		return ReasonMaxAge
+	case in.owesResend() && in.untilResend() <= 0:
+		return ReasonLateWrite
+	}
+	return ""
+}
+
+// retrying reports whether this very request was sent, and has not led to a new baseline.
+func (in *Input) retrying() bool {
+	return (in.Record.Void() || in.Record.Retry != nil) && in.Request.WasSent(in.Record) && !in.forced()
+}
+
+func (in *Input) justWritten() bool { return in.Record.At(StageSucceeded) && in.retrying() }
+
+// mayBeWrittenAfterAll reports whether Azure keeps refusing a PUT that only repeats one which it may well have applied.
+func (in *Input) mayBeWrittenAfterAll() bool {
+	record := &in.Record
+	if !in.retrying() || record.Write != nil || !record.Written || record.retry().Refusals < lastingRefusals {
+		return false
+	}
+	lostCreate := record.LastPut.Reason == ReasonNotFound && record.Unanswered != nil && record.Unanswered.Request == in.Request.digest
+	return lostCreate || record.LastPut.Reason == ReasonConfirm
+}
+
+func (in *Input) adoptable() bool {
+	return in.Adopt && in.ForcePut == "" && in.Record.Void() && in.Record.LastPut == nil
+}
+
+func (in *Input) forced() bool { return in.ForcePut != "" && in.forceDigest() != in.Record.Forced }
+
+func (in *Input) forceDigest() string { return in.Request.key.Digest("force-put", in.ForcePut) }
+
+func (in *Input) newRules() bool { return in.Record.Rules != in.Request.rules.Digest() }
+
+func (f *facts) fail(err error) { f.err = cmp.Or(f.err, err) }
+
+func (f *facts) hash() string {
+	if f.lazy.hash == "" {
+		hash, err := f.Request.hash(f.Observed.Body)
+		f.lazy.hash = hash
+		f.fail(err)
+	}
+	return f.lazy.hash
+}
+
+// unmet lists the declared values that the observed body does not show.
+func (f *facts) unmet() []difference {
+	if f.lazy.unmet == nil {
+		unmet, err := f.Request.differences(f.Observed.Body)
+		f.lazy.unmet = &unmet
+		f.fail(err)
+	}
+	return *f.lazy.unmet
+}
+
+// unexplained is unmet without the known differences.
+func (f *facts) unexplained() []difference { return without(f.unmet(), digestsOf(f.Record.Known)) }
+
+// changedPaths compares the snapshot with the observed body under today's rules, if there is a snapshot.
+func (f *facts) changedPaths() (paths []string, known bool) {
+	if f.lazy.changed == nil {
+		f.lazy.changed = new([]string)
+		if baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot); err == nil {
+			changes, err := f.Request.mask().Diff(baseline, f.Observed.Body)
+			for _, change := range changes {
+				*f.lazy.changed = append(*f.lazy.changed, change.Path)
+			}
+			f.lazy.diffed = err == nil
+		}
+	}
+	return *f.lazy.changed, f.lazy.diffed
+}
+
+func (f *facts) matchesBaseline() bool {
+	same := f.hash() == f.Record.Hash
+	if !f.newRules() {
+		return same
+	}
+	paths, known := f.changedPaths()
+	return known && len(paths) == 0 || !known && same
+}
+
+// noLongerExcused lists the declared values that the baseline lacks, and that a rule which is now gone had excused.
+func (f *facts) noLongerExcused() []string {
+	// New rules can change digests and indexes, so known differences go by their paths alone.
+	known := pathsOf(f.Record.Known)
+	return slices.DeleteFunc(pathsOf(f.unmet()), func(path string) bool {
+		return slices.Contains(known, furtherPaths) || containsPath(known, path)
+	})
+}
+
+// stillKnown stops calling a value not applied once a rule excuses it.
+func (f *facts) stillKnown() []Difference {
+	known, unmet := slices.Clone(f.Record.Known), pathsOf(f.unmet())
+	for i := range known {
+		known[i].NotApplied = known[i].NotApplied && containsPath(unmet, known[i].Path)
+	}
+	return known
+}
+
+// containsPath takes all elements of an array for the same.
+func containsPath(paths []string, path string) bool {
+	return slices.ContainsFunc(paths, func(other string) bool { return anyIndex(other) == anyIndex(path) })
+}

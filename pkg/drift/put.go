@@ -1,0 +1,101 @@
+package drift
+
+// maxRaces is how many failed preconditions in a row suggest that a provider's etags are of no use.
+const maxRaces = 5
+
+// put prepares a PUT, unless the last one failed too short a time ago.
+func (f *facts) put(reason Reason, paths []string) *Decision {
+	if waiting := f.backoffLeft(); waiting != nil {
+		return waiting
+	}
+	mask, tombstone := f.Request.mask(), f.tombstone(reason, paths)
+	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body}
+	// With values to preserve, the condition is never given up: a blind PUT could destroy them.
+	decision.Conditional = mask.Preserves()
+	if f.Observed.Outcome != Found {
+		return decision
+	}
+	decision.Conditional = decision.Conditional || tombstone.retry().Races < maxRaces
+	switch carried, err := mask.Carry(f.Observed.Body); {
+	case err != nil:
+		f.fail(unreadable(err))
+	case carried != nil:
+		decision.Body = carried
+	}
+	return decision
+}
+
+// tombstone is the record to store before a PUT leaves. Without it, a request that is changed, sent and changed back
+// around a crash would be skipped for ever.
+func (f *facts) tombstone(reason Reason, paths []string) Record {
+	record, request := f.Record.Voided(), f.Request
+	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
+	record.Write = &Write{Stage: StageSent, Since: f.Now, MayHaveExisted: f.Observed.Outcome != Missing}
+	record.Readable = record.Readable || f.Observed.Outcome == Found
+	if f.Observed.Outcome == Missing && record.Presumed && f.Now.Sub(f.Record.UnsureSince()) >= landingWindow {
+		record.Written, record.Presumed, record.Unanswered = false, false, nil // That PUT never landed.
+	}
+	if f.ForcePut != "" {
+		record.Forced = f.forceDigest()
+	}
+	if reason == ReasonRequestChanged {
+		record.LastDrift = record.LastDrift.forgiven()
+	}
+
+	sent := &Sent{Time: f.Now, Reason: reason, Paths: firstPaths(paths), Request: request.digest}
+	record.LastPut = sent
+	if !f.retrying() {
+		record.Retry = nil
+	} else if reason == f.Record.LastPut.Reason {
+		sent.Paths = f.Record.LastPut.Paths
+	}
+	switch {
+	case f.retrying() && f.Record.Void():
+		sent.Changes, sent.Adds = f.Record.LastPut.Changes, f.Record.LastPut.Adds
+	case f.Observed.Outcome == Found:
+		sent.Changes, sent.Adds = f.toBeEnded()
+	}
+	return record
+}
+
+// toBeEnded sorts the differences that a PUT should end. If the baseline is this request's, a value that is absent has been there.
+func (f *facts) toBeEnded() (changes, adds []string) {
+	for _, d := range f.unexplained() {
+		switch {
+		case d.withheld:
+		case d.absent && !f.Request.Vouched(f.Record):
+			adds = append(adds, d.Digest)
+		default:
+			changes = append(changes, d.Digest)
+		}
+	}
+	return changes, adds
+}
+
+// repair PUTs at most once a period, so that a fight with another writer stays cheap.
+func (f *facts) repair(paths []string) *Decision {
+	if f.retrying() {
+		return f.put(ReasonDrift, paths)
+	}
+	if left := f.untilRepair(); left > 0 {
+		return &Decision{Action: Wait, Reason: ReasonDrift, Paths: paths, After: left}
+	}
+	decision := f.put(ReasonDrift, paths)
+	decision.Drift = f.nextDrift(firstPaths(paths))
+	decision.Record.LastDrift = decision.Drift
+	return decision
+}
+
+// backoffLeft returns nil if the request may be sent now.
+func (in *Input) backoffLeft() *Decision {
+	if left := in.Record.retry().NotBefore.Sub(in.Now); left > 0 && in.retrying() {
+		return wait(ReasonBackingOff, left)
+	}
+	return nil
+}
+
+// backOff gives up on a write that Azure accepted and that did not work out, so that the next comes later each time.
+func (in *Input) backOff(reason Reason) *Decision {
+	record := in.Record.Failed(Failure{Kind: FailedLater}, in.Now, in.Period)
+	return &Decision{Action: Wait, Reason: reason, After: record.Retry.NotBefore.Sub(in.Now), Record: &record}
+}
