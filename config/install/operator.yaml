@@ -73,6 +73,23 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: "putless-namespaces"
+  labels:
+    app.kubernetes.io/name: putless
+    app.kubernetes.io/instance: "putless"
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: "putless-metrics-auth"
   labels:
     app.kubernetes.io/name: putless
@@ -102,6 +119,22 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: "putless"
+subjects:
+- kind: ServiceAccount
+  name: "putless"
+  namespace: "putless-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "putless-namespaces"
+  labels:
+    app.kubernetes.io/name: putless
+    app.kubernetes.io/instance: "putless"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "putless-namespaces"
 subjects:
 - kind: ServiceAccount
   name: "putless"

@@ -1,118 +1,117 @@
 package reconciler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/claim"
 	"github.com/putless/putless/pkg/internal/goal"
 )
 
-const claimIndex = "putless.dev/claim"
-
-// claims keeps two objects from managing one resource. A claim is a record that names the resource,
-// or, until that record is in the cache, a reservation.
-type claims struct {
-	cache client.Reader
-	list  client.ObjectList
-
-	mu       sync.Mutex
-	reserved map[string]types.NamespacedName
-	byObject map[types.NamespacedName]string
+// rival is the object that keeps another from a resource.
+type rival struct {
+	claim.Claim
+	name      types.NamespacedName
+	elsewhere bool
 }
 
-func newClaims(mgr manager.Manager, kind client.Object, opts Options) (*claims, error) {
-	gvk, err := apiutil.GVKForObject(kind, mgr.GetScheme())
+// contest reserves the resource for the object, or returns the rival that has it.
+func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
+	self, resource := client.ObjectKeyFromObject(p.obj), p.address.ID.Key()
+	own := p.claimOf(p.obj, p.record())
+	if p.reservations.holds(self, resource) {
+		own.Strength = max(own.Strength, claim.Writing)
+	}
+	// After a key rotation every record is lost, and each object identifying all the others would take too long.
+	var further []string
+	if own.Strength < claim.Status {
+		further = []string{recordLost}
+	}
+	others, err := p.namesakes(ctx, metav1.NamespaceAll, further...)
 	if err != nil {
 		return nil, err
 	}
-	list, err := mgr.GetScheme().New(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
-	if err != nil {
-		return nil, err
-	}
-	err = mgr.GetFieldIndexer().IndexField(context.Background(), kind, claimIndex, func(obj client.Object) []string {
-		record := recordOf(opts.Key, obj)
-		if policy, _ := policyOf(obj.GetAnnotations(), opts.DefaultPolicy); policy == Skip || record.ID == "" || !record.Voided().Written {
-			return nil
+	var winner *rival
+	for _, other := range others {
+		theirs := p.claimOf(other.obj, recordOf(p.opts.Key, other.obj))
+		if theirs.Beats(own) && (winner == nil || theirs.Beats(winner.Claim)) {
+			winner = &rival{theirs, client.ObjectKeyFromObject(other.obj), other.elsewhere}
 		}
-		return []string{strings.ToLower(record.ID)}
-	})
-	return &claims{
-		cache:    mgr.GetCache(),
-		list:     list.(client.ObjectList),
-		reserved: map[string]types.NamespacedName{},
-		byObject: map[types.NamespacedName]string{},
-	}, err
+	}
+	if winner != nil {
+		p.reservations.release(self)
+		return winner, nil
+	}
+	if holder, ok := p.reservations.reserve(self, resource, own.Strength == claim.Owner); !ok {
+		return &rival{Claim: claim.Claim{Strength: claim.Writing}, name: holder}, nil
+	}
+	return nil, nil
 }
 
-// take claims the resource for the object, or fails with the name of the object that has it.
-func (c *claims) take(ctx context.Context, obj client.Object, id arm.ID) error {
-	first, onRecord, err := c.recorded(ctx, obj, id)
-	if err != nil {
+// claim fails unless the object may write the resource.
+func (p *pass[T]) claim(ctx context.Context) error {
+	winner, err := p.contest(ctx)
+	if winner == nil {
 		return err
 	}
-	self := client.ObjectKeyFromObject(obj)
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	reserver, reserved := c.reserved[id.Key()]
-	claimed := onRecord || reserved && reserver == self
-	c.releaseLocked(self)
-	switch {
-	case first != nil && (!claimed || older(first, obj)):
-		return duplicate(client.ObjectKeyFromObject(first), id)
-	case reserved && !claimed:
-		return duplicate(reserver, id)
-	}
-	c.reserved[id.Key()], c.byObject[self] = self, id.Key()
-	return nil
-}
-
-func duplicate(first types.NamespacedName, id arm.ID) error {
-	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s: delete this object, or set %s: skip on it to watch the resource",
-		strings.TrimPrefix(first.String(), "/"), id, goal.PolicyAnnotation))
-}
-
-// recorded finds the oldest other object whose record names the resource, and says whether the object's own does.
-func (c *claims) recorded(ctx context.Context, obj client.Object, id arm.ID) (first client.Object, own bool, err error) {
-	list := c.list.DeepCopyObject().(client.ObjectList)
-	if err := c.cache.List(ctx, list, client.MatchingFields{claimIndex: id.Key()}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, false, err
-	}
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		if other := item.(client.Object); client.ObjectKeyFromObject(other) == client.ObjectKeyFromObject(obj) {
-			own = true
-		} else if first == nil || older(other, first) {
-			first = other
+	// A loser that kept its proof would beat the winner once that one's record is lost, and could delete the resource.
+	if p.written() || p.holder.has(p.holder.finalizer) {
+		if err := p.holder.disown(ctx); err != nil {
+			return err
 		}
-		return nil
-	})
-	return first, own, err
-}
-
-func older(a, b client.Object) bool {
-	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetUID(), b.GetUID())) < 0
-}
-
-func (c *claims) release(key types.NamespacedName) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.releaseLocked(key)
-}
-
-func (c *claims) releaseLocked(key types.NamespacedName) {
-	if id := c.byObject[key]; c.reserved[id] == key {
-		delete(c.reserved, id)
+		p.engine.Store.Forget(p.holder.Owner())
 	}
-	delete(c.byObject, key)
+	name := strings.TrimPrefix(winner.name.String(), "/")
+	if winner.elsewhere {
+		name += ", in another shard,"
+	}
+	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s: delete this object, or set %s: skip on it to watch the resource",
+		name, p.address.ID, goal.PolicyAnnotation))
+}
+
+// reservations stand for the claims of this process that the cache does not show yet, or no longer.
+type reservations struct {
+	mu         sync.Mutex
+	byResource map[string]types.NamespacedName
+	byObject   map[types.NamespacedName]string
+}
+
+func (r *reservations) holds(obj types.NamespacedName, resource string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byResource[resource] == obj
+}
+
+// reserve fails with the object that was first, unless it is to override that one.
+func (r *reservations) reserve(obj types.NamespacedName, resource string, override bool) (holder types.NamespacedName, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.releaseLocked(obj)
+	if holder, taken := r.byResource[resource]; taken && !override {
+		return holder, false
+	}
+	if r.byResource == nil {
+		r.byResource, r.byObject = map[string]types.NamespacedName{}, map[types.NamespacedName]string{}
+	}
+	r.byResource[resource], r.byObject[obj] = obj, resource
+	return obj, true
+}
+
+func (r *reservations) release(obj types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.releaseLocked(obj)
+}
+
+func (r *reservations) releaseLocked(obj types.NamespacedName) {
+	if resource := r.byObject[obj]; r.byResource[resource] == obj {
+		delete(r.byResource, resource)
+	}
+	delete(r.byObject, obj)
 }

@@ -3,49 +3,97 @@ package reconciler
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 )
 
-// finalize removes the finalizer once the resource is gone, or is not ours to delete.
-func (p *pass[T]) finalize(ctx context.Context) (err error) {
+// finalize removes the finalizer once the resource is gone, is another object's, or is not ours to delete.
+func (p *pass[T]) finalize(ctx context.Context) error {
 	if !p.holder.hasFinalizer() {
 		p.released = true
 		return nil
 	}
-	if p.policy, err = policyOf(p.obj.GetAnnotations(), p.opts.DefaultPolicy); err != nil {
+	if err := p.readPolicy(ctx); err != nil {
 		return err
 	}
 	if p.policy != Manage {
-		return p.release(ctx, "Detached", "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
+		return p.release(ctx, corev1.EventTypeNormal, "Detached", "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
 	}
 	if err := p.relocate(ctx); err != nil {
 		return err
 	}
-	if err = p.connect(ctx); err == nil {
-		err = p.claims.take(ctx, p.obj, p.address.ID)
-	}
-	if reasonOf(err) == reasonDuplicate {
-		return p.release(ctx, "Detached", "Left the resource in Azure, since another object manages it")
+	if err := p.connect(ctx); reasonOf(err) == reasonDuplicate {
+		return p.yield(ctx)
 	} else if err != nil {
 		return err
 	}
 
-	p.result, p.stepped = p.engine.Delete(ctx, p.target()), true
-	switch {
-	case p.result.Phase == engine.Deleted:
-		return p.release(ctx, "Deleted", "Deleted the resource in Azure")
-	case p.result.Phase == engine.Abandoned:
-		return p.release(ctx, "Detached", "Deleted nothing in Azure: the resource was never written, or goes only with its parent")
-	case p.result.Err != nil && p.result.Phase != engine.StoreFailed:
-		p.result.Err = p.scrub(ctx, p.result.Err)
+	switch winner, err := p.contest(ctx); {
+	case err != nil:
+		return err
+	case winner != nil && winner.Deleting && p.written():
+		// It may be handing the resource to this object. If both left it to the other, it would be stranded.
+		return Waiting("Handover", fmt.Errorf("%s names the same resource, and is deleted first", winner.name))
+	case winner != nil:
+		return p.yield(ctx)
 	}
-	return nil
+
+	if heir, err := p.handOver(ctx); err != nil {
+		return err
+	} else if heir != "" {
+		return p.release(ctx, corev1.EventTypeNormal, "HandedOver", "Left the resource in Azure, and handed it over to "+heir)
+	}
+	if left := p.graceLeft(); left > 0 {
+		p.result.Phase, p.result.After = engine.Postponed, left
+		return nil
+	}
+	return p.remove(ctx)
+}
+
+func (p *pass[T]) yield(ctx context.Context) error {
+	return p.release(ctx, corev1.EventTypeNormal, "Detached", "Left the resource in Azure, since another object manages it")
+}
+
+// remove takes one step of deleting the resource.
+func (p *pass[T]) remove(ctx context.Context) error {
+	p.result, p.stepped = p.engine.Remove(ctx, p.target(), p.removal(ctx)), true
+	switch reason := p.result.Decision.Reason; {
+	case p.result.Phase == engine.Deleted:
+		return p.release(ctx, corev1.EventTypeNormal, "Deleted", "Deleted the resource in Azure")
+	case p.result.Phase != engine.Abandoned:
+		if p.result.Err != nil && p.result.Phase != engine.StoreFailed {
+			p.result.Err = p.scrub(ctx, p.result.Err)
+		}
+		return nil
+	case reason == drift.ReasonUndeletable:
+		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
+	case reason == drift.ReasonUnproven, p.result.Record.Sequence == 0: // With no record, the finalizer still says that a PUT was sent.
+		return p.abandon(ctx, "nothing proves that this object wrote it. If it is not wanted, delete it in Azure")
+	}
+	return p.release(ctx, corev1.EventTypeNormal, "Detached", "Deleted nothing in Azure: the resource was never written")
+}
+
+func (p *pass[T]) abandon(ctx context.Context, why string) error {
+	return p.release(ctx, corev1.EventTypeWarning, "NotDeleted", fmt.Sprintf("The resource %s stays in Azure: %s", p.address.ID, why))
+}
+
+// removal has a request only where the record does not settle whose the resource is. Building one reads Secrets.
+func (p *pass[T]) removal(ctx context.Context) engine.Removal {
+	var removal engine.Removal
+	if record := p.record(); record.Presumed || record.At(drift.StageSent) {
+		if goal, err := p.goal(ctx); err == nil {
+			removal.Request = goal.Request
+		}
+	}
+	removal.Period = max(p.period, 0)
+	return removal
 }
 
 // relocate prefers the address in the record, since what the adapter needs to work it out may be gone already.
@@ -74,12 +122,12 @@ func (p *pass[T]) scrub(ctx context.Context, cause error) error {
 	return cause
 }
 
-func (p *pass[T]) release(ctx context.Context, reason, note string) error {
-	if err := p.holder.setFinalizer(ctx, false); client.IgnoreNotFound(err) != nil {
+func (p *pass[T]) release(ctx context.Context, eventType, reason, note string) error {
+	if err := p.holder.setFinalizer(ctx, ""); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	p.released = true
-	p.claims.release(client.ObjectKeyFromObject(p.obj))
-	p.event(ctx, corev1.EventTypeNormal, reason, "Delete", note)
+	p.reservations.release(client.ObjectKeyFromObject(p.obj))
+	p.event(ctx, eventType, reason, "Delete", note)
 	return nil
 }

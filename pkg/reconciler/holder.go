@@ -5,25 +5,55 @@ import (
 	"encoding/json"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/state"
 )
 
-// holder keeps a record in an object's annotations.
+// provisionalFinalizer stands in for the real one while a PUT may have reached a resource that is not ours.
+// It makes a deletion wait for us, and proves nothing.
+const provisionalFinalizer = "putless.dev/unconfirmed-write"
+
+// holder keeps a record in an object's annotations, and the finalizer that goes with that record.
+// Should the record be lost, the finalizer alone says whether there is something of ours to delete.
 type holder struct {
 	client    client.Client
+	key       *fingerprint.Key
 	obj       client.Object
 	finalizer string
+}
+
+func (r *reconciler[T]) holderOf(obj client.Object) *holder {
+	return &holder{client: r.client, key: r.opts.Key, obj: obj, finalizer: r.opts.Finalizer}
 }
 
 func (h *holder) Owner() string                  { return string(h.obj.GetUID()) }
 func (h *holder) Annotations() map[string]string { return h.obj.GetAnnotations() }
 
-func (h *holder) hasFinalizer() bool { return controllerutil.ContainsFinalizer(h.obj, h.finalizer) }
+func (h *holder) has(finalizer string) bool {
+	return controllerutil.ContainsFinalizer(h.obj, finalizer)
+}
 
-// Annotate adds the finalizer along with the tombstone that precedes a PUT. An object that never got that far
-// has nothing to clean up, and its deletion cannot touch a resource that was there before it.
+// hasFinalizer reports either of ours.
+func (h *holder) hasFinalizer() bool { return h.has(h.finalizer) || h.has(provisionalFinalizer) }
+
+// finalizerFor returns "" for a record that leaves nothing to clean up.
+func (h *holder) finalizerFor(record drift.Record) string {
+	switch {
+	case record.Owns():
+		return h.finalizer
+	case record.MayHaveWritten():
+		return provisionalFinalizer
+	}
+	return ""
+}
+
+// Annotate changes the finalizer in the same write as the record. An object that is being deleted can get no new one.
 func (h *holder) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
 	patch := metadataPatch{Annotations: map[string]*string{}}
 	for name, value := range annotations {
@@ -32,25 +62,56 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, ex
 			patch.Annotations[name] = &value
 		}
 	}
-	if exclusive {
-		patch.ResourceVersion = h.obj.GetResourceVersion()
-		if !h.hasFinalizer() && h.obj.GetDeletionTimestamp() == nil {
-			patch.Finalizers = new(append(slices.Clone(h.obj.GetFinalizers()), h.finalizer))
-		}
+	record, err := state.Read(h.key, h.Owner(), annotations)
+	if err != nil {
+		return err
 	}
-	return h.patch(ctx, patch)
+	guarded := patch
+	if h.obj.GetDeletionTimestamp() == nil {
+		guarded.Finalizers = h.finalizersWith(h.finalizerFor(record))
+	}
+	if exclusive || guarded.Finalizers != nil {
+		// A merge patch replaces the whole list, which would drop a finalizer that someone has just added.
+		guarded.ResourceVersion = h.obj.GetResourceVersion()
+	}
+	if err := h.patch(ctx, guarded); exclusive || guarded.Finalizers == nil || !apierrors.IsConflict(err) {
+		return err
+	}
+	return h.patch(ctx, patch) // The record must not be lost. The finalizer follows.
 }
 
-// setFinalizer adds or removes the finalizer, if need be.
-func (h *holder) setFinalizer(ctx context.Context, present bool) error {
-	if h.hasFinalizer() == present {
+// setFinalizer leaves the object with this finalizer of ours, or with none for "".
+func (h *holder) setFinalizer(ctx context.Context, finalizer string) error {
+	finalizers := h.finalizersWith(finalizer)
+	if finalizers == nil {
 		return nil
 	}
-	finalizers := slices.DeleteFunc(append([]string{}, h.obj.GetFinalizers()...), func(name string) bool { return name == h.finalizer })
-	if present {
-		finalizers = append(finalizers, h.finalizer)
+	return h.patch(ctx, metadataPatch{ResourceVersion: h.obj.GetResourceVersion(), Finalizers: finalizers})
+}
+
+// finalizersWith returns the object's finalizers with only the wanted one of ours, or nil if that is no change.
+func (h *holder) finalizersWith(wanted string) *[]string {
+	finalizers := slices.DeleteFunc(append([]string{}, h.obj.GetFinalizers()...), func(name string) bool {
+		return name != wanted && (name == h.finalizer || name == provisionalFinalizer)
+	})
+	if wanted != "" && !h.has(wanted) {
+		finalizers = append(finalizers, wanted)
 	}
-	return h.patch(ctx, metadataPatch{ResourceVersion: h.obj.GetResourceVersion(), Finalizers: &finalizers})
+	if slices.Equal(finalizers, h.obj.GetFinalizers()) {
+		return nil
+	}
+	return &finalizers
+}
+
+// disown removes the record, and leaves only the provisional finalizer.
+func (h *holder) disown(ctx context.Context) error {
+	patch := metadataPatch{
+		ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{}, Finalizers: h.finalizersWith(provisionalFinalizer),
+	}
+	for _, name := range recordAnnotations {
+		patch.Annotations[name] = nil
+	}
+	return h.patch(ctx, patch)
 }
 
 // metadataPatch is a JSON merge patch, in which UID and ResourceVersion act as preconditions.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
@@ -17,12 +16,16 @@ import (
 	"github.com/putless/putless/pkg/internal/goal"
 )
 
+// notStepped is the phase of a pass that has not reached the engine. The zero Phase would pass for a complete sync.
+const notStepped engine.Phase = -1
+
 // pass is one reconciliation of one object.
 type pass[T client.Object] struct {
 	*reconciler[T]
 	obj    T
 	holder *holder
 	memory *memory
+	turn   *turn
 
 	azure   *arm.Client
 	policy  Policy
@@ -41,12 +44,13 @@ type pass[T client.Object] struct {
 
 func (p *pass[T]) cause() error { return cmp.Or(p.err, p.result.Err) }
 
-func (p *pass[T]) sync(ctx context.Context) (err error) {
-	if p.policy, err = policyOf(p.obj.GetAnnotations(), p.opts.DefaultPolicy); err != nil {
+func (p *pass[T]) sync(ctx context.Context) error {
+	unknownPolicy := p.readPolicy(ctx)
+	if err := cmp.Or(p.restore(ctx), unknownPolicy); err != nil {
 		return err
 	}
 	if p.policy == Skip {
-		p.claims.release(client.ObjectKeyFromObject(p.obj))
+		p.reservations.release(client.ObjectKeyFromObject(p.obj))
 	}
 	if err := p.locate(ctx); err != nil {
 		return err
@@ -70,26 +74,27 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 		p.result, p.stepped, p.current = p.engine.Watch(ctx, p.target(), goal), true, true
 		return nil
 	}
-	if err := p.claims.take(ctx, p.obj, p.address.ID); err != nil {
+	if err := p.claim(ctx); err != nil {
 		return err
 	}
 	p.result, p.stepped = p.engine.Sync(ctx, p.target(), goal), true
 	if p.result.Phase == engine.OperationFailed && p.result.Live == nil {
 		p.result.Err = p.scrubUnread(ctx, p.result.Err, goal.Request)
 	}
-	p.current = goal.Request.Vouched(p.result.Record)
-	if p.result.Phase == engine.StoreFailed {
+	p.current = goal.Request.Vouched(p.result.Record) && p.result.Record.Retry == nil
+	if p.result.Phase == engine.StoreFailed || p.result.Record.Sequence == 0 {
 		return nil
 	}
-	// Should the record be lost, the finalizer alone says whether there is something of ours to delete.
-	return p.holder.setFinalizer(ctx, p.written())
+	return p.holder.setFinalizer(ctx, p.holder.finalizerFor(p.result.Record))
 }
 
 // scrubUnread scrubs the error of a step that did not read the resource. Azure may quote secrets that only a GET reveals.
 func (p *pass[T]) scrubUnread(ctx context.Context, cause error, request *drift.Request) error {
 	var live arm.Resource
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && azure.Class != arm.Throttled {
-		live, _ = p.target().Client.Get(ctx, p.address.ID, p.address.APIVersion) // Without it, the request's secrets still go.
+		// The read ends a step that was admitted, so it counts against the quota and does not wait for it.
+		p.azure.Admit(p.address.ID, arm.Reads, arm.Immediate)
+		live, _ = p.azure.Get(ctx, p.address.ID, p.address.APIVersion) // Without it, the request's secrets still go.
 	}
 	return engine.Scrub(cause, request, live.Body)
 }
@@ -105,10 +110,11 @@ func (p *pass[T]) locate(ctx context.Context) error {
 	if err := arm.CheckAPIVersion(address.APIVersion); err != nil {
 		return Invalid(reasonInvalidSpec, err)
 	}
-	if record := p.record(); record.Voided().Written && record.ID != "" && !strings.EqualFold(record.ID, address.ID.String()) {
+	if record := p.record(); record.MayHaveWritten() && record.ID != "" && !strings.EqualFold(record.ID, address.ID.String()) {
 		return Invalid("IDChanged", fmt.Errorf("the object manages %s, and cannot move to %s: undo the change, or make a new object", record.ID, address.ID))
 	}
 	p.address = address
+	p.turn.note(p.obj, address.ID)
 	return nil
 }
 
@@ -134,15 +140,15 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	if invalid, ok := errors.AsType[*goal.Error](err); ok {
 		err = Invalid(invalid.Reason, err)
 	}
-	// Our own finalizer shows that the resource was written, even if the record is lost.
-	built.Adopt = built.Adopt && !controllerutil.ContainsFinalizer(p.obj, defaultFinalizer)
+	// Our own finalizers show that the resource may have been written, even if the record is lost.
+	built.Adopt = built.Adopt && !p.holder.has(defaultFinalizer) && !p.holder.has(provisionalFinalizer)
 	return built.Goal, err
 }
 
 func (p *pass[T]) target() engine.Target {
 	return engine.Target{
 		Client: p.azure, ID: p.address.ID, APIVersion: p.address.APIVersion,
-		Holder: p.holder, Claimed: p.holder.hasFinalizer(),
+		Holder: p.holder, Claimed: p.claimed(),
 	}
 }
 
@@ -156,5 +162,10 @@ func (p *pass[T]) record() drift.Record {
 // written reports whether Azure may hold something that the object wrote or adopted.
 func (p *pass[T]) written() bool {
 	record := p.record()
-	return record.Voided().Written
+	return record.MayHaveWritten()
+}
+
+// claimed reports whether the finalizer proves ownership, should the record be lost. A duplicate's was copied.
+func (p *pass[T]) claimed() bool {
+	return p.holder.has(p.holder.finalizer) && !p.isDuplicate(p.obj)
 }

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/putless/putless/pkg/internal/goal"
@@ -19,6 +20,8 @@ const (
 	DetachOnDelete Policy = "detach-on-delete"
 )
 
+const reasonInvalidPolicy = "InvalidPolicy"
+
 // ParsePolicy refuses any value but those of the policies.
 func ParsePolicy(text string) (Policy, error) {
 	switch policy := Policy(text); policy {
@@ -28,14 +31,31 @@ func ParsePolicy(text string) (Policy, error) {
 	return "", fmt.Errorf("unknown policy %.64q: use %s, %s or %s", text, Manage, Skip, DetachOnDelete)
 }
 
-func policyOf(annotations map[string]string, fallback Policy) (Policy, error) {
-	name, text := goal.Policy(annotations)
-	if name == "" {
-		return fallback, nil
+// policyOf goes by the object, then by the annotations of its Namespace, then by the default.
+func (r *reconciler[T]) policyOf(obj T, namespace func() (map[string]string, error)) (Policy, error) {
+	source, text, err := goal.Policy.Lookup(obj.GetAnnotations(), namespace)
+	if err != nil {
+		return "", err
+	} else if source == "" {
+		return r.opts.DefaultPolicy, nil
 	}
 	policy, err := ParsePolicy(text)
 	if err != nil {
-		return "", Invalid("InvalidPolicy", fmt.Errorf("annotation %s: %w", name, err))
+		return "", Invalid(reasonInvalidPolicy, fmt.Errorf("%s: %w", source, err))
 	}
 	return policy, nil
+}
+
+func (p *pass[T]) readPolicy(ctx context.Context) (err error) {
+	p.policy, err = p.policyOf(p.obj, func() (map[string]string, error) { return p.inherited(ctx) })
+	return err
+}
+
+// onlyWatches is false for an invalid policy: a typo must not cost an object its resource.
+func (r *reconciler[T]) onlyWatches(ctx context.Context, obj T) (bool, error) {
+	policy, err := r.policyOf(obj, func() (map[string]string, error) { return r.namespaces.Annotations(ctx, obj.GetNamespace()) })
+	if reasonOf(err) == reasonInvalidPolicy {
+		return false, nil
+	}
+	return policy == Skip, err
 }

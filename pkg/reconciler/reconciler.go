@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/namespaces"
 )
 
 type reconciler[T client.Object] struct {
@@ -29,7 +31,11 @@ type reconciler[T client.Object] struct {
 	apiReader client.Reader
 	events    events.EventRecorder
 	engine    *engine.Engine
-	claims    *claims
+
+	namespaces   namespaces.Cache
+	peers        peers[T]
+	reservations reservations
+	turns        sync.Map // types.NamespacedName to *turn
 
 	memories  memories
 	stretched stretchLog
@@ -39,16 +45,20 @@ type reconciler[T client.Object] struct {
 
 // Reconcile takes one step for an object, tells its status, and schedules the next.
 func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	turn := r.turnOf(req.NamespacedName)
+	turn.Lock()
+	defer turn.Unlock()
 	obj, mem, err := r.fetch(ctx, req.NamespacedName)
 	if apierrors.IsNotFound(err) {
 		r.forget(req.NamespacedName)
+		r.turns.Delete(req.NamespacedName)
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
 	p := &pass[T]{
-		reconciler: r, obj: obj, memory: mem, period: r.opts.SyncPeriod,
-		holder: &holder{client: r.client, obj: obj, finalizer: r.opts.Finalizer},
+		reconciler: r, obj: obj, memory: mem, turn: turn, period: r.opts.SyncPeriod,
+		holder: r.holderOf(obj), result: engine.Result{Phase: notStepped},
 	}
 	result, err := p.run(ctx)
 	mem.resourceVersion = obj.GetResourceVersion()
@@ -74,7 +84,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	}
 	if failing := p.cause() != nil || p.result.Decision.Reason == drift.ReasonBackingOff; failing && !p.written() {
 		// Or an object could block a resource that it has no right to, and has never written.
-		p.claims.release(client.ObjectKeyFromObject(p.obj))
+		p.reservations.release(client.ObjectKeyFromObject(p.obj))
 	}
 	p.announcePut(ctx)
 
@@ -127,7 +137,7 @@ func (r *reconciler[T]) forget(key types.NamespacedName) {
 		r.engine.Store.Forget(string(mem.uid))
 		r.opts.Metrics.Untrack(string(mem.uid))
 	}
-	r.claims.release(key)
+	r.reservations.release(key)
 	if forgetter, ok := r.adapter.(Forgetter); ok {
 		forgetter.Forget(key)
 	}

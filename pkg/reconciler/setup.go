@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -38,7 +39,7 @@ type Options struct {
 
 	// SyncPeriod defaults to 15 minutes. Each wait is up to a tenth longer or shorter, which spreads the syncs.
 	SyncPeriod time.Duration
-	// DefaultPolicy applies to objects that name none. It defaults to Manage.
+	// DefaultPolicy applies to objects that name none, and whose Namespace names none. It defaults to Manage.
 	DefaultPolicy Policy
 	// NoSnapshots leaves snapshots out. Drift is then reported without its paths, and changed rules can cost a PUT.
 	NoSnapshots bool
@@ -48,6 +49,11 @@ type Options struct {
 	Finalizer string
 	// Name is the controller's, and defaults to the kind in lower case.
 	Name string
+	// OtherShards holds the objects of the kind that other reconcilers with the same Key manage, if the manager's cache
+	// lacks them. Their claims then count too, and a resource can be handed over to one. The cache must be added to
+	// the manager. Its objects need their metadata, less the snapshot, their conditions, and what tells their resource.
+	// One with no UID is passed over.
+	OtherShards cache.Cache
 }
 
 // Setup adds a controller for the kind to the manager. The functions in extend can add watches to it.
@@ -64,10 +70,6 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 	opts.Finalizer = cmp.Or(opts.Finalizer, defaultFinalizer)
 	opts.Rules = cmp.Or(opts.Rules, rules.Builtin())
 
-	claims, err := newClaims(mgr, kind, opts)
-	if err != nil {
-		return fmt.Errorf("reconciler: %w", err)
-	}
 	r := &reconciler[T]{
 		kind:      kind,
 		adapter:   adapter,
@@ -76,11 +78,15 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		apiReader: mgr.GetAPIReader(),
 		events:    mgr.GetEventRecorder("putless"),
 		engine:    &engine.Engine{Key: opts.Key, Store: state.NewStore(opts.Key, !opts.NoSnapshots), Metrics: opts.Metrics},
-		claims:    claims,
+	}
+	r.namespaces.API = r.apiReader
+	if err := r.indexPeers(mgr); err != nil {
+		return fmt.Errorf("reconciler: %w", err)
 	}
 	b := builder.ControllerManagedBy(mgr).
 		Named(opts.Name).
-		For(kind, builder.WithPredicates(othersChanges(opts.Key, opts.Finalizer))).
+		For(kind, builder.WithPredicates(r.othersChanges())).
+		WatchesRawSource(r.namespaceEdits(mgr.GetConfig())).
 		WithOptions(controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles})
 	for _, add := range extend {
 		add(b)

@@ -44,7 +44,7 @@ func (p *pass[T]) track(ctx context.Context, after time.Duration) {
 		mem.settledAt = now
 	}
 
-	record := &p.result.Record
+	record := p.record()
 	p.opts.Metrics.Track(string(mem.uid), metrics.Resource{
 		State: p.state(), InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Due: mem.due, Stretch: stretch,
 	})

@@ -2,9 +2,9 @@ package reconciler
 
 import (
 	"maps"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -13,28 +13,42 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-// othersChanges passes the updates that call for a sync. Our own writes never do.
-func othersChanges(key *fingerprint.Key, finalizer string) predicate.Predicate {
+var recordAnnotations = []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation}
+
+// othersChanges passes the updates that call for a sync, and not those that a sync makes.
+func (r *reconciler[T]) othersChanges() predicate.Predicate {
 	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		before, after := e.ObjectOld, e.ObjectNew
 		switch {
 		case before.GetUID() != after.GetUID(),
 			before.GetGeneration() != after.GetGeneration(),
-			!before.GetDeletionTimestamp().Equal(after.GetDeletionTimestamp()):
+			!before.GetDeletionTimestamp().Equal(after.GetDeletionTimestamp()),
+			r.lostFinalizer(before, after):
 			return true
-		case controllerutil.ContainsFinalizer(before, finalizer) && !controllerutil.ContainsFinalizer(after, finalizer):
-			return after.GetDeletionTimestamp() == nil && recordOf(key, after).Written
 		case maps.Equal(before.GetAnnotations(), after.GetAnnotations()):
 			return false
+		case !maps.Equal(othersAnnotations(before), othersAnnotations(after)),
+			r.isDuplicate(after.(T)): // It has been handed the resource.
+			return true
 		}
 		// We alone can make a record with a higher sequence number. Any other change to it needs undoing.
-		return !maps.Equal(othersAnnotations(before), othersAnnotations(after)) || recordOf(key, after).Sequence <= recordOf(key, before).Sequence
+		return recordOf(r.opts.Key, after).Sequence <= recordOf(r.opts.Key, before).Sequence
 	}}
+}
+
+// lostFinalizer reports an update that took away the finalizer that the record calls for.
+func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
+	if after.GetDeletionTimestamp() != nil || slices.Equal(before.GetFinalizers(), after.GetFinalizers()) {
+		return false
+	}
+	holder := r.holderOf(after)
+	wanted := holder.finalizerFor(recordOf(r.opts.Key, after))
+	return wanted != "" && !holder.has(wanted)
 }
 
 func othersAnnotations(obj client.Object) map[string]string {
 	annotations := maps.Clone(obj.GetAnnotations())
-	for _, ours := range []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation} {
+	for _, ours := range recordAnnotations {
 		delete(annotations, ours)
 	}
 	return annotations

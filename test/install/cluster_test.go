@@ -111,7 +111,7 @@ func (c *cluster) allows(user, action string) bool {
 	return review.Status.Allowed
 }
 
-// awaitInstall waits until the CRDs are served, and each of the operator's three bindings applies.
+// awaitInstall waits until the CRDs are served, and each of the operator's four bindings applies.
 func (c *cluster) awaitInstall(namespace, account, watched string) {
 	c.t.Helper()
 	eventually(c.t, "the CRDs are served", func() bool {
@@ -120,6 +120,7 @@ func (c *cluster) awaitInstall(namespace, account, watched string) {
 	for _, action := range []string{
 		"watch armresources.putless.dev " + watched,
 		"update leases.coordination.k8s.io " + namespace,
+		"watch namespaces",
 		"create tokenreviews.authentication.k8s.io",
 	} {
 		eventually(c.t, "the operator may "+action, func() bool { return c.allows(accountUser(namespace, account), action) })

@@ -18,6 +18,14 @@ rules:
   - watch
 - apiGroups:
   - ""
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
   - events.k8s.io
   resources:
   - events

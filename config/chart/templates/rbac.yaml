@@ -1,6 +1,7 @@
 {{- /* The generated role lists all that the operator does. Each rule is granted only where it is used. */}}
 {{- $watched := list }}
 {{- $reviews := list }}
+{{- $namespaces := list }}
 {{- $own := list
   (dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "create"))
   (dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "get") "resourceNames" (list "putless-key")) }}
@@ -9,6 +10,8 @@
     {{- $own = append $own . }}
   {{- else if or (has "tokenreviews" .resources) (has "subjectaccessreviews" .resources) }}
     {{- $reviews = append $reviews . }}
+  {{- else if has "namespaces" .resources }}
+    {{- $namespaces = append $namespaces . }}
   {{- else }}
     {{- $watched = append $watched . }}
     {{- if has "events" .resources }}
@@ -23,4 +26,5 @@ kind: ServiceAccount
 {{ include "putless.grant" (list $ "" . $watched) }}
 {{- end }}
 {{ include "putless.grant" (list . "-key-and-lease" .Release.Namespace $own) }}
+{{ include "putless.grant" (list . "-namespaces" "" $namespaces) }}
 {{ include "putless.grant" (list . "-metrics-auth" "" $reviews) }}

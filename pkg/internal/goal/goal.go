@@ -109,16 +109,6 @@ func ByPath[S ~struct{ Path, Value string }](list []S) map[string]string {
 	return secrets
 }
 
-// Policy returns the annotation that names the object's policy, and its value. The name is "" if there is none.
-func Policy(annotations map[string]string) (name, value string) {
-	for _, name := range []string{PolicyAnnotation, asoPolicyAnnotation} {
-		if value, ok := annotations[name]; ok {
-			return name, value
-		}
-	}
-	return "", ""
-}
-
 // adoptionOf does not take a misspelt value for false: that would send the very PUT that the user meant to avoid.
 func adoptionOf(annotations map[string]string) (bool, error) {
 	text, ok := annotations[adoptAnnotation]

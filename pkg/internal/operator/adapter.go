@@ -31,8 +31,7 @@ const (
 	reasonCredentialFailed  = "CredentialFailed"
 	reasonScopeRefused      = "ScopeRefused"
 
-	reasonHandover  = "Handover"
-	reasonDuplicate = "DuplicateResource" // the reconciler's own
+	reasonHandover = "Handover"
 )
 
 type adapter struct {
@@ -55,11 +54,12 @@ type adapter struct {
 }
 
 var (
-	_ reconciler.Adapter[*v1alpha1.ARMResource]   = (*adapter)(nil)
-	_ reconciler.Connector[*v1alpha1.ARMResource] = (*adapter)(nil)
-	_ reconciler.Reporter[*v1alpha1.ARMResource]  = (*adapter)(nil)
-	_ reconciler.Exporter[*v1alpha1.ARMResource]  = (*adapter)(nil)
-	_ reconciler.Forgetter                        = (*adapter)(nil)
+	_ reconciler.Adapter[*v1alpha1.ARMResource]    = (*adapter)(nil)
+	_ reconciler.Connector[*v1alpha1.ARMResource]  = (*adapter)(nil)
+	_ reconciler.Reporter[*v1alpha1.ARMResource]   = (*adapter)(nil)
+	_ reconciler.Exporter[*v1alpha1.ARMResource]   = (*adapter)(nil)
+	_ reconciler.Identifier[*v1alpha1.ARMResource] = (*adapter)(nil)
+	_ reconciler.Forgetter                         = (*adapter)(nil)
 )
 
 func (*adapter) Conditions(obj *v1alpha1.ARMResource) *[]metav1.Condition {

@@ -39,9 +39,6 @@ func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm
 	if err != nil {
 		return nil, withWayOut(obj, err)
 	}
-	if err := a.others.checkClaim(ctx, obj, id); err != nil {
-		return nil, err
-	}
 	if secret == "" {
 		a.memoryOf(obj).pinned.Store(false)
 	}

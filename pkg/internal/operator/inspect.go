@@ -21,6 +21,7 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/diffreport"
 	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/namespaces"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -62,7 +63,10 @@ func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name clie
 		return nil, err
 	}
 
-	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID), Watched: isWatched(obj, cfg.DefaultPolicy)}
+	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID)}
+	if held.Watched, err = isWatched(ctx, api, obj, cfg.DefaultPolicy); err != nil {
+		return nil, fmt.Errorf("the policy of %s: %w", name, err)
+	}
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
@@ -111,12 +115,22 @@ func (a *adapter) declare(ctx context.Context, obj *v1alpha1.ARMResource, held *
 	return err
 }
 
-// isWatched reports whether the policy is skip. Without an annotation, status tells the operator's default.
-func isWatched(obj *v1alpha1.ARMResource, fallback reconciler.Policy) bool {
-	if name, policy := goal.Policy(obj.Annotations); name != "" {
-		return reconciler.Policy(policy) == reconciler.Skip
+// isWatched reports whether the policy is skip. Status tells the operator's default, and what a Namespace says that the user may not read.
+func isWatched(ctx context.Context, api client.Reader, obj *v1alpha1.ARMResource, fallback reconciler.Policy) (bool, error) {
+	source, text, err := goal.Policy.Lookup(obj.Annotations, func() (map[string]string, error) {
+		namespace, err := namespaces.Get(ctx, api, obj.Namespace)
+		return namespace.Annotations, err
+	})
+	if err != nil && !apierrors.IsForbidden(err) {
+		return false, err
+	} else if source == "" {
+		return obj.Status.DryRun != nil || fallback == reconciler.Skip, nil
 	}
-	return obj.Status.DryRun != nil || fallback == reconciler.Skip
+	policy, err := reconciler.ParsePolicy(text)
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", source, err)
+	}
+	return policy == reconciler.Skip, nil
 }
 
 // onlooker stands in for the operator's client and cache, for one object.

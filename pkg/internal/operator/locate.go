@@ -8,6 +8,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -29,6 +30,10 @@ func (a *adapter) locate(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID
 	if err != nil {
 		return arm.ID{}, err
 	}
+	return idUnder(parent, obj)
+}
+
+func idUnder(parent arm.ID, obj *v1alpha1.ARMResource) (arm.ID, error) {
 	id, err := arm.NewID(parent, obj.Spec.Type, cmp.Or(obj.Spec.Name, obj.Name))
 	if err != nil {
 		return arm.ID{}, reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err))
@@ -58,9 +63,15 @@ func (a *adapter) subscriptionOf(ctx context.Context, obj *v1alpha1.ARMResource)
 	if err := a.pin(ctx, obj, secret); err != nil {
 		return arm.ID{}, err
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return arm.ID{}, err
+	}
+	return a.subscriptionFor(credential)
+}
+
+// subscriptionFor takes nil for the operator's own credential.
+func (a *adapter) subscriptionFor(credential *tenant.Credential) (arm.ID, error) {
+	switch {
 	case credential != nil:
 		return credential.Subscription, nil
 	case a.subscription.IsZero():

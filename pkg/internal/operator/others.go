@@ -1,10 +1,7 @@
 package operator
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,34 +15,24 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/goal"
-	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/state"
 )
 
-// byClaim is an index of stubs, and the one annotation that those of other shards have.
-const byClaim = "claim"
-
 // others is what a shard knows of the rest: a stub of every ARMResource, and a copy of those that its own objects refer to.
 type others struct {
-	shard  labels.Selector
-	key    *fingerprint.Key
-	policy reconciler.Policy // the default
+	shard labels.Selector
+	key   *fingerprint.Key
 
 	stubs  cache.Cache
 	copies sync.Map // client.ObjectKey to *v1alpha1.ARMResource
 }
 
-func newStub() *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ARMResource"}}
-}
-
-// watchOthers needs a second cache, since the manager's applies the shard's selector to metadata too.
-func watchOthers(ctx context.Context, mgr manager.Manager, cfg *Config, shard labels.Selector, key *fingerprint.Key) (*others, error) {
-	o := &others{shard: shard, key: key, policy: cfg.DefaultPolicy}
+// watchOthers needs a second cache, since the manager's applies the shard's selector.
+func watchOthers(mgr manager.Manager, cfg *Config, shard labels.Selector, key *fingerprint.Key) (*others, error) {
+	o := &others{shard: shard, key: key}
 	whole, err := cluster.New(mgr.GetConfig(), func(opts *cluster.Options) {
 		opts.Scheme, opts.HTTPClient, opts.Logger = mgr.GetScheme(), mgr.GetHTTPClient(), mgr.GetLogger()
 		opts.Cache = cache.Options{DefaultNamespaces: targetNamespaces(cfg), DefaultTransform: o.toStub, ReaderFailOnMissingInformer: true}
@@ -54,70 +41,31 @@ func watchOthers(ctx context.Context, mgr manager.Manager, cfg *Config, shard la
 		return nil, err
 	}
 	o.stubs = whole.GetCache()
-	err = o.stubs.IndexField(ctx, newStub(), byClaim, func(stub client.Object) []string {
-		if claim := stub.GetAnnotations()[byClaim]; claim != "" {
-			return []string{claim}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("watching the other shards: %w", err)
-	}
 	return o, mgr.Add(whole)
 }
 
-// toStub is the cache's transform, which may be applied twice. Only a stub has no generation.
+// toStub is the cache's transform, which may be applied twice. Of another shard's object it keeps what
+// reconciler.Options.OtherShards asks for, and of our own only the name and version.
 func (o *others) toStub(cached any) (any, error) {
-	obj, ok := cached.(*metav1.PartialObjectMetadata)
-	if !ok || obj.Generation == 0 {
+	obj, ok := cached.(*v1alpha1.ARMResource)
+	if !ok || obj.UID == "" {
 		return cached, nil
 	}
-	stub := metav1.ObjectMeta{Namespace: obj.Namespace, Name: obj.Name, UID: obj.UID, ResourceVersion: obj.ResourceVersion, CreationTimestamp: obj.CreationTimestamp}
+	stub := &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{Namespace: obj.Namespace, Name: obj.Name, ResourceVersion: obj.ResourceVersion}}
 	if !o.shard.Matches(labels.Set(obj.Labels)) {
-		stub.Annotations = map[string]string{byClaim: o.claimOf(obj)}
+		stub.ObjectMeta = obj.ObjectMeta
+		stub.ManagedFields, stub.Annotations = nil, goal.Relevant(obj.Annotations)
+		stub.Spec = v1alpha1.ARMResourceSpec{Type: obj.Spec.Type, Name: obj.Spec.Name, Parent: obj.Spec.Parent}
+		stub.Status.ID, stub.Status.Conditions = obj.Status.ID, obj.Status.Conditions
 	}
-	obj.ObjectMeta = stub
-	return obj, nil
+	return stub, nil
 }
 
-func isElsewhere(stub client.Object) bool { return stub.GetAnnotations() != nil }
+func isElsewhere(stub client.Object) bool { return stub.GetUID() != "" }
 
 func (o *others) recordOf(obj client.Object) drift.Record {
 	record, _ := state.Read(o.key, string(obj.GetUID()), obj.GetAnnotations()) // Unreadable or forged is as good as none.
 	return record
-}
-
-func (o *others) isWatchedOnly(obj client.Object) bool {
-	_, policy := goal.Policy(obj.GetAnnotations())
-	return cmp.Or(reconciler.Policy(policy), o.policy) == reconciler.Skip
-}
-
-// claimOf returns the key of the resource that an object has written and still manages, or "".
-func (o *others) claimOf(obj client.Object) string {
-	if record := o.recordOf(obj); record.Voided().Written && !o.isWatchedOnly(obj) {
-		return strings.ToLower(record.ID)
-	}
-	return ""
-}
-
-// checkClaim applies the reconciler's rule across shards: an object yields to one that has written, or if both have, to the older.
-func (o *others) checkClaim(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) error {
-	if o == nil || o.isWatchedOnly(obj) {
-		return nil
-	}
-	rivals := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ARMResourceList"}}
-	if err := o.stubs.List(ctx, rivals, client.MatchingFields{byClaim: id.Key()}); err != nil {
-		return err
-	}
-	for _, rival := range rivals.Items {
-		name := client.ObjectKeyFromObject(&rival)
-		older := cmp.Or(rival.CreationTimestamp.Compare(obj.CreationTimestamp.Time), cmp.Compare(rival.UID, obj.UID)) < 0
-		if name != client.ObjectKeyFromObject(obj) && (older || o.claimOf(obj) != id.Key()) {
-			return reconciler.Invalid(reasonDuplicate, fmt.Errorf("%s, in another shard, already manages %s: delete this object, or set %s: skip on it to watch the resource",
-				name, id, goal.PolicyAnnotation))
-		}
-	}
-	return nil
 }
 
 // get returns an object that the shard's cache lacks, or nil. It asks the API server only when the watch has seen another version.
@@ -125,7 +73,7 @@ func (o *others) get(ctx context.Context, api client.Reader, key client.ObjectKe
 	if o == nil {
 		return nil, nil
 	}
-	stub := newStub()
+	stub := &v1alpha1.ARMResource{}
 	if err := o.stubs.Get(ctx, key, stub); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
@@ -152,7 +100,7 @@ func (a *adapter) onChangeElsewhere() source.Source {
 			a.enqueue(ctx, q, stub.GetNamespace(), bySource, stub.GetName(), nil)
 		}
 	}
-	return source.Kind[client.Object](a.others.stubs, newStub(), handler.Funcs{
+	return source.Kind[client.Object](a.others.stubs, &v1alpha1.ARMResource{}, handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
 			if !e.IsInInitialList {
 				changed(ctx, e.Object, q)

@@ -6,6 +6,9 @@ package operator
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources/status,verbs=patch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
+// Objects inherit annotations from their Namespace.
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
+
 // valuesFrom reads Secrets and ConfigMaps, and exports write them. Owning one takes the right to the finalizers.
 // +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources/finalizers,verbs=update

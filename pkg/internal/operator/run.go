@@ -123,9 +123,10 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	}
 	a.cache, a.api, a.tenants = mgr.GetCache(), api, newCredentials(api, cfg.Entra, azure)
 	if shard != nil {
-		if a.others, err = watchOthers(ctx, mgr, cfg, shard, opts.Key); err != nil {
-			return nil, err
+		if a.others, err = watchOthers(mgr, cfg, shard, opts.Key); err != nil {
+			return nil, fmt.Errorf("watching the other shards: %w", err)
 		}
+		opts.OtherShards = a.others.stubs
 	}
 	return mgr, a.setUp(ctx, mgr, cfg, opts, pool)
 }

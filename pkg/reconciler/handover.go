@@ -1,0 +1,74 @@
+package reconciler
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/state"
+)
+
+// renameGrace is how long a deletion waits for an heir, since a tool may prune the old object before it applies the new one.
+// It counts from the deletionTimestamp, which is cut to whole seconds.
+const renameGrace = 3 * time.Second
+
+// graceLeft ignores a timestamp in the future, which comes from a clock that is off.
+func (p *pass[T]) graceLeft() time.Duration {
+	if waited := time.Since(p.obj.GetDeletionTimestamp().Time); waited >= 0 {
+		return max(renameGrace-waited, 0)
+	}
+	return 0
+}
+
+// handOver gives the resource to the oldest object in the namespace that waits for it, and returns its name, or "" if there is none.
+func (p *pass[T]) handOver(ctx context.Context) (string, error) {
+	record := p.record()
+	record.Written = record.Written || record.Sequence == 0 && p.claimed()
+	if !record.MayHaveWritten() || deletionAccepted(record) {
+		return "", nil
+	}
+	waiting, err := p.namesakes(ctx, p.obj.GetNamespace(), recordLost, unclaimed)
+	if err != nil {
+		return "", err
+	}
+	slices.SortFunc(waiting, func(a, b peer[T]) int {
+		return a.obj.GetCreationTimestamp().Compare(b.obj.GetCreationTimestamp().Time)
+	})
+	for _, candidate := range waiting {
+		heir := p.kind.DeepCopyObject().(T)
+		if err := p.apiReader.Get(ctx, client.ObjectKeyFromObject(candidate.obj), heir); apierrors.IsNotFound(err) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		if heir.GetUID() == candidate.obj.GetUID() && heir.GetDeletionTimestamp() == nil {
+			return heir.GetName(), p.bequeath(ctx, heir, record)
+		}
+	}
+	return "", nil
+}
+
+// deletionAccepted reports whether it is too late to keep the resource. Whoever waits for it makes it again.
+func deletionAccepted(record drift.Record) bool {
+	if record.At(drift.StageDeleting) {
+		return true
+	}
+	return record.Deletion != nil && record.Deletion.Answer != "" && record.Deletion.Answer != drift.DeleteDenied
+}
+
+// bequeath gives the heir the record and the finalizer in one conditional write, while this object still has its own.
+// So the resource has an owner at every moment, and the heir needs no PUT if it asks for the same.
+func (p *pass[T]) bequeath(ctx context.Context, heir T, record drift.Record) error {
+	record.Deletion = nil
+	if record.ID == "" {
+		record.ID, record.APIVersion = p.address.ID.String(), p.address.APIVersion
+	}
+	record.Sequence = max(record.Sequence, recordOf(p.opts.Key, heir).Sequence)
+	// The engine's store is for the heir's own worker, which may be another shard's.
+	_, err := state.NewStore(p.opts.Key, !p.opts.NoSnapshots).Commit(ctx, p.holderOf(heir), record)
+	return err
+}
