@@ -41,7 +41,7 @@ func (p *pass[T]) announceFutile(ctx context.Context, last *drift.Drift) {
 	}
 	advice := "These rules would end it: " + last.Rule
 	if last.Rule == "" {
-		advice = "No rule would end it without hiding other changes"
+		advice = "No rule that is safe to show here would end it: try putless rules suggest"
 	}
 	p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("Drifts again after every PUT: %s. %s", listPaths(futile), advice))
 }
