@@ -69,7 +69,7 @@ func (s *situation) tell() (story, bool) {
 	case engine.Waiting:
 		return s.waitingStory(), true
 	case engine.Paced, engine.Postponed:
-		return story{condition: conditionReconciling, reason: "Paced", message: "Waiting for ARM's quota"}, true
+		return story{condition: conditionReconciling, reason: "Paced", message: "Waiting for ARM's quota, or for it to answer earlier requests"}, true
 	case engine.OperationFailed:
 		return s.operationStory(), true
 	case engine.StoreFailed:

@@ -79,7 +79,7 @@ func puts() []panel {
 		graph("PUTs per minute, by reason", "The troubleshooting page explains each reason.", "short", active(perMinute, sent, "reason"), "{{reason}}"),
 		ranking("Why PUTs were sent", "The ten most frequent pairs of reason and type.",
 			total(sent, "reason, resource_type"), "{{reason}}: {{resource_type}}"),
-		ranking("Types that need a rule", "Futile PUTs: the same path drifts again after every repair. status.futile.rule holds a rule that ends them.",
+		ranking("Types that need a rule", "Futile PUTs: the same path drifts again after every repair. status.futile.rule holds a rule that ends them, if a safe one exists.",
 			total("putless_futile_puts_total"+job, "resource_type"), "{{resource_type}}").
 			Thresholds(colors("orange")),
 	}
