@@ -22,7 +22,7 @@ spec:
         env:
         - {name: UPSTREAM, value: "https://management.azure.com"}
         - {name: DRY_RUN, value: "false"}
-        - {name: GOMEMLIMIT, value: 170MiB}
+        - {name: GOMEMLIMIT, value: 150MiB}
         - name: POD_NAMESPACE
           valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
         ports:

@@ -23,10 +23,14 @@ Point an unmodified client at it, as Azure Service Operator is by AZURE_RESOURCE
 Azure credential: it reads with the headers of the caller's PUT, and sends them to --upstream alone.
 
   POD_NAMESPACE  where the Baselines and the key are kept (default the pod's, then the kubeconfig's)
-  SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)`
+  SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)
+  GOMEMLIMIT     the soft limit on memory (default 150MiB): raise it for more than about 15,000 resources`
 
 // proxyGCPercent suits a heap that is mostly records, which stay. Go's default would double it.
 const proxyGCPercent = 50
+
+// proxyMemoryLimit makes the collector keep up while large bodies are parsed. The binary's own pages come on top.
+const proxyMemoryLimit = 150 << 20
 
 func newProxyCommand() *cobra.Command {
 	var (
@@ -58,6 +62,9 @@ func newProxyCommand() *cobra.Command {
 			klog.SetLogger(cfg.Logger)
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(proxyGCPercent)
+			}
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(proxyMemoryLimit)
 			}
 			return proxy.Run(cmd.Context(), cfg)
 		},

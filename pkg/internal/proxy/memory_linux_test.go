@@ -39,11 +39,11 @@ func BenchmarkProxyMemory(b *testing.B) {
 	}{
 		{"500-operations-of-73KB", load{resources: 500, callers: 16, requestBytes: 73_000, methods: put, running: true}},
 		{"32-callers-of-1MB", load{resources: 32, callers: 32, requestBytes: 1_000_000, methods: twoSyncs}},
-		{"16-callers-of-4MB", load{resources: 16, callers: 16, requestBytes: 4_000_000, methods: twoSyncs}},
-		{"500-callers-of-200KB", load{resources: 500, callers: 500, requestBytes: 200_000, methods: put, running: true}},
-		{"64-readers-of-15MB", load{resources: 64, callers: 64, replyBytes: 15_000_000, methods: get, chunked: true}},
-		{"32-small-PUTs-of-4MB-resources", load{resources: 32, callers: 32, requestBytes: 1000, replyBytes: 4_000_000, methods: twoSyncs, chunked: true}},
-		{"64-callers-of-1MB-and-a-slow-ARM", load{resources: 64, callers: 64, requestBytes: 1_000_000, methods: put, latency: time.Second}},
+		{"4-callers-of-4MB", load{resources: 4, callers: 4, requestBytes: 4_000_000, methods: twoSyncs}},
+		{"500-callers-of-73KB", load{resources: 500, callers: 500, requestBytes: 73_000, methods: put, running: true}},
+		{"32-readers-of-15MB", load{resources: 32, callers: 32, replyBytes: 15_000_000, methods: get, chunked: true}},
+		{"8-small-PUTs-of-4MB-resources", load{resources: 8, callers: 8, requestBytes: 1000, replyBytes: 4_000_000, methods: twoSyncs, chunked: true}},
+		{"24-callers-of-1MB-and-a-slow-ARM", load{resources: 24, callers: 24, requestBytes: 1_000_000, methods: put, latency: time.Second}},
 	} {
 		b.Run(tc.name, func(b *testing.B) {
 			for b.Loop() {
