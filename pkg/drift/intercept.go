@@ -37,12 +37,32 @@ func Intercept(in Input) Decision {
 	case decision.Action == Skip:
 		decision.Record = cmp.Or(decision.Record, witnessed.Record)
 	}
+	if decision.Reason == ReasonRecorded {
+		// Decide would come back for a PUT that is due once there is a baseline. The sender may not, for a whole period.
+		if in.Record = *decision.Record; in.dueReason() != "" {
+			return in.forward(in.dueReason())
+		}
+	}
 	return decision
 }
 
+// forward needs no GET. The last body that was seen tells which values the PUT is to change.
 func (in *Input) forward(reason Reason) Decision {
+	before := facts{Input: *in}
 	in.Observed = Observation{}
-	return *(&facts{Input: *in}).put(reason, nil)
+	decision := *(&facts{Input: *in}).put(reason, nil)
+	if in.Record.Void() {
+		return decision
+	}
+	if before.Observed.Outcome == Unread {
+		if body, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
+			before.Observed = Observation{Outcome: Found, Body: body}
+		}
+	}
+	if sent := decision.Record.LastPut; before.Observed.Outcome == Found {
+		sent.Changes, sent.Adds = before.toBeEnded()
+	}
+	return decision
 }
 
 // insteadOf turns a decision to wait into a PUT, and keeps what it has learnt.
@@ -88,6 +108,16 @@ func (r *Request) Settle(record Record, body []byte, now time.Time) (Record, boo
 	}
 	return record, false
 }
+
+// NotAccepted is Failed for someone else's PUT. It sets no time for the next attempt, which is the sender's business.
+func (r *Record) NotAccepted(kind FailureKind, now time.Time) Record {
+	record := r.Failed(Failure{Kind: kind}, now, 0)
+	record.Retry = nil
+	return record
+}
+
+// MayLand reports whether the write may still be applied.
+func (u *Unanswered) MayLand(now time.Time) bool { return now.Sub(u.Time) < landingWindow }
 
 // Spoiled reports whether the body shows provisioningState Failed after a PUT that has no operation left to poll.
 // The caller must void the record: by the next PUT the state may be Succeeded again, and a password still be the old one.

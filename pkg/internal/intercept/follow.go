@@ -76,8 +76,10 @@ func (x *exchange) sawPoll(r *resource, record drift.Record, seen *read) (drift.
 	case armwire.Succeeded:
 		record.Snapshot = "" // Whatever was witnessed came too early.
 		return x.settle(r, record.Succeeded(x.now())), true
-	case armwire.Failed, armwire.Lost:
+	case armwire.Failed:
 		return record.Voided(), true
+	case armwire.Lost:
+		return record.NotAccepted(drift.Unknown, x.now()), true
 	case armwire.Running:
 		return record.StillRunning(x.now())
 	default:

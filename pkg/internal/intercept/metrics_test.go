@@ -1,7 +1,9 @@
 package intercept
 
 import (
+	"log/slog"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,4 +72,21 @@ func TestAnOperationIsInFlightUntilItEndsOrIsAbandoned(t *testing.T) {
 	want(inFlight, "", 1)
 	c.send(http.MethodDelete, widget, "")
 	want(inFlight, "", 0)
+}
+
+func TestAValueThatAzureDidNotApplyIsReportedOnce(t *testing.T) {
+	w := newWorld(t, armtest.Synchronous)
+	w.azure.Define(widgetType, func(b *armtest.Behavior) { b.ReadOnly = map[string]any{"/properties/size": "small"} })
+	var log strings.Builder
+	w.options.Logger = slog.New(slog.NewTextHandler(&log, nil))
+	want := w.measured()
+	c := w.start()
+	c.forwarded("a")
+	for range 3 {
+		c.send(http.MethodPut, widget, strings.Replace(bodyWith("a"), "small", "large", 1))
+	}
+	want("putless_puts_not_applied_total", strings.ToLower(widgetType), 1)
+	if !strings.Contains(log.String(), `kept the old values" id=`+widget+" paths=[/properties/size]") {
+		t.Errorf("the log does not name the path:\n%s", &log)
+	}
 }

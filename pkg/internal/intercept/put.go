@@ -82,7 +82,8 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded too", "id", r.id.String(), "error", err)
 	r.setTainted(true)
 	c.count(ctx)
-	return x.write()
+	resp, _, err := x.send(r)
+	return resp, err
 }
 
 // prepare reports whether the PUT is one that we can judge.
@@ -160,7 +161,8 @@ func (c *check) skip() (*http.Response, error) {
 	if c.DryRun {
 		c.Metrics.PutSavable(resourceType)
 		c.Metrics.PutSent(resourceType, reasonDryRun)
-		return c.write()
+		resp, _, err := c.send(c.resource)
+		return resp, err
 	}
 	c.Metrics.PutSaved(resourceType)
 	if !c.live.shared {
@@ -193,10 +195,15 @@ func (c *check) count(ctx context.Context) {
 func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http.Response, error) {
 	c.count(ctx)
 	tombstone := c.store.Load(holder).Record
-	resp, err := c.write()
+	resp, reply, err := c.send(c.resource)
 	var next *drift.Record
-	if err == nil && resp.StatusCode/100 == 2 {
-		next = c.accepted(tombstone, resp)
+	switch {
+	case reply == nil:
+		next = new(tombstone.NotAccepted(drift.Unknown, c.resource.unanswered.Time))
+	case reply.Status/100 != 2:
+		next = new(tombstone.NotAccepted(drift.RefusedForNow, c.now()))
+	default:
+		next = c.accepted(tombstone, reply)
 	}
 	// Even a PUT that failed may have been applied, after one that another replica has since recorded.
 	c.advance(ctx, c.resource, tombstone, next)
@@ -204,9 +211,8 @@ func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http
 }
 
 // accepted returns the record after a PUT that Azure took, or nil if the tombstone says all there is to say.
-func (c *check) accepted(tombstone drift.Record, resp *http.Response) *drift.Record {
-	reply, err := buffer(c.Request, resp) // The caller meets the same error when it reads the body.
-	if err != nil || reply.conditional || reply.Foreign() || parsedSize(reply.Body) > maxParsedSize {
+func (c *check) accepted(tombstone drift.Record, reply *read) *drift.Record {
+	if reply.conditional || parsedSize(reply.Body) > maxParsedSize {
 		return nil
 	}
 	operation, kept := reply.Operation(), reply.Body

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 )
 
 const (
@@ -44,6 +45,8 @@ type resource struct {
 	// cached is the holder whose record was last loaded, and so is in the store's memory.
 	cached  string
 	pending *pendingRequest
+	// unanswered is the last write of unknown outcome that this process forwarded.
+	unanswered drift.Unanswered
 }
 
 // lock waits for the resource's turn, or for the caller to give up.

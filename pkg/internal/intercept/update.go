@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/metrics"
@@ -31,6 +32,7 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 			found.Record.Sequence = 0
 		}
 	}
+	found.Record = x.withUnanswered(r, found.Record)
 	return found
 }
 
@@ -68,9 +70,11 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	}
 	committing, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
+	before := x.store.Load(holder).Record
 	if _, err := x.store.Commit(committing, holder, *record); err != nil {
 		return holder, err
 	}
+	x.reportNotApplied(ctx, r, before, *record)
 	if r.owner != holder.Owner() {
 		x.store.Forget(r.owner)
 	}
@@ -78,6 +82,14 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	r.setTainted(false)
 	x.gauge(r, *record)
 	return holder, nil
+}
+
+// reportNotApplied speaks up once, when a stored record is the first to say that Azure kept an old value.
+func (x *exchange) reportNotApplied(ctx context.Context, r *resource, before, after drift.Record) {
+	if slices.ContainsFunc(after.Known, func(d drift.Difference) bool { return d.NotApplied && !slices.Contains(before.Known, d) }) {
+		x.Metrics.NotApplied(r.id.Type())
+		x.Logger.WarnContext(ctx, "Azure accepted a PUT and kept the old values", "id", r.id.String(), "paths", after.NotApplied())
+	}
 }
 
 // advance replaces the record from with next, if set. If another write has come between, nobody knows which of the two Azure took last.
@@ -118,11 +130,16 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 	}
 	r.setTainted(true)
 	r.dropPending()
-	return x.write()
+	resp, reply, err := x.send(r)
+	if reply == nil {
+		x.storeUnanswered(ctx, r, x.mayLand(ctx, r))
+	}
+	return resp, err
 }
 
 // delete is never held up. A record that survives it is harmless, since the next check finds the resource missing.
 func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, error) {
+	unanswered := x.mayLand(ctx, r)
 	x.tracker.taintWithin(r.id)
 	x.Metrics.Untrack(r.id.Key())
 	r.dropPending()
@@ -132,5 +149,6 @@ func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, err
 		x.Logger.WarnContext(ctx, "Cannot remove the records of a deleted resource", "id", r.id.String(), "error", err)
 	}
 	x.store.Forget(r.cached)
+	x.storeUnanswered(forgetting, r, unanswered) // It could land on the resource's successor.
 	return x.write()
 }

@@ -353,3 +353,21 @@ func TestStoppingLetsACallFinishAndStoreItsRecord(t *testing.T) {
 	s.start().sync(widgetID, tagged("shop"))
 	s.wantPuts(widgetID, 1)
 }
+
+func TestAPutThatMayBeOvertakenIsSentAgainAfterADeleteAndARestart(t *testing.T) {
+	s := newScene(t)
+	r := s.start()
+	s.azure.Inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusGatewayTimeout})
+	if _, err := r.try(http.MethodPut, widgetID, tagged("late")); statusOf(err) != http.StatusGatewayTimeout {
+		t.Fatalf("got %v, want the 504", err)
+	}
+	r.do(http.MethodDelete, widgetID, "")
+	r.stop()
+
+	r = s.start()
+	must(t, r.write(widgetID, tagged("shop")))
+	s.wantPuts(widgetID, 2)
+	r.sync(widgetID, tagged("shop"))
+	r.sync(widgetID, tagged("shop"))
+	s.wantPuts(widgetID, 3)
+}
