@@ -219,10 +219,10 @@ func reasonOf(err error) string {
 	return ""
 }
 
-// permanent gives a new role assignment time to spread.
+// permanent gives a new role assignment time to spread, unless Azure has asked for a long wait anyway.
 func (s *situation) permanent(err error) bool {
 	azure, ok := errors.AsType[*arm.Error](err)
-	if ok && azure.Unauthorized() {
+	if ok && azure.Unauthorized() && azure.RetryAfter <= maxBackoff {
 		retry := s.result.Record.Retry
 		return s.setbacks >= drift.UnauthorizedAttempts || retry != nil && retry.Failures >= drift.UnauthorizedAttempts
 	}
