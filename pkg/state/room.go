@@ -31,8 +31,13 @@ func (s stamp) fits(holder Holder) bool {
 	for name, value := range annotations {
 		size += len(name) + len(value)
 	}
+	return size <= maxAnnotationBytes && canGrow(holder, growth)
+}
+
+// canGrow reports whether the whole object stays clear of etcd's limit, as far as it can tell.
+func canGrow(holder Holder, growth int) bool {
 	sized, ok := holder.(Sized)
-	return size <= maxAnnotationBytes && (!ok || sized.Size()+growth <= maxObjectBytes)
+	return !ok || sized.Size()+growth <= maxObjectBytes
 }
 
 // tooLarge recognizes the refusals of etcd, gRPC and the API server. The first two reach a client only as text.

@@ -97,7 +97,7 @@ func (s *Store) Load(holder Holder) Loaded {
 		return Loaded{Source: Nowhere}
 	}
 	trusted := stamp{hash: seen.hash, record: seen.record, snapshot: stored.Snapshot}
-	if trusted.snapshot != "" && !trusted.fits(holder) {
+	if trusted.snapshot != "" && !canGrow(holder, 0) {
 		trusted.snapshot = "" // The record keeps it until it is stored again.
 	}
 	s.remember(owner, &entry{record: stored, stamp: trusted})
