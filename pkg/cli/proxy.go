@@ -24,7 +24,7 @@ Azure credential: it reads with the headers of the caller's PUT, and sends them 
 
   POD_NAMESPACE  where the Baselines and the key are kept (default the pod's, then the kubeconfig's)
   SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)
-  GOMEMLIMIT     the soft limit on memory (default 150MiB): raise it for more than about 15,000 resources`
+  GOMEMLIMIT     the soft limit on memory (default 150MiB): raise it for a fleet much over 10,000 resources`
 
 // proxyGCPercent suits a heap that is mostly records, which stay. Go's default would double it.
 const proxyGCPercent = 50
