@@ -32,6 +32,8 @@ type Input struct {
 type Observation struct {
 	Outcome Outcome
 	Body    []byte
+	// CheckID is set for a body that came over the network, and so may be that of another resource.
+	CheckID bool
 }
 
 // Outcome is how a GET went.

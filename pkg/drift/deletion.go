@@ -28,6 +28,8 @@ const (
 	ReasonUnproven Reason = "Unproven"
 	// ReasonUndeletable means that the resource stays whatever is sent. Some children go only with their parent.
 	ReasonUndeletable Reason = "Undeletable"
+	// ReasonUnconfirmed means that ARM calls the resource deleted, and refuses every GET of it.
+	ReasonUnconfirmed Reason = "Unconfirmed"
 )
 
 // Deletion is how far the DELETEs of a resource have come.
@@ -76,10 +78,11 @@ type DeletionInput struct {
 	Record Record
 	// Observed is the outcome of a GET made after the last DELETE.
 	Observed Observation
-	// Request may be nil. It helps to tell whether a resource whose creation got no answer is ours.
-	Request *Request
-	Now     time.Time
-	Period  time.Duration
+	// Request tells whether a resource whose creation got no answer is ours. Without one it is not, unless TrustPresumed is set.
+	Request       *Request
+	TrustPresumed bool
+	Now           time.Time
+	Period        time.Duration
 }
 
 // deletionChecks is the policy: the first that applies decides. docs/architecture.md has the same rows in the same order.
@@ -90,6 +93,7 @@ var deletionChecks = []check[DeletionInput]{
 	{"someone else's", someoneElses},
 	{"gone", gone},
 	{"undeletable", undeletable},
+	{"unconfirmed", unconfirmed},
 	{"read failed", deletionReadFailed},
 	{"still there", stillThere},
 	{"delete", sendDelete},
@@ -111,11 +115,20 @@ func release(reason Reason) *Decision { return &Decision{Action: Release, Reason
 
 func (in *DeletionInput) answer() DeleteAnswer { return in.Record.deletion().Answer }
 
-// unverified reports whether ownership is only presumed, and no DELETE has been sent on that presumption.
-func (in *DeletionInput) unverified() bool { return in.Record.presumed() && in.Record.Deletion == nil }
+func (in *DeletionInput) unverified() bool { return in.Record.presumed() && !in.TrustPresumed }
+
+// grace is how long a deletion waits for what may still happen in Azure.
+func (in *DeletionInput) grace() time.Duration {
+	return min(landingWindow, max(pace(in.Period), minDeletionGrace))
+}
 
 func (in *DeletionInput) hasNoGet() bool {
 	return in.Observed.Outcome == NoGet && !in.Record.readable()
+}
+
+// refusedAfterDelete reports whether ARM has called the resource gone, and now refuses the GET that would confirm it.
+func (in *DeletionInput) refusedAfterDelete() bool {
+	return in.Observed.Outcome == Refused && (in.answer() == DeleteDone || in.answer() == DeleteMissing)
 }
 
 func notOurs(in *DeletionInput) *Decision {
@@ -145,8 +158,11 @@ func deletionNotRead(in *DeletionInput) *Decision {
 
 // someoneElses catches a resource that another party created after our PUT was lost on the way.
 func someoneElses(in *DeletionInput) *Decision {
-	if !in.unverified() || in.Observed.Outcome != Found || in.Request == nil || !in.Request.WasSent(in.Record) {
+	if !in.unverified() || in.Observed.Outcome != Found {
 		return nil
+	}
+	if in.Request == nil {
+		return release(ReasonUnproven)
 	}
 	if unmet, err := in.Request.differences(in.Observed.Body); err != nil || slices.ContainsFunc(unmet, func(d difference) bool { return !d.withheld }) {
 		return release(ReasonUnproven)
@@ -156,12 +172,12 @@ func someoneElses(in *DeletionInput) *Decision {
 
 func gone(in *DeletionInput) *Decision {
 	answer := in.answer()
-	unreadable := in.hasNoGet() && answer != DeleteDenied || in.Observed.Outcome == Refused && answer == DeleteMissing && !in.Record.readable()
+	unreadable := in.hasNoGet() && answer != DeleteDenied || in.refusedAfterDelete() && !in.Record.readable()
 	if answer == "" || in.Observed.Outcome != Missing && !unreadable {
 		return nil
 	}
 	// A PUT of unknown outcome may yet create the resource. Once it has had its time, one more DELETE settles the matter.
-	landed := in.Record.UnsureSince().Add(min(landingWindow, max(pace(in.Period), minDeletionGrace)))
+	landed := in.Record.UnsureSince().Add(in.grace())
 	switch {
 	case in.Now.Before(landed):
 		return wait(ReasonDeleting, landed.Sub(in.Now))
@@ -177,6 +193,14 @@ func undeletable(in *DeletionInput) *Decision {
 		return release(ReasonUndeletable)
 	}
 	return nil
+}
+
+// unconfirmed serves a credential whose role has gone with the resource.
+func unconfirmed(in *DeletionInput) *Decision {
+	if !in.refusedAfterDelete() || in.Now.Sub(in.Record.Deletion.Sent) < in.grace() {
+		return nil
+	}
+	return release(ReasonUnconfirmed)
 }
 
 func deletionReadFailed(in *DeletionInput) *Decision {
@@ -207,6 +231,11 @@ func stillThere(in *DeletionInput) *Decision {
 func sendDelete(in *DeletionInput) *Decision {
 	record, deletion := in.Record.Voided(), in.Record.deletion()
 	deletion.Sent, deletion.Answer = in.Now, ""
-	record.Deletion, record.Readable = &deletion, record.Readable || in.Observed.Outcome == Found
+	record.Deletion = &deletion
+	if in.Observed.Outcome == Found {
+		record.Readable, record.Presumed = true, false
+	} else if in.Record.At(StageSucceeded) && !in.Record.readable() {
+		record.Unanswered = in.Record.unansweredAt(in.Record.Write.Since) // The resource may read as missing until it is made.
+	}
 	return &Decision{Action: Delete, Reason: ReasonDeleting, Record: &record}
 }

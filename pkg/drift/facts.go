@@ -3,6 +3,7 @@ package drift
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // facts is what the checks go by: the input, and what follows from it. The costly parts are worked out on first use.
@@ -45,13 +46,30 @@ func gather(in Input) *facts {
 	return f
 }
 
-// proven returns the observation, but takes a 405 for a failed read if the type is known to have a GET: one has
-// worked before, or a rule preserves values that only a GET can supply.
+// proven returns the observation, or a failed read if what is known of the resource contradicts it.
 func (in *Input) proven() Observation {
-	if in.Observed.Outcome == NoGet && (in.Record.readable() || !in.Request.rules.AlwaysPut() && in.Request.mask().Preserves()) {
+	if in.Observed.Outcome == NoGet && in.hasGet() || in.Observed.CheckID && in.isAnotherResource() {
 		return Observation{Outcome: Unavailable}
 	}
 	return in.Observed
+}
+
+// hasGet reports whether a GET has worked before, or a rule preserves values that only a GET can supply.
+func (in *Input) hasGet() bool {
+	return in.Record.readable() || !in.Request.rules.AlwaysPut() && in.Request.mask().Preserves()
+}
+
+// isAnotherResource allows for providers that state an ID in their own way, or not at all, as long as they always do.
+// With no baseline to tell, such a body is not trusted to supply the values that a PUT must preserve.
+func (in *Input) isAnotherResource() bool {
+	stated := textAt(in.Observed.Body, "id")
+	if strings.EqualFold(stated, in.Request.desired.ID) {
+		return false
+	}
+	if baseline, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
+		return !strings.EqualFold(stated, textAt(baseline, "id"))
+	}
+	return in.Request.mask().Preserves() && (stated != "" || !hasProperties(in.Observed.Body))
 }
 
 func (in *Input) readFailed() bool {

@@ -32,8 +32,11 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
 	record.Write = &Write{Stage: StageSent, Since: f.Now, MayHaveExisted: f.Observed.Outcome != Missing}
 	record.Readable = record.Readable || f.Observed.Outcome == Found
-	if f.Observed.Outcome == Missing && record.Presumed && f.Now.Sub(f.Record.UnsureSince()) >= landingWindow {
-		record.Written, record.Presumed, record.Unanswered = false, false, nil // That PUT never landed.
+	if f.Observed.Outcome == Missing {
+		if unsure := f.Record.UnsureSince(); record.Presumed && !record.Readable && f.Now.Sub(unsure) >= landingWindow {
+			record.Written, record.Unanswered = false, nil // That PUT never landed.
+		}
+		record.Presumed = record.Written
 	}
 	if f.ForcePut != "" {
 		record.Forced = f.forceDigest()

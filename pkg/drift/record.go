@@ -32,7 +32,8 @@ type Record struct {
 
 	// Written says that the resource is ours to delete. Ask Owns, which also counts the write in flight.
 	Written bool `json:"written,omitempty"`
-	// Presumed says that Written rests on nothing but a PUT of unknown outcome, sent when the resource did not exist.
+	// Presumed says that the resource was missing after the last PUT that Azure is known to have accepted, if any.
+	// Whatever is there now may have been made by a PUT of unknown outcome, or by someone else.
 	Presumed bool `json:"presumed,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`
@@ -155,16 +156,22 @@ func (r *Record) NotApplied() []string {
 // Voided returns the record without its baseline and with no write in flight. The known differences stay.
 func (r *Record) Voided() Record {
 	void := *r
-	void.Written, void.Readable = r.Owns(), r.readable()
+	void.Written, void.Presumed, void.Readable = r.Owns(), r.presumed(), r.readable()
 	if r.At(StageSent) {
-		void.Presumed, void.Unanswered = r.presumed(), r.unansweredAt(r.Write.Since)
+		void.Unanswered = r.unansweredAt(r.Write.Since)
 	}
 	void.Request, void.Rules, void.Hash, void.Snapshot, void.Recorded = "", "", "", "", time.Time{}
 	void.Write, void.BusySince = nil, time.Time{}
 	return void
 }
 
-func (r *Record) presumed() bool { return r.Presumed || r.At(StageSent) && !r.Written && r.Owns() }
+func (r *Record) presumed() bool {
+	if r.Presumed || !r.Written {
+		return r.Presumed || r.At(StageSent) && r.Owns()
+	}
+	// The first release set Written after any PUT of unknown outcome, and never set Readable.
+	return r.Void() && !r.Readable && (r.Write == nil || r.At(StageSent)) && r.LastPut != nil && r.LastPut.Reason == ReasonNoRecord
+}
 
 func (r *Record) readable() bool { return r.Readable || r.Hash != "" }
 

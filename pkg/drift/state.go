@@ -8,16 +8,21 @@ import (
 )
 
 // provisioningState returns properties.provisioningState, or "" if the body has none.
-func provisioningState(body []byte) string {
+func provisioningState(body []byte) string { return textAt(body, "properties", "provisioningState") }
+
+// textAt returns the string that the member names lead to, or "".
+func textAt(body []byte, names ...string) string {
 	decoder := newDecoder(body)
-	if !seekMember(decoder, "properties") || !seekMember(decoder, "provisioningState") || decoder.PeekKind() != '"' {
+	for _, name := range names {
+		if !seekMember(decoder, name) {
+			return ""
+		}
+	}
+	text, _ := decoder.ReadToken() // Broken JSON is reported by whatever reads the body next.
+	if text.Kind() != '"' {
 		return ""
 	}
-	state, _ := decoder.ReadToken() // Broken JSON is reported by whatever reads the body next.
-	if state.Kind() != '"' {
-		return ""
-	}
-	return state.String()
+	return text.String()
 }
 
 func hasProperties(body []byte) bool {

@@ -13,11 +13,13 @@ import (
 type Removal struct {
 	Request *drift.Request
 	Period  time.Duration
+
+	trustPresumed bool
 }
 
-// Delete is Remove with nothing known of the object.
+// Delete is Remove with nothing known of the object. It takes a resource whose creation got no answer for ours.
 func (e *Engine) Delete(ctx context.Context, target Target) Result {
-	return e.Remove(ctx, target, Removal{})
+	return e.Remove(ctx, target, Removal{trustPresumed: true})
 }
 
 // Remove takes one step towards the resource being gone. It sends at most one DELETE. The caller must Scrub its error.
@@ -25,7 +27,8 @@ func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Res
 	s, _ := e.begin(target)
 	for sent := false; ; {
 		decision := drift.DecideDeletion(drift.DeletionInput{
-			Record: s.result.Record, Observed: s.reading.Observation, Request: removal.Request, Now: s.now(), Period: removal.Period,
+			Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
+			Request: removal.Request, TrustPresumed: removal.trustPresumed, Period: removal.Period,
 		})
 		s.result.Decision = decision
 

@@ -24,6 +24,20 @@ func TestDeletionNeedsProofOfOwnership(t *testing.T) {
 		"existed, timed out":      {func(r *rig) { theirs(r); r.inject(timedOut); r.sync() }, drift.ReasonUnproven},
 		"existed, killed":         {func(r *rig) { theirs(r); r.inject(badRequest); r.syncAndDie(); r.sync() }, drift.ReasonUnproven},
 		"killed, and then theirs": {func(r *rig) { r.inject(badRequest); r.syncAndDie(); theirs(r) }, drift.ReasonUnproven},
+		"killed, edited, and then theirs": {func(r *rig) {
+			r.inject(badRequest)
+			r.syncAndDie()
+			r.declare(widget(2, "first"), "")
+			theirs(r)
+		}, drift.ReasonUnproven},
+		"deleted outside, refused, and then theirs": {func(r *rig) {
+			r.settle()
+			r.must(r.azure.Delete(widgetID))
+			r.inject(badRequest)
+			r.until(r.sync, engine.WriteRefused)
+			theirs(r)
+		}, drift.ReasonUnproven},
+		"theirs while the deletion waits": {func(r *rig) { r.inject(timedOut); r.sync(); r.remove(); theirs(r) }, drift.ReasonUnproven},
 		"theirs between two tries": {func(r *rig) {
 			r.inject(badRequest)
 			r.pass(r.sync().After)
@@ -132,4 +146,33 @@ func TestDeleteWithADeadURLBacksOff(t *testing.T) {
 	if deletes := r.azure.Counts().Deletes; deletes < 3 || deletes > 30 || result.Phase == engine.Deleted {
 		t.Errorf("%d DELETEs in ten minutes, ending in phase %d", deletes, result.Phase)
 	}
+}
+
+func TestDeletionOutwaitsACreateThatWasOnlyAccepted(t *testing.T) {
+	r := newRig(t)
+	r.inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusAccepted, Shape: armtest.EmptyError})
+	r.sync()
+	r.until(r.remove, engine.Deleting)
+	r.must(r.azure.Put(widgetID, widget(1, "first")))
+	r.until(r.remove, engine.Deleted)
+	r.wantExists(false)
+}
+
+func TestDeletionThatNoGetMayConfirmEnds(t *testing.T) {
+	r := restingRig(t)
+	r.inject(armtest.Fault{Method: http.MethodGet, Count: armtest.Forever, Status: http.StatusForbidden, Code: "AuthorizationFailed"})
+	if reason := r.until(r.remove, engine.Abandoned).Decision.Reason; reason != drift.ReasonUnconfirmed {
+		t.Errorf("ended for %s", reason)
+	}
+}
+
+func TestRecordOfTheFirstReleaseProvesNoTakeover(t *testing.T) {
+	r := newRig(t)
+	r.must(r.azure.Put(widgetID, `{"properties": {"size": 7}}`))
+	_, err := r.engine.Store.Save(t.Context(), r.holder, drift.Record{ID: widgetID, Written: true, LastPut: &drift.Sent{Reason: drift.ReasonNoRecord}})
+	r.must(err)
+	r.inject(badRequest)
+	r.sync()
+	r.until(r.remove, engine.Abandoned)
+	r.wantExists(true)
 }

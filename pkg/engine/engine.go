@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -165,7 +166,7 @@ func (s *step) read(ctx context.Context, urgency arm.Urgency) *Result {
 }
 
 func (s *step) readFailed(ctx context.Context) Result {
-	cause := s.reading.Err
+	cause := cmp.Or(s.reading.Err, observe.ErrAnotherResource)
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && s.reading.Outcome == drift.NoGet {
 		doubted := *azure
 		doubted.Class, doubted.Message = arm.Transient, "the GET was refused. If this type has no GET, give it the rule alwaysPut"

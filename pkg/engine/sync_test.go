@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"testing"
@@ -17,7 +18,13 @@ var (
 )
 
 func TestAnswerThatProvesNothingDrawsNoPut(t *testing.T) {
-	for name, fault := range notARMs {
+	faults := map[string]armtest.Fault{
+		"a gateway's 502":           {Status: http.StatusBadGateway, Body: page},
+		"unknown JSON":              {Status: http.StatusOK, Body: `{"upstream": "starting"}`},
+		"a namesake in other group": {Status: http.StatusOK, Body: `{"id": "` + groupID + "2/providers/" + widgetType + `/w", "properties": {}}`},
+	}
+	maps.Copy(faults, notARMs)
+	for name, fault := range faults {
 		fault.Method = http.MethodGet
 		for situation, arrange := range map[string]func(*rig){
 			"at rest":     func(*rig) {},

@@ -74,6 +74,8 @@ func (p *pass[T]) remove(ctx context.Context) error {
 		return nil
 	case reason == drift.ReasonUndeletable:
 		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
+	case reason == drift.ReasonUnconfirmed:
+		return p.release(ctx, corev1.EventTypeWarning, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
 	case reason == drift.ReasonUnproven, p.result.Record.Sequence == 0: // With no record, the finalizer still says that a PUT was sent.
 		return p.abandon(ctx, "nothing proves that this object wrote it. If it is not wanted, delete it in Azure")
 	}
@@ -87,7 +89,7 @@ func (p *pass[T]) abandon(ctx context.Context, why string) error {
 // removal has a request only where the record does not settle whose the resource is. Building one reads Secrets.
 func (p *pass[T]) removal(ctx context.Context) engine.Removal {
 	var removal engine.Removal
-	if record := p.record(); record.Presumed || record.At(drift.StageSent) {
+	if record := p.record(); record.Voided().Presumed {
 		if goal, err := p.goal(ctx); err == nil {
 			removal.Request = goal.Request
 		}

@@ -11,15 +11,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Foreign reports whether the answer to a GET, PUT, PATCH or DELETE of a resource claims something, and cannot be
-// ARM's own: a gateway's page, say, or another resource. It is false for the errors from which nothing is concluded.
+// Foreign reports whether the answer to a GET, PUT, PATCH or DELETE of a resource cannot be ARM's own:
+// a gateway's page, say, or another resource. Of the errors of a write, it judges only the 404 and the 405.
 func (r Response) Foreign() bool {
 	body := bytes.TrimSpace(r.Body)
 	switch {
 	case r.Status == http.StatusNotFound:
 		return len(body) > 0 && !r.isNotFoundError(body)
-	case r.Status == http.StatusMethodNotAllowed:
-		return len(body) > 0 && !json.Valid(body) && !xmlMessage.Match(body)
+	case r.Status == http.StatusMethodNotAllowed, !r.succeeded() && r.Method == http.MethodGet:
+		isPage := len(body) > 0 && !json.Valid(body) && !xmlMessage.Match(body)
+		return isPage || len(body) == 0 && r.Status >= http.StatusInternalServerError
 	case !r.succeeded():
 		return false
 	case r.Method == http.MethodGet:
@@ -68,8 +69,8 @@ func hasError(body []byte) bool {
 
 // statusWords are what errors, health checks and lists are made of. A resource without an id has other members too.
 var statusWords = []string{
-	"code", "count", "detail", "details", "innererror", "message", "nextlink", "ok", "path", "requestid", "result",
-	"status", "statuscode", "success", "target", "timestamp", "title", "traceid", "type",
+	"code", "count", "description", "detail", "details", "id", "message", "msg", "nextlink", "ok", "path", "reason", "requestid",
+	"result", "status", "statuscode", "success", "target", "timestamp", "title", "traceid", "type", "version",
 }
 
 // isResource stops at the id, which is usually the first member, since it runs on every GET.
@@ -94,7 +95,7 @@ func isResource(body []byte, path string) bool {
 			id, _ := jsontext.AppendUnquote(nil, value) // Invalid UTF-8 is replaced, and then fails to match.
 			return sameResource(string(id), path)
 		case kind == 'n', name == "value" && kind == '[', slices.Contains(statusWords, name):
-		case name == "error", name == "odata.error":
+		case strings.Contains(name, "error"):
 			failure = true
 		default:
 			substance = true

@@ -39,20 +39,25 @@ func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string) 
 	if err != nil {
 		return Failure(id, err)
 	}
-	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: resource.Body}, tagged: resource}
+	return Reading{Observation: found(resource.Body), tagged: resource}
 }
 
 // Reply reads the answer to a GET that another client has sent.
 func Reply(id arm.ID, response armwire.Response) Reading {
+	if failure := response.Failure(); failure != nil {
+		return Failure(id, &arm.Error{
+			Status: failure.Status, Code: failure.Code, Message: failure.Message, RetryAfter: failure.RetryAfter,
+			Class: arm.Class(failure.Class), Foreign: response.Foreign(),
+		})
+	}
 	if response.Foreign() {
 		return Failure(id, foreign(response.Status))
 	}
-	if failure := response.Failure(); failure != nil {
-		return Failure(id, &arm.Error{
-			Status: failure.Status, Code: failure.Code, Message: failure.Message, RetryAfter: failure.RetryAfter, Class: arm.Class(failure.Class),
-		})
-	}
-	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: response.Body}, tagged: response}
+	return Reading{Observation: found(response.Body), tagged: response}
+}
+
+func found(body []byte) drift.Observation {
+	return drift.Observation{Outcome: drift.Found, Body: body, CheckID: true}
 }
 
 // Failure reads the error of a GET, or of a DELETE, whose 404 and 405 mean the same.
@@ -69,12 +74,16 @@ func Written(reply arm.Reply, err error) (arm.Reply, error) {
 	return reply, unlessForeign(err)
 }
 
+// unlessForeign replaces the errors that would otherwise say something of the resource.
 func unlessForeign(err error) error {
-	if azure, ok := errors.AsType[*arm.Error](err); ok && azure.Foreign {
+	if azure, ok := errors.AsType[*arm.Error](err); ok && azure.Foreign && (azure.Status == http.StatusNotFound || azure.Status == http.StatusMethodNotAllowed) {
 		return foreign(azure.Status)
 	}
 	return err
 }
+
+// ErrAnotherResource is the cause when the decision rejects a body that was found.
+var ErrAnotherResource error = foreign(http.StatusOK)
 
 // foreign quotes none of the body, which could be anybody's.
 func foreign(status int) *arm.Error {

@@ -79,6 +79,10 @@ func TestWhatAGetProves(t *testing.T) {
 		"a 404 about a subscription": {answer{404, `{"error": {"code": "SubscriptionNotFound"}}`}, drift.Refused},
 		"ARM's 405":                  {answer{405, `{"Message": "No GET."}`}, drift.NoGet},
 		"a gateway's 405":            {answer{405, page}, drift.Unavailable},
+		"a gateway's 502":            {answer{502, page}, drift.Unavailable},
+		"a gateway's 403":            {answer{403, page}, drift.Unavailable},
+		"a list of errors":           {answer{200, `{"errors": [{"code": 1}]}`}, drift.Unavailable},
+		"an operation":               {answer{200, `{"id": "1", "status": "Succeeded"}`}, drift.Unavailable},
 		"a 429":                      {answer{429, ""}, drift.Unavailable},
 		"a 403":                      {answer{403, ""}, drift.Refused},
 	} {
