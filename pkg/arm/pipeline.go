@@ -14,7 +14,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
-	"github.com/putless/putless/pkg/internal/armwire"
+	"github.com/putless/putless/pkg/internal/azure/armwire"
 )
 
 // Every worker talks to one host, for which net/http keeps 2 by default.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/termtext"
+	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
 const diffHelp = `Say whether a resource would be PUT and why, with old and new values, and which rule hides each other change.
@@ -53,7 +53,7 @@ func newDiffCommand() *cobra.Command {
 				return err
 			}
 			if out := cmd.OutOrStdout(); output.json {
-				_, err = fmt.Fprintln(out, termtext.JSON(report))
+				_, err = fmt.Fprintln(out, textutil.JSON(report))
 			} else {
 				_, err = fmt.Fprint(out, report.Text(wantsColor(out)))
 			}

@@ -16,12 +16,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/diffreport"
-	"github.com/putless/putless/pkg/internal/jsonfile"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/inspect/diffreport"
+	"github.com/putless/putless/pkg/internal/inspect/replay"
 	"github.com/putless/putless/pkg/internal/operator"
 	"github.com/putless/putless/pkg/internal/proxy"
-	"github.com/putless/putless/pkg/internal/replay"
-	"github.com/putless/putless/pkg/internal/rulefile"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -136,7 +136,7 @@ func readBody(cmd *cobra.Command, file string) ([]byte, error) {
 	if len(data) > maxBodyFileBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB", name, maxBodyFileBytes>>20)
 	}
-	body, err := jsonfile.Object(data)
+	body, err := jsonutil.Object(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/diffreport"
-	"github.com/putless/putless/pkg/internal/termtext"
+	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/inspect/diffreport"
 )
 
 func newRulesExplainCommand() *cobra.Command {
@@ -36,7 +36,7 @@ func newRulesExplainCommand() *cobra.Command {
 			}
 			out := cmd.OutOrStdout()
 			if output.json {
-				_, err := fmt.Fprintln(out, termtext.JSON(all))
+				_, err := fmt.Fprintln(out, textutil.JSON(all))
 				return err
 			}
 			printRules(out, all)
@@ -67,9 +67,9 @@ func printRules(out io.Writer, all []*diffreport.Rule) {
 			if previous != "" {
 				fmt.Fprintln(out)
 			}
-			fmt.Fprintln(out, termtext.Escape(heading))
+			fmt.Fprintln(out, textutil.Escape(heading))
 		}
 		previous = heading
-		fmt.Fprintf(out, "%6d  %s\n", rule.Line, termtext.Escape(rule.Text))
+		fmt.Fprintf(out, "%6d  %s\n", rule.Line, textutil.Escape(rule.Text))
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/swagger"
+	"github.com/putless/putless/pkg/internal/ruletools/swagger"
 )
 
 func newRulesGenerateCommand() *cobra.Command {

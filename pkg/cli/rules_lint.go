@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/rulelint"
-	"github.com/putless/putless/pkg/internal/termtext"
+	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/ruletools/rulelint"
 )
 
 const (
@@ -48,7 +48,7 @@ func newRulesLintCommand() *cobra.Command {
 				return err
 			}
 			for _, problem := range result.Problems {
-				fmt.Fprintln(cmd.OutOrStdout(), termtext.Escape(problem.String()))
+				fmt.Fprintln(cmd.OutOrStdout(), textutil.Escape(problem.String()))
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "entries: %d, cases: %d, problems: %d\n", result.Entries, result.Cases, len(result.Problems))
 			if len(result.Problems) > 0 {

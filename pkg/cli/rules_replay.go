@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/replay"
-	"github.com/putless/putless/pkg/internal/termtext"
+	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/inspect/replay"
 )
 
 const rulesTestHelp = `Decide each case in files of JSON Lines, plain or gzip. - is standard input.
@@ -47,9 +47,9 @@ func newRulesTestCommand() *cobra.Command {
 					return err
 				}
 				if met := tally.Add(c, outcome); output.json {
-					_, err = fmt.Fprintln(out, termtext.JSON(caseResult{c.Name, outcome.Action, outcome.Reason, outcome.Paths}))
+					_, err = fmt.Fprintln(out, textutil.JSON(caseResult{c.Name, outcome.Action, outcome.Reason, outcome.Paths}))
 				} else if !met {
-					_, err = fmt.Fprintln(out, termtext.Escape(fmt.Sprintf("%s: %q expects %s, and gives %s", c.Where, c.Name, c.Expect, outcome)))
+					_, err = fmt.Fprintln(out, textutil.Escape(fmt.Sprintf("%s: %q expects %s, and gives %s", c.Where, c.Name, c.Expect, outcome)))
 				}
 				return err
 			})

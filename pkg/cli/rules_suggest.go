@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/diffreport"
-	"github.com/putless/putless/pkg/internal/replay"
-	"github.com/putless/putless/pkg/internal/suggest"
+	"github.com/putless/putless/pkg/internal/inspect/diffreport"
+	"github.com/putless/putless/pkg/internal/inspect/replay"
+	"github.com/putless/putless/pkg/internal/ruletools/suggest"
 )
 
 const rulesSuggestHelp = `Turn a drift into a rule entry, its cases and the draft of an ADR, which together pass 'putless rules lint'.

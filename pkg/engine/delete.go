@@ -6,7 +6,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/observe"
+	"github.com/putless/putless/pkg/internal/azure/observe"
 )
 
 // Removal is what a deletion may know of the object. Its fields are those of drift.DeletionInput.

@@ -11,7 +11,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/observe"
+	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/state"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/observe"
+	"github.com/putless/putless/pkg/internal/azure/observe"
 )
 
 // syncStep is a step towards a goal.

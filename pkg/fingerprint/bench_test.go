@@ -10,8 +10,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/corpus"
-	"github.com/putless/putless/pkg/internal/role"
+	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/testing/corpus"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -63,7 +63,7 @@ func prune(tree any, cursor rules.Cursor) {
 	switch v := tree.(type) {
 	case map[string]any:
 		for name, member := range v {
-			if next := step(name); member == nil || role.Of([]byte(name)).IsBookkeeping() || next.Has(rules.Ignore) || next.Has(rules.Preserve) {
+			if next := step(name); member == nil || membername.Of([]byte(name)).IsBookkeeping() || next.Has(rules.Ignore) || next.Has(rules.Preserve) {
 				delete(v, name)
 			} else {
 				prune(member, next)

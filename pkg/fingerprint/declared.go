@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/lower"
-	"github.com/putless/putless/pkg/internal/role"
+	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
 // maxAnonymous bounds the search among array elements that have no identity, and so keeps time linear.
@@ -63,7 +63,7 @@ func (d *declared) member(name string) *declared {
 	}
 	d.index()
 	var buffer [64]byte
-	return d.members[string(lower.Append(buffer[:0], name))]
+	return d.members[string(textutil.AppendLower(buffer[:0], name))]
 }
 
 // elements stands for any element. An array declared empty still speaks of them: there should be none.
@@ -164,7 +164,7 @@ func namesBookkeeping(value any) bool {
 	switch v := value.(type) {
 	case map[string]any:
 		for name, member := range v {
-			if role.Of([]byte(name)).IsBookkeeping() || namesBookkeeping(member) {
+			if membername.Of([]byte(name)).IsBookkeeping() || namesBookkeeping(member) {
 				return true
 			}
 		}

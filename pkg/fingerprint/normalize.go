@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/lower"
-	"github.com/putless/putless/pkg/internal/role"
+	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
 const (
@@ -143,7 +143,7 @@ func (n *normalizer) text(quoted []byte, fold folding) []byte {
 		content, _ = jsontext.AppendUnquote(nil, quoted) // The only error left is broken UTF-8.
 	}
 	if !n.verbatim && (fold != foldIDs || isARMID(content)) {
-		n.folded = lower.Append(n.folded[:0], content)
+		n.folded = textutil.AppendLower(n.folded[:0], content)
 		content = n.folded
 		if fold == foldCaseAndSpaces {
 			content = bytes.ReplaceAll(content, []byte(" "), nil)
@@ -215,10 +215,10 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	if parent != nil {
 		at = parent.member(string(name))
 	}
-	named := role.Of(name)
+	named := membername.Of(name)
 	// Outside ARM's own envelope, a request that declares such a name shows that it is the user's.
 	bookkeeping := !in.userData && named.IsBookkeeping() && (in.envelope || at == nil || at.declared == nil)
-	mayFail := bookkeeping && !in.own && named == role.State
+	mayFail := bookkeeping && !in.own && named == membername.State
 	inside := in.member(named)
 
 	start := len(n.out)
@@ -242,19 +242,19 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	return true, nil
 }
 
-func (in setting) member(named role.Role) setting {
-	properties := in.envelope && named == role.Properties
+func (in setting) member(named membername.Kind) setting {
+	properties := in.envelope && named == membername.Properties
 	fold := foldIDs
 	switch {
 	case in.depth > 1:
-	case named == role.Caseless:
+	case named == membername.Caseless:
 		fold = foldCase
-	case named == role.Location:
+	case named == membername.Location:
 		fold = foldCaseAndSpaces
 	}
 	return setting{
 		depth:    in.depth,
-		userData: in.userData || named == role.UserData,
+		userData: in.userData || named == membername.UserData,
 		envelope: properties,
 		own:      properties && in.depth == 1,
 		fold:     fold,

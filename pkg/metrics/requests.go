@@ -10,7 +10,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
-	"github.com/putless/putless/pkg/internal/armwire"
+	"github.com/putless/putless/pkg/internal/azure/armwire"
 )
 
 // maxPeekBytes is far more than any 429 needs to state its cause.

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/putless/putless/pkg/internal/claim"
-	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/kube/claim"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 // rival is the object that keeps another from a resource.

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 // memory is what is kept of an object between syncs. Only the worker that has the object touches it.

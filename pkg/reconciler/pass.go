@@ -13,7 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 // notStepped is the phase of a pass that has not reached the engine. The zero Phase would pass for a complete sync.

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/claim"
+	"github.com/putless/putless/pkg/internal/kube/claim"
 )
 
 // The index of objects by claim. Its key is that of the resource if a record names one, and otherwise one of these.

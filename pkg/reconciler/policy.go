@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 // Policy says what may be written to Azure for an object.

@@ -19,7 +19,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/namespaces"
+	"github.com/putless/putless/pkg/internal/kube/namespaces"
 )
 
 type reconciler[T client.Object] struct {

@@ -3,7 +3,7 @@ package reconciler
 import (
 	"context"
 
-	"github.com/putless/putless/pkg/internal/claim"
+	"github.com/putless/putless/pkg/internal/kube/claim"
 	"github.com/putless/putless/pkg/state"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/putless/putless/ignorerules"
-	"github.com/putless/putless/pkg/internal/rulefile"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 )
 
 // builtinLabel is the directory under which built-in files are named.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/putless/putless/pkg/internal/rulefile"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 )
 
 // maxCachedSets bounds memory when callers invent resource types.

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/putless/putless/pkg/internal/lower"
-	"github.com/putless/putless/pkg/internal/rulefile"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
 // Cursor follows the rules down a body. It is empty once no rule can match at or below its position.
@@ -66,7 +66,7 @@ func (c Cursor) Step(names ...string) Cursor {
 	var next Cursor
 	var buffer [64]byte
 	for _, name := range names {
-		folded := lower.Append(buffer[:0], name)
+		folded := textutil.AppendLower(buffer[:0], name)
 		for _, n := range c.nodes {
 			if child := n.literals[string(folded)]; child != nil {
 				next = next.with(child)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/rulefile"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 )
 
 // Kind is the key under which a rule is written.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/putless/putless/pkg/internal/rulefile"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 )
 
 const watchInterval = time.Second

@@ -18,7 +18,7 @@ import (
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/internal/controlplane"
+	"github.com/putless/putless/pkg/internal/kube/controlplane"
 )
 
 var kube client.Client

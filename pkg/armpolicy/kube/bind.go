@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/internal/step/intercept"
 	"github.com/putless/putless/pkg/state"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/armtest"
-	"github.com/putless/putless/pkg/internal/controlplane"
+	"github.com/putless/putless/pkg/internal/kube/controlplane"
 )
 
 const (

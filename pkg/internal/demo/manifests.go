@@ -19,7 +19,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
-	"github.com/putless/putless/pkg/internal/textfile"
+	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
 // manifest is one Kubernetes object, and the place in the user's files to blame for it.
@@ -91,7 +91,7 @@ func readTree(tree fs.FS, root string) ([]manifest, error) {
 }
 
 func parseFile(name string, data []byte) ([]manifest, error) {
-	text, err := textfile.Decode(data)
+	text, err := textutil.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/putless/putless/pkg/armtest"
-	"github.com/putless/putless/pkg/internal/controlplane"
+	"github.com/putless/putless/pkg/internal/kube/controlplane"
 )
 
 const operatorNamespace = "putless-system"

@@ -9,7 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/putless/putless/pkg/internal/controlplane"
+	"github.com/putless/putless/pkg/internal/kube/controlplane"
 )
 
 // testAccess is a part of TestRun, whose API server it shares.

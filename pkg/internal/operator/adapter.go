@@ -10,7 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/tenant"
+	"github.com/putless/putless/pkg/internal/azure/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 )
 

@@ -20,7 +20,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
-	"github.com/putless/putless/pkg/internal/tenant"
+	"github.com/putless/putless/pkg/internal/azure/tenant"
 )
 
 const groupID = "/subscriptions/s/resourceGroups/rg"

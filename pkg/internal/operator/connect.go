@@ -11,8 +11,8 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/goal"
-	"github.com/putless/putless/pkg/internal/tenant"
+	"github.com/putless/putless/pkg/internal/azure/tenant"
+	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/reconciler"
 )
 

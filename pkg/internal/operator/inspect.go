@@ -19,9 +19,9 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/diffreport"
-	"github.com/putless/putless/pkg/internal/goal"
-	"github.com/putless/putless/pkg/internal/namespaces"
+	"github.com/putless/putless/pkg/internal/inspect/diffreport"
+	"github.com/putless/putless/pkg/internal/kube/namespaces"
+	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
 )

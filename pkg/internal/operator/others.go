@@ -17,7 +17,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/goal"
+	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/state"
 )
 

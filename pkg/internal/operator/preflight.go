@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/internal/tenant"
+	"github.com/putless/putless/pkg/internal/azure/tenant"
 )
 
 const tokenTimeout = 15 * time.Second

@@ -29,8 +29,8 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/tenant"
-	"github.com/putless/putless/pkg/internal/workers"
+	"github.com/putless/putless/pkg/internal/azure/tenant"
+	"github.com/putless/putless/pkg/internal/kube/workers"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"

@@ -25,7 +25,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/internal/step/intercept"
 	"github.com/putless/putless/pkg/state"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/diffreport"
+	"github.com/putless/putless/pkg/internal/inspect/diffreport"
 	"github.com/putless/putless/pkg/internal/proxy"
 	"github.com/putless/putless/pkg/rules"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/internal/step/intercept"
 )
 
 const (

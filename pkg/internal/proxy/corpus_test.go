@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/corpus"
-	"github.com/putless/putless/pkg/internal/replay"
+	"github.com/putless/putless/pkg/internal/inspect/replay"
+	"github.com/putless/putless/pkg/internal/testing/corpus"
 	"github.com/putless/putless/pkg/rules"
 )
 

@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/armwire"
-	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/internal/step/intercept"
 )
 
 var errUnreadableRequest = errors.New("the request's body broke off")

@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/internal/step/intercept"
 )
 
 const scheme = "https://"

@@ -23,7 +23,7 @@ import (
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/intercept"
+	"github.com/putless/putless/pkg/internal/step/intercept"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
 )

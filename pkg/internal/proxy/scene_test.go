@@ -36,7 +36,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
-	"github.com/putless/putless/pkg/internal/controlplane"
+	"github.com/putless/putless/pkg/internal/kube/controlplane"
 	"github.com/putless/putless/pkg/internal/proxy"
 )
 

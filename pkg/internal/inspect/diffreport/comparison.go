@@ -1,0 +1,146 @@
+// Package diffreport says whether a resource would be PUT and why, with values, and which rules hide the other changes.
+package diffreport
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/internal/inspect/replay"
+	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Comparison is a decision and what it rests on. Its bodies hold secrets.
+type Comparison struct {
+	Name, ID, Type, APIVersion string
+	Rules                      *rules.Set
+	// Baseline is nil without a snapshot, and Observed if the resource was not found.
+	replay.Bodies
+	// Secrets are the values that came from a secret store, by path.
+	Secrets map[string]string
+	Record  drift.Record
+
+	// Action is Put, Skip or, while a write of ours is under way, Wait.
+	Action drift.Action
+	Reason drift.Reason
+	Paths  []string
+	Notes  []string
+}
+
+const busyNote = "The provisioningState is not one of rest, so the operator waits. This is what follows once it settles."
+
+// FromCase compares the bodies of a case.
+func FromCase(set *rules.Set, c replay.Case) (*Comparison, error) {
+	outcome, err := replay.Run(set, c.Bodies)
+	if err != nil {
+		return nil, err
+	}
+	comparison := &Comparison{
+		Name: c.Name, Type: c.Type, APIVersion: c.APIVersion, Rules: set, Bodies: c.Bodies,
+		Action: outcome.Action, Reason: outcome.Reason, Paths: outcome.Paths,
+	}
+	comparison.noteIf(outcome.Busy, busyNote)
+	return comparison, nil
+}
+
+// Held is an object, of any kind, that holds the record of a resource in its annotations.
+type Held struct {
+	goal.Object
+	Name string
+	// Owner is what the record is bound to.
+	Owner string
+	// Key is the one that protects the record. If it is nil, Blind says why.
+	Key   *fingerprint.Key
+	Blind string
+	// Watched means that the policy is skip.
+	Watched bool
+}
+
+// FromAzure reads the resource, and decides as the holder's next sync would.
+func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
+	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Secrets: held.Secrets}
+	key, decide := held.Key, drift.Decide
+	if key == nil {
+		key, decide = replay.Key(), drift.Preview
+		c.Notes = append(c.Notes, held.Blind+", so the record is of no use. Only the declared values are compared with Azure's.")
+	} else {
+		c.readRecord(held)
+	}
+	if held.Watched {
+		decide = drift.Preview
+		c.Notes = append(c.Notes, "The policy is skip, so the operator sends no PUT.")
+	}
+	g, err := goal.New(key, catalog, held.Object)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", held.Name, err)
+	}
+	observed, err := read(ctx, azure, held, g.Rules)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, g.Request, c.Baseline))
+	}
+	c.Rules, c.Desired, c.Observed = g.Rules, held.Body, observed.Body
+	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest(),
+		"The record was made under other rules. If the operator has a --rules-dir, pass the same one.")
+
+	decision, busy, err := replay.Settled(decide, drift.Input{
+		Request: g.Request, Record: c.Record, Observed: observed, Now: time.Now(),
+		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, Adopt: g.Adopt,
+	})
+	c.noteIf(busy, busyNote)
+	c.conclude(decision)
+	return c, err
+}
+
+func (c *Comparison) readRecord(held Held) {
+	var err error
+	if c.Record, err = state.Read(held.Key, held.Owner, held.Annotations); err != nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("The object counts as having no record: %v.", err))
+	}
+	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
+		c.Baseline = nil
+		c.noteIf(c.Record.Hash != "", "The record has no snapshot, so its hash tells whether the resource changed, but not how.")
+	}
+}
+
+// read fails unless the GET says what the operator would do.
+func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set) (drift.Observation, error) {
+	reading := observe.Get(ctx, azure, held.ID, held.APIVersion)
+	switch {
+	case reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():
+		return drift.Observation{}, reading.Err
+	case reading.Outcome != drift.Found && set.AlwaysPut():
+		return drift.Observation{Outcome: drift.NoGet}, nil
+	}
+	return reading.Observation, nil
+}
+
+// conclude takes a PUT that is only held back for a while as one that would be sent.
+func (c *Comparison) conclude(decision drift.Decision) {
+	c.Action, c.Reason, c.Paths = decision.Action, decision.Reason, decision.Paths
+	if c.Action == drift.Put || c.Action == drift.Skip {
+		return
+	}
+	switch c.Action = drift.Put; c.Reason {
+	case drift.ReasonDrift, drift.ReasonFailed, drift.ReasonConfirm:
+	case drift.ReasonNotDue:
+		c.Reason = drift.ReasonAlwaysPut
+	case drift.ReasonBackingOff:
+		c.Reason, c.Paths = c.Record.LastPut.Reason, c.Record.LastPut.Paths
+	default:
+		c.Action = drift.Wait
+	}
+	c.noteIf(c.Action == drift.Put && decision.After > 0, fmt.Sprintf("The PUT is not due for another %s.", decision.After.Round(time.Second)))
+}
+
+func (c *Comparison) noteIf(applies bool, note string) {
+	if applies {
+		c.Notes = append(c.Notes, note)
+	}
+}

@@ -1,0 +1,90 @@
+package diffreport
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/format/textutil"
+)
+
+// style is a parameter of the ANSI sequence that selects how text looks.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+)
+
+var verdicts = map[drift.Action]string{drift.Put: "would PUT", drift.Skip: "would not PUT", drift.Wait: "would wait"}
+
+var explanations = map[drift.Reason]string{
+	drift.ReasonNotFound:       "the resource does not exist",
+	drift.ReasonNoRecord:       "no record vouches for this request",
+	drift.ReasonRequestChanged: "the request differs from the one last sent",
+	drift.ReasonDrift:          "the resource has changed in Azure",
+	drift.ReasonRulesChanged:   "the rules have changed, and need a new baseline",
+	drift.ReasonFailed:         "the provisioningState is Failed or Canceled",
+	drift.ReasonForced:         "putless.dev/force-put has a new value",
+	drift.ReasonMaxAge:         "the last PUT is older than maxAge",
+	drift.ReasonAlwaysPut:      "a GET of this type says nothing about the need for a PUT",
+	drift.ReasonStuck:          "the resource has been busy for half an hour",
+	drift.ReasonConfirm:        "the resource differs from what was just written",
+	drift.ReasonUnchanged:      "nothing that counts has changed",
+	drift.ReasonRecorded:       "the resource reflects the last PUT",
+	drift.ReasonAdopted:        "Azure shows every declared value",
+	drift.ReasonProvisioning:   "the last PUT is still under way",
+	drift.ReasonReadLag:        "reads have yet to show the last PUT",
+}
+
+// Text returns the report for a person to read.
+func (r *Report) Text(color bool) string {
+	var out strings.Builder
+	line := func(s style, format string, args ...any) {
+		text := textutil.Escape(fmt.Sprintf(format, args...))
+		if color && s != plain {
+			text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+		}
+		out.WriteString(text + "\n")
+	}
+	section := func(title string, changes []Change) {
+		if len(changes) > 0 {
+			out.WriteString("\n")
+			line(bold, "%s", title)
+		}
+		for _, change := range changes {
+			line(plain, "  %s", change.Path)
+			if change.Old != nil {
+				line(red, "    - %s", textutil.JSON(change.Old))
+			}
+			if change.New != nil {
+				line(green, "    + %s", textutil.JSON(change.New))
+			}
+			if rule := change.Rule; rule != nil {
+				line(faint, "    %s  (%s)", rule.Text, rule.Origin())
+			}
+		}
+	}
+
+	line(bold, "%s: %s", r.Name, verdicts[r.Action])
+	line(plain, "%s", strings.TrimSuffix(string(r.Reason)+": "+explanations[r.Reason], ": "))
+	for _, note := range r.Notes {
+		line(yellow, "%s", note)
+	}
+	section("Changed in Azure (- baseline, + now):", r.Changes)
+	section("Not as declared (- Azure, + declared):", r.Unmet)
+	section("Changed, but hidden by a rule:", r.Hidden)
+	return out.String()
+}
+
+// Origin says on one line where the rule is written, and why.
+func (r *Rule) Origin() string {
+	if r.ADR == "" {
+		return fmt.Sprintf("%s:%d", r.File, r.Line)
+	}
+	return fmt.Sprintf("%s:%d, ADR %s", r.File, r.Line, r.ADR)
+}
