@@ -209,3 +209,15 @@ func TestCountsOfAbsentResourcesAreBounded(t *testing.T) {
 	equal(t, w.CountsFor(group).Gets, 1)
 	equal(t, w.Counts().Gets, 20_102)
 }
+
+func TestShortPollURLs(t *testing.T) {
+	w := newWorld(t)
+	w.Server = armtest.New(armtest.Options{Now: func() time.Time { return w.now }, ShortPollURLs: true})
+	must(t, w.Put(widget, `{}`))
+	w.Define(widgetType, func(b *armtest.Behavior) { b.Update = armtest.AsyncHeader })
+	operation := w.put(widget, `{}`).header.Get(asyncHeader)
+	if len(operation) > 500 {
+		t.Errorf("the polling URL has %d bytes", len(operation))
+	}
+	w.get(operation).want(200, "InProgress")
+}

@@ -18,10 +18,14 @@ const (
 // so long. Its escapes do not survive being decoded and encoded again.
 var signingCertificate = strings.Repeat("MIIHpTCCBo2gAwIBAgITfwUm_x-3", 70) + "%2b%2F%3d"
 
-func (op *operation) query() string {
+func (s *Server) pollQuery(op *operation) string {
+	certificate := signingCertificate
+	if s.options.ShortPollURLs {
+		certificate = ""
+	}
 	return "api-version=" + url.QueryEscape(op.apiVersion) +
 		"&t=" + strconv.FormatUint(638_000_000_000_000_000+op.serial, 10) +
-		"&c=" + signingCertificate +
+		"&c=" + certificate +
 		"&s=" + base64.RawURLEncoding.EncodeToString(digest(op.serial, "s")) +
 		"&h=" + base64.RawURLEncoding.EncodeToString(digest(op.serial, "h"))
 }
@@ -34,10 +38,10 @@ func (s *Server) addPollingHeaders(reply response, req *request, op *operation) 
 	base := req.origin() + scope + "/providers/" + url.PathEscape(req.namespace()) +
 		"/locations/" + url.PathEscape(cmp.Or(locationOf(op.resource.owner.body), "global")) + "/"
 	if op.style == AsyncHeader || op.style == SucceededWithHeader || op.style == BothHeaders {
-		reply.header.Set("Azure-AsyncOperation", base+statusCollection+"/"+op.id+"?"+op.query())
+		reply.header.Set("Azure-AsyncOperation", base+statusCollection+"/"+op.id+"?"+s.pollQuery(op))
 	}
 	if op.style == LocationHeader || op.style == BothHeaders {
-		reply.header.Set("Location", base+resultCollection+"/"+op.id+"?"+op.query())
+		reply.header.Set("Location", base+resultCollection+"/"+op.id+"?"+s.pollQuery(op))
 	}
 	setRetryAfter(reply.header, s.options.RetryAfter)
 }
@@ -55,7 +59,7 @@ func (s *Server) poll(req *request) response {
 	switch {
 	case op == nil || op.deadURL:
 		return refuse(404, "OperationNotFound", "The operation '%s' was not found.", req.name).response()
-	case req.URL.RawQuery != op.query():
+	case req.URL.RawQuery != s.pollQuery(op):
 		return refuse(400, "InvalidAsyncOperationSignature", "The query of the polling URL was altered.").response()
 	}
 	reply := s.operationStatus(op)

@@ -32,6 +32,9 @@ type Options struct {
 	// RetryAfter is the polling interval that replies ask for, rounded up to
 	// seconds. The default is one second. If it is negative, none is sent.
 	RetryAfter time.Duration
+	// ShortPollURLs leaves out the signing certificate, which makes up most of
+	// a polling URL's 2 KB. That speeds up tests that poll very often.
+	ShortPollURLs bool
 	// Limits turn throttling on: see [FrontDoorLimits] and [ProviderLimits].
 	Limits []Limit
 	// PageSize is the number of resources on a page of a list. The default is 100.
