@@ -24,7 +24,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 		return err
 	}
 	if p.policy != Manage {
-		return p.release(ctx, corev1.EventTypeNormal, "Detached", "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
+		return p.release(ctx, "Detached", "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
 	}
 	if err := p.relocate(ctx); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	if heir, err := p.handOver(ctx); err != nil {
 		return err
 	} else if heir != "" {
-		return p.release(ctx, corev1.EventTypeNormal, "HandedOver", "Left the resource in Azure, and handed it over to "+heir)
+		return p.release(ctx, "HandedOver", "Left the resource in Azure, and handed it over to "+heir)
 	}
 	if left := p.graceLeft(); left > 0 {
 		p.result.Phase, p.result.After = engine.Postponed, left
@@ -58,7 +58,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 }
 
 func (p *pass[T]) yield(ctx context.Context) error {
-	return p.release(ctx, corev1.EventTypeNormal, "Detached", "Left the resource in Azure, since another object manages it")
+	return p.release(ctx, "Detached", "Left the resource in Azure, since another object manages it")
 }
 
 // remove takes one step of deleting the resource.
@@ -66,7 +66,7 @@ func (p *pass[T]) remove(ctx context.Context) error {
 	p.result, p.stepped = p.engine.Remove(ctx, p.target(), p.removal(ctx)), true
 	switch reason := p.result.Decision.Reason; {
 	case p.result.Phase == engine.Deleted:
-		return p.release(ctx, corev1.EventTypeNormal, "Deleted", "Deleted the resource in Azure")
+		return p.release(ctx, "Deleted", "Deleted the resource in Azure")
 	case p.result.Phase != engine.Abandoned:
 		if p.result.Err != nil && p.result.Phase != engine.StoreFailed {
 			p.result.Err = p.scrub(ctx, p.result.Err)
@@ -79,11 +79,13 @@ func (p *pass[T]) remove(ctx context.Context) error {
 	case reason == drift.ReasonUnproven, p.result.Record.Sequence == 0: // With no record, the finalizer still says that a PUT was sent.
 		return p.abandon(ctx, "nothing proves that this object wrote it. If it is not wanted, delete it in Azure")
 	}
-	return p.release(ctx, corev1.EventTypeNormal, "Detached", "Deleted nothing in Azure: the resource was never written")
+	return p.release(ctx, "Detached", "Deleted nothing in Azure: the resource was never written")
 }
 
+// abandon warns first. Once the finalizer is gone, a crash or a lost reply would leave no later pass to do so.
 func (p *pass[T]) abandon(ctx context.Context, why string) error {
-	return p.release(ctx, corev1.EventTypeWarning, "NotDeleted", fmt.Sprintf("The resource %s stays in Azure: %s", p.address.ID, why))
+	p.event(ctx, corev1.EventTypeWarning, "NotDeleted", "Delete", fmt.Sprintf("The resource %s stays in Azure: %s", p.address.ID, why))
+	return p.letGo(ctx)
 }
 
 // removal has a request only where the record does not settle whose the resource is. Building one reads Secrets.
@@ -124,12 +126,19 @@ func (p *pass[T]) scrub(ctx context.Context, cause error) error {
 	return cause
 }
 
-func (p *pass[T]) release(ctx context.Context, eventType, reason, note string) error {
+func (p *pass[T]) release(ctx context.Context, reason, note string) error {
+	if err := p.letGo(ctx); err != nil {
+		return err
+	}
+	p.event(ctx, corev1.EventTypeNormal, reason, "Delete", note)
+	return nil
+}
+
+func (p *pass[T]) letGo(ctx context.Context) error {
 	if err := p.holder.setFinalizer(ctx, ""); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	p.released = true
 	p.reservations.release(client.ObjectKeyFromObject(p.obj))
-	p.event(ctx, eventType, reason, "Delete", note)
 	return nil
 }
