@@ -34,6 +34,12 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if behind, err := p.cacheMissesDeletion(ctx); err != nil {
+		return err
+	} else if behind {
+		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache wakes the object when it catches up.
+		return nil
+	}
 
 	switch winner, err := p.contest(ctx); {
 	case err != nil:
@@ -55,6 +61,14 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 		return nil
 	}
 	return p.remove(ctx)
+}
+
+// cacheMissesDeletion reports whether only the API server has told of the deletion. Rivals and heirs are looked up
+// in the cache, which may then lack those that came before it.
+func (p *pass[T]) cacheMissesDeletion(ctx context.Context) (bool, error) {
+	cached := p.kind.DeepCopyObject().(T)
+	err := p.client.Get(ctx, client.ObjectKeyFromObject(p.obj), cached)
+	return cached.GetUID() != p.obj.GetUID() || cached.GetDeletionTimestamp() == nil, client.IgnoreNotFound(err)
 }
 
 func (p *pass[T]) yield(ctx context.Context) error {
