@@ -118,8 +118,8 @@ func (in *DeletionInput) answer() DeleteAnswer { return in.Record.deletion().Ans
 func (in *DeletionInput) unverified() bool { return in.Record.presumed() && !in.TrustPresumed }
 
 // grace is how long a deletion waits for what may still happen in Azure.
-func (in *DeletionInput) grace() time.Duration {
-	return min(landingWindow, max(pace(in.Period), minDeletionGrace))
+func grace(period time.Duration) time.Duration {
+	return min(landingWindow, max(pace(period), minDeletionGrace))
 }
 
 func (in *DeletionInput) hasNoGet() bool {
@@ -177,7 +177,7 @@ func gone(in *DeletionInput) *Decision {
 		return nil
 	}
 	// A PUT of unknown outcome may yet create the resource. Once it has had its time, one more DELETE settles the matter.
-	landed := in.Record.UnsureSince().Add(in.grace())
+	landed := in.Record.LandedBy(in.Period)
 	switch {
 	case in.Now.Before(landed):
 		return wait(ReasonDeleting, landed.Sub(in.Now))
@@ -185,6 +185,11 @@ func gone(in *DeletionInput) *Decision {
 		return sendDelete(in)
 	}
 	return release(ReasonDeleted)
+}
+
+// LandedBy returns until when a deletion waits for a PUT of unknown outcome. Without such a PUT, that is long past.
+func (r *Record) LandedBy(period time.Duration) time.Time {
+	return r.UnsureSince().Add(grace(period))
 }
 
 func undeletable(in *DeletionInput) *Decision {
@@ -197,7 +202,7 @@ func undeletable(in *DeletionInput) *Decision {
 
 // unconfirmed serves a credential whose role has gone with the resource.
 func unconfirmed(in *DeletionInput) *Decision {
-	if !in.refusedAfterDelete() || in.Now.Sub(in.Record.Deletion.Sent) < in.grace() {
+	if !in.refusedAfterDelete() || in.Now.Sub(in.Record.Deletion.Sent) < grace(in.Period) {
 		return nil
 	}
 	return release(ReasonUnconfirmed)

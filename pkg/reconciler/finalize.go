@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,7 +25,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 		return err
 	}
 	if p.policy != Manage {
-		return p.release(ctx, "Detached", "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
+		return p.detach(ctx, "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
 	}
 	if err := p.relocate(ctx); err != nil {
 		return err
@@ -72,7 +73,26 @@ func (p *pass[T]) cacheMissesDeletion(ctx context.Context) (bool, error) {
 }
 
 func (p *pass[T]) yield(ctx context.Context) error {
-	return p.release(ctx, "Detached", "Left the resource in Azure, since another object manages it")
+	return p.detach(ctx, "Left the resource in Azure, since another object manages it")
+}
+
+func (p *pass[T]) detach(ctx context.Context, note string) error {
+	if p.awaitsLatePut() {
+		return nil
+	}
+	return p.release(ctx, "Detached", note)
+}
+
+// awaitsLatePut postpones the pass while a PUT of unknown outcome may land. Only this object's record knows of it,
+// so the next object to write the resource would not notice being overtaken.
+func (p *pass[T]) awaitsLatePut() bool {
+	record := p.record()
+	left := time.Until(record.LandedBy(max(p.period, 0)))
+	if left <= 0 || time.Until(record.UnsureSince()) > time.Minute { // A time in the future comes from a clock that is off.
+		return false
+	}
+	p.result.Phase, p.result.After = engine.Postponed, left
+	return true
 }
 
 // remove takes one step of deleting the resource.
@@ -89,16 +109,23 @@ func (p *pass[T]) remove(ctx context.Context) error {
 	case reason == drift.ReasonUndeletable:
 		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
 	case reason == drift.ReasonUnconfirmed:
-		return p.release(ctx, corev1.EventTypeWarning, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
+		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
 	case reason == drift.ReasonUnproven, p.result.Record.Sequence == 0: // With no record, the finalizer still says that a PUT was sent.
 		return p.abandon(ctx, "nothing proves that this object wrote it. If it is not wanted, delete it in Azure")
 	}
 	return p.release(ctx, "Detached", "Deleted nothing in Azure: the resource was never written")
 }
 
-// abandon warns first. Once the finalizer is gone, a crash or a lost reply would leave no later pass to do so.
 func (p *pass[T]) abandon(ctx context.Context, why string) error {
-	p.event(ctx, corev1.EventTypeWarning, "NotDeleted", "Delete", fmt.Sprintf("The resource %s stays in Azure: %s", p.address.ID, why))
+	return p.leaveInDoubt(ctx, "NotDeleted", fmt.Sprintf("The resource %s stays in Azure: %s", p.address.ID, why))
+}
+
+// leaveInDoubt warns first. Once the finalizer is gone, a crash or a lost reply would leave no later pass to do so.
+func (p *pass[T]) leaveInDoubt(ctx context.Context, reason, note string) error {
+	if p.awaitsLatePut() {
+		return nil
+	}
+	p.event(ctx, corev1.EventTypeWarning, reason, "Delete", note)
 	return p.letGo(ctx)
 }
 
