@@ -49,7 +49,7 @@ func Intercept(in Input) Decision {
 // forward needs no GET. The last body that was seen tells which values the PUT is to change.
 func (in *Input) forward(reason Reason) Decision {
 	before := facts{Input: *in}
-	in.Observed = Observation{}
+	in.Observed, in.Record.Retry = Observation{}, nil // Backing off is left to the sender.
 	decision := *(&facts{Input: *in}).put(reason, nil)
 	if in.Record.Void() {
 		return decision

@@ -91,3 +91,15 @@ func TestSettleTakesOnlyABodyThatReflectsTheWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestInterceptForwardsWhereDecideWouldBackOff(t *testing.T) {
+	for name, observed := range map[string]Observation{"failed": found(failed), "missing": {Outcome: Missing}} {
+		t.Run(name, func(t *testing.T) {
+			h := newHistory(t)
+			h.intercept(Observation{}, Put, ReasonNoRecord)
+			h.accept("")
+			h.pass(2 * missingWindow)
+			h.intercept(observed, Put, map[Outcome]Reason{Found: ReasonFailed, Missing: ReasonNotFound}[observed.Outcome])
+		})
+	}
+}
