@@ -10,6 +10,8 @@ const (
 	minDeletionGrace = 15 * time.Second
 	// maxDenials is how many 405s in a row show that a type has no DELETE.
 	maxDenials = 3
+	// unconfirmedRepeats is how many DELETEs in a row must get the same answer if the type has no GET.
+	unconfirmedRepeats = 2
 	// maxIgnored is how many DELETEs in a row, over about twenty minutes, Azure may call done while the resource stays.
 	maxIgnored = 12
 	// notableRepeats is how many DELETEs in a row a resource may outlast before that is reported.
@@ -172,7 +174,9 @@ func someoneElses(in *DeletionInput) *Decision {
 
 func gone(in *DeletionInput) *Decision {
 	answer := in.answer()
-	unreadable := in.hasNoGet() && answer != DeleteDenied || in.refusedAfterDelete() && !in.Record.readable()
+	// A refused GET may be a stray one. With none to confirm a deletion, ARM must repeat its answer, or deny the resource.
+	repeated := in.Record.deletion().Repeats >= unconfirmedRepeats
+	unreadable := in.hasNoGet() && answer != DeleteDenied && repeated || in.refusedAfterDelete() && answer == DeleteMissing && !in.Record.readable()
 	if answer == "" || in.Observed.Outcome != Missing && !unreadable {
 		return nil
 	}

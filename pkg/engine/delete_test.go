@@ -122,6 +122,18 @@ func TestTypeWithNoGetIsDeleted(t *testing.T) {
 	r.wantExists(false)
 }
 
+func TestStrayRefusalOfAGetConfirmsNoDeletion(t *testing.T) {
+	for _, status := range []int{http.StatusMethodNotAllowed, http.StatusForbidden} {
+		r := newRig(t, func(b *armtest.Behavior) { b.Create = armtest.AsyncHeader })
+		r.sync()
+		r.pass(time.Minute)
+		r.inject(armtest.Fault{Method: http.MethodDelete, Status: http.StatusOK, Body: `{}`})
+		r.inject(armtest.Fault{Method: http.MethodGet, Status: status})
+		r.until(r.remove, engine.Deleted)
+		r.wantExists(false)
+	}
+}
+
 func TestDeletionOutwaitsAPutOfUnknownOutcome(t *testing.T) {
 	r := newRig(t)
 	r.inject(timedOut)
