@@ -2,6 +2,8 @@ BIN      ?= bin
 PKGS     ?= ./...
 BENCH    ?= .
 FUZZTIME ?= 5000x
+HISTORIES ?= 100000
+SHARDS    ?= $(shell getconf _NPROCESSORS_ONLN)
 # The build tags of tests that need programs of their own. Lint and vet cover them too.
 TAGS     := installers,prometheus
 PUTLESS_CORPUS ?= ../shared/corpus
@@ -52,8 +54,12 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 		echo "No corpus at $(PUTLESS_CORPUS), so no corpus test ran. Set PUTLESS_CORPUS to its directory."; \
 	fi
 
-soak: ## Compare putless with always-PUT over 100,000 random histories
-	go test -count=1 -timeout 6h -v -run '^TestAzureEndsUpAsUnderAlwaysPut$$' ./test/simulation -rapid.checks=100000
+soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes
+	go test -c -o "$(BIN)/simulation.test" ./test/simulation
+	@# One process per core, since each history seeds the process's jitter. The seeds lie too far apart to meet.
+	binary="$$(cd "$(BIN)" && pwd)/simulation.test" && cd test/simulation && seq $(SHARDS) | GOMAXPROCS=1 xargs -P $(SHARDS) -I SHARD \
+		"$$binary" -test.timeout 6h -test.v -test.run '^TestAzureEndsUpAsUnderAlwaysPut$$' \
+		-rapid.seed=SHARD000000000000 -rapid.checks=$$((($(HISTORIES) + $(SHARDS) - 1) / $(SHARDS)))
 
 bench: control-plane ## Run the benchmarks, for about an hour; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint

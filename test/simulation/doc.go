@@ -1,3 +1,3 @@
-// Package simulation runs putless and a reconciler that always PUTs through the same random histories,
-// on a fake clock, and compares what they leave in the emulated Azure.
+// Package simulation takes the reconciler, the interception and a reconciler that always PUTs through the same random
+// histories, on a fake clock. It checks each request as it is sent, and compares what they leave in the emulated Azure.
 package simulation

@@ -1,8 +1,9 @@
 package simulation
 
 import (
-	"fmt"
-	"net/http"
+	"flag"
+	"maps"
+	"slices"
 	"time"
 
 	"pgregory.net/rapid"
@@ -10,101 +11,146 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 )
 
-// event is something that happens to both worlds, and the pause before it.
+// history is what happens to every world alike.
+type history struct {
+	setting setting
+	events  []event
+}
+
+// setting holds throughout a history.
+type setting struct {
+	Style         armtest.OperationStyle
+	ETag          armtest.ETagStyle
+	OperationTime time.Duration
+	// Rewrites makes Azure store another value than the declared one.
+	Rewrites   bool
+	PolicyTags bool
+	// Preserves gives the objects a rule that preserves a tag, which others then write.
+	Preserves bool
+	// Existed puts someone else's resource there before the first object.
+	Existed bool
+}
+
+// event is something that happens after a pause.
 type event struct {
-	Kind string
-	// N picks among the kind's variants.
+	Kind  kind
 	N     int
 	Pause time.Duration
 }
 
-var faults = []armtest.Fault{
-	{Method: http.MethodPut, Status: http.StatusConflict, Code: "Conflict", Count: 2},
-	{Method: http.MethodPut, Status: http.StatusPreconditionFailed, Code: "PreconditionFailed"},
-	{Status: http.StatusTooManyRequests, Code: "Throttled", RetryAfter: 20 * time.Second, Count: 2},
-	{Status: http.StatusInternalServerError, Shape: armtest.HTMLError, Count: 3},
-	{Poll: true, Status: http.StatusServiceUnavailable, Count: 2},
-	{Method: http.MethodPut, Status: http.StatusGatewayTimeout, Code: "GatewayTimeout", Applied: true},
-	{Method: http.MethodPut, Disconnect: true, Applied: true},
-	{Method: http.MethodPut, FailOperation: true, Code: "InternalError"},
-	{Method: http.MethodPut, FailOperation: true, Applied: true, Code: "InternalError"},
-	{Method: http.MethodPut, DeadPollURL: true},
-	{Method: http.MethodGet, Stale: true, Count: 2},
-	{Method: http.MethodGet, Stale: true, Count: 8},
+// kinds lists each as often as it should be drawn by itself.
+var kinds = []kind{
+	editSpec, editSecret, editSecret, editSecret, editOutside, editOutside, editAfterPut, deleteOutside,
+	armFault, armFault, armFault, refusal, foreignReply, foreignReply, deleteFault, latePut,
+	staleInformer, failingWrites, strip, replace, crashSoon, crashSoon, freezeSoon, loseKey,
+	duplicate, prune, prune, recreate, rename, createOutside,
 }
 
-// happenings are the kinds of event. Every outside edit has a value of its own, serial.
-var happenings = map[string]func(w *world, n, serial int){
-	"edit the spec":   func(w *world, n, _ int) { w.change(func(o *object) { o.size = 1 + n%3 }) },
-	"edit the Secret": func(w *world, n, _ int) { w.change(func(o *object) { o.password = fmt.Sprint("password-", n%2) }) },
-	"edit outside":    editOutside,
-	"edit outside, right after a PUT": func(w *world, n, serial int) {
-		w.afterPut = func() { editOutside(w, n, serial) }
+// drawn stands for an N that is left to chance.
+const drawn = -1
+
+// episodes are runs of events that do harm only together, and that chance alone would seldom line up.
+var episodes = map[string][]event{
+	"edit around a crash":        {{crashSoon, drawn, 0}, {editSecret, 1, 0}, {editSecret, 0, time.Second}},
+	"edit before the baseline":   {{editAfterPut, drawn, 0}, {editSpec, drawn, 0}},
+	"foreign reply to an edit":   {{foreignReply, drawn, 0}, {editSecret, 1, 0}},
+	"foreign reply before a PUT": {{editOutside, editPreserved, 0}, {foreignReply, drawn, 0}, {editSpec, drawn, 0}},
+	"edit behind a late PUT":     {{latePut, drawn, 0}, {editSecret, 1, 0}, {editSecret, 0, time.Second}},
+	"deletion behind a late PUT": {{latePut, drawn, 0}, {editSecret, 1, 0}, {refusal, drawn, 0}, {prune, 0, 3 * time.Second}},
+	"rename behind a late PUT":   {{latePut, drawn, 0}, {editSecret, 1, 0}, {rename, 0, time.Second}, {editSecret, 0, 0}},
+	"detaching behind a late PUT": {
+		{duplicate, 3, 0}, {prune, 0, 0}, {latePut, drawn, 3 * time.Minute}, {editSecret, 1, 0}, {rename, 0, time.Second}, {editSecret, 0, 0},
 	},
-	"delete outside": func(w *world, _, _ int) {
-		if w.azure.Exists(widgetID) {
-			w.check(w.azure.Delete(widgetID))
+	"troubled deletion":            {{deleteFault, drawn, 0}, {foreignReply, drawn, 0}, {prune, 0, 0}},
+	"freeze during a deletion":     {{freezeSoon, drawn, 0}, {recreate, 0, 0}},
+	"freeze during an edit":        {{freezeSoon, drawn, 0}, {editSecret, drawn, 0}, {rename, 0, 20 * time.Second}, {editSecret, drawn, 0}},
+	"rename behind a stale cache":  {{staleInformer, drawn, 0}, {crashSoon, 0, 0}, {editSecret, 1, 0}, {rename, 0, downtime}},
+	"move to another namespace":    {{duplicate, drawn, 0}, {prune, 0, 6 * time.Second}},
+	"duplicate and a lost key":     {{duplicate, drawn, 0}, {loseKey, 0, 6 * time.Second}, {prune, 1, 3 * time.Minute}},
+	"two replicas with two keys":   {{loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0}},
+	"deletion after a replacement": {{replace, 0, 0}, {prune, 0, 6 * time.Second}},
+	"someone else's resource": {
+		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
+	},
+}
+
+var (
+	episodeNames = slices.Sorted(maps.Keys(episodes))
+	onlyEpisode  = flag.String("episode", "", "make each history of this episode alone")
+
+	pause = rapid.SampledFrom([]time.Duration{30 * time.Second, 0, time.Second, 6 * time.Second, 3 * time.Minute, period + time.Minute})
+
+	settings = rapid.Custom(func(t *rapid.T) setting {
+		styles := []armtest.OperationStyle{armtest.Synchronous, armtest.AsyncHeader, armtest.LocationHeader, armtest.StateOnly, armtest.SucceededWithHeader}
+		return setting{
+			Style:         rapid.SampledFrom(styles).Draw(t, "style"),
+			ETag:          rapid.SampledFrom([]armtest.ETagStyle{armtest.NoETag, armtest.WeakETag}).Draw(t, "etag"),
+			OperationTime: rapid.SampledFrom([]time.Duration{time.Second, 20 * time.Second}).Draw(t, "operation time"),
+			Rewrites:      rapid.Bool().Draw(t, "rewrites"),
+			PolicyTags:    rapid.Bool().Draw(t, "policy tags"),
+			Preserves:     evenly(t, 4) > 0,
+			Existed:       evenly(t, 4) == 3,
 		}
-	},
-	"fault": func(w *world, n, _ int) {
-		fault := faults[n%len(faults)]
-		fault.ID = widgetID
-		w.azure.Inject(fault)
-	},
-	"stale informer":    func(w *world, n, _ int) { w.staleUntil = w.now.Add(time.Duration(1+n) * 20 * time.Second) },
-	"failing writes":    func(w *world, n, _ int) { w.failWrites, w.failLate = 1+n%3, n%2 == 0 },
-	"strip annotations": func(w *world, _, _ int) { w.change(func(o *object) { clear(o.annotations) }) },
-	"crash": func(w *world, n, _ int) {
-		if w.crashIn, w.downtime = n, time.Minute; n == 0 {
-			w.stop()
+	})
+
+	// passages are single events and, one time in four, episodes.
+	passages = rapid.Custom(func(t *rapid.T) []event {
+		if evenly(t, 4) == 3 {
+			return fillIn(t, episodes[episodeNames[evenly(t, len(episodes))]])
 		}
-	},
-}
+		return fillIn(t, []event{{Kind: kinds[evenly(t, len(kinds))], N: drawn}})
+	})
+)
 
-// kinds lists each as often as it should be drawn.
-var kinds = []string{
-	"edit the spec", "edit the Secret", "edit the Secret", "edit the Secret", "edit outside", "edit outside", "edit outside, right after a PUT",
-	"delete outside", "fault", "fault", "fault", "stale informer", "failing writes", "strip annotations", "crash", "crash",
-}
-
-func editOutside(w *world, n, serial int) {
-	if !w.azure.Exists(widgetID) {
-		return
-	}
-	patches := []string{`{"properties": {"size": 10%d}}`, `{"tags": {"team": "%d"}}`, `{"properties": {"tier": "%d"}}`, `{"tags": {"support": "%d"}}`}
-	w.check(w.azure.Edit(widgetID, fmt.Sprintf(patches[n%len(patches)], serial)))
-	if undeclared := n%len(patches) == 2; undeclared {
-		w.blind = w.unsettled
-	}
-}
-
-func drawHistory(t *rapid.T) (provider, []event) {
-	styles := []armtest.OperationStyle{armtest.Synchronous, armtest.AsyncHeader, armtest.LocationHeader, armtest.StateOnly, armtest.SucceededWithHeader}
-	p := provider{
-		Style:         rapid.SampledFrom(styles).Draw(t, "style"),
-		ETag:          rapid.SampledFrom([]armtest.ETagStyle{armtest.NoETag, armtest.WeakETag}).Draw(t, "etag"),
-		OperationTime: rapid.SampledFrom([]time.Duration{time.Second, 20 * time.Second}).Draw(t, "operation time"),
-		Rewrites:      rapid.Bool().Draw(t, "rewrites"),
-		PolicyTags:    rapid.Bool().Draw(t, "policy tags"),
-	}
-	pauses := []time.Duration{30 * time.Second, 0, time.Second, 6 * time.Second, 3 * time.Minute, period + time.Minute}
-	return p, rapid.SliceOfN(rapid.Custom(func(t *rapid.T) event {
-		return event{
-			Kind:  rapid.SampledFrom(kinds).Draw(t, "kind"),
-			N:     rapid.IntRange(0, len(faults)-1).Draw(t, "n"),
-			Pause: rapid.SampledFrom(pauses).Draw(t, "pause"),
+// fillIn draws the first pause of a passage, and the variants that it leaves to chance.
+func fillIn(t *rapid.T, passage []event) []event {
+	passage = slices.Clone(passage)
+	passage[0].Pause = pause.Draw(t, "pause")
+	for i := range passage {
+		if passage[i].N == drawn {
+			passage[i].N = evenly(t, variants)
 		}
-	}), 4, 24).Draw(t, "events")
+	}
+	return passage
 }
 
-// live takes a world through a history, and then lets things go quiet.
-func (w *world) live(events []event) {
-	for serial, e := range events {
-		w.run(e.Pause)
-		happenings[e.Kind](w, e.N, serial)
+// evenly draws a number below n. rapid's own ranges favour their ends, which would starve the middle of a table.
+func evenly(t *rapid.T, n int) (number int) {
+	for range 8 {
+		if number *= 2; rapid.Bool().Draw(t, "bit") {
+			number++
+		}
 	}
-	w.run(time.Minute)
-	w.azure.ClearFaults()
-	w.crashIn, w.failWrites, w.staleUntil, w.afterPut = 0, 0, w.now, nil
-	w.run(3 * period)
+	return number * n >> 8
+}
+
+func drawHistory(t *rapid.T) history {
+	s := settings.Draw(t, "setting")
+	if *onlyEpisode != "" {
+		return history{s, fillIn(t, episodes[*onlyEpisode])}
+	}
+	return history{s, slices.Concat(rapid.SliceOfN(passages, 4, 24).Draw(t, "events")...)}
+}
+
+// endure takes a world through a history, and then lets things go quiet.
+func (w *world) endure(h history) {
+	if h.setting.Existed {
+		w.createOutside()
+	}
+	w.addManifest(homeNamespace)
+	var elapsed time.Duration
+	for i, e := range h.events {
+		elapsed += e.Pause
+		w.after(elapsed, func() {
+			w.logf("== %s %d", e.Kind, e.N)
+			happenings[e.Kind](w, e.N, i+1)
+		})
+	}
+	elapsed += time.Minute
+	w.after(elapsed, func() {
+		w.logf("== calm")
+		w.azure.ClearFaults()
+		w.troubles = troubles{}
+	})
+	w.run(elapsed + 3*period)
 }

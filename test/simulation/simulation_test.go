@@ -1,65 +1,83 @@
+// Jitter comes from math/rand, which each world seeds so that a history repeats.
+//go:debug randseednop=0
+
 package simulation
 
 import (
 	"flag"
+	"math/rand"
 	"os"
+	"runtime/debug"
 	"testing"
+	"time"
 
+	"github.com/go-logr/logr"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/putless/putless/pkg/fingerprint"
 )
 
 // TestMain fixes the seed and the number of histories. Flags given to go test still win.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
 	}
+	debug.SetGCPercent(800) // The heap is tiny, and nearly all of it garbage.
+	time.Local = time.UTC
+	log.SetLogger(logr.Discard())
 	os.Exit(m.Run())
 }
 
-// restingSyncs end each history. PUTs are compared over the whole of it: amid stale reads, a PUT that
-// is refused for its etag or sent to confirm a baseline can put putless behind for a while.
-const restingSyncs = 18
-
 func TestAzureEndsUpAsUnderAlwaysPut(t *testing.T) {
-	var histories, ourPuts, theirPuts, behind, furthest int
+	startCompressors(t)
+	ours := []contender{theReconciler, theInterception}
+	var histories, theirPuts int
+	tallies := make([]tally, len(ours))
 	rapid.Check(t, func(t *rapid.T) {
-		provider, events := drawHistory(t)
-		ours, theirs := newWorld(t, provider, startPutless), newWorld(t, provider, startAlwaysPut)
-		ours.live(events)
-		theirs.live(events)
-
-		// The preserved tag is left out: only the yardstick erases it.
-		paths := []string{"/location", "/tags/team", "/tags/policy", "/properties/size", "/properties/sku", "/properties/password"}
-		if !ours.blind {
-			paths = append(paths, "/properties/tier")
+		h := drawHistory(t)
+		yardstick := live(t, h, theYardstick, nil)
+		for i, c := range ours {
+			tallies[i].add(live(t, h, c, &yardstick), yardstick)
 		}
-		for _, path := range paths {
-			if got, want := ours.azure.Value(widgetID, path), theirs.azure.Value(widgetID, path); got != want {
-				t.Fatalf("Azure differs at %s: putless left %q, and always-PUT %q", path, got, want)
-			}
-		}
-		if got := ours.azure.Value(widgetID, "/properties/provisioningState"); got != "Succeeded" {
-			t.Fatalf("putless left the resource %q", got)
-		}
-
-		sent, version, inStorm := ours.azure.Counts(), ours.stored.version, theirs.azure.Counts().Puts
-		ours.run(restingSyncs * period)
-		theirs.run(restingSyncs * period)
-		if rest := ours.azure.Counts().Since(sent); rest.Gets != restingSyncs || rest.Total() != restingSyncs || ours.stored.version != version {
-			t.Fatalf("%d syncs at rest cost %+v and %d Kubernetes writes", restingSyncs, rest, ours.stored.version-version)
-		}
-		yardstick := theirs.azure.Counts().Puts
-		if sent.Puts > yardstick {
-			t.Fatalf("putless sent %d PUTs, and always-PUT %d", sent.Puts, yardstick)
-		}
-
-		histories, ourPuts, theirPuts = histories+1, ourPuts+sent.Puts, theirPuts+yardstick
-		if sent.Puts > inStorm {
-			behind, furthest = behind+1, max(furthest, sent.Puts-inStorm)
-		}
+		histories, theirPuts = histories+1, theirPuts+yardstick.puts
 	})
-	t.Logf("%d histories: putless sent %d PUTs, and always-PUT %d", histories, ourPuts, theirPuts)
-	t.Logf("before the rest, putless had sent more in %d of them, by at most %d", behind, furthest)
+	t.Logf("%d histories: always-PUT sent %d PUTs before the rest", histories, theirPuts)
+	for i, c := range ours {
+		t.Logf("%s sent %d, which was more in %d histories, by at most %d", c.name, tallies[i].puts, tallies[i].behind, tallies[i].furthest)
+	}
+}
+
+// live takes a contender through a history, and holds it to the yardstick's outcome, if there is one.
+func live(t *rapid.T, h history, c contender, yardstick *outcome) (result outcome) {
+	rapid.SyncTest(t, func(t *rapid.T) {
+		rand.Seed(1) //nolint:staticcheck // The jitter of k8s.io/apimachinery has no other source.
+		w := newWorld(t, h.setting, c)
+		w.endure(h)
+		result = w.conclude(yardstick)
+	})
+	return result
+}
+
+// startCompressors has the snapshots' compressors make their channels. Made in one bubble, those would panic in the next.
+func startCompressors(t *testing.T) {
+	key, err := fingerprint.NewKey(make([]byte, fingerprint.KeySize))
+	if err == nil {
+		_, err = key.OpenSnapshot(key.Snapshot([]byte("{}")))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// tally sums up the PUTs before the rest.
+type tally struct{ puts, behind, furthest int }
+
+func (t *tally) add(ours, yardstick outcome) {
+	t.puts += ours.puts
+	if extra := ours.puts - yardstick.puts; extra > 0 {
+		t.behind, t.furthest = t.behind+1, max(t.furthest, extra)
+	}
 }

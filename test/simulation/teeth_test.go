@@ -2,52 +2,91 @@ package simulation
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
 
-// TestSimulationHasTeeth compiles putless without one safeguard at a time, and expects the simulation to notice.
+// mutant is putless without one safeguard.
+type mutant struct {
+	name string
+	// episode is the one that the safeguard is for. In histories of that alone, the damage shows within a few.
+	episode string
+	// In the file, which is under pkg, the text with is replaced by without. There, MUTATED is true for this mutant alone.
+	file, with, without string
+	// damage is a regular expression for the failure that must follow.
+	damage string
+}
+
+const mutantVariable = "PUTLESS_MUTANT"
+
+var failureAndSeed = regexp.MustCompile(`\[rapid\] (failed .*)\n.*(-rapid.seed=\d+)`)
+
+// TestSimulationHasTeeth takes one safeguard at a time out of putless, and expects the simulation to notice.
 func TestSimulationHasTeeth(t *testing.T) {
-	for name, mutation := range map[string]struct{ file, with, without, damage string }{
-		"tombstone": {
-			"engine/sync.go", "s.Store.Commit(ctx, s.Holder, *decision.Record)", "*decision.Record, error(nil)", "/properties/password",
-		},
-		"request digest": {
-			"drift/request.go", ", string(mask.Request()))", ")", "/properties/",
-		},
-		"baseline check": {
-			"drift/baseline.go", "if len(doubtful) == 0 {", "if len(doubtful) >= 0 {", "/",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			check := func(err error) {
-				t.Helper()
-				if err != nil {
-					t.Fatal(err)
-				}
+	binary := buildMutants(t)
+	for _, m := range mutants {
+		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			simulate := func(mutant string, args ...string) ([]byte, error) {
+				args = append(args, "-test.run=^TestAzureEndsUpAsUnderAlwaysPut$", "-episode", m.episode, "-rapid.shrinktime=0s")
+				simulation := exec.CommandContext(t.Context(), binary, args...)
+				simulation.Env = append(os.Environ(), mutantVariable+"="+mutant)
+				return simulation.CombinedOutput()
 			}
-			original, err := filepath.Abs(filepath.Join("..", "..", "pkg", mutation.file))
-			check(err)
-			source, err := os.ReadFile(original)
-			check(err)
-			if strings.Count(string(source), mutation.with) != 1 {
-				t.Fatalf("%s no longer holds %q exactly once: update this mutation", mutation.file, mutation.with)
+			output, err := simulate(m.name, "-rapid.checks=200")
+			failure := failureAndSeed.FindSubmatch(output)
+			if failure == nil || !regexp.MustCompile(m.damage).Match(failure[1]) {
+				t.Fatalf("the simulation did not find the damage: %v\n%.300s", err, output)
 			}
-
-			mutant, overlay := filepath.Join(t.TempDir(), "mutant.go"), filepath.Join(t.TempDir(), "overlay.json")
-			check(os.WriteFile(mutant, []byte(strings.Replace(string(source), mutation.with, mutation.without, 1)), 0o600))
-			replacements, err := json.Marshal(map[string]map[string]string{"Replace": {original: mutant}})
-			check(err)
-			check(os.WriteFile(overlay, replacements, 0o600))
-
-			output, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off",
-				"-run", "^TestAzureEndsUpAsUnderAlwaysPut$", ".", "-rapid.shrinktime=0s").CombinedOutput()
-			if err == nil || !strings.Contains(string(output), "Azure differs at "+mutation.damage) {
-				t.Errorf("the simulation did not find the damage: %v\n%s", err, output)
+			if output, err := simulate("", "-rapid.checks=1", string(failure[2])); err != nil {
+				t.Fatalf("the same history fails with the safeguard in place: %v\n%.300s", err, output)
 			}
+			t.Logf("%s", failure[1])
 		})
 	}
+}
+
+// buildMutants puts all mutants into one test binary, since linking takes longer than finding them.
+func buildMutants(t *testing.T) string {
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	sources := map[string]string{}
+	for _, m := range mutants {
+		path, err := filepath.Abs(filepath.Join("..", "..", "pkg", m.file))
+		check(err)
+		if sources[path] == "" {
+			original, err := os.ReadFile(path)
+			check(err)
+			sources[path] = string(original)
+		}
+		if strings.Count(sources[path], m.with) != 1 {
+			t.Fatalf("%s no longer holds %q exactly once: update the mutant %q", m.file, m.with, m.name)
+		}
+		sources[path] = strings.Replace(sources[path], m.with, strings.ReplaceAll(m.without, "MUTATED", fmt.Sprintf("(mutant == %q)", m.name)), 1)
+		dir := filepath.Dir(path)
+		sources[filepath.Join(dir, "mutant.go")] = fmt.Sprintf("package %s\nimport \"os\"\nvar mutant = os.Getenv(%q)\n", filepath.Base(dir), mutantVariable)
+	}
+
+	dir, replacements := t.TempDir(), map[string]string{}
+	for path, source := range sources {
+		replacements[path] = filepath.Join(dir, fmt.Sprint(len(replacements), ".go"))
+		check(os.WriteFile(replacements[path], []byte(source), 0o600))
+	}
+	overlay, binary := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "mutants.exe")
+	data, err := json.Marshal(map[string]map[string]string{"Replace": replacements})
+	check(err)
+	check(os.WriteFile(overlay, data, 0o600))
+	if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", binary, "-overlay", overlay, "-vet=off", "-ldflags=-s -w", ".").CombinedOutput(); err != nil {
+		t.Fatalf("building the mutants: %v\n%s", err, output)
+	}
+	return binary
 }

@@ -1,104 +1,107 @@
 package simulation
 
 import (
-	"context"
-	"errors"
+	"bytes"
 	"fmt"
-	"maps"
-	"net/http"
-	"strings"
+	"slices"
+	"sync"
+	"testing/synctest"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/rules"
 )
 
 const (
-	widgetType = "Example.Simulated/widgets"
-	groupID    = "/subscriptions/" + armtest.Subscription + "/resourceGroups/g"
-	widgetID   = groupID + "/providers/" + widgetType + "/w"
-	apiVersion = "2024-01-01"
-	period     = 10 * time.Minute
+	period       = 10 * time.Minute
+	pollInterval = 5 * time.Second
+	// downtime is how long a process that has crashed takes to come back.
+	downtime = time.Minute
+	// maxSteps in a row, with nothing else happening, mean that an operator spins.
+	maxSteps = 5000
 )
 
-// provider is how Azure treats the resource throughout a history.
-type provider struct {
-	Style         armtest.OperationStyle
-	ETag          armtest.ETagStyle
-	OperationTime time.Duration
-	// Rewrites makes Azure store another value than the declared one.
-	Rewrites   bool
-	PolicyTags bool
-}
-
-// object is a Kubernetes object and its Secret.
-type object struct {
-	version     int
-	size        int
-	password    string
-	annotations map[string]string
-}
-
-func (o object) body() []byte {
-	return fmt.Appendf(nil, `{"location": "westus2", "tags": {"team": "a"}, "properties": {"size": %d, "sku": "basic", "password": %q}}`, o.size, o.password)
-}
-
-// operator is a process. All that it holds is lost in a crash.
-type operator interface {
-	// reconcile says when to call it again.
-	reconcile(ctx context.Context) time.Duration
-}
-
-// world is Azure, a cluster, and one operator between them.
+// world is Azure, a cluster, and one contender between them. It lives in a synctest bubble, whose clock it moves.
 type world struct {
-	t      *rapid.T
-	now    time.Time
-	azure  *armtest.Server
-	client *arm.Client
-	id     arm.ID
+	t         *rapid.T
+	setting   setting
+	contender contender
+	began     time.Time
+	agenda    []step
 
-	stored object
-	// informed is what the operator sees of stored. It stops following until staleUntil.
-	informed   object
-	staleUntil time.Time
+	azure   *armtest.Server
+	id      arm.ID
+	cluster cluster
+	git     git
+	ledger  ledger
 
-	start    func(*world) operator
-	operator operator
-	// due is the next reconciliation, which cannot come before upAt.
-	due, upAt time.Time
+	// key is the one that a process gets when it starts.
+	key           *fingerprint.Key
+	keys, started int
+	// leader is nil until upAt. deposed is a former one that has yet to exit.
+	leader, deposed *process
+	upAt            time.Time
 
-	// crashIn counts the boundaries of reads and writes that are left before a crash.
-	crashIn  int
-	downtime time.Duration
-	// failWrites is how many annotation writes fail, after they were applied or before.
-	failWrites int
-	failLate   bool
-	// afterPut runs before the first GET that follows a PUT.
-	afterPut func()
-	wasPut   bool
+	troubles
+	// hindered is the last time at which the operator could not have answered a change at once.
+	hindered time.Time
+	// late are the PUTs that got a 504 before they landed.
+	late        []*sentPut
+	lastApplied *sentPut
+	// disputedPuts counts those sent while two processes with different keys were awake.
+	disputedPuts int
+
+	// stores counts the PUTs that Azure has applied, and syncs those that ended with the resource settled.
+	stores, syncs int
+	wasPut        bool
 	// unsettled is set between a PUT and its baseline. An undeclared edit made then is a blind spot.
 	unsettled, blind bool
 }
 
-func newWorld(t *rapid.T, p provider, start func(*world) operator) *world {
-	w := &world{t: t, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), start: start}
-	w.stored = object{size: 1, password: "password-0", annotations: map[string]string{}}
-	w.informed, w.due = w.stored, w.now
+// troubles are those that lie ahead. The zero value has none.
+type troubles struct {
+	// staleUntil is when the informers follow the cluster again.
+	staleUntil time.Time
+	// crashIn and freezeIn count the boundaries of reads and writes that are left before a crash and a freeze.
+	crashIn, freezeIn int
+	freezeFor         time.Duration
+	// failWrites is how many Kubernetes writes fail, after they were applied or before.
+	failWrites int
+	failLate   bool
+	// lateBy, if set, holds the next PUT back, and answers it with a 504.
+	lateBy time.Duration
+	// afterPut runs before the first GET that follows a PUT.
+	afterPut func()
+}
 
-	w.azure = armtest.New(armtest.Options{Now: func() time.Time { return w.now }, OperationTime: p.OperationTime, RetryAfter: 5 * time.Second})
+func newWorld(t *rapid.T, s setting, c contender) *world {
+	w := &world{t: t, setting: s, contender: c, began: time.Now()}
+	w.logf("%s begins", c.name)
+	w.ledger = ledger{world: w, accounts: map[types.UID]*account{}}
+	w.cluster.password, w.cluster.changed = "password-0", w.ledger.noteChange
+	w.git = git{size: 1}
+	w.newKey()
+
+	w.azure = armtest.New(armtest.Options{OperationTime: s.OperationTime, RetryAfter: pollInterval, ShortPollURLs: true})
 	w.azure.Define(widgetType, func(b *armtest.Behavior) {
-		b.Create, b.Update, b.ETag, b.DisplayLocation = p.Style, p.Style, p.ETag, true
+		b.Create, b.Update, b.Delete, b.ETag, b.DisplayLocation = s.Style, s.Style, s.Style, s.ETag, true
 		b.Defaults["/properties/tier"] = "default"
 		b.WriteOnly = []string{"/properties/password"}
 		b.Volatile = []string{"/properties/seenAt"}
 		b.ReadOnly["/properties/resourceGuid"] = "{guid}"
-		if p.Rewrites {
-			b.Normalize = func(body map[string]any) { body["properties"].(map[string]any)["sku"] = "Basic_v2" }
+		b.Normalize = func(body map[string]any) {
+			if w.stores++; s.Rewrites {
+				body["properties"].(map[string]any)["sku"] = "Basic_v2"
+			}
 		}
 	})
-	if p.PolicyTags {
+	if s.PolicyTags {
 		w.azure.SetPolicyTags(map[string]string{"policy": "on"})
 	}
 	w.check(w.azure.Put(groupID, `{"location": "westus2"}`))
@@ -106,9 +109,30 @@ func newWorld(t *rapid.T, p provider, start func(*world) operator) *world {
 	var err error
 	w.id, err = arm.ParseID(widgetID)
 	w.check(err)
-	w.client, err = arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: w.azure.URL(), Transport: w})
-	w.check(err)
 	return w
+}
+
+// The rules are loaded once: parsing them for each process would show in the profile.
+var (
+	plainRules      = sync.OnceValues(func() (*rules.Catalog, error) { return rules.Load("testdata/plain") })
+	preservingRules = sync.OnceValues(func() (*rules.Catalog, error) { return rules.Load("testdata/preserving") })
+)
+
+func (w *world) rules() *rules.Catalog {
+	load := plainRules
+	if w.setting.Preserves {
+		load = preservingRules
+	}
+	catalog, err := load()
+	w.check(err)
+	return catalog
+}
+
+func (w *world) newKey() {
+	w.keys++
+	var err error
+	w.key, err = fingerprint.NewKey(bytes.Repeat([]byte{byte(w.keys)}, fingerprint.KeySize))
+	w.check(err)
 }
 
 func (w *world) check(err error) {
@@ -117,119 +141,86 @@ func (w *world) check(err error) {
 	}
 }
 
-// run lets time pass.
-func (w *world) run(d time.Duration) {
-	end := w.now.Add(d)
-	for steps := 0; ; steps++ {
-		if steps > 5000 {
-			w.t.Fatal("the operator spins")
-		}
-		next := latest(w.due, w.upAt, w.now)
-		if w.informed.version != w.stored.version && !w.staleUntil.After(next) && !w.staleUntil.After(end) {
-			w.now = latest(w.now, w.staleUntil)
-			w.inform()
-			continue
-		}
-		if next.After(end) {
-			w.now = end
-			return
-		}
-		w.now = next
-		w.reconcile()
-	}
+func (w *world) fail(format string, args ...any) {
+	w.t.Helper()
+	w.t.Fatalf("%s %s", w.contender.name, fmt.Sprintf(format, args...))
 }
 
-func latest(first time.Time, others ...time.Time) time.Time {
-	for _, other := range others {
-		if other.After(first) {
-			first = other
+// logf costs little until a history has failed, which rapid then plays once more with its log.
+func (w *world) logf(format string, args ...any) {
+	w.t.Logf("%v "+format, append([]any{time.Since(w.began)}, args...)...)
+}
+
+// step is something that is due. The zero value is nothing.
+type step struct {
+	due time.Time
+	do  func()
+}
+
+// earliest prefers the first of the steps that are due now.
+func earliest(steps ...step) (first step) {
+	now := time.Now()
+	for _, s := range steps {
+		if s.do != nil && (first.do == nil || s.due.Before(first.due) && first.due.After(now)) {
+			first = s
 		}
 	}
 	return first
 }
 
-// inform brings the informer up to date, and wakes the operator for a change that is not its own.
-func (w *world) inform() {
-	stripped := len(w.stored.annotations) == 0 && len(w.informed.annotations) > 0
-	if w.informed.size != w.stored.size || w.informed.password != w.stored.password || stripped {
-		w.due = w.now
-	}
-	w.informed = w.stored
+func (w *world) after(wait time.Duration, do func()) {
+	w.agenda = append(w.agenda, step{time.Now().Add(wait), do})
+	slices.SortStableFunc(w.agenda, func(a, b step) int { return a.due.Compare(b.due) })
 }
 
-func (w *world) change(edit func(*object)) {
-	w.stored.annotations = maps.Clone(w.stored.annotations)
-	w.stored.version++
-	edit(&w.stored)
-}
-
-type crash struct{}
-
-func (w *world) reconcile() {
-	defer func() {
-		if cause := recover(); cause == (crash{}) {
-			w.stop()
-		} else if cause != nil {
-			panic(cause)
+// run lets time pass. A process that freezes calls it too, from within a step.
+func (w *world) run(d time.Duration) {
+	end := time.Now().Add(d)
+	for steps := 0; ; steps++ {
+		if steps > maxSteps {
+			w.fail("spins")
 		}
-	}()
-	if w.operator == nil {
-		w.operator, w.informed = w.start(w), w.stored
+		w.applyManifests()
+		next := earliest(w.deposed.next(), w.leader.next())
+		if w.leader == nil {
+			next = earliest(next, step{w.upAt, func() { w.leader = w.startProcess() }})
+		}
+		if len(w.agenda) > 0 {
+			next = earliest(next, step{w.agenda[0].due, func() {
+				do := w.agenda[0].do
+				w.agenda, steps = w.agenda[1:], 0
+				do()
+			}})
+		}
+		if next.do == nil || next.due.After(end) {
+			w.sleepUntil(end)
+			return
+		}
+		w.sleepUntil(next.due)
+		next.do()
+		w.ledger.checkStranded()
 	}
-	w.due = w.now.Add(w.operator.reconcile(w.t.Context()))
 }
 
-func (w *world) stop() { w.operator, w.due, w.upAt = nil, w.now, w.now.Add(w.downtime) }
-
-// boundary lies before and after everything that the operator does to the world.
-func (w *world) boundary() {
-	if w.crashIn--; w.crashIn == 0 {
-		panic(crash{})
+func (w *world) sleepUntil(then time.Time) {
+	if w.leader == nil || w.deposed != nil || w.failWrites > 0 || time.Now().Before(w.staleUntil) {
+		defer func() { w.hindered = time.Now() }()
 	}
-}
-
-// Do is the network between the operator and Azure.
-func (w *world) Do(request *http.Request) (*http.Response, error) {
-	w.boundary()
-	defer w.boundary()
-	if isGet := request.Method == http.MethodGet && strings.HasSuffix(request.URL.Path, widgetID); isGet && w.wasPut {
-		if w.wasPut = false; w.afterPut != nil {
-			w.afterPut()
-			w.afterPut = nil
+	if wait := time.Until(then); wait > 0 {
+		time.Sleep(wait)
+		if w.deposed != nil {
+			synctest.Wait() // The deadlines of a frozen process must have passed before it wakes.
 		}
 	}
-	if request.Method == http.MethodPut {
-		w.wasPut, w.unsettled = true, true
-	}
-	return w.azure.Do(request)
 }
 
-// view is the object as one reconciliation has it. It is a state.Holder.
-type view struct {
-	object
-	world *world
+// readNamespace fills in a Namespace, or its metadata.
+func (w *world) readNamespace(name string, into client.Object) {
+	into.SetName(name)
+	into.SetResourceVersion("1")
+	if name == detachedNamespace {
+		into.SetAnnotations(map[string]string{"serviceoperator.azure.com/reconcile-policy": "detach-on-delete"})
+	}
 }
 
-func (v *view) Owner() string                  { return "uid" }
-func (v *view) Annotations() map[string]string { return v.annotations }
-
-func (v *view) Annotate(_ context.Context, annotations map[string]string, exclusive bool) error {
-	w := v.world
-	w.boundary()
-	defer w.boundary()
-	if exclusive && v.version != w.stored.version {
-		return errors.New("conflict")
-	}
-	w.failWrites--
-	if w.failWrites < 0 || w.failLate {
-		w.change(func(o *object) {
-			maps.Copy(o.annotations, annotations)
-			maps.DeleteFunc(o.annotations, func(_, value string) bool { return value == "" })
-		})
-	}
-	if w.failWrites >= 0 {
-		return errors.New("the API server is unavailable")
-	}
-	v.version, v.annotations = w.stored.version, w.stored.annotations
-	return nil
-}
+func (w *world) detaches(o *Widget) bool { return o.Namespace == detachedNamespace }

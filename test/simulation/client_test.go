@@ -1,0 +1,107 @@
+package simulation
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/state"
+)
+
+// reader is a client.Reader of the informer's contents, or of the cluster's own.
+type reader struct {
+	world    *world
+	contents *contents
+	indexes  map[string]client.IndexerFunc
+}
+
+func (r reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	widget, isWidget := into.(*Widget)
+	if !isWidget {
+		r.world.readNamespace(key.Name, into)
+		return nil
+	}
+	found := r.contents.find(key)
+	if found == nil {
+		return apierrors.NewNotFound(widgets, key.Name)
+	}
+	*widget = *found.clone()
+	return nil
+}
+
+func (r reader) List(_ context.Context, into client.ObjectList, opts ...client.ListOption) error {
+	list, options := into.(*WidgetList), new(client.ListOptions).ApplyOptions(opts)
+	list.Items = nil
+	for _, o := range r.contents.objects {
+		matches := options.Namespace == "" || options.Namespace == o.Namespace
+		if options.FieldSelector != nil {
+			for _, wanted := range options.FieldSelector.Requirements() {
+				matches = matches && slices.Contains(r.indexes[wanted.Field](o), wanted.Value)
+			}
+		}
+		if matches {
+			list.Items = append(list.Items, *o.clone())
+		}
+	}
+	return nil
+}
+
+// kubeClient is a process's client. It reads from the informer, and a method that the model lacks panics.
+type kubeClient struct {
+	client.Client
+	process *process
+	cache   reader
+}
+
+func (c kubeClient) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
+	return c.cache.Get(ctx, key, into, opts...)
+}
+
+func (c kubeClient) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
+	return c.cache.List(ctx, into, opts...)
+}
+
+func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, _ ...client.PatchOption) error {
+	p, w := c.process, c.process.world
+	data, err := patch.Data(obj)
+	w.check(err)
+	parsed, err := parsePatch(data)
+	w.check(err)
+
+	p.boundary(mayFreeze)
+	defer p.boundary(mayFreeze)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	unavailable := apierrors.NewServiceUnavailable("the API server is unavailable")
+	if w.failWrites--; w.failWrites >= 0 && !w.failLate {
+		w.logf("%s fails to patch %s", p, obj.GetName())
+		return unavailable
+	}
+	patched, err := w.cluster.patch(client.ObjectKeyFromObject(obj), parsed)
+	w.logf("%s patches %s: %s: %v", p, obj.GetName(), &parsed, err)
+	if err == nil && parsed.Metadata.Annotations[state.HashAnnotation] != nil {
+		w.unsettled = false
+	}
+	if w.failWrites >= 0 {
+		w.logf("the reply is lost")
+		return unavailable
+	}
+	if err == nil {
+		*obj.(*Widget) = *patched.clone()
+	}
+	return err
+}
+
+func (c kubeClient) Status() client.SubResourceWriter { return statusClient{client: c} }
+
+type statusClient struct {
+	client.SubResourceWriter
+	client kubeClient
+}
+
+func (c statusClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, _ ...client.SubResourcePatchOption) error {
+	return c.client.Patch(ctx, obj, patch)
+}

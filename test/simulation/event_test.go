@@ -1,0 +1,194 @@
+package simulation
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/armtest"
+)
+
+// kind is a kind of event.
+type kind string
+
+const (
+	editSpec      kind = "edit the spec"
+	editSecret    kind = "edit the Secret"
+	duplicate     kind = "apply another object"
+	prune         kind = "prune an object"
+	recreate      kind = "delete an object, which is applied again"
+	rename        kind = "rename an object"
+	strip         kind = "strip the annotations"
+	replace       kind = "kubectl replace"
+	editOutside   kind = "edit outside"
+	editAfterPut  kind = "edit outside, right after a PUT"
+	deleteOutside kind = "delete outside"
+	createOutside kind = "create outside"
+	armFault      kind = "fault of ARM"
+	refusal       kind = "plain refusal"
+	foreignReply  kind = "reply that is not ARM's"
+	deleteFault   kind = "fault of a DELETE"
+	latePut       kind = "late PUT"
+	staleInformer kind = "stale informer"
+	failingWrites kind = "failing Kubernetes writes"
+	crashSoon     kind = "crash"
+	freezeSoon    kind = "freeze the leader"
+	loseKey       kind = "lose the key"
+)
+
+// variants is how many values an event's N takes.
+const variants = 12
+
+// happenings carry out the events. N picks among a kind's variants, and every outside edit has a value of its own, serial.
+var happenings = map[kind]func(w *world, n, serial int){
+	editSpec: func(w *world, n, _ int) {
+		w.git.size = 1 + n%3
+		w.editObjects(func(o *Widget) { o.Spec.Size = w.git.size })
+	},
+	editSecret: func(w *world, n, _ int) { w.cluster.setPassword(fmt.Sprint("password-", n%2)) },
+	duplicate: func(w *world, n, _ int) {
+		w.addManifest(pick(n, w.home(), otherNamespace, w.home(), detachedNamespace))
+	},
+	prune:    func(w *world, n, _ int) { w.withManifest(n, w.pruneManifest) },
+	recreate: func(w *world, n, _ int) { w.withManifest(n, w.deleteObject) },
+	rename: func(w *world, n, _ int) {
+		w.withManifest(n, func(old client.ObjectKey) {
+			w.addManifest(old.Namespace)
+			w.pruneManifest(old)
+		})
+	},
+	strip:   func(w *world, _, _ int) { w.stripAnnotations() },
+	replace: func(w *world, _, _ int) { w.replaceObjects() },
+
+	editOutside:  (*world).editOutside,
+	editAfterPut: func(w *world, n, serial int) { w.afterPut = func() { w.editOutside(n, serial) } },
+	deleteOutside: func(w *world, _, _ int) {
+		if w.azure.Exists(widgetID) {
+			w.check(w.azure.Delete(widgetID))
+		}
+	},
+	createOutside: func(w *world, _, _ int) { w.createOutside() },
+
+	armFault:     inject(armFaults),
+	refusal:      inject(refusals),
+	foreignReply: inject(foreignReplies),
+	deleteFault:  inject(deleteFaults),
+	latePut:      func(w *world, n, _ int) { w.lateBy = pick(n, 4*time.Second, 40*time.Second, maxLateness-time.Second) },
+
+	staleInformer: func(w *world, n, _ int) { w.staleUntil = time.Now().Add(time.Duration(1+n) * 20 * time.Second) },
+	failingWrites: func(w *world, n, _ int) { w.failWrites, w.failLate = 1+n%3, n%2 == 0 },
+	crashSoon: func(w *world, n, _ int) {
+		if w.crashIn = n; n == 0 {
+			w.leader.stop()
+		}
+	},
+	freezeSoon: func(w *world, n, _ int) {
+		if w.freezeIn, w.freezeFor = n/2, pick(n, 4*time.Minute, 45*time.Second); w.freezeIn == 0 {
+			w.leader.freeze()
+		}
+	},
+	loseKey: func(w *world, n, _ int) {
+		w.loseRecords()
+		if w.newKey(); n%2 == 0 {
+			w.leader.stop()
+		}
+	},
+}
+
+func pick[T any](n int, choices ...T) T { return choices[n%len(choices)] }
+
+var armFaults = []armtest.Fault{
+	{Method: http.MethodPut, Status: http.StatusConflict, Code: "Conflict", Count: 2},
+	{Method: http.MethodPut, Status: http.StatusPreconditionFailed, Code: "PreconditionFailed"},
+	{Status: http.StatusTooManyRequests, Code: "Throttled", RetryAfter: 20 * time.Second, Count: 2},
+	{Status: http.StatusInternalServerError, Shape: armtest.HTMLError, Count: 3},
+	{Poll: true, Status: http.StatusServiceUnavailable, Count: 2},
+	{Method: http.MethodPut, Status: http.StatusGatewayTimeout, Code: "GatewayTimeout", Applied: true},
+	{Method: http.MethodPut, Disconnect: true, Applied: true},
+	{Method: http.MethodPut, FailOperation: true, Code: "InternalError"},
+	{Method: http.MethodPut, FailOperation: true, Applied: true, Code: "InternalError"},
+	{Method: http.MethodPut, DeadPollURL: true},
+	{Method: http.MethodGet, Stale: true, Count: 2},
+	{Method: http.MethodGet, Stale: true, Count: 8},
+}
+
+var refusals = []armtest.Fault{
+	{Method: http.MethodPut, Status: http.StatusBadRequest, Code: "InvalidParameter", Count: 5},
+	{Method: http.MethodPut, Status: http.StatusBadRequest, Code: "InvalidParameter"},
+	{Method: http.MethodPut, Status: http.StatusTooManyRequests, Code: "Throttled", RetryAfter: 2 * time.Second},
+	{Status: http.StatusForbidden, Code: "AuthorizationFailed", Count: 3},
+}
+
+var foreignReplies = []armtest.Fault{
+	{Method: http.MethodGet, Status: http.StatusOK, Body: `{}`},
+	{Method: http.MethodGet, Status: http.StatusOK, Code: "InternalError"},
+	{Method: http.MethodGet, Status: http.StatusMethodNotAllowed},
+	gatewayPage(http.MethodGet, http.StatusOK),
+	gatewayPage(http.MethodGet, http.StatusNotFound),
+	gatewayPage(http.MethodPut, http.StatusOK),
+	gatewayPage(http.MethodPut, http.StatusNotFound),
+	{Method: http.MethodPut, Status: http.StatusOK, Code: "InternalError"},
+	{Poll: true, Status: http.StatusOK, Shape: armtest.HTMLError},
+	{Poll: true, Status: http.StatusNotFound, Shape: armtest.HTMLError},
+	{Status: http.StatusOK, Shape: armtest.HTMLError, Count: 3},
+	{Status: http.StatusNotFound, Shape: armtest.HTMLError, Count: 3},
+}
+
+var deleteFaults = []armtest.Fault{
+	{Method: http.MethodDelete, Status: http.StatusAccepted, Shape: armtest.EmptyError},
+	{Method: http.MethodDelete, Status: http.StatusAccepted, Shape: armtest.EmptyError, Applied: true},
+	{Method: http.MethodDelete, Status: http.StatusOK, Body: `{}`},
+	{Method: http.MethodDelete, Status: http.StatusMethodNotAllowed, Count: 3},
+	gatewayPage(http.MethodDelete, http.StatusOK),
+	gatewayPage(http.MethodDelete, http.StatusNotFound),
+	{Method: http.MethodDelete, Status: http.StatusConflict, Code: "Conflict", Count: 3},
+	{Method: http.MethodDelete, Status: http.StatusBadRequest, Code: "InUse", Count: 2},
+	{Method: http.MethodDelete, Status: http.StatusGatewayTimeout, Applied: true},
+	{Method: http.MethodDelete, Disconnect: true},
+	{Method: http.MethodDelete, FailOperation: true, Code: "InternalError"},
+	{Method: http.MethodDelete, DeadPollURL: true},
+}
+
+func inject(faults []armtest.Fault) func(*world, int, int) {
+	return func(w *world, n, _ int) {
+		fault := pick(n, faults...)
+		fault.ID = widgetID
+		w.azure.Inject(fault)
+	}
+}
+
+// The outside edits, by their N.
+const (
+	editSize = iota
+	editTeam
+	editUndeclared
+	editPreserved
+)
+
+func (w *world) editOutside(n, serial int) {
+	patches := []string{
+		editSize: `{"properties": {"size": 10%d}}`, editTeam: `{"tags": {"team": "%d"}}`,
+		editUndeclared: `{"properties": {"tier": "%d"}}`, editPreserved: `{"tags": {"support": "%d"}}`,
+	}
+	if n %= len(patches); !w.azure.Exists(widgetID) || n == editPreserved && !w.setting.Preserves {
+		return
+	}
+	w.check(w.azure.Edit(widgetID, fmt.Sprintf(patches[n], serial)))
+	if n == editUndeclared {
+		w.blind = w.unsettled
+	}
+}
+
+// createOutside makes a resource that is there before any object. It does nothing while one could take it for its own.
+func (w *world) createOutside() {
+	if len(w.cluster.objects) > 0 || w.azure.Exists(widgetID) || len(w.landing()) > 0 {
+		return
+	}
+	// The second write leaves no read so stale that it would deny the resource.
+	for range 2 {
+		w.check(w.azure.Put(widgetID, `{"location": "westus2", "properties": {"size": 9, "tier": "theirs", "password": "theirs"}}`))
+	}
+	w.editOutside(editPreserved, 0)
+}

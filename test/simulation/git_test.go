@@ -1,0 +1,100 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	homeNamespace  = "home"
+	otherNamespace = "other"
+	// detachedNamespace has the policy detach-on-delete.
+	detachedNamespace = "detached"
+
+	maxManifests = 3
+)
+
+// git is what the users want. It is the same in every world, however far the cluster has come.
+type git struct {
+	// manifests are the objects that should exist, the oldest first. They differ in nothing but their names.
+	manifests []client.ObjectKey
+	size      int
+	named     int
+}
+
+// applyManifests creates the objects that are missing. One whose namesake is still being deleted has to wait.
+func (w *world) applyManifests() {
+	for _, key := range w.git.manifests {
+		if w.cluster.find(key) == nil {
+			w.cluster.create(&Widget{
+				ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Annotations: map[string]string{}},
+				Spec:       widgetSpec{Size: w.git.size},
+			})
+			w.logf("%s is created", w.cluster.find(key))
+		}
+	}
+}
+
+func (w *world) addManifest(namespace string) {
+	if len(w.git.manifests) < maxManifests {
+		w.git.named++
+		w.git.manifests = append(w.git.manifests, client.ObjectKey{Namespace: namespace, Name: fmt.Sprint("widget-", w.git.named)})
+		w.applyManifests()
+	}
+}
+
+// home is the namespace of the oldest manifest.
+func (w *world) home() string {
+	if len(w.git.manifests) == 0 {
+		return homeNamespace
+	}
+	return w.git.manifests[0].Namespace
+}
+
+func (w *world) pruneManifest(key client.ObjectKey) {
+	w.git.manifests = slices.DeleteFunc(slices.Clone(w.git.manifests), func(other client.ObjectKey) bool { return other == key })
+	w.deleteObject(key)
+}
+
+func (w *world) deleteObject(key client.ObjectKey) {
+	if o := w.cluster.find(key); o != nil && !o.deleting() {
+		w.logf("%s is deleted", o)
+		if w.cluster.delete(o); !w.contender.manages {
+			w.loseRecords() // No finalizer keeps it.
+		}
+	}
+}
+
+// withManifest calls do with one of the manifests, if there is any.
+func (w *world) withManifest(n int, do func(client.ObjectKey)) {
+	if len(w.git.manifests) > 0 {
+		do(w.git.manifests[n%len(w.git.manifests)])
+	}
+}
+
+// editObjects leaves out those that are being deleted.
+func (w *world) editObjects(edit func(*Widget)) {
+	for _, o := range w.cluster.objects {
+		if !o.deleting() {
+			w.cluster.update(o, edit)
+		}
+	}
+}
+
+func (w *world) stripAnnotations() {
+	w.loseRecords()
+	w.editObjects(func(o *Widget) { clear(o.Annotations) })
+}
+
+// replaceObjects does what kubectl replace does: only the status outlives it.
+func (w *world) replaceObjects() {
+	w.loseRecords()
+	w.editObjects(func(o *Widget) {
+		w.ledger.of(o).replaced = time.Now()
+		o.Annotations, o.Finalizers = map[string]string{}, nil
+	})
+}

@@ -1,0 +1,43 @@
+package simulation
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// maxLateness is how long after its 504 a PUT may land.
+const maxLateness = 2 * time.Minute
+
+// holdBack answers a PUT with a 504, and lets it land after the delay.
+func (n network) holdBack(put *sentPut, request *http.Request, delay time.Duration) *http.Response {
+	w, late := n.world, request.Clone(context.WithoutCancel(request.Context()))
+	put.landedBy, w.late = time.Now().Add(maxLateness), append(w.late, put)
+	w.after(delay, func() {
+		w.logf("a late PUT lands")
+		n.deliver(put, late)
+	})
+	w.logf("%s gets a 504", n.process)
+	return &http.Response{StatusCode: http.StatusGatewayTimeout, Header: http.Header{}, Body: http.NoBody, Request: request}
+}
+
+// landing returns the late PUTs that may still land, for all that their sender knows.
+func (w *world) landing() []*sentPut {
+	return slices.DeleteFunc(slices.Clone(w.late), func(put *sentPut) bool { return time.Now().After(put.landedBy) })
+}
+
+func (w *world) loseRecords() {
+	for _, put := range w.landing() {
+		put.recordLost = true
+	}
+}
+
+func (w *world) loseMemory() {
+	for _, put := range w.landing() {
+		put.memoryLost = true
+	}
+}
+
+// forgotten reports whether both traces of a late PUT were destroyed before its time was up. Nobody can then make up for it.
+func (p *sentPut) forgotten() bool { return p != nil && p.recordLost && p.memoryLost }

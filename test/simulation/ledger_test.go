@@ -1,0 +1,201 @@
+package simulation
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/putless/putless/pkg/armtest"
+)
+
+// ledger knows who may do what to the resource, and fails the history at the step that breaks a promise.
+// It learns from what happens in Azure and in the cluster, and never from putless's own records.
+type ledger struct {
+	world    *world
+	accounts map[types.UID]*account
+	// outstanding says that Azure holds a write of ours, and that nobody has asked or been told that it stays.
+	outstanding bool
+}
+
+// account is the standing of one object.
+type account struct {
+	// owns says that its PUT created the resource, or that it was told that ARM had accepted one.
+	owns bool
+	// inherits says that an owner in its namespace was deleted while it was there.
+	inherits bool
+	// successors were waiting in its namespace when it was deleted.
+	successors []types.UID
+	// warned says that its latest pass gave a Warning while it was being deleted. One about an earlier trouble does not count.
+	warned bool
+	// misled says that in that pass a stale replica of ARM denied the resource.
+	misled bool
+	// replaced is when kubectl replace took its finalizer.
+	replaced time.Time
+	// settled says that it is gone, and owes nothing for what it wrote.
+	settled bool
+}
+
+// reading is ARM's own answer to a GET.
+type reading struct {
+	// body is nil for a 404.
+	body []byte
+}
+
+type sentPut struct {
+	sender  *process
+	subject *Widget
+	read    *reading
+	applied bool
+	// The rest is set for a late PUT alone.
+	landedBy               time.Time
+	recordLost, memoryLost bool
+}
+
+// truth is what Azure holds.
+type truth struct {
+	exists    bool
+	preserved string
+}
+
+func (l *ledger) look() truth {
+	if !l.world.contender.manages {
+		return truth{}
+	}
+	return truth{l.world.azure.Exists(widgetID), l.world.azure.Value(widgetID, preservedPath)}
+}
+
+func (l *ledger) of(o *Widget) *account {
+	if l.accounts[o.UID] == nil {
+		l.accounts[o.UID] = &account{}
+	}
+	return l.accounts[o.UID]
+}
+
+// rival returns an owner other than o that is not on its way out.
+func (l *ledger) rival(o *Widget) *Widget {
+	return l.world.cluster.first(func(other *Widget) bool { return other.UID != o.UID && !other.deleting() && l.of(other).owns })
+}
+
+func (l *ledger) checkPut(p *process, body []byte) *sentPut {
+	w, o := l.world, p.subject
+	switch {
+	case !w.contender.manages:
+		if !bytes.Equal(body, p.asked) {
+			w.fail("changed the caller's PUT to %s", body)
+		}
+	case w.cluster.withUID(o.UID) == nil:
+		w.fail("overwrites what it does not own: %s is gone", o)
+	case l.rival(o) != nil:
+		w.fail("overwrites what it does not own: %s writes the resource of %s", o, l.rival(o))
+	}
+	return &sentPut{sender: p, subject: o, read: p.read}
+}
+
+func (l *ledger) noteApplied(put *sentPut, before truth) {
+	w := l.world
+	if !w.contender.manages {
+		return
+	}
+	account := l.of(put.subject)
+	account.owns = account.owns || !before.exists
+	l.outstanding = l.outstanding || !account.settled && !put.forgotten()
+
+	if before.preserved == "" || l.look().preserved == before.preserved {
+		return
+	}
+	// Without etags, nothing can save a value that was written after what the GET showed.
+	unseen := put.read != nil && !bytes.Contains(put.read.body, fmt.Appendf(nil, `"support":%q`, before.preserved))
+	if !unseen || w.setting.ETag != armtest.NoETag {
+		w.fail("lost a preserved value: the tag was %q", before.preserved)
+	}
+}
+
+func (l *ledger) noteAccepted(put *sentPut) {
+	if l.world.contender.manages {
+		l.of(put.subject).owns = true
+	}
+}
+
+func (l *ledger) checkDelete(p *process) {
+	w, o := l.world, p.subject
+	if !w.contender.manages || !w.azure.Exists(widgetID) {
+		return
+	}
+	account, current := l.of(o), w.cluster.withUID(o.UID)
+	successor := w.cluster.first(func(other *Widget) bool { return !other.deleting() && slices.Contains(account.successors, other.UID) })
+	switch {
+	case current == nil || !current.deleting():
+		w.fail("deletes what it does not own: %s is gone, or is not being deleted", o)
+	case w.detaches(o):
+		w.fail("deletes what it does not own: %s is to be detached", o)
+	case l.rival(o) != nil:
+		w.fail("deletes what it does not own: %s deletes the resource of %s", o, l.rival(o))
+	case !account.owns && !account.inherits:
+		w.fail("deletes what it does not own: no PUT of %s is known to have been accepted", o)
+	case successor != nil:
+		w.fail("deletes what it should hand over: %s is waiting", successor)
+	}
+}
+
+func (l *ledger) noteEvent(o *Widget, eventType string) {
+	if o.deleting() && eventType == corev1.EventTypeWarning {
+		l.of(o).warned = true
+	}
+}
+
+// noteMissing does not count the 404 of a resource that is still being created, which the operator has to expect.
+func (l *ledger) noteMissing(o *Widget) {
+	if o != nil && o.deleting() && l.look().exists && l.world.azure.Value(widgetID, statePath) != "Creating" {
+		l.of(o).misled = true
+	}
+}
+
+func (l *ledger) notePass(o *Widget) {
+	account := l.of(o)
+	account.warned, account.misled = false, false
+}
+
+func (l *ledger) noteChange(before, after *Widget) {
+	w := l.world
+	if before == nil || !w.contender.manages {
+		return
+	}
+	account := l.of(before)
+	if after != nil && !after.deleting() {
+		return
+	}
+	for _, other := range w.cluster.objects {
+		if other.UID == before.UID || other.Namespace != before.Namespace {
+			continue
+		}
+		if !before.deleting() {
+			account.successors = append(account.successors, other.UID)
+		}
+		l.of(other).inherits = l.of(other).inherits || account.owns || account.inherits
+	}
+	if after != nil {
+		return
+	}
+	// An object that goes without its finalizer gives the operator no say. It must have had the chance to restore that.
+	replaced := !account.replaced.IsZero() && (len(before.Finalizers) == 0 || before.deleting()) &&
+		(time.Since(account.replaced) < time.Second || !w.hindered.Before(account.replaced))
+	account.settled = account.warned || account.misled || replaced || w.detaches(before)
+	if account.settled && l.rival(before) == nil {
+		l.outstanding = false
+	}
+}
+
+// checkStranded runs after every step.
+func (l *ledger) checkStranded() {
+	w := l.world
+	if !l.outstanding || len(w.cluster.objects) > 0 {
+		return
+	}
+	if l.outstanding = false; w.azure.Exists(widgetID) {
+		w.fail("stranded the resource without a Warning")
+	}
+}

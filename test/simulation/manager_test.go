@@ -1,0 +1,128 @@
+package simulation
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
+)
+
+// stubManager hands a controller the models of a process, and keeps it. A method that it lacks panics.
+//
+// The controller's own watches and predicates fill the queue. Its workers never start: the world takes their place,
+// so that a history always runs in the same order.
+type stubManager struct {
+	manager.Manager
+	process    *process
+	cache      stubCache
+	controller warmController
+}
+
+// warmController starts its watches, and no workers, on Warmup.
+type warmController interface {
+	reconcile.Reconciler
+	Warmup(ctx context.Context) error
+}
+
+func newManager(p *process) *stubManager {
+	return &stubManager{process: p, cache: stubCache{reader: p.kube.cache}}
+}
+
+func (m *stubManager) Add(runnable manager.Runnable) error {
+	m.controller = runnable.(warmController)
+	return nil
+}
+
+func (m *stubManager) GetControllerOptions() config.Controller {
+	return config.Controller{SkipNameValidation: new(true), RecoverPanic: new(false), EnableWarmup: new(true)}
+}
+
+func (m *stubManager) GetScheme() *runtime.Scheme           { return scheme }
+func (m *stubManager) GetConfig() *rest.Config              { return nil }
+func (m *stubManager) GetLogger() logr.Logger               { return logr.Discard() }
+func (m *stubManager) GetClient() client.Client             { return m.process.kube }
+func (m *stubManager) GetCache() cache.Cache                { return &m.cache }
+func (m *stubManager) GetFieldIndexer() client.FieldIndexer { return &m.cache }
+
+func (m *stubManager) GetAPIReader() client.Reader {
+	return reader{world: m.process.world, contents: &m.process.world.cluster.contents}
+}
+
+func (m *stubManager) GetEventRecorder(string) recorder.EventRecorder {
+	return stubRecorder{world: m.process.world}
+}
+
+type stubCache struct {
+	cache.Informers
+	reader
+	// handlers are those of the watches on widgets. Nothing else ever changes.
+	handlers []toolscache.ResourceEventHandler
+}
+
+func (c *stubCache) WaitForCacheSync(context.Context) bool { return true }
+
+func (c *stubCache) IndexField(_ context.Context, _ client.Object, field string, index client.IndexerFunc) error {
+	known := map[client.Object][]string{} // Stored objects never change.
+	c.indexes[field] = func(o client.Object) []string {
+		if _, ok := known[o]; !ok {
+			known[o] = index(o)
+		}
+		return known[o]
+	}
+	return nil
+}
+
+func (c *stubCache) GetInformer(_ context.Context, kind client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
+	if _, isWidget := kind.(*Widget); isWidget {
+		return stubInformer{handlers: &c.handlers}, nil
+	}
+	return stubInformer{handlers: new([]toolscache.ResourceEventHandler)}, nil
+}
+
+type stubInformer struct {
+	cache.Informer
+	handlers *[]toolscache.ResourceEventHandler
+}
+
+func (i stubInformer) AddEventHandlerWithOptions(handler toolscache.ResourceEventHandler, _ toolscache.HandlerOptions) (toolscache.ResourceEventHandlerRegistration, error) {
+	*i.handlers = append(*i.handlers, handler)
+	return syncedHandler{}, nil
+}
+
+type syncedHandler struct {
+	toolscache.ResourceEventHandlerRegistration
+}
+
+func (syncedHandler) HasSynced() bool { return true }
+
+type stubQueue struct {
+	workqueue.TypedRateLimitingInterface[reconcile.Request]
+	process *process
+}
+
+func (q stubQueue) Add(request reconcile.Request) { q.AddAfter(request, 0) }
+func (q stubQueue) ShutDown()                     {}
+
+func (q stubQueue) AddAfter(request reconcile.Request, wait time.Duration) {
+	q.process.enqueue(request.NamespacedName, wait)
+}
+
+type stubRecorder struct {
+	recorder.EventRecorder
+	world *world
+}
+
+func (r stubRecorder) Eventf(regarding, _ runtime.Object, eventType, reason, _, _ string, args ...any) {
+	r.world.logf("%s event on %s: %s %v", eventType, regarding, reason, args)
+	r.world.ledger.noteEvent(regarding.(*Widget), eventType)
+}

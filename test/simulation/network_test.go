@@ -1,0 +1,121 @@
+package simulation
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/putless/putless/pkg/armtest"
+)
+
+// network lies between a process and Azure, and shows the ledger all that passes.
+type network struct{ *process }
+
+func (n network) Do(request *http.Request) (*http.Response, error) {
+	n.boundary(request.Method == http.MethodGet)
+	defer n.boundary(mayFreeze)
+	switch {
+	case request.Context().Err() != nil:
+		return nil, request.Context().Err()
+	case !strings.HasSuffix(request.URL.Path, widgetID):
+		return n.send(request).response()
+	case request.Method == http.MethodGet:
+		return n.get(request)
+	case request.Method == http.MethodPut:
+		return n.put(request)
+	}
+	n.world.ledger.checkDelete(n.process)
+	return n.send(request).response()
+}
+
+// reply is a response in memory.
+type reply struct {
+	head *http.Response
+	body []byte
+	err  error
+}
+
+func (r reply) response() (*http.Response, error) { return r.head, r.err }
+
+func (r reply) status() int {
+	if r.err != nil {
+		return 0
+	}
+	return r.head.StatusCode
+}
+
+func (n network) send(request *http.Request) (r reply) {
+	if r.head, r.err = n.world.azure.Do(request); r.err == nil { //nolint:bodyclose // It is in memory.
+		r.body = n.peek(&r.head.Body)
+	}
+	n.world.logf("%s sends %s %.12s: %d %s", n.process, request.Method, request.URL.Path[strings.LastIndex(request.URL.Path, "/"):], r.status(), r.body)
+	return r
+}
+
+// peek reads a body, and leaves it to be read again.
+func (n network) peek(stream *io.ReadCloser) []byte {
+	body, err := io.ReadAll(*stream)
+	n.world.check(err)
+	*stream = io.NopCloser(bytes.NewReader(body))
+	return body
+}
+
+func (n network) get(request *http.Request) (*http.Response, error) {
+	w := n.world
+	if w.wasPut {
+		if w.wasPut = false; w.afterPut != nil {
+			w.afterPut()
+			w.afterPut = nil
+		}
+	}
+	r := n.send(request)
+	switch {
+	case r.status() == http.StatusOK && bytes.Contains(r.body, []byte(`"provisioningState"`)):
+		n.read = &reading{body: r.body}
+	case r.status() == http.StatusNotFound && bytes.Contains(r.body, []byte(`"ResourceNotFound"`)):
+		n.read = &reading{}
+		w.ledger.noteMissing(n.subject)
+	}
+	return r.response()
+}
+
+func (n network) put(request *http.Request) (*http.Response, error) {
+	w := n.world
+	w.wasPut, w.unsettled = true, true
+	if old := w.deposed; old != nil && !old.frozen && w.leader != nil && w.leader.key != old.key {
+		w.disputedPuts++
+	}
+	body := n.peek(&request.Body)
+	w.logf("%s: %s, if %s%s", n.subject, body, request.Header.Get("If-Match"), request.Header.Get("If-None-Match"))
+	put := w.ledger.checkPut(n.process, body)
+	delay := w.lateBy
+	if w.lateBy = 0; delay == 0 {
+		r := n.deliver(put, request)
+		if put.applied && r.status()/100 == 2 && !bytes.Contains(r.body, []byte(injected)) {
+			w.ledger.noteAccepted(put)
+		}
+		return r.response()
+	}
+
+	return n.holdBack(put, request, delay), nil
+}
+
+func (n network) deliver(put *sentPut, request *http.Request) reply {
+	w := n.world
+	before, stores := w.ledger.look(), w.stores
+	r := n.send(request)
+	if put.applied = w.stores > stores; put.applied {
+		w.lastApplied = put
+		w.ledger.noteApplied(put, before)
+	}
+	return r
+}
+
+// injected is in every reply that a fault makes up.
+const injected = "injected"
+
+// gatewayPage is the reply of something on the way that is not ARM.
+func gatewayPage(method string, status int) armtest.Fault {
+	return armtest.Fault{Method: method, Status: status, Shape: armtest.HTMLError, Message: injected}
+}

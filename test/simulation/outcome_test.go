@@ -1,0 +1,127 @@
+package simulation
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// restingSyncs end each history. PUTs are compared over the whole of it: amid stale reads, a PUT that
+// is refused for its etag or sent to confirm a baseline can put putless behind for a while.
+const restingSyncs = 18
+
+// interceptedSyncs stand for them behind the interception, where a sync costs several times as much to simulate.
+const interceptedSyncs = 4
+
+const (
+	undeclaredPath = "/properties/tier"
+	writeOnlyPath  = "/properties/password"
+)
+
+// comparedPaths leave out the preserved tag: only the yardstick erases it.
+var comparedPaths = []string{
+	"/location", "/tags/team", "/tags/policy", "/properties/size", "/properties/sku", writeOnlyPath, undeclaredPath,
+}
+
+// outcome is what a contender made of a history.
+type outcome struct {
+	// values are Azure's, at comparedPaths.
+	values []string
+	// puts are those before the rest.
+	puts int
+}
+
+// conclude checks a world that has gone quiet. Without a yardstick, it only measures.
+func (w *world) conclude(yardstick *outcome) (result outcome) {
+	if o := w.cluster.first((*Widget).deleting); o != nil {
+		w.fail("never lets %s go", o)
+	}
+	if len(w.git.manifests) == 0 {
+		// The ledger has seen to it that the reconciler left no resource without cause.
+		if !w.contender.manages && w.azure.Exists(widgetID) {
+			w.fail("lost a DELETE")
+		}
+		w.addManifest(homeNamespace)
+		w.run(period)
+	}
+	for _, path := range comparedPaths {
+		result.values = append(result.values, w.azure.Value(widgetID, path))
+	}
+	if result.puts = w.azure.Counts().Puts; yardstick == nil {
+		return result
+	}
+
+	w.compare(result, *yardstick)
+	w.pruneDuplicates()
+	w.rest()
+	// The yardstick's rest is not played out. It PUTs at each sync, and its operations put it back by less than one.
+	// Two leaders with different keys take each other's records for none, and PUT in turn until the old one exits.
+	if ours, theirs := w.azure.Counts().Puts-w.disputedPuts, yardstick.puts+restingSyncs-1; ours > theirs {
+		w.fail("sent %d PUTs, and always-PUT %d", ours, theirs)
+	}
+	w.tearDown()
+	return result
+}
+
+func (w *world) compare(ours, yardstick outcome) {
+	for i, path := range comparedPaths {
+		if got, want := ours.values[i], yardstick.values[i]; got != want && !w.cannotKnow(path) {
+			w.fail("differs from always-PUT at %s: it left %q, and not %q", path, got, want)
+		}
+	}
+	if got := w.azure.Value(widgetID, statePath); got != "Succeeded" {
+		w.fail("left the resource %q", got)
+	}
+}
+
+// cannotKnow reports whether the history has led the path into one of the documented blind spots.
+func (w *world) cannotKnow(path string) bool {
+	return path == undeclaredPath && w.blind || path == writeOnlyPath && w.lastApplied.forgotten()
+}
+
+// pruneDuplicates leaves the one object that has the resource.
+func (w *world) pruneDuplicates() {
+	keeper := w.cluster.objects[0]
+	if w.contender.manages {
+		if keeper = w.cluster.first(func(o *Widget) bool { return meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") }); keeper == nil {
+			w.fail("has no object that is Ready")
+		}
+	}
+	for _, o := range w.cluster.objects {
+		if o == keeper {
+			continue
+		}
+		if meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") {
+			w.fail("calls both %s and %s Ready", keeper, o)
+		}
+		w.pruneManifest(client.ObjectKeyFromObject(o))
+	}
+	w.run(time.Minute)
+}
+
+// rest expects one GET for each sync and nothing else. Behind the interception, the caller sends one more of its own.
+func (w *world) rest() {
+	sent, changes, syncs := w.azure.Counts(), len(w.cluster.changes), w.syncs
+	periods, getsEach := restingSyncs, 1
+	if !w.contender.manages {
+		periods, getsEach = interceptedSyncs, 2
+	}
+	w.run(time.Duration(periods) * period)
+	cost, writes, syncs := w.azure.Counts().Since(sent), len(w.cluster.changes)-changes, w.syncs-syncs
+	gets := syncs * getsEach
+	// The reconciler moves its syncs towards their slot, by up to half a period in all.
+	if syncs < periods-1 || syncs > periods+1 || cost.Gets != gets || cost.Total() != gets || writes != 0 {
+		w.fail("does not rest: %d periods had %d syncs, which cost %+v and %d Kubernetes writes", periods, syncs, cost, writes)
+	}
+}
+
+// tearDown deletes the last object. With nothing going wrong, no Warning excuses a resource that stays.
+func (w *world) tearDown() {
+	last := w.cluster.objects[0]
+	w.pruneManifest(client.ObjectKeyFromObject(last))
+	w.run(period / 2)
+	if stays := w.contender.manages && w.detaches(last); len(w.cluster.objects) > 0 || w.azure.Exists(widgetID) != stays {
+		w.fail("did not finish the last deletion as its policy asks")
+	}
+}

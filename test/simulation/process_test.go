@@ -1,0 +1,204 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/fingerprint"
+)
+
+// These are controller-runtime's defaults for leader election.
+const (
+	leaseDuration = 15 * time.Second
+	renewDeadline = 10 * time.Second
+)
+
+// watchLatency applies while two processes run. With none, they could undo each other's writes with the clock standing still.
+const watchLatency = 500 * time.Millisecond
+
+// contender is a way of keeping Azure in step with the objects.
+type contender struct {
+	name  string
+	start func(context.Context, *process) operator
+	// manages says that it elects a leader, and answers for what it overwrites, deletes and leaves behind.
+	manages bool
+}
+
+// operator is the program that a process runs.
+type operator interface {
+	// observe is told of each change that the informer learns of.
+	observe(change)
+	// reconcile says when to call it again, and 0 for never.
+	reconcile(ctx context.Context, key client.ObjectKey) time.Duration
+}
+
+// process is one replica. All that it holds is lost in a crash.
+type process struct {
+	world    *world
+	number   int
+	key      *fingerprint.Key
+	operator operator
+	kube     kubeClient
+	ctx      context.Context
+	cancel   context.CancelFunc
+	frozen   bool
+
+	// informed is the cluster after the first seen of its changes.
+	informed   contents
+	seen       int
+	informedAt time.Time
+	queue      []queued
+
+	// subject is the object that the reconciler is working on, and read what ARM has shown it in this pass.
+	subject *Widget
+	read    *reading
+	// asked is the body of the yardstick's last PUT.
+	asked []byte
+}
+
+type queued struct {
+	key client.ObjectKey
+	due time.Time
+}
+
+func (w *world) startProcess() *process {
+	w.started++
+	w.loseMemory()
+	p := &process{world: w, number: w.started, key: w.key, informed: w.cluster.contents, seen: len(w.cluster.changes)}
+	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]client.IndexerFunc{}}}
+	p.ctx, p.cancel = context.WithCancel(w.t.Context())
+	w.logf("%s starts", p)
+	p.operator = w.contender.start(p.ctx, p)
+	listed := slices.Clone(p.informed.objects)
+	if p.number%2 == 0 {
+		slices.Reverse(listed) // A list is not in the order of creation.
+	}
+	for _, o := range listed {
+		p.operator.observe(change{after: o})
+	}
+	p.operator.observe(change{})
+	return p
+}
+
+func (p *process) String() string { return fmt.Sprint("process ", p.number) }
+
+func (p *process) newClient(policies ...policy.Policy) *arm.Client {
+	c, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: p.world.azure.URL(), Transport: network{p}, Policies: policies})
+	p.world.check(err)
+	return c
+}
+
+// enqueue keeps the earlier of two times, as a work queue does.
+func (p *process) enqueue(key client.ObjectKey, wait time.Duration) {
+	due := time.Now().Add(wait)
+	if slices.ContainsFunc(p.queue, func(q queued) bool { return q.key == key && !q.due.After(due) }) {
+		return
+	}
+	p.queue = append(slices.DeleteFunc(p.queue, func(q queued) bool { return q.key == key }), queued{key, due})
+	slices.SortStableFunc(p.queue, func(a, b queued) int { return a.due.Compare(b.due) })
+}
+
+// next returns the process's next step, if it has one.
+func (p *process) next() (next step) {
+	if p == nil || p.frozen {
+		return step{}
+	}
+	if p.seen < len(p.world.cluster.changes) {
+		next = step{p.world.staleUntil, p.inform}
+		if soonest := p.informedAt.Add(watchLatency); p.world.deposed != nil && soonest.After(next.due) {
+			next.due = soonest
+		}
+	}
+	if len(p.queue) > 0 {
+		next = earliest(next, step{p.queue[0].due, p.work})
+	}
+	return next
+}
+
+func (p *process) inform() {
+	p.informedAt = time.Now()
+	for changes := p.world.cluster.changes; p.seen < len(changes); p.seen++ {
+		p.informed = changes[p.seen].contents
+		p.operator.observe(changes[p.seen])
+	}
+}
+
+type crash struct{}
+
+func (p *process) work() {
+	defer func() {
+		if cause := recover(); cause == (crash{}) {
+			p.stop()
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	key := p.queue[0].key
+	p.queue, p.subject, p.read = p.queue[1:], nil, nil
+	if wait := p.operator.reconcile(p.ctx, key); wait > 0 {
+		p.enqueue(key, wait)
+	}
+}
+
+func (p *process) stop() {
+	if p == nil {
+		return
+	}
+	w := p.world
+	w.logf("%s stops", p)
+	p.cancel()
+	switch p {
+	case w.leader:
+		w.leader, w.upAt = nil, time.Now().Add(downtime)
+	case w.deposed:
+		w.deposed = nil
+	}
+}
+
+// Whether a process may freeze at a boundary. Nothing can fence a write that the HTTP client already has.
+const (
+	mayFreeze    = true
+	cannotFreeze = false
+)
+
+// boundary lies before and after everything that a process does to the world.
+func (p *process) boundary(freezes bool) {
+	w := p.world
+	if w.crashIn--; w.crashIn == 0 {
+		panic(crash{})
+	}
+	if !freezes {
+		return
+	}
+	if w.freezeIn--; w.freezeIn == 0 {
+		p.freeze()
+	}
+}
+
+// freeze holds the process where it is, in the middle of a pass perhaps, while the world goes on and a standby takes over.
+func (p *process) freeze() {
+	if p == nil || p.world.deposed != nil {
+		return
+	}
+	w := p.world
+	w.logf("%s freezes for %s", p, w.freezeFor)
+	p.frozen, w.leader, w.deposed, w.upAt = true, nil, p, time.Now().Add(leaseDuration)
+	w.run(w.freezeFor)
+	w.logf("%s wakes", p)
+	if p.frozen = false; w.contender.manages {
+		w.after(renewDeadline, p.stop) // Only then does it find that its lease is gone.
+	} else {
+		// Without a lease, it is as good as the replica that stood in for it.
+		w.loseMemory()
+		standIn := w.leader
+		w.leader, w.deposed = p, standIn
+		w.after(0, standIn.stop)
+	}
+}

@@ -1,0 +1,2 @@
+- type: Example.Simulated/widgets
+  ignore: [/properties/seenAt]

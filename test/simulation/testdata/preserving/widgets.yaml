@@ -1,0 +1,3 @@
+- type: Example.Simulated/widgets
+  ignore: [/properties/seenAt]
+  preserve: [/tags/support]
