@@ -48,6 +48,9 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	case winner != nil && winner.Deleting && p.written():
 		// It may be handing the resource to this object. If both left it to the other, it would be stranded.
 		return Waiting("Handover", fmt.Errorf("%s names the same resource, and is deleted first", winner.name))
+	case winner != nil && winner.Deleting && p.holder.has(p.holder.finalizer):
+		// The record is lost, so nothing tells a finalizer that was handed over from one that was copied.
+		return p.abandon(ctx, fmt.Sprintf("this object's record is lost, and %s may have handed the resource over instead of deleting it", winner.name))
 	case winner != nil:
 		return p.yield(ctx)
 	}
