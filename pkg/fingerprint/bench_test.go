@@ -11,6 +11,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/internal/testing/corpus"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -41,7 +42,7 @@ func BenchmarkHashRecordedBodies(b *testing.B) {
 	for b.Loop() {
 		streaming += timed(func(i int) { key.Hash(must(masks[i].Normalize(cases[i].Observed))(b)) })
 		decoding += timed(func(i int) {
-			tree := must(decode(cases[i].Observed))(b)
+			tree := must(jsonutil.Decode(cases[i].Observed))(b)
 			prune(tree, masks[i].root.cursor)
 			xxhash.Sum64(must(json.Marshal(tree))(b))
 		})

@@ -3,6 +3,8 @@ package fingerprint
 import (
 	"slices"
 	"strings"
+
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 )
 
 // Preserves reports whether a PUT must be built from the live body, because a preserve rule may apply.
@@ -13,16 +15,16 @@ func (m *Mask) Carry(live []byte) ([]byte, error) {
 	if !m.Preserves() {
 		return nil, nil
 	}
-	current, err := decode(live)
+	current, err := jsonutil.Decode(live)
 	if err != nil {
 		return nil, err
 	}
-	request, err := decode(m.request)
+	request, err := jsonutil.Decode(m.request)
 	if err != nil {
 		return nil, err
 	}
 	if merged, changed := carry(m.root, request, current); changed {
-		return encode(merged)
+		return jsonutil.Encode(merged)
 	}
 	return nil, nil
 }

@@ -2,12 +2,9 @@
 package fingerprint
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -24,7 +21,7 @@ func NewMask(set *rules.Set, request []byte) (*Mask, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := decode(canonical)
+	tree, err := jsonutil.Decode(canonical)
 	if err != nil {
 		return nil, err
 	}
@@ -57,23 +54,5 @@ func (m *Mask) Tree(body []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(normalized)
-}
-
-func decode(data []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var tree any
-	if err := decoder.Decode(&tree); err != nil {
-		return nil, fmt.Errorf("not valid JSON: %w", err)
-	}
-	return tree, nil
-}
-
-func encode(tree any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(tree)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+	return jsonutil.Decode(normalized)
 }

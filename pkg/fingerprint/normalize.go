@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
@@ -113,8 +114,8 @@ func (n *normalizer) value(at *place, in setting) error {
 		return err
 	}
 	if at != nil && at.flooredBy() != nil {
-		if live, _ := decode(raw); atLeast(live, at.declared.only()) {
-			if raw, err = encode(at.declared.only()); err != nil {
+		if live, _ := jsonutil.Decode(raw); atLeast(live, at.declared.only()) {
+			if raw, err = jsonutil.Encode(at.declared.only()); err != nil {
 				return err
 			}
 		}
@@ -271,7 +272,7 @@ func (n *normalizer) element(index int, parent *place, in setting) (bool, error)
 		if err != nil {
 			return false, err
 		}
-		live, err := decode(raw)
+		live, err := jsonutil.Decode(raw)
 		if err != nil {
 			return false, errTooDeep // The syntax is already checked.
 		}

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/putless/putless/pkg/internal/format/filewatch"
 )
 
 func TestWatchFollowsAMountedConfigMap(t *testing.T) {
@@ -31,11 +33,11 @@ func TestWatchFollowsAMountedConfigMap(t *testing.T) {
 		check(err)
 		reports := make(chan error, 100)
 		go catalog.Watch(t.Context(), func(err error) { reports <- err })
-		time.Sleep(watchInterval / 2)
+		time.Sleep(filewatch.Interval / 2)
 
 		expect := func(ignored string, count int, report string) {
 			t.Helper()
-			time.Sleep(10 * watchInterval)
+			time.Sleep(10 * filewatch.Interval)
 			if set := catalog.For("A.b/c", ""); !ignores(set, ignored) || len(reports) != count {
 				t.Fatalf("want /%s ignored and %d reports, got %d", ignored, count, len(reports))
 			}
@@ -48,7 +50,7 @@ func TestWatchFollowsAMountedConfigMap(t *testing.T) {
 		expect("first", 0, "")
 
 		mount("") // as if half written
-		time.Sleep(watchInterval)
+		time.Sleep(filewatch.Interval)
 		mount("ignore: [/first]")
 		expect("first", 0, "")
 

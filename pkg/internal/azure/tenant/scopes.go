@@ -11,76 +11,51 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/format/filewatch"
 	"github.com/putless/putless/pkg/internal/format/textutil"
 )
-
-const watchInterval = time.Second
 
 // Scopes says where in Azure each namespace may use the operator's own credential. A nil *Scopes sets no limit.
 type Scopes struct {
 	path        string
-	loaded      reading
+	loaded      []byte
 	byNamespace atomic.Pointer[map[string][]string]
 }
 
 // LoadScopes reads a YAML map from namespaces to lists of ARM IDs.
 func LoadScopes(path string) (*Scopes, error) {
-	s := &Scopes{path: path, loaded: read(path)}
-	_, err := s.replace(s.loaded)
+	s := &Scopes{path: path}
+	_, err := s.replace(s.read())
 	return s, err
 }
 
 // Allows reports whether id is one of the namespace's scopes, or lies below one.
 func (s *Scopes) Allows(namespace string, id arm.ID) bool {
 	return s == nil || slices.ContainsFunc((*s.byNamespace.Load())[namespace], func(scope string) bool {
-		// Both ways, since one alone takes some distinct letters for the same, such as k and the Kelvin sign.
+		// Compare in both cases, since either alone confuses some letters: the Kelvin sign lowers to k.
 		return strings.HasPrefix(id.Key()+"/", strings.ToLower(scope)) && strings.HasPrefix(strings.ToUpper(id.String())+"/", strings.ToUpper(scope))
 	})
 }
 
 // Watch follows the file until ctx ends. For each change it reports the namespaces affected, or why the old scopes stay.
 func (s *Scopes) Watch(ctx context.Context, report func(changed []string, err error)) {
-	// Reading the content sees through the symlinks that a mounted ConfigMap swaps.
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
-	for previous := s.loaded; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		// Only what two readings agree on counts: half a line may name a wider scope.
-		current := read(s.path)
-		if current == previous && current != s.loaded {
-			s.loaded = current
-			report(s.replace(current))
-		}
-		previous = current
-	}
+	filewatch.Poll(ctx, s.loaded, s.read, func(data []byte, err error) { report(s.replace(data, err)) })
 }
 
-// reading is what the file held at one time.
-type reading struct{ content, problem string }
+func (s *Scopes) read() ([]byte, error) { return os.ReadFile(s.path) }
 
-func read(path string) reading {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return reading{problem: err.Error()}
+// replace takes the results of read.
+func (s *Scopes) replace(data []byte, readErr error) (changed []string, err error) {
+	if readErr != nil {
+		return nil, readErr
 	}
-	return reading{content: string(data)}
-}
-
-func (s *Scopes) replace(r reading) (changed []string, err error) {
-	if r.problem != "" {
-		return nil, errors.New(r.problem)
-	}
-	next, err := parseScopes([]byte(r.content))
+	s.loaded = data
+	next, err := parseScopes(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.path, err)
 	}

@@ -1,4 +1,4 @@
-// Package jsonutil reads JSON the way people save it: in any encoding that textutil takes, with comments and trailing commas.
+// Package jsonutil converts between JSON and trees, and reads JSON files as people save them: with comments and trailing commas.
 package jsonutil
 
 import (

@@ -8,13 +8,12 @@ import (
 
 func TestDecode(t *testing.T) {
 	for name, saved := range map[string]string{
-		"clean":              "a: é\n",
-		"mark":               "\xef\xbb\xbfa: é\n",
-		"CRLF":               "a: é\r\n",
-		"CR":                 "a: é\r",
-		"UTF-16LE":           "\xff\xfea\x00:\x00 \x00\xe9\x00\r\x00\n\x00",
-		"UTF-16BE":           "\xfe\xff\x00a\x00:\x00 \x00\xe9\x00\n",
-		"UTF-16LE, unmarked": "a\x00:\x00 \x00\xe9\x00\n\x00",
+		"clean":    "a: é\n",
+		"mark":     "\xef\xbb\xbfa: é\n",
+		"CRLF":     "a: é\r\n",
+		"CR":       "a: é\r",
+		"UTF-16LE": "\xff\xfea\x00:\x00 \x00\xe9\x00\r\x00\n\x00",
+		"UTF-16BE": "\xfe\xff\x00a\x00:\x00 \x00\xe9\x00\n",
 	} {
 		if got, err := Decode([]byte(saved)); err != nil || string(got) != "a: é\n" {
 			t.Errorf("%s: got %q, %v", name, got, err)
@@ -23,9 +22,11 @@ func TestDecode(t *testing.T) {
 }
 
 func TestDecodeNamesTheLineOfAnotherEncoding(t *testing.T) {
-	_, err := Decode([]byte("a: 1\nb: caf\xe9\n"))
-	if want := "line 2: " + errEncoding.Error(); err == nil || err.Error() != want {
-		t.Errorf("got %v, want %s", err, want)
+	for saved, line := range map[string]string{"a: 1\nb: caf\xe9\n": "line 2: ", "\ufeffa: 1\nb: caf\xe9\n": "line 2: ", "a\x00:\x00\n\x00": "line 1: "} {
+		_, err := Decode([]byte(saved))
+		if want := line + errEncoding.Error(); err == nil || err.Error() != want {
+			t.Errorf("%q: got %v, want %s", saved, err, want)
+		}
 	}
 }
 
