@@ -10,17 +10,19 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/core/secret"
 )
 
 const (
-	// minGuessedSecret keeps a value such as "1" under a telling name from riddling a message.
+	// minGuessedSecret keeps a short value, such as "1" in a field called token, from being redacted all over a message.
 	minGuessedSecret = 4
 	// secretFragment is how much of a secret gives it away, when a message quotes only part of it.
 	secretFragment = 12
 	redacted       = "[redacted]"
 )
 
-// Secret reports whether the value at a JSON Pointer must not be shown.
+// Secret reports whether a JSON Pointer is sensitive by the rules, or leads to a value from a secret store.
 func (r *Request) Secret(pointer string) bool {
 	for path := range r.desired.Secrets {
 		if jsontext.Pointer(strings.ToLower(path)).Contains(jsontext.Pointer(strings.ToLower(pointer))) {
@@ -32,7 +34,7 @@ func (r *Request) Secret(pointer string) bool {
 
 // Scrub removes from a message the secrets of the request and of the live body, if there is one.
 func (r *Request) Scrub(message string, live []byte) string {
-	secrets := slices.Concat(r.sensitiveValues(r.desired.Body), r.sensitiveValues(live))
+	secrets := slices.Concat(r.secretsIn(r.desired.Body), r.secretsIn(live))
 	for _, value := range r.desired.Secrets {
 		secrets = append(secrets, value, strings.TrimSpace(value))
 	}
@@ -58,8 +60,8 @@ func secretBytes(message string, secrets []string) []bool {
 		}
 	}
 	hidden := make([]bool, len(message))
-	for _, secret := range secrets {
-		for _, spelling := range spellingsOf(secret) {
+	for _, value := range secrets {
+		for _, spelling := range spellingsOf(value) {
 			spelling = lowerASCII(spelling)
 			size := min(len(spelling), secretFragment)
 			for at := range len(spelling) - size + 1 {
@@ -74,7 +76,7 @@ func secretBytes(message string, secrets []string) []bool {
 	return hidden
 }
 
-// lowerASCII keeps every byte in its position.
+// lowerASCII is used because strings.ToLower can change the length of a text.
 func lowerASCII(text string) string {
 	lower := []byte(text)
 	for i, b := range lower {
@@ -88,40 +90,31 @@ func lowerASCII(text string) string {
 var whiteSpace = regexp.MustCompile(`\s+`)
 
 // spellingsOf lists the ways in which an error message may quote a value.
-func spellingsOf(secret string) []string {
-	if secret == "" {
+func spellingsOf(value string) []string {
+	if value == "" {
 		return nil
 	}
-	minimal, _ := jsontext.AppendQuote(nil, secret)
-	escaped, _ := json.Marshal(secret)
+	minimal, _ := jsontext.AppendQuote(nil, value)
+	escaped, _ := json.Marshal(value)
 	return slices.Compact([]string{
-		secret,
-		whiteSpace.ReplaceAllString(secret, " "),
+		value,
+		whiteSpace.ReplaceAllString(value, " "),
 		string(minimal[1 : len(minimal)-1]),
 		string(escaped[1 : len(escaped)-1]),
-		url.QueryEscape(secret),
-		html.EscapeString(secret),
-		base64.StdEncoding.EncodeToString([]byte(secret)),
+		url.QueryEscape(value),
+		html.EscapeString(value),
+		base64.StdEncoding.EncodeToString([]byte(value)),
 	})
 }
 
-// sensitiveValues lists the strings of a body that lie under a sensitive rule or a telling name.
-func (r *Request) sensitiveValues(body []byte) []string {
-	var values []string
-	decoder := newDecoder(body)
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return values
-		}
-		container, position := decoder.StackIndex(decoder.StackDepth())
-		if isName := container == '{' && position%2 == 1; isName || token.Kind() != '"' {
-			continue
-		}
-		// An ID under such a name points at a secret and is none, and its fragments are in most messages.
-		value := token.String()
-		if len(value) >= minGuessedSecret && !strings.HasPrefix(strings.ToLower(value), "/subscriptions/") && r.rules.Sensitive(string(decoder.StackPointer())) {
-			values = append(values, value)
+// secretsIn leaves out ARM IDs, since most messages hold a fragment of one.
+func (r *Request) secretsIn(body []byte) []string {
+	var secrets []string
+	found := secret.Scan(body, r.rules.Sensitive)
+	for _, v := range found.Values {
+		if len(v.Text) >= minGuessedSecret && !secret.IsID(v.Text) && (v.Sensitive || found.Named(v.Path) || secret.HasCredential(v.Text)) {
+			secrets = append(secrets, v.Text)
 		}
 	}
+	return secrets
 }

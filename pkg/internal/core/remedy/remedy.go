@@ -10,6 +10,8 @@ import (
 
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/internal/core/secret"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -67,6 +69,8 @@ type search struct {
 	// moves are those at the paths.
 	moves []move
 	probe probe
+	// secrets are those of the body that the moves start from.
+	secrets secret.Body
 }
 
 func newSearch(d Drift) (*search, error) {
@@ -87,7 +91,12 @@ func newSearch(d Drift) (*search, error) {
 	if reference == nil {
 		reference = d.Request
 	}
-	before, err := mask.Tree(reference)
+	normalized, err := mask.Normalize(reference)
+	if err != nil {
+		return nil, err
+	}
+	s.secrets = secret.Scan(normalized, d.Rules.Sensitive)
+	before, err := jsonutil.Decode(normalized)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/internal/format/textutil"
 	"github.com/putless/putless/pkg/internal/inspect/diffreport"
 	"github.com/putless/putless/pkg/internal/inspect/replay"
@@ -94,7 +95,11 @@ func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
 		return f, fmt.Errorf("the PUT has the reason %s, which no rule on paths can take away", c.Reason)
 	}
 	f = finding{resourceType: c.Type, apiVersion: c.APIVersion}
-	whole := trees{diffreport.Decode(c.Desired), diffreport.Decode(c.Baseline), diffreport.Decode(c.Observed)}
+	decode := func(body []byte) any {
+		tree, _ := jsonutil.Decode(body) // A missing body is nil.
+		return tree
+	}
+	whole := trees{decode(c.Desired), decode(c.Baseline), decode(c.Observed)}
 	base, err := c.Rules.With("", earlier)
 	if err != nil {
 		return f, err
