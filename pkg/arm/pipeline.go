@@ -15,6 +15,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
 	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/internal/azure/httpbody"
 )
 
 // Every worker talks to one host, for which net/http keeps 2 by default.
@@ -32,8 +33,8 @@ func newPipeline(cred azcore.TokenCredential, audience string, opts Options) run
 	})
 }
 
-// withoutRedirects matters for the token, which net/http would carry to
-// another port or a subdomain, and for a PUT, which it would turn into a GET.
+// withoutRedirects stops net/http from following a redirect, which could carry
+// the token to another port or a subdomain, and would turn a PUT into a GET.
 func withoutRedirects(transport policy.Transporter) policy.Transporter {
 	if transport == nil {
 		transport = &http.Client{Transport: defaultTransport()}
@@ -72,14 +73,11 @@ func (t boundedTransport) Do(req *http.Request) (*http.Response, error) {
 	stream := resp.Body
 	defer func() { _ = stream.Close() }()
 
-	if resp.ContentLength > MaxResponseBytes {
-		return nil, &tooLargeError{resp.StatusCode}
-	}
-	body, err := io.ReadAll(io.LimitReader(stream, MaxResponseBytes+1))
+	body, whole, err := httpbody.Hold(&resp.Body, resp.ContentLength, MaxResponseBytes)
 	if err != nil {
 		return nil, fmt.Errorf("reading ARM's response: %w", err)
 	}
-	if len(body) > MaxResponseBytes {
+	if !whole {
 		return nil, &tooLargeError{resp.StatusCode}
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))

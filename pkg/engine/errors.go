@@ -2,11 +2,11 @@ package engine
 
 import (
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/azure/observe"
 )
 
 // Scrub returns the error without the secrets of a request and of a live body, which may be nil. An *arm.Error stays one.
@@ -26,7 +26,7 @@ func Scrub(err error, request *drift.Request, live []byte) error {
 func failureOf(err error) drift.FailureKind {
 	azure, answered := errors.AsType[*arm.Error](err)
 	switch {
-	case !answered, azure.Foreign, azure.Status == http.StatusRequestTimeout, azure.Status != 0 && azure.Status/100 != 4:
+	case !answered, azure.Foreign, azure.Status != 0 && !observe.Refusal(azure.Status):
 		return drift.Unknown
 	case azure.Class == arm.PreconditionFailed:
 		return drift.Raced

@@ -11,6 +11,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
 	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/internal/azure/httpbody"
 )
 
 // maxPeekBytes is far more than any 429 needs to state its cause.
@@ -56,16 +57,7 @@ func peek(resp *http.Response) []byte {
 	if resp.Body == nil {
 		return nil
 	}
-	start, err := io.ReadAll(io.LimitReader(resp.Body, maxPeekBytes))
-	var rest io.Reader = resp.Body
-	if err != nil {
-		rest = failedReader{err}
-	}
-	resp.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(start), rest), resp.Body}
-
+	start, _, _ := httpbody.Hold(&resp.Body, -1, maxPeekBytes)
 	if strings.EqualFold(resp.Header.Get("Content-Encoding"), "gzip") {
 		if plain, err := gzip.NewReader(bytes.NewReader(start)); err == nil {
 			start, _ = io.ReadAll(io.LimitReader(plain, maxPeekBytes)) // A 429 whose cause cannot be read counts as throttling.
@@ -73,7 +65,3 @@ func peek(resp *http.Response) []byte {
 	}
 	return start
 }
-
-type failedReader struct{ err error }
-
-func (r failedReader) Read([]byte) (int, error) { return 0, r.err }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/internal/azure/httpbody"
 	"github.com/putless/putless/pkg/internal/step/intercept"
 )
 
@@ -134,7 +135,7 @@ func holdBody(req *http.Request) ([]byte, error) {
 	if err := accountOf(req.Context()).admit(req.Context(), req.ContentLength); err != nil {
 		return nil, err
 	}
-	body, whole, err := intercept.Hold(&req.Body, req.ContentLength, arm.MaxRequestBytes)
+	body, whole, err := httpbody.Hold(&req.Body, req.ContentLength, arm.MaxRequestBytes)
 	if !whole {
 		return nil, err
 	}

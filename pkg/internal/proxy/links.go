@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/step/intercept"
+	"github.com/putless/putless/pkg/internal/azure/httpbody"
 )
 
 const scheme = "https://"
@@ -66,12 +66,12 @@ func (o origin) redirectLinks(method string, resp *http.Response, host string) e
 	if mayList := method == http.MethodGet || method == http.MethodPost; !mayList || resp.StatusCode != http.StatusOK {
 		return nil
 	}
-	body, whole, err := intercept.Hold(&resp.Body, resp.ContentLength, arm.MaxResponseBytes)
+	body, whole, err := httpbody.Hold(&resp.Body, resp.ContentLength, arm.MaxResponseBytes)
 	if !whole {
 		return err
 	}
 	body = o.redirectNextLink(body, host)
-	resp.Body, resp.ContentLength = intercept.Replay(body, resp.Body), int64(len(body))
+	resp.Body, resp.ContentLength = httpbody.Replay(body, resp.Body), int64(len(body))
 	resp.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	return nil
 }

@@ -74,7 +74,10 @@ func Written(reply arm.Reply, err error) (arm.Reply, error) {
 	return reply, unlessForeign(err)
 }
 
-// unlessForeign replaces the errors that would otherwise say something of the resource.
+// Refusal reports whether ARM's status proves that a write was not applied. After any other failure the write may still land.
+func Refusal(status int) bool { return status/100 == 4 && status != http.StatusRequestTimeout }
+
+// unlessForeign keeps a gateway's 404 or 405 from being taken for a fact about the resource.
 func unlessForeign(err error) error {
 	if azure, ok := errors.AsType[*arm.Error](err); ok && azure.Foreign && (azure.Status == http.StatusNotFound || azure.Status == http.StatusMethodNotAllowed) {
 		return foreign(azure.Status)

@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/internal/azure/httpbody"
 	"github.com/putless/putless/pkg/internal/azure/observe"
 )
 
@@ -44,7 +45,7 @@ func (x *exchange) fetch(target *url.URL) (*read, error) {
 
 // buffer reads a response, and leaves it to be read again from the start, errors and all.
 func buffer(request *http.Request, resp *http.Response) (*read, error) {
-	body, whole, err := Hold(&resp.Body, resp.ContentLength, arm.MaxResponseBytes)
+	body, whole, err := httpbody.Hold(&resp.Body, resp.ContentLength, arm.MaxResponseBytes)
 	if !whole {
 		return nil, cmp.Or(err, errTooLarge)
 	}
@@ -71,6 +72,6 @@ func respond(request *http.Request, status int, header http.Header, body []byte)
 	return &http.Response{
 		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: header, Body: Replay(body, http.NoBody), ContentLength: int64(len(body)), Request: request,
+		Header: header, Body: httpbody.Replay(body, http.NoBody), ContentLength: int64(len(body)), Request: request,
 	}
 }

@@ -5,13 +5,14 @@ import (
 	"net/http"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/state"
 )
 
 // send forwards a PUT or a PATCH. The reply is nil if the outcome is unknown, and so the write may land after later ones.
 func (x *exchange) send(r *resource) (*http.Response, *read, error) {
 	resp, err := x.write()
-	if err == nil && (resp.StatusCode/100 == 2 || resp.StatusCode/100 == 4 && resp.StatusCode != http.StatusRequestTimeout) {
+	if err == nil && (resp.StatusCode/100 == 2 || observe.Refusal(resp.StatusCode)) {
 		// The caller meets the same error when it reads the body.
 		if reply, err := buffer(x.Request, resp); err == nil && !reply.Foreign() {
 			return resp, reply, nil

@@ -1,4 +1,5 @@
-package intercept
+// Package httpbody reads the body of a request or a response without using it up.
+package httpbody
 
 import (
 	"bytes"
@@ -6,7 +7,7 @@ import (
 )
 
 // Hold reads a body of up to limit bytes, and leaves the stream to be read again from the start, errors and all.
-// A longer body is not whole, and streams through. Holding a body a second time makes no second copy.
+// Of a longer or broken body it returns what it has read, with whole false. Holding a body a second time makes no second copy.
 func Hold(stream *io.ReadCloser, length, limit int64) (body []byte, whole bool, err error) {
 	if held, ok := (*stream).(*heldBody); ok {
 		return held.body, true, nil
@@ -27,7 +28,7 @@ func Hold(stream *io.ReadCloser, length, limit int64) (body []byte, whole bool, 
 		io.Reader
 		io.Closer
 	}{io.MultiReader(bytes.NewReader(body), rest), source}
-	return nil, false, err
+	return body, false, err
 }
 
 // Replay returns a stream of the body, which closes the source that it stands in for.
