@@ -2,16 +2,15 @@ package reconciler
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/kube/metadata"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -55,7 +54,7 @@ func (h *holder) finalizerFor(record drift.Record) string {
 
 // Annotate changes the finalizer in the same write as the record. An object that is being deleted can get no new one.
 func (h *holder) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
-	patch := metadataPatch{Annotations: map[string]*string{}}
+	patch := metadata.Patch{Annotations: map[string]*string{}}
 	for name, value := range annotations {
 		patch.Annotations[name] = nil
 		if value != "" {
@@ -86,7 +85,7 @@ func (h *holder) setFinalizer(ctx context.Context, finalizer string) error {
 	if finalizers == nil {
 		return nil
 	}
-	return h.patch(ctx, metadataPatch{ResourceVersion: h.obj.GetResourceVersion(), Finalizers: finalizers})
+	return h.patch(ctx, metadata.Patch{ResourceVersion: h.obj.GetResourceVersion(), Finalizers: finalizers})
 }
 
 // finalizersWith returns the object's finalizers with only the wanted one of ours, or nil if that is no change.
@@ -105,7 +104,7 @@ func (h *holder) finalizersWith(wanted string) *[]string {
 
 // disown removes the record, and leaves only the provisional finalizer.
 func (h *holder) disown(ctx context.Context) error {
-	patch := metadataPatch{
+	patch := metadata.Patch{
 		ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{}, Finalizers: h.finalizersWith(provisionalFinalizer),
 	}
 	for _, name := range recordAnnotations {
@@ -114,23 +113,10 @@ func (h *holder) disown(ctx context.Context) error {
 	return h.patch(ctx, patch)
 }
 
-// metadataPatch is a JSON merge patch, in which UID and ResourceVersion act as preconditions.
-type metadataPatch struct {
-	UID             types.UID          `json:"uid,omitempty"`
-	ResourceVersion string             `json:"resourceVersion,omitempty"`
-	Annotations     map[string]*string `json:"annotations,omitempty"`
-	Finalizers      *[]string          `json:"finalizers,omitempty"`
-}
-
 // patch takes only metadata from the reply: the sync goes on with the spec and generation that it began with.
-func (h *holder) patch(ctx context.Context, patch metadataPatch) error {
-	patch.UID = h.obj.GetUID()
-	data, err := json.Marshal(map[string]metadataPatch{"metadata": patch})
+func (h *holder) patch(ctx context.Context, patch metadata.Patch) error {
+	reply, err := patch.Send(ctx, h.client, h.obj)
 	if err != nil {
-		return err
-	}
-	reply := h.obj.DeepCopyObject().(client.Object)
-	if err := h.client.Patch(ctx, reply, client.RawPatch(types.MergePatchType, data)); err != nil {
 		return err
 	}
 	h.obj.SetAnnotations(reply.GetAnnotations())

@@ -4,16 +4,15 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/kube/metadata"
 	"github.com/putless/putless/pkg/internal/step/intercept"
 	"github.com/putless/putless/pkg/state"
 )
@@ -95,7 +94,7 @@ func (b *binding) Forget(ctx context.Context, id arm.ID) error {
 	})
 }
 
-// write makes the changes that plan asks for, to the very version that it was shown.
+// write applies the changes that plan returns, and plans again if the object has changed meanwhile.
 func (b *binding) write(ctx context.Context, plan func(annotations map[string]string) (map[string]*string, error)) error {
 	for attempt := 1; ; attempt++ {
 		changes, err := plan(b.obj.GetAnnotations())
@@ -104,7 +103,7 @@ func (b *binding) write(ctx context.Context, plan func(annotations map[string]st
 		}
 		if b.version != "" {
 			from := b.version
-			if err = b.patch(ctx, metadataPatch{ResourceVersion: from, Annotations: changes}); err == nil && b.obj.GetResourceVersion() == from {
+			if err = b.patch(ctx, metadata.Patch{ResourceVersion: from, Annotations: changes}); err == nil && b.obj.GetResourceVersion() == from {
 				b.obj.SetResourceVersion(b.version)
 			}
 			if !apierrors.IsConflict(err) || attempt == maxAttempts {
@@ -119,25 +118,13 @@ func (b *binding) write(ctx context.Context, plan func(annotations map[string]st
 
 // refresh reads the object with a patch that changes nothing, since a Get may be answered by a stale cache.
 func (b *binding) refresh(ctx context.Context) error {
-	return b.patch(ctx, metadataPatch{}, client.DryRunAll)
+	return b.patch(ctx, metadata.Patch{}, client.DryRunAll)
 }
 
-// metadataPatch is a JSON merge patch, in which UID and ResourceVersion act as preconditions.
-type metadataPatch struct {
-	UID             types.UID          `json:"uid"`
-	ResourceVersion string             `json:"resourceVersion,omitempty"`
-	Annotations     map[string]*string `json:"annotations,omitempty"`
-}
-
-// patch works on a copy, and takes only the records from the reply: the caller may have changes that it has not saved.
-func (b *binding) patch(ctx context.Context, patch metadataPatch, opts ...client.PatchOption) error {
-	patch.UID = b.obj.GetUID()
-	data, err := json.Marshal(map[string]metadataPatch{"metadata": patch})
+// patch takes only the records from the reply: the caller may have changes that it has not saved.
+func (b *binding) patch(ctx context.Context, patch metadata.Patch, opts ...client.PatchOption) error {
+	reply, err := patch.Send(ctx, b.client, b.obj, append(opts, fieldOwner)...)
 	if err != nil {
-		return err
-	}
-	reply := b.obj.DeepCopyObject().(client.Object)
-	if err := b.client.Patch(ctx, reply, client.RawPatch(types.MergePatchType, data), append(opts, fieldOwner)...); err != nil {
 		return fmt.Errorf("patching %s: %w", client.ObjectKeyFromObject(b.obj), err)
 	}
 	annotations := withoutRecords(b.obj.GetAnnotations())

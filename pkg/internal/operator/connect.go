@@ -101,7 +101,7 @@ func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (
 		return nil, "", reconciler.Invalid(reasonSecretRefused,
 			fmt.Errorf("the annotation %s names the operator's own Secret %q: remove the annotation to use that credential within its scopes", credentialFromAnnotation, name))
 	}
-	version, err := a.cachedVersion(ctx, obj.Namespace, holder{secretKind, name})
+	version, err := a.cachedVersion(ctx, obj.Namespace, dataRef{secretKind, name})
 	if err != nil {
 		return nil, "", err
 	}
@@ -146,7 +146,7 @@ func (a *adapter) pinCached(ctx context.Context, obj *v1alpha1.ARMResource) erro
 		return nil
 	}
 	name, _ := credentialName(obj)
-	if version, err := a.cachedVersion(ctx, obj.Namespace, holder{secretKind, name}); err != nil || version == "" {
+	if version, err := a.cachedVersion(ctx, obj.Namespace, dataRef{secretKind, name}); err != nil || version == "" {
 		return err
 	}
 	return a.pin(ctx, obj, name)

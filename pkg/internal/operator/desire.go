@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -59,7 +60,7 @@ func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err e
 
 // fill sets each of valuesFrom in the desired body.
 func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *reconciler.Desired) error {
-	body, err := decode(desired.Body)
+	body, err := jsonutil.Decode(desired.Body)
 	if err != nil {
 		return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.body: %w", err))
 	}
@@ -67,12 +68,12 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	for i, from := range obj.Spec.ValuesFrom {
 		field := fmt.Sprintf("spec.valuesFrom[%d]", i)
 		var value any
-		if h, key, ok := inputOf(from); ok {
-			text, err := a.heldValue(ctx, obj, field, h, key)
+		if ref, key, ok := inputOf(from); ok {
+			text, err := a.heldValue(ctx, obj, field, ref, key)
 			if err != nil {
 				return err
 			}
-			if value = text; h.kind == secretKind {
+			if value = text; ref.kind == secretKind {
 				desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
 			}
 		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef, reads); err != nil {
@@ -84,7 +85,7 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("%s.path: %w", field, err))
 		}
 	}
-	desired.Body, err = encode(body)
+	desired.Body, err = jsonutil.Encode(body)
 	return err
 }
 
@@ -97,38 +98,38 @@ func tellingSecret(path v1alpha1.Pointer, value any) (text string, ok bool) {
 	return text, new(rules.Set).Sensitive(string(path))
 }
 
-func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, h holder, key string) (string, error) {
-	if obj.Namespace == a.namespace && h.kind == secretKind && (h.name == keySecret || h.name == settingsSecret) {
+func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref dataRef, key string) (string, error) {
+	if obj.Namespace == a.namespace && ref.kind == secretKind && (ref.name == keySecret || ref.name == settingsSecret) {
 		return "", reconciler.Invalid(reasonSecretRefused,
-			fmt.Errorf("%s: %s is the operator's own, and is never sent to Azure: put the value in another Secret", field, h))
+			fmt.Errorf("%s: %s is the operator's own, and is never sent to Azure: put the value in another Secret", field, ref))
 	}
-	in, err := a.input(ctx, obj, h)
+	in, err := a.input(ctx, obj, ref)
 	if err != nil {
-		return "", fmt.Errorf("%s: reading %s: %w", field, h, err)
+		return "", fmt.Errorf("%s: reading %s: %w", field, ref, err)
 	}
 	switch value, ok := in.data[key]; {
 	case in.resourceVersion == "":
-		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s does not exist in this namespace", field, h))
+		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s does not exist in this namespace", field, ref))
 	case !ok:
-		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s has no key %q", field, h, key))
+		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s has no key %q", field, ref, key))
 	case !utf8.Valid(value):
 		return "", reconciler.Invalid(reasonInvalidValue,
-			fmt.Errorf("%s: key %q of %s is not UTF-8 text, so JSON cannot carry it: store it as base64 text", field, key, h))
+			fmt.Errorf("%s: key %q of %s is not UTF-8 text, so JSON cannot carry it: store it as base64 text", field, key, ref))
 	default:
 		return string(value), nil
 	}
 }
 
-// input returns the keys that obj uses from h, or the zero input if h does not exist.
+// input returns the keys that obj uses from ref, or the zero input if ref does not exist.
 // It asks the API server only when the watch has seen another version.
-func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, h holder) (input, error) {
+func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, ref dataRef) (input, error) {
 	m := a.memoryOf(obj)
-	version, err := a.cachedVersion(ctx, obj.Namespace, h)
-	if known := m.inputs[h]; err != nil || known.resourceVersion == version {
+	version, err := a.cachedVersion(ctx, obj.Namespace, ref)
+	if known := m.inputs[ref]; err != nil || known.resourceVersion == version {
 		return known, err
 	}
-	delete(m.inputs, h)
-	whole := h.object(obj.Namespace)
+	delete(m.inputs, ref)
+	whole := ref.object(obj.Namespace)
 	if err := a.api.Get(ctx, client.ObjectKeyFromObject(whole), whole); apierrors.IsNotFound(err) {
 		return input{}, nil
 	} else if err != nil {
@@ -137,13 +138,13 @@ func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, h holder
 	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string][]byte{}}, dataOf(whole)
 	for _, from := range obj.Spec.ValuesFrom {
 		used, key, _ := inputOf(from)
-		if value, ok := data[key]; ok && used == h {
+		if value, ok := data[key]; ok && used == ref {
 			in.data[key] = value
 		}
 	}
 	if m.inputs == nil {
-		m.inputs = map[holder]input{}
+		m.inputs = map[dataRef]input{}
 	}
-	m.inputs[h] = in
+	m.inputs[ref] = in
 	return in, nil
 }

@@ -77,7 +77,7 @@ func TestASecretIsReadOncePerVersion(t *testing.T) {
 	obj := resource(t, "x", "valuesFrom: [{path: /a, secretKeyRef: {name: db, key: user}}]")
 	b.wantBody(t, obj, `{"a":"admin"}`)
 	b.wantBody(t, obj, `{"a":"admin"}`)
-	if kept := b.memoryOf(obj).inputs[holder{secretKind, "db"}].data; b.reads != 1 || len(kept) != 1 {
+	if kept := b.memoryOf(obj).inputs[dataRef{secretKind, "db"}].data; b.reads != 1 || len(kept) != 1 {
 		t.Errorf("%d reads and %d keys kept, want 1 and 1", b.reads, len(kept))
 	}
 

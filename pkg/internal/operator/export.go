@@ -15,12 +15,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
 // target is a Secret or ConfigMap with all that it should hold.
 type target struct {
-	holder
+	dataRef
 	data    map[string][]byte
 	digest  [sha256.Size]byte
 	current client.Object // nil if it is as we left it; without a resourceVersion if it does not exist
@@ -42,7 +43,7 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 	}
 	for _, t := range targets {
 		if err := a.write(ctx, obj, t); err != nil {
-			return fmt.Errorf("spec.exports: writing %s: %w", t.holder, err)
+			return fmt.Errorf("spec.exports: writing %s: %w", t.dataRef, err)
 		}
 	}
 	return a.prune(ctx, obj, targets)
@@ -57,9 +58,9 @@ func collect(ctx context.Context, exports []v1alpha1.Export, live reconciler.Liv
 		if err != nil {
 			return nil, fmt.Errorf("spec.exports[%d]: %w", i, err)
 		}
-		at := slices.IndexFunc(targets, func(t *target) bool { return t.holder == targetOf(export) })
+		at := slices.IndexFunc(targets, func(t *target) bool { return t.dataRef == targetOf(export) })
 		if at < 0 {
-			at, targets = len(targets), append(targets, &target{holder: targetOf(export), data: map[string][]byte{}})
+			at, targets = len(targets), append(targets, &target{dataRef: targetOf(export), data: map[string][]byte{}})
 		}
 		targets[at].data[string(export.Key)] = value
 	}
@@ -92,7 +93,7 @@ func (r replies) value(ctx context.Context, export v1alpha1.Export) ([]byte, err
 	if text, ok := value.(string); ok {
 		return []byte(text), nil
 	}
-	text, err := encode(value)
+	text, err := jsonutil.Encode(value)
 	if slices.Contains([]string{"null", "[]", "{}"}, string(text)) {
 		return nil, reconciler.Waiting(reasonWaitingForExport, fmt.Errorf("%s has no value at %s yet", source, export.Path))
 	}
@@ -119,8 +120,8 @@ func (r replies) document(ctx context.Context, action string) (document any, err
 
 // inspect reads t from the API server unless both it and its data are as we left them.
 func (a *adapter) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
-	version, err := a.cachedVersion(ctx, obj.Namespace, t.holder)
-	if err != nil || a.memoryOf(obj).exports.lastLeft(t.holder) == (exported{version, t.digest}) {
+	version, err := a.cachedVersion(ctx, obj.Namespace, t.dataRef)
+	if err != nil || a.memoryOf(obj).exports.lastLeft(t.dataRef) == (exported{version, t.digest}) {
 		return err
 	}
 	t.current = t.object(obj.Namespace)
@@ -128,10 +129,10 @@ func (a *adapter) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *tar
 	case apierrors.IsNotFound(err):
 		return nil
 	case err != nil:
-		return fmt.Errorf("spec.exports: reading %s: %w", t.holder, err)
+		return fmt.Errorf("spec.exports: reading %s: %w", t.dataRef, err)
 	case !metav1.IsControlledBy(t.current, obj):
 		return reconciler.Invalid(reasonExportConflict,
-			fmt.Errorf("spec.exports: %s exists and does not belong to this object: delete it, or export to another name", t.holder))
+			fmt.Errorf("spec.exports: %s exists and does not belong to this object: delete it, or export to another name", t.dataRef))
 	}
 	return nil
 }
@@ -141,7 +142,7 @@ func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *targe
 		return nil
 	}
 	exports := &a.memoryOf(obj).exports
-	exports.beginWrite(t.holder)
+	exports.beginWrite(t.dataRef)
 	var left exported
 	err := a.store(ctx, obj, t)
 	if err == nil {
@@ -169,22 +170,22 @@ func (a *adapter) store(ctx context.Context, obj *v1alpha1.ARMResource, t *targe
 
 // prune deletes what obj owns and no longer exports to.
 func (a *adapter) prune(ctx context.Context, obj *v1alpha1.ARMResource, targets []*target) error {
-	dropped := func(h holder) bool {
-		return !slices.ContainsFunc(targets, func(t *target) bool { return t.holder == h })
+	dropped := func(ref dataRef) bool {
+		return !slices.ContainsFunc(targets, func(t *target) bool { return t.dataRef == ref })
 	}
-	for _, kind := range holderKinds {
+	for _, kind := range dataKinds {
 		owned := kind.metadataList()
 		if err := a.cache.List(ctx, owned, client.InNamespace(obj.Namespace), client.MatchingFields{byOwner: string(obj.UID)}); err != nil {
 			return err
 		}
 		for _, item := range owned.Items {
-			h := holder{kind, item.Name}
-			if !dropped(h) || item.DeletionTimestamp != nil {
+			ref := dataRef{kind, item.Name}
+			if !dropped(ref) || item.DeletionTimestamp != nil {
 				continue
 			}
 			unchanged := client.Preconditions{UID: &item.UID, ResourceVersion: &item.ResourceVersion}
-			if err := a.api.Delete(ctx, h.object(obj.Namespace), unchanged); client.IgnoreNotFound(err) != nil {
-				return fmt.Errorf("spec.exports: deleting %s, which is no longer listed: %w", h, err)
+			if err := a.api.Delete(ctx, ref.object(obj.Namespace), unchanged); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("spec.exports: deleting %s, which is no longer listed: %w", ref, err)
 			}
 		}
 	}

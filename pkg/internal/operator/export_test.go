@@ -30,10 +30,10 @@ func liveOf(body string, list func() string) reconciler.Live {
 	}
 }
 
-// held returns the data of h as text, or nil if h does not exist.
-func held(t *testing.T, c client.Client, h holder) map[string]string {
+// held returns the data of ref as text, or nil if ref does not exist.
+func held(t *testing.T, c client.Client, ref dataRef) map[string]string {
 	t.Helper()
-	obj := h.object("default")
+	obj := ref.object("default")
 	if err := c.Get(t.Context(), client.ObjectKeyFromObject(obj), obj); err != nil {
 		must(t, client.IgnoreNotFound(err))
 		return nil
@@ -47,7 +47,7 @@ func held(t *testing.T, c client.Client, h holder) map[string]string {
 
 func TestExportsFollowAzureAndTheSpec(t *testing.T) {
 	b, obj := newBench(t), resource(t, "x", accountExports)
-	conn, info := holder{secretKind, "conn"}, holder{configMapKind, "info"}
+	conn, info := dataRef{secretKind, "conn"}, dataRef{configMapKind, "info"}
 	keys, posts := `{"keys":["a","b"]}`, 0
 	sync := func(step string, reads, writes int, wantConn, wantInfo map[string]string) {
 		t.Helper()
@@ -114,11 +114,11 @@ func TestTheWatchGoesOnWhileAnExportIsWritten(t *testing.T) {
 				Create: func(ctx context.Context, c client.WithWatch, secret client.Object, _ ...client.CreateOption) error {
 					must(t, c.Create(ctx, secret))
 					// The queue is nil, since the watch has no cause to use it yet.
-					b.onHolderChange(secretKind).Create(ctx, event.CreateEvent{Object: secret}, nil)
+					b.onDataChange(secretKind).Create(ctx, event.CreateEvent{Object: secret}, nil)
 					if tc.edited {
 						edited := secret.DeepCopyObject().(client.Object)
 						must(t, c.Update(ctx, edited))
-						b.onHolderChange(secretKind).Update(ctx, event.UpdateEvent{ObjectOld: secret, ObjectNew: edited}, nil)
+						b.onDataChange(secretKind).Update(ctx, event.UpdateEvent{ObjectOld: secret, ObjectNew: edited}, nil)
 					}
 					return tc.reply
 				},

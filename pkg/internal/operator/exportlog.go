@@ -15,33 +15,33 @@ type exported struct {
 // exportLog lets the watch tell one object's own writes to its targets from someone else's.
 type exportLog struct {
 	mu   sync.Mutex
-	last map[holder]exported
+	last map[dataRef]exported
 	// The watch may report a write before its reply arrives. seen is the last version of the target being written that it reported.
-	writing holder
+	writing dataRef
 	seen    string
 }
 
-func (l *exportLog) lastLeft(h holder) exported {
+func (l *exportLog) lastLeft(ref dataRef) exported {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.last[h]
+	return l.last[ref]
 }
 
 // accountsFor reports whether this version of a target is ours, or will be judged when the write under way ends.
-func (l *exportLog) accountsFor(h holder, resourceVersion string) bool {
+func (l *exportLog) accountsFor(ref dataRef, resourceVersion string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.writing == h {
+	if l.writing == ref {
 		l.seen = resourceVersion
 		return true
 	}
-	return l.last[h].resourceVersion == resourceVersion
+	return l.last[ref].resourceVersion == resourceVersion
 }
 
-func (l *exportLog) beginWrite(h holder) {
+func (l *exportLog) beginWrite(ref dataRef) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.writing, l.seen = h, ""
+	l.writing, l.seen = ref, ""
 }
 
 // endWrite takes the zero value for a write that failed. It reports whether the watch saw someone else's meanwhile.
@@ -49,14 +49,14 @@ func (l *exportLog) endWrite(left exported) (disturbed bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.last == nil {
-		l.last = map[holder]exported{}
+		l.last = map[dataRef]exported{}
 	}
-	l.last[l.writing], l.writing = left, holder{}
+	l.last[l.writing], l.writing = left, dataRef{}
 	return l.seen != "" && l.seen != left.resourceVersion
 }
 
-func (l *exportLog) forget(dropped func(holder) bool) {
+func (l *exportLog) forget(dropped func(dataRef) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	maps.DeleteFunc(l.last, func(h holder, _ exported) bool { return dropped(h) })
+	maps.DeleteFunc(l.last, func(ref dataRef, _ exported) bool { return dropped(ref) })
 }

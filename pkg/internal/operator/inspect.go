@@ -8,11 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -20,6 +17,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/inspect/diffreport"
+	"github.com/putless/putless/pkg/internal/kube/apiclient"
 	"github.com/putless/putless/pkg/internal/kube/namespaces"
 	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/reconciler"
@@ -29,17 +27,11 @@ import (
 // Inspect compares an ARMResource with Azure as an operator with this configuration would. It writes nothing, anywhere,
 // and reads Azure with cfg.Credential whatever credential the object has.
 func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name client.ObjectKey) (*diffreport.Comparison, error) {
-	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	whole, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
+	if err != nil {
 		return nil, err
 	}
-	bounded := rest.CopyConfig(cfg.Kubernetes)
-	bounded.Timeout = apiTimeout
-	whole, err := client.New(bounded, client.Options{Scheme: scheme})
-	if err != nil {
-		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
-	}
-	api := onlooker{whole}
+	api := inspectClient{apiclient.NoCreate{Client: whole}}
 
 	obj := &v1alpha1.ARMResource{}
 	switch err := api.Get(ctx, name, obj); {
@@ -79,9 +71,9 @@ func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name clie
 }
 
 // readKey returns the operator's key or, if that is missing or withheld, the reason.
-func readKey(ctx context.Context, api onlooker, namespace string) (key *fingerprint.Key, blind string, err error) {
+func readKey(ctx context.Context, api inspectClient, namespace string) (key *fingerprint.Key, blind string, err error) {
 	switch key, err = reconciler.LoadKey(ctx, api, namespace); {
-	case errors.Is(err, errOnlooker):
+	case errors.Is(err, apiclient.ErrMissing):
 		return nil, fmt.Sprintf("The namespace %q has no Secret putless-key (pass --operator-namespace if the operator runs elsewhere)", namespace), nil
 	case apierrors.IsForbidden(err):
 		return nil, fmt.Sprintf("You may not read the Secret putless-key in the namespace %q", namespace), nil
@@ -115,7 +107,7 @@ func (a *adapter) declare(ctx context.Context, obj *v1alpha1.ARMResource, held *
 	return err
 }
 
-// isWatched reports whether the policy is skip. Status tells the operator's default, and what a Namespace says that the user may not read.
+// isWatched reports whether the policy is skip. If no readable annotation sets the policy, status shows what the operator applied.
 func isWatched(ctx context.Context, api client.Reader, obj *v1alpha1.ARMResource, fallback reconciler.Policy) (bool, error) {
 	source, text, err := goal.Policy.Lookup(obj.Annotations, func() (map[string]string, error) {
 		namespace, err := namespaces.Get(ctx, api, obj.Namespace)
@@ -133,14 +125,8 @@ func isWatched(ctx context.Context, api client.Reader, obj *v1alpha1.ARMResource
 	return policy == reconciler.Skip, nil
 }
 
-// onlooker stands in for the operator's client and cache, for one object.
-type onlooker struct{ client.Client }
-
-var errOnlooker = errors.New("inspecting creates nothing")
-
-func (onlooker) Create(context.Context, client.Object, ...client.CreateOption) error {
-	return errOnlooker
-}
+// inspectClient stands in for the operator's client and cache, for one object.
+type inspectClient struct{ apiclient.NoCreate }
 
 // List finds nothing. The adapter lists only to serve other objects, by indexes that the API server does not have.
-func (onlooker) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
+func (inspectClient) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }

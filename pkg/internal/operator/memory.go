@@ -19,7 +19,7 @@ type memory struct {
 
 	// Only the object's own sync uses these.
 	generation int64
-	inputs     map[holder]input
+	inputs     map[dataRef]input
 	arrived    time.Time // in this shard
 	takenOver  bool
 

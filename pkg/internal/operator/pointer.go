@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,32 +11,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 )
-
-// decode keeps numbers as they are written, whatever their size.
-func decode(text []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	var value any
-	err := decoder.Decode(&value)
-	return value, err
-}
 
 // decodeReply takes an empty reply as one with no values. It drops the decoder's error, which quotes the reply.
 func decodeReply(text []byte) (any, error) {
-	value, err := decode(text)
+	value, err := jsonutil.Decode(text)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.New("the reply from Azure is not JSON")
 	}
 	return value, nil
-}
-
-func encode(value any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // lookup returns the value at path in a reply from Azure, or nil if it is missing or empty.

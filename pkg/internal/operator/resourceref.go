@@ -11,6 +11,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -173,7 +174,7 @@ func pick(body []byte, wanted map[v1alpha1.Pointer][]client.ObjectKey) (map[v1al
 	for path := range wanted {
 		values[path] = nil
 		if value := lookup(document, path); value != nil {
-			if values[path], err = encode(value); err != nil {
+			if values[path], err = jsonutil.Encode(value); err != nil {
 				return nil, err
 			}
 		}

@@ -12,8 +12,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
-	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -30,6 +28,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/azure/tenant"
+	"github.com/putless/putless/pkg/internal/kube/apiclient"
 	"github.com/putless/putless/pkg/internal/kube/workers"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/reconciler"
@@ -37,7 +36,6 @@ import (
 )
 
 const (
-	apiTimeout     = 30 * time.Second
 	defaultWorkers = 8
 )
 
@@ -94,15 +92,9 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		}
 	}
 
-	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	bounded := rest.CopyConfig(cfg.Kubernetes)
-	bounded.Timeout = apiTimeout // not for the manager, whose watches it would cut
-	api, err := client.New(bounded, client.Options{Scheme: scheme, FieldOwner: "putless"})
+	api, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
 	if err != nil {
-		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
+		return nil, err
 	}
 	if err := checkCluster(ctx, api, cfg); err != nil {
 		return nil, err
@@ -117,7 +109,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		return nil, fmt.Errorf("%w\nThe key is kept in the operator's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
 	}
 
-	mgr, err := newManager(cfg, scheme, shard)
+	mgr, err := newManager(cfg, api.Scheme(), shard)
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ func TestRun(t *testing.T) {
 		valuesFrom: [{path: /tags/user, secretKeyRef: {name: db, key: user}}, {path: /tags/team, resourceRef: {name: rg, path: /tags/team}}],
 		exports: [{secretName: conn, key: key, path: /keys/0/value, action: listKeys}, {configMapName: info, key: id, path: /id}]`)
 	group := resource(t, "rg", "type: Microsoft.Resources/resourceGroups, body: {location: westus2, tags: {team: a}}")
-	secret, conn, info := dbSecret(), holder{secretKind, "conn"}, holder{configMapKind, "info"}
+	secret, conn, info := dbSecret(), dataRef{secretKind, "conn"}, dataRef{configMapKind, "info"}
 	patch := func(obj client.Object, text string) {
 		t.Helper()
 		must(t, admin.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(text))))

@@ -37,7 +37,7 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 			return fmt.Errorf("indexing ARMResources: %w", err)
 		}
 	}
-	for _, kind := range holderKinds {
+	for _, kind := range dataKinds {
 		if err := indexer.IndexField(ctx, kind.metadata(), byOwner, ownerKeys); err != nil {
 			return fmt.Errorf("indexing %ss: %w", kind, err)
 		}
@@ -49,13 +49,13 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 func indexKeys(obj *v1alpha1.ARMResource) map[string][]string {
 	spec := &obj.Spec
 	credential, _ := credentialName(obj)
-	keys := map[string][]string{byInput: {holder{secretKind, credential}.indexKey()}}
+	keys := map[string][]string{byInput: {dataRef{secretKind, credential}.indexKey()}}
 	if spec.Parent != nil && spec.Parent.Name != "" {
 		keys[byParent] = []string{string(spec.Parent.Name)}
 	}
 	for _, from := range spec.ValuesFrom {
-		if h, _, ok := inputOf(from); ok {
-			keys[byInput] = append(keys[byInput], h.indexKey())
+		if ref, _, ok := inputOf(from); ok {
+			keys[byInput] = append(keys[byInput], ref.indexKey())
 		} else if from.ResourceRef != nil {
 			keys[bySource] = append(keys[bySource], string(from.ResourceRef.Name))
 		}
@@ -108,8 +108,8 @@ func (a *adapter) watch(b *builder.Builder) {
 	if a.others != nil {
 		b.WatchesRawSource(a.onChangeElsewhere())
 	}
-	for _, kind := range holderKinds {
-		b.WatchesMetadata(kind.metadata(), a.onHolderChange(kind))
+	for _, kind := range dataKinds {
+		b.WatchesMetadata(kind.metadata(), a.onDataChange(kind))
 	}
 }
 
@@ -133,13 +133,13 @@ func (a *adapter) onReady() handler.Funcs {
 	}
 }
 
-// onHolderChange wakes the objects that read a Secret or ConfigMap, and those that export to it unless the change is theirs.
-func (a *adapter) onHolderChange(kind holderKind) handler.Funcs {
+// onDataChange wakes the objects that read a Secret or ConfigMap, and those that export to it unless the change is theirs.
+func (a *adapter) onDataChange(kind dataKind) handler.Funcs {
 	changed := func(ctx context.Context, obj client.Object, deleted bool, q queue) {
-		h := holder{kind, obj.GetName()}
-		a.enqueue(ctx, q, obj.GetNamespace(), byInput, h.indexKey(), nil)
-		a.enqueue(ctx, q, obj.GetNamespace(), byTarget, h.indexKey(), func(exporter *v1alpha1.ARMResource) bool {
-			return !deleted && a.memoryOf(exporter).exports.accountsFor(h, obj.GetResourceVersion())
+		ref := dataRef{kind, obj.GetName()}
+		a.enqueue(ctx, q, obj.GetNamespace(), byInput, ref.indexKey(), nil)
+		a.enqueue(ctx, q, obj.GetNamespace(), byTarget, ref.indexKey(), func(exporter *v1alpha1.ARMResource) bool {
+			return !deleted && a.memoryOf(exporter).exports.accountsFor(ref, obj.GetResourceVersion())
 		})
 	}
 	return handler.Funcs{

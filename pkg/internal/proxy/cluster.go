@@ -6,47 +6,29 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
-	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/kube/apiclient"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
-const (
-	apiTimeout = 30 * time.Second
-	roleHint   = "Bind the Role in config/aso/rbac.yaml to the proxy's account, in the namespace that POD_NAMESPACE names"
-)
+const roleHint = "Bind the Role in config/aso/rbac.yaml to the proxy's account, in the namespace that POD_NAMESPACE names"
 
 var errNoCRD = errors.New("the cluster has no Baseline CRD. Install it with:\n  putless manifests --crds | kubectl apply --server-side -f -")
 
-// newClient returns an uncached client. A timeout would cut a watch, and 0 is none.
-func newClient(kubernetes *rest.Config, timeout time.Duration) (client.WithWatch, error) {
-	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	kubernetes = rest.CopyConfig(kubernetes)
-	// A PUT waits for its tombstone, so only the API server's own fairness paces us.
-	kubernetes.Timeout, kubernetes.QPS, kubernetes.RateLimiter = timeout, -1, nil
-	api, err := client.NewWithWatch(kubernetes, client.Options{Scheme: scheme, FieldOwner: "putless"})
-	if err != nil {
-		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
-	}
-	return api, nil
-}
-
 // openCluster checks the cluster, and returns its key and its Baselines, whose informer has yet to be run.
 func openCluster(ctx context.Context, cfg *Config, log *slog.Logger) (*baselines, *fingerprint.Key, error) {
-	api, err := newClient(cfg.Kubernetes, apiTimeout)
+	// A PUT waits for its tombstone, so only the API server's own fairness paces us.
+	unpaced := rest.CopyConfig(cfg.Kubernetes)
+	unpaced.QPS, unpaced.RateLimiter = -1, nil
+	api, err := apiclient.New(unpaced, apiclient.Timeout)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,7 +41,7 @@ func openCluster(ctx context.Context, cfg *Config, log *slog.Logger) (*baselines
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("%w\nThe key is kept in the proxy's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
 	}
-	watcher, err := newClient(cfg.Kubernetes, 0)
+	watcher, err := apiclient.New(unpaced, 0)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,7 +50,7 @@ func openCluster(ctx context.Context, cfg *Config, log *slog.Logger) (*baselines
 	return b, key, err
 }
 
-// checkCluster finds at once what the informer would retry for ever, or what would show only as a lack of savings.
+// checkCluster fails early on a missing CRD or permission. Otherwise the informer would retry for ever, or no PUT would be saved.
 func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 	switch err := api.List(ctx, &v1alpha1.BaselineList{}, client.InNamespace(cfg.Namespace), client.Limit(1)); {
 	case meta.IsNoMatchError(err) || apierrors.IsNotFound(err):

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/internal/inspect/diffreport"
 	"github.com/putless/putless/pkg/internal/inspect/replay"
+	"github.com/putless/putless/pkg/internal/kube/apiclient"
 	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -99,7 +99,7 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 }
 
 func readBaseline(ctx context.Context, kubernetes *rest.Config, name client.ObjectKey) (*v1alpha1.Baseline, *fingerprint.Key, error) {
-	api, err := newClient(kubernetes, apiTimeout)
+	api, err := apiclient.New(kubernetes, apiclient.Timeout)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,16 +112,9 @@ func readBaseline(ctx context.Context, kubernetes *rest.Config, name client.Obje
 	case err != nil:
 		return nil, nil, fmt.Errorf("reading the Baseline %s: %w", name, err)
 	}
-	key, err := reconciler.LoadKey(ctx, readOnly{api}, name.Namespace)
+	key, err := reconciler.LoadKey(ctx, apiclient.NoCreate{Client: api}, name.Namespace)
 	if err != nil {
 		return nil, nil, fmt.Errorf("a Baseline can be read only with the proxy's key: %w", err)
 	}
 	return object, key, nil
-}
-
-// readOnly keeps LoadKey from making a key.
-type readOnly struct{ client.Client }
-
-func (readOnly) Create(context.Context, client.Object, ...client.CreateOption) error {
-	return errors.New("it does not exist")
 }

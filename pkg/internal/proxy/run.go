@@ -12,11 +12,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
@@ -89,17 +89,12 @@ func Run(ctx context.Context, cfg Config) error {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	p := &process{Config: cfg, log: slog.New(logr.ToSlogHandler(cfg.Logger))}
-	stopping, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	p.fail = fail
-
-	// What the calls depend on has to outlast them.
+	// A task's failure starts the shutdown. The tasks run on until the calls in flight, which need them, are over.
+	tasks, stopping := errgroup.WithContext(ctx)
 	lifetime, end := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), cfg.Logger))
-	p.lifetime = lifetime
-	defer p.tasks.Wait()
-	defer end()
+	defer func() { end(); _ = tasks.Wait() }() // A failure that matters is the cause of stopping.
 
+	p := &process{Config: cfg, log: slog.New(logr.ToSlogHandler(cfg.Logger)), lifetime: lifetime, tasks: tasks}
 	err := p.run(stopping)
 	if ctx.Err() != nil {
 		return nil // Being stopped while starting is no failure.
@@ -114,17 +109,7 @@ type process struct {
 	baselines *baselines // nil with MemoryStore
 
 	lifetime context.Context
-	tasks    sync.WaitGroup
-	fail     func(error)
-}
-
-// start runs a task for the proxy's lifetime. Its failure stops the proxy.
-func (p *process) start(task func(context.Context) error) {
-	p.tasks.Go(func() {
-		if err := task(p.lifetime); err != nil {
-			p.fail(err)
-		}
-	})
+	tasks    *errgroup.Group
 }
 
 func (p *process) run(ctx context.Context) error {
@@ -132,7 +117,7 @@ func (p *process) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot load --tls-cert %s with --tls-key %s: %w", p.CertFile, p.KeyFile, err)
 	}
-	p.start(certificate.Start)
+	p.tasks.Go(func() error { return certificate.Start(p.lifetime) })
 
 	interceptor, err := p.newInterceptor(ctx)
 	if err != nil {
@@ -178,7 +163,7 @@ func (p *process) loadRules() (*rules.Catalog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--rules-dir: %w", err)
 	}
-	p.tasks.Go(func() {
+	p.tasks.Go(func() error {
 		catalog.Watch(p.lifetime, func(err error) {
 			if err != nil {
 				p.log.Error("Cannot reload the rules, so the old ones stay in force", "directory", p.RulesDir, "error", err)
@@ -186,6 +171,7 @@ func (p *process) loadRules() (*rules.Catalog, error) {
 			}
 			p.log.Info("Reloaded the rules", "directory", p.RulesDir)
 		})
+		return nil
 	})
 	return catalog, nil
 }
@@ -197,10 +183,10 @@ func (p *process) watchBaselines(ctx context.Context) (*fingerprint.Key, error) 
 		return nil, err
 	}
 	b.lifetime, p.baselines = p.lifetime, b
-	p.tasks.Go(func() { b.informer.RunWithContext(p.lifetime) })
+	p.tasks.Go(func() error { b.informer.RunWithContext(p.lifetime); return nil })
 	if !cache.WaitForCacheSync(ctx.Done(), b.informer.HasSynced) {
 		return nil, ctx.Err()
 	}
-	p.tasks.Go(func() { b.tidy(p.lifetime, cmp.Or(p.TidyEvery, defaultTidyEvery), p.CollectAfter) })
+	p.tasks.Go(func() error { b.tidy(p.lifetime, cmp.Or(p.TidyEvery, defaultTidyEvery), p.CollectAfter); return nil })
 	return key, nil
 }

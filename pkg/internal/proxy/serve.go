@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
@@ -50,7 +51,7 @@ func (p *process) serve(ctx context.Context, handler http.Handler, certificate *
 		},
 		ErrorLog: slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
 	}
-	p.start(func(context.Context) error { return unlessClosed(server.ServeTLS(listener, "", "")) })
+	p.tasks.Go(func() error { return unlessClosed(server.ServeTLS(listener, "", "")) })
 	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun)
 	if p.Serving != nil {
 		p.Serving(listener.Addr())
@@ -91,8 +92,8 @@ func (p *process) serveMetrics() (err error) {
 	if err != nil || server == nil {
 		return err
 	}
-	p.start(func(ctx context.Context) error {
-		if err := server.Start(ctx); err != nil {
+	p.tasks.Go(func() error {
+		if err := server.Start(p.lifetime); err != nil {
 			return fmt.Errorf("--metrics-bind-address: %w", err)
 		}
 		return nil
@@ -100,7 +101,7 @@ func (p *process) serveMetrics() (err error) {
 	return nil
 }
 
-// serveHealth starts last, so that any answer means that requests are served. It is ready until stopping ends.
+// serveHealth starts last, so that any answer means that requests are served. Readiness fails once the shutdown begins.
 func (p *process) serveHealth(stopping context.Context) error {
 	if cmp.Or(p.HealthAddress, "0") == "0" {
 		return nil
@@ -110,19 +111,10 @@ func (p *process) serveHealth(stopping context.Context) error {
 		return fmt.Errorf("--health-probe-bind-address: %w", err)
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") })
-	mux.HandleFunc("/readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if stopping.Err() != nil {
-			http.Error(w, "stopping", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprint(w, "ok")
-	})
+	mux.Handle("/healthz", healthz.CheckHandler{Checker: healthz.Ping})
+	mux.Handle("/readyz", healthz.CheckHandler{Checker: func(*http.Request) error { return stopping.Err() }})
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: headerTimeout}
-	p.start(func(context.Context) error { return unlessClosed(server.Serve(listener)) })
-	p.start(func(ctx context.Context) error {
-		<-ctx.Done()
-		return server.Close()
-	})
+	context.AfterFunc(p.lifetime, func() { _ = server.Close() })
+	p.tasks.Go(func() error { return unlessClosed(server.Serve(listener)) })
 	return nil
 }

@@ -1,0 +1,46 @@
+// Package apiclient makes the uncached Kubernetes clients of the operator, the proxy and putless diff.
+package apiclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+)
+
+// Timeout suits any call but a watch, which it would cut.
+const Timeout = 30 * time.Second
+
+// New returns a client for the kinds that putless uses. A timeout of 0 is none.
+func New(config *rest.Config, timeout time.Duration) (client.WithWatch, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.Timeout = timeout
+	api, err := client.NewWithWatch(config, client.Options{Scheme: scheme, FieldOwner: "putless"})
+	if err != nil {
+		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
+	}
+	return api, nil
+}
+
+// NoCreate keeps an inspection from creating what it finds missing, as reconciler.LoadKey would.
+type NoCreate struct{ client.Client }
+
+// ErrMissing is what NoCreate answers.
+var ErrMissing = errors.New("it does not exist")
+
+// Create implements client.Client.
+func (NoCreate) Create(context.Context, client.Object, ...client.CreateOption) error {
+	return ErrMissing
+}
