@@ -63,3 +63,26 @@ func TestConditionsTellOneStory(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichFailuresStall(t *testing.T) {
+	failed := func(phase engine.Phase, class arm.Class, failures int) engine.Result {
+		return engine.Result{Phase: phase, Err: &arm.Error{Status: 400, Code: "X", Class: class}, Record: drift.Record{Retry: &drift.Retry{Failures: failures}}}
+	}
+	for name, test := range map[string]struct {
+		situation
+		want string
+	}{
+		"an invalid object":          {situation{err: Invalid("Bad", errors.New("x"))}, conditionStalled},
+		"a long wait for a parent":   {situation{err: Waiting("NoParent", errors.New("x")), setbacks: 99}, conditionReconciling},
+		"a refused PUT":              {situation{result: failed(engine.WriteRefused, arm.Permanent, 1)}, conditionStalled},
+		"a long outage":              {situation{result: failed(engine.WriteRefused, arm.Transient, 99)}, conditionReconciling},
+		"a few failed operations":    {situation{result: failed(engine.OperationFailed, arm.Permanent, patience-1)}, conditionReconciling},
+		"too many failed operations": {situation{result: failed(engine.OperationFailed, arm.Permanent, patience)}, conditionStalled},
+		"operations that conflict":   {situation{result: failed(engine.OperationFailed, arm.Conflict, 99)}, conditionReconciling},
+		"deletions that fail":        {situation{result: failed(engine.OperationFailed, arm.Permanent, 99), deleting: true}, conditionReconciling},
+	} {
+		if got, _ := test.tell(); got.condition != test.want || !got.failure {
+			t.Errorf("%s: got %+v, want a failure that is %s", name, got, test.want)
+		}
+	}
+}

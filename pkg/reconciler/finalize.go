@@ -90,8 +90,8 @@ func (p *pass[T]) detach(ctx context.Context, note string) error {
 // so the next object to write the resource would not notice being overtaken.
 func (p *pass[T]) awaitsLatePut() bool {
 	record := p.record()
-	left := time.Until(record.LandedBy(max(p.period, 0)))
-	if left <= 0 || time.Until(record.UnsureSince()) > time.Minute { // A time in the future comes from a clock that is off.
+	left := record.LandedBy(max(p.period, 0)).Sub(p.now())
+	if left <= 0 || record.UnsureSince().Sub(p.now()) > time.Minute { // A time in the future comes from a clock that is off.
 		return false
 	}
 	p.result.Phase, p.result.After = engine.Postponed, left

@@ -32,7 +32,7 @@ func deletionPass(t *testing.T, record drift.Record, cached ...client.Object) *p
 		t.Fatal(err)
 	}
 	r := &reconciler[*v1alpha1.ARMResource]{
-		kind: &v1alpha1.ARMResource{}, opts: Options{Finalizer: defaultFinalizer}, events: events.NewFakeRecorder(1),
+		kind: &v1alpha1.ARMResource{}, now: time.Now, opts: Options{Finalizer: defaultFinalizer}, events: events.NewFakeRecorder(1),
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(cached...).WithInterceptorFuncs(interceptor.Funcs{
 			Patch: func(context.Context, client.WithWatch, client.Object, client.Patch, ...client.PatchOption) error {
 				return errNoReply

@@ -18,7 +18,7 @@ const renameGrace = 3 * time.Second
 
 // graceLeft ignores a timestamp in the future, which comes from a clock that is off.
 func (p *pass[T]) graceLeft() time.Duration {
-	if waited := time.Since(p.obj.GetDeletionTimestamp().Time); waited >= 0 {
+	if waited := p.now().Sub(p.obj.GetDeletionTimestamp().Time); waited >= 0 {
 		return max(renameGrace-waited, 0)
 	}
 	return 0

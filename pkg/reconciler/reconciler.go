@@ -31,6 +31,7 @@ type reconciler[T client.Object] struct {
 	apiReader client.Reader
 	events    events.EventRecorder
 	engine    *engine.Engine
+	now       func() time.Time
 
 	namespaces   namespaces.Cache
 	peers        peers[T]

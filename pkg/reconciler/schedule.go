@@ -28,7 +28,7 @@ const (
 // occasion says why this pass takes place.
 func (p *pass[T]) occasion() engine.Occasion {
 	if wakeAt := p.memory.wakeAt; !wakeAt.IsZero() {
-		if time.Now().Before(wakeAt) {
+		if p.now().Before(wakeAt) {
 			return engine.Prompted
 		}
 		return engine.Due
@@ -88,7 +88,7 @@ func (p *pass[T]) next(setbacks int) reconcile.Result {
 		}
 	case p.result.Phase == engine.Settled:
 		if p.period > 0 {
-			routine := engine.NextSync(p.address.ID, time.Now(), p.period)
+			routine := engine.NextSync(p.address.ID, p.now(), p.period)
 			after = min(routine, cmp.Or(after, routine))
 		}
 		priority = handler.LowPriority

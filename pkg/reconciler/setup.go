@@ -78,6 +78,7 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		apiReader: mgr.GetAPIReader(),
 		events:    mgr.GetEventRecorder("putless"),
 		engine:    &engine.Engine{Key: opts.Key, Store: state.NewStore(opts.Key, !opts.NoSnapshots), Metrics: opts.Metrics},
+		now:       time.Now,
 	}
 	r.namespaces.API = r.apiReader
 	if err := r.indexPeers(mgr); err != nil {

@@ -66,7 +66,7 @@ func (p *pass[T]) report() Report {
 	}
 	if last := record.LastDrift; last != nil {
 		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths}
-		if paths := last.Futile(time.Now()); len(paths) > 0 {
+		if paths := last.Futile(p.now()); len(paths) > 0 {
 			report.Futile = &Futile{Paths: paths, Rule: last.Rule}
 		}
 	}

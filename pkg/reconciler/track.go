@@ -18,7 +18,7 @@ const notableStretch = 1.2
 
 // track notes when the next pass is scheduled, and tells the gauges how the resource is doing.
 func (p *pass[T]) track(ctx context.Context, after time.Duration) {
-	mem, now := p.memory, time.Now()
+	mem, now := p.memory, p.now()
 	paced := p.result.Phase == engine.Paced
 	mem.wakeAt = now.Add(after)
 	if after == 0 {
@@ -37,7 +37,7 @@ func (p *pass[T]) track(ctx context.Context, after time.Duration) {
 			mem.settledAt = mem.due.Add(-p.period)
 		}
 		stretch = start.Sub(mem.settledAt).Seconds() / p.period.Seconds()
-		p.stretched.note(ctx, stretch, p.period)
+		p.stretched.note(ctx, now, stretch, p.period)
 	}
 	mem.paced = paced
 	if p.result.Phase == engine.Settled {
@@ -71,15 +71,15 @@ type stretchLog struct {
 	until time.Time
 }
 
-func (s *stretchLog) note(ctx context.Context, stretch float64, period time.Duration) {
+func (s *stretchLog) note(ctx context.Context, now time.Time, stretch float64, period time.Duration) {
 	if stretch < notableStretch {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Now().After(s.until) {
+	if now.After(s.until) {
 		log.FromContext(ctx).Info("The sync period is too short for ARM's quota, so routine syncs are stretched. "+
 			"Lengthen the period, or watch putless_sync_stretch_ratio", "period", period.String())
 	}
-	s.until = time.Now().Add(max(time.Duration(3*stretch*float64(period)), time.Hour))
+	s.until = now.Add(max(time.Duration(3*stretch*float64(period)), time.Hour))
 }

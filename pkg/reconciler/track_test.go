@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -37,7 +38,7 @@ func TestAdapterErrorIsNoCompleteSync(t *testing.T) {
 	}
 	obj := &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{Name: "lost"}}
 	r := &reconciler[*v1alpha1.ARMResource]{
-		kind: &v1alpha1.ARMResource{}, adapter: lostAdapter{}, opts: Options{Key: key}, events: &events.FakeRecorder{},
+		kind: &v1alpha1.ARMResource{}, now: time.Now, adapter: lostAdapter{}, opts: Options{Key: key}, events: &events.FakeRecorder{},
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(obj).WithStatusSubresource(obj).Build(),
 		engine: &engine.Engine{Key: key, Store: state.NewStore(key, true)},
 	}
