@@ -38,7 +38,11 @@ type world struct {
 }
 
 func newWorld(t *testing.T, perCall bool, opts armpolicy.Options) *world {
-	w := &world{T: t, perCall: perCall, azure: armtest.Start(t, armtest.Options{OperationTime: 10 * time.Millisecond, RetryAfter: -1})}
+	return worldOn(t, armtest.Start(t, armtest.Options{OperationTime: 10 * time.Millisecond, RetryAfter: -1}), perCall, opts)
+}
+
+func worldOn(t *testing.T, azure *armtest.Server, perCall bool, opts armpolicy.Options) *world {
+	w := &world{T: t, perCall: perCall, azure: azure}
 	w.check(w.azure.Put(group, `{"location": "westus2"}`))
 	w.azure.Define(widgetType, func(b *armtest.Behavior) { b.WriteOnly, b.ETag = []string{password}, armtest.StrongETag })
 

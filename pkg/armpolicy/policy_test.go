@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -304,8 +305,16 @@ func TestMaxAge(t *testing.T) {
 	if _, err := armpolicy.New(armpolicy.Options{MaxAge: -time.Hour}); err == nil {
 		t.Error("a negative MaxAge was accepted")
 	}
-	w := newWorld(t, false, armpolicy.Options{MaxAge: time.Second})
-	w.sync(widget, "a", 1)
-	time.Sleep(time.Second)
-	w.sync(widget, "a", 1)
+	synctest.Test(t, func(t *testing.T) {
+		// The snapshots' compressors are shared by all tests, so they must not be made inside a bubble.
+		opts := armpolicy.Options{MaxAge: time.Hour, NoSnapshots: true}
+		w := worldOn(t, armtest.New(armtest.Options{OperationTime: -1, RetryAfter: -1}), false, opts)
+		for range 2 {
+			w.sync(widget, "a", 1)
+			w.sync(widget, "a", 0)
+			time.Sleep(50 * time.Minute)
+			w.sync(widget, "a", 0)
+			time.Sleep(10 * time.Minute)
+		}
+	})
 }
