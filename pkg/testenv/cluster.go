@@ -41,6 +41,7 @@ var shared struct {
 }
 
 // Main is a package's TestMain: it runs the tests on an API server that has the CRD and the operator's role.
+// With -short it runs none.
 func Main(m *testing.M) {
 	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -52,7 +53,9 @@ func run(m *testing.M) (err error) {
 	if err := flag.Set("test.parallel", parallel); err != nil {
 		return err
 	}
-	flag.Parse()
+	if flag.Parse(); testing.Short() {
+		return nil
+	}
 	if flag.Lookup("test.list").Value.String() != "" {
 		m.Run()
 		return nil
@@ -84,6 +87,9 @@ func run(m *testing.M) (err error) {
 // BareCluster starts another API server, with no CRD, and returns the path of its kubeconfig.
 func BareCluster(t *testing.T) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("needs an API server")
+	}
 	plane, err := controlplane.Start(t.Context(), controlplane.Options{})
 	must(t, err)
 	t.Cleanup(func() { must(t, plane.Stop()) })
@@ -103,14 +109,14 @@ func Binary(t *testing.T) string {
 
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(shared.plane.Dir, "putless")
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "github.com/putless/putless/cmd/putless").CombinedOutput()
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "github.com/putless/putless/cmd/putless").CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("building putless: %w\n%s", err, out)
 	}
 	return path, nil
 })
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -120,7 +120,7 @@ func BenchmarkOperator(b *testing.B) {
 	for _, size := range []int{small, large} {
 		period := time.Duration(size/syncsPerSecond) * time.Second
 		at(size, "putless", func(b *testing.B) {
-			pprof := freeAddress(b)
+			pprof := testenv.ReserveAddress(b)
 			c.measureRest(c.startPutless(b, period, unpaced, "--pprof-bind-address="+pprof), period)
 			saveProfiles(b, pprof)
 		})
@@ -179,7 +179,7 @@ func (c *cluster) measureEdits(p *process, first int) {
 // since client-go keeps each event for up to twelve, which in a shorter run looks like a leak.
 func BenchmarkChurn(b *testing.B) {
 	const kept = 300
-	c, pprof := newCluster(b), freeAddress(b)
+	c, pprof := newCluster(b), testenv.ReserveAddress(b)
 	p := c.startPutless(b, 10*time.Second, unpaced, "--pprof-bind-address="+pprof)
 	c.create(b, 0, kept)
 

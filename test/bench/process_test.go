@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/putless/putless/pkg/testenv"
 )
 
 func check(b *testing.B, err error) {
@@ -45,15 +47,8 @@ type process struct {
 	metrics string
 }
 
-func freeAddress(b *testing.B) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(b, err)
-	check(b, listener.Close())
-	return listener.Addr().String()
-}
-
 func startProcess(b *testing.B, variables []string, program string, args ...string) *process {
-	address := freeAddress(b)
+	address := testenv.ReserveAddress(b)
 	log, err := os.Create(filepath.Join(b.TempDir(), "log"))
 	check(b, err)
 	p := &process{B: b, cmd: exec.Command(program, append(args, "--metrics-bind-address="+address)...), metrics: "http://" + address + "/metrics"}

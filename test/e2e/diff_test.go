@@ -146,11 +146,10 @@ func TestSuggestedRuleEndsARepairedDrift(t *testing.T) {
 	env.Edit(routesID, ownerTagged)
 	env.ExpectRest("routes", 2)
 
-	inspect(t, env, 0, "rules", "suggest", "routes", "--out", env.Config.RulesDir)
+	changeRules(env, func() { inspect(t, env, 0, "rules", "suggest", "routes", "--out", env.Config.RulesDir) })
 	if out, err := exec.CommandContext(t.Context(), testenv.Binary(t), "rules", "lint", env.Config.RulesDir).CombinedOutput(); err != nil {
 		t.Errorf("rules lint: %v\n%s", err, out)
 	}
-	awaitLogged(env, "Reloaded the rules")
 	env.Edit(routesID, ownerTagged)
 	env.AwaitSyncs(routesID, 2)
 	env.ExpectRest("routes", 2)

@@ -139,13 +139,7 @@ func TestProxyBinary(t *testing.T) {
 func TestProxyBinaryWithNoCluster(t *testing.T) {
 	r := newProxyRig(t)
 	r.variables = append(r.variables, "KUBECONFIG=nowhere")
-	var ports [2]string
-	for i := range ports {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		r.must(err)
-		ports[i] = listener.Addr().String()
-		r.must(listener.Close())
-	}
+	ports := [2]string{testenv.ReserveAddress(t), testenv.ReserveAddress(t)}
 	address, stop := r.serve("--store=memory", "--metrics-bind-address="+ports[0], "--health-probe-bind-address="+ports[1])
 	defer stop()
 	r.sync(address)

@@ -27,6 +27,16 @@ func writeRules(t *testing.T, env *testenv.Env, text string) {
 	}
 }
 
+// changeRules returns once "routes" has been synced under the new rules. Until then, a sync that began
+// under the old ones may still be running, and would repair an edit that the new ones allow.
+func changeRules(env *testenv.Env, change func()) {
+	record := func() string { return env.Get("routes").Annotations["putless.dev/record"] }
+	before := record()
+	change()
+	env.Await(func() (string, bool) { return "the record is still that of the old rules", record() != before })
+}
+
+// awaitLogged is for a log line that is itself under test. It does not show that any object has been synced since.
 func awaitLogged(env *testenv.Env, text string) {
 	env.Await(func() (string, bool) { return "no " + text + " in the log", strings.Contains(env.Log(), text) })
 }
@@ -54,10 +64,7 @@ func TestChangedRulesCostNoPut(t *testing.T) {
 	for name, change := range ruleChanges {
 		t.Run(name, func(t *testing.T) {
 			env := atRestWithRules(t, "")
-			record := func() string { return env.Get("routes").Annotations["putless.dev/record"] }
-			before := record()
-			change(t, env)
-			env.Await(func() (string, bool) { return "the record is still that of the old rules", record() != before })
+			changeRules(env, func() { change(t, env) })
 			env.ExpectRest("routes", 1)
 
 			env.Edit(routesID, ownerTagged)

@@ -3,7 +3,6 @@ package install_test
 import (
 	"crypto/tls"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,6 +19,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/putless/putless/pkg/testenv"
 )
 
 // pod does a kubelet's work for one pod of a Deployment. The API server admits the pod, and its container runs as a
@@ -131,11 +132,9 @@ func (p *pod) boundToken(audiences ...string) string {
 // assignPorts returns pairs of a listener in the container and the loopback address that stands for it.
 func (p *pod) assignPorts() (moves []string) {
 	for _, port := range p.container.Ports {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		must(p.t, err)
-		defer func() { must(p.t, free.Close()) }() // not before the others are chosen
-		p.addresses[port.Name] = free.Addr().String()
-		moves = append(moves, "=:"+strconv.Itoa(int(port.ContainerPort)), "="+free.Addr().String())
+		address := testenv.ReserveAddress(p.t)
+		p.addresses[port.Name] = address
+		moves = append(moves, "=:"+strconv.Itoa(int(port.ContainerPort)), "="+address)
 	}
 	return moves
 }

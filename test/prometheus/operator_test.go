@@ -111,7 +111,7 @@ func newScene(t *testing.T) *scene {
 	must(t, s.Azure.Put(testenv.Group, `{"location": "westus2"}`))
 	variables, err := s.Azure.Environment(filepath.Join(t.TempDir(), "ca.pem"))
 	must(t, err)
-	binary, address := testenv.Binary(t), freeAddress(t)
+	binary, address := testenv.Binary(t), testenv.ReserveAddress(t)
 	start(t, append(variables, "KUBECONFIG="+testenv.Kubeconfig(), "POD_NAMESPACE="+s.Namespace, "AZURE_TARGET_NAMESPACES="+s.Namespace, "AZURE_SYNC_PERIOD="+quiet),
 		binary, "operator", "--metrics-bind-address="+address, "--health-probe-bind-address=0")
 	s.prometheus = startPrometheus(t, address)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -16,6 +15,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/putless/putless/pkg/testenv"
 )
 
 const scrapeInterval = time.Second
@@ -30,7 +31,7 @@ func startPrometheus(t *testing.T, target string) *server {
 	t.Helper()
 	rules, err := filepath.Abs(rulesPath)
 	must(t, err)
-	dir, address := t.TempDir(), freeAddress(t)
+	dir, address := t.TempDir(), testenv.ReserveAddress(t)
 	config := filepath.Join(dir, "prometheus.yaml")
 	must(t, os.WriteFile(config, fmt.Appendf(nil, `
 global: {scrape_interval: %[1]s, evaluation_interval: %[1]s}
@@ -53,14 +54,6 @@ func start(t *testing.T, variables []string, program string, args ...string) {
 			t.Errorf("%s ended with %v:\n%s", program, err, &output)
 		}
 	})
-}
-
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	return listener.Addr().String()
 }
 
 // point is a value, which the API sends as [time, "value"].

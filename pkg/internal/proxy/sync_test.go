@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -345,7 +346,13 @@ func TestStoppingLetsACallFinishAndStoreItsRecord(t *testing.T) {
 	}()
 	<-arrived
 	go func() { r.stop(); close(stopped) }()
-	await(t, "the proxy to begin stopping", func() bool { return strings.Contains(s.logged(), "Stopping") })
+	await(t, "the proxy to stop listening", func() bool {
+		conn, err := net.Dial("tcp", r.address)
+		if err == nil {
+			must(t, conn.Close())
+		}
+		return err != nil
+	})
 	close(release)
 	must(t, <-written)
 	<-stopped
