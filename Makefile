@@ -16,7 +16,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help bench build dist image test-install demo test prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help bench build dist image test-install demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -34,9 +34,12 @@ image: tool-mkimage ## Write IMAGE for ARCH to dist/putless-image-ARCH.tar, and 
 demo: build ## Run the demo; ARGS passes flags, as in ARGS='-f my.yaml --hold'
 	@"$(BIN)/putless" demo $(ARGS)
 
-test: control-plane ## Run all tests, with the race detector; PKGS and ARGS narrow them
+test: control-plane ## Run all tests, all but the simulation with the race detector; PKGS and ARGS narrow them
 	@[ -n "$(RACE)" ] || echo "Testing without the race detector, which needs cgo and a C compiler."
-	go test $(RACE) -timeout 45m $(PKGS) $(ARGS)
+	@RACE="$(RACE)" PKGS="$(PKGS)" hack/test.sh $(ARGS)
+
+test-quick: ## Run the tests that need no API server, less the simulation; ARGS passes flags
+	go test -short ./pkg/... ./test/docs $(ARGS)
 
 test-install: control-plane ## Test the chart and the kustomizations, with helm and kustomize
 	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \

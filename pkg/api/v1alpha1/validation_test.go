@@ -3,6 +3,7 @@ package v1alpha1_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,6 +25,9 @@ import (
 var kube client.Client
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		return // The package shares an API server.
+	}
 	if err := withControlPlane(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

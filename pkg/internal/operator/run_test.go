@@ -44,6 +44,9 @@ func eventually(t *testing.T, what string, done func() bool) {
 // TestRun sets an operator up step by step under the generated role. It never syncs by the clock,
 // so only a watch can cause what follows creation.
 func TestRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs an API server")
+	}
 	log.SetLogger(logr.Discard())
 	ctx := t.Context()
 	plane, err := controlplane.Start(ctx, controlplane.Options{})
