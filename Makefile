@@ -16,7 +16,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help bench build dist image test-install demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help compat bench build dist image test-install demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -56,6 +56,10 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 	else \
 		echo "No corpus at $(PUTLESS_CORPUS), so no corpus test ran. Set PUTLESS_CORPUS to its directory."; \
 	fi
+
+compat: tool-apidiff control-plane ## Check that what each release offered and stored still works
+	"$(BIN)/apidiff" test/compat/testdata/*/api.zip
+	go test ./test/compat $(ARGS)
 
 soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes
 	go test -c -o "$(BIN)/simulation.test" ./test/simulation
