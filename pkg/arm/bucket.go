@@ -8,9 +8,9 @@ import (
 const (
 	// ourShare of a quota is what we use at most. The rest is left to other clients.
 	ourShare = 0.8
-	// urgentShare of our tokens is for urgent requests alone.
+	// urgentShare is the part of our tokens that only urgent requests may use.
 	urgentShare = 0.25
-	// minWait keeps a queue from being polled faster than is of any use.
+	// minWait is the shortest wait that a queued caller is given.
 	minWait = 20 * time.Millisecond
 )
 
@@ -28,7 +28,7 @@ var (
 	queueFor  = [...]int{Urgent: urgentQueue, Repair: repairQueue, Routine: routineQueue}
 )
 
-// bucket is a token bucket with queues. Nobody waits in them: a caller holds a number, and comes back.
+// bucket is a token bucket with queues. Callers never block: each gets a queue number and a time to ask again.
 type bucket struct {
 	// nominal is the documented size of Azure's bucket, and size the most that Azure has shown, if that is less.
 	nominal, size float64
@@ -58,7 +58,7 @@ func (b *bucket) refill(now time.Time) {
 		b.tokens += now.Sub(b.updated).Seconds() * b.rate
 		b.updated = now
 	}
-	// Tokens that nobody came for are the turns of those who are late.
+	// Tokens that overflow the bucket advance the queues, so that callers who have not asked again do not block the rest.
 	if spare := b.tokens - b.capacity(); spare > 0 {
 		b.tokens = b.capacity()
 		for i := range b.queues {
@@ -67,7 +67,7 @@ func (b *bucket) refill(now time.Time) {
 	}
 }
 
-// advance moves the queue on by so many turns, and returns those that it has no use for.
+// advance moves the queue forward by up to so many turns, and returns the unused ones.
 func (q *queue) advance(turns float64) float64 {
 	used := min(turns, q.length())
 	q.served += used
@@ -90,7 +90,7 @@ func (q *queue) join(caller string) {
 	q.numbers[caller] = q.issued
 }
 
-// queueOf returns the best queue in which the caller has a number.
+// queueOf returns the highest-priority queue that the caller is in.
 func (b *bucket) queueOf(caller string) (index int, ok bool) {
 	for i := range b.queues {
 		if _, ok := b.queues[i].numbers[caller]; ok {
@@ -100,7 +100,7 @@ func (b *bucket) queueOf(caller string) (index int, ok bool) {
 	return 0, false
 }
 
-// wait gives the caller a number if it has none as good, and estimates how long until its turn. It is zero if that has come.
+// wait queues the caller, unless it is already queued at this urgency or higher, and estimates the time until its turn. Zero means now.
 func (b *bucket) wait(caller string, urgency Urgency, now time.Time) time.Duration {
 	b.refill(now)
 	index, holds := b.queueOf(caller)
@@ -109,7 +109,7 @@ func (b *bucket) wait(caller string, urgency Urgency, now time.Time) time.Durati
 		b.queues[index].join(caller)
 	}
 	if q := &b.queues[index]; b.missing(index, caller) > 0 && q.numbers[caller] <= q.served {
-		// Latecomers line up again. All being next at once, they would ask over and over.
+		// A caller that missed its turn is queued again. Otherwise all such callers would be next at once, and keep retrying.
 		delete(q.numbers, caller)
 		index = min(index, lateQueue)
 		b.queues[index].join(caller)
@@ -120,7 +120,7 @@ func (b *bucket) wait(caller string, urgency Urgency, now time.Time) time.Durati
 	return 0
 }
 
-// missing is how many tokens have yet to come before the caller's own.
+// missing is how many more tokens the bucket needs before the caller can have one.
 func (b *bucket) missing(index int, caller string) float64 {
 	const rounding = 1e-6
 	needed := max(b.queues[index].numbers[caller]-b.queues[index].served, 1)

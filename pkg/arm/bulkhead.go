@@ -13,7 +13,7 @@ const (
 	// slowInAll is the same for all lanes together. Past it, each lane is down to one request for each worker.
 	slowInAll = 128
 
-	// Those whom a full lane turns away come back after fullLaneWait, and one every fullLaneSpacing.
+	// A caller that finds its lane full retries after fullLaneWait. Such retries are fullLaneSpacing apart.
 	fullLaneWait    = 5 * time.Second
 	fullLaneSpacing = 50 * time.Millisecond
 )
@@ -31,13 +31,13 @@ type Bulkhead struct {
 	lastTurn map[line]time.Time
 }
 
-// lane is the requests that are likely to hang together. It has the principal because its token may be what hangs.
+// lane groups the requests that are likely to hang together. It includes the principal, since fetching a token can hang too.
 type lane struct {
 	principal, subscription, provider string
 	traffic                           Traffic
 }
 
-// line keeps an edit from waiting behind the routine requests of its lane.
+// line is a retry queue within a lane. Edits have their own, so that they do not wait behind routine requests.
 type line struct {
 	lane
 	urgency Urgency

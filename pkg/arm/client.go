@@ -34,7 +34,7 @@ const (
 	publicEndpoint = "https://management.azure.com"
 	publicAudience = "https://management.core.windows.net/"
 
-	// ARM gives a provider 60 seconds, and its 504 says more than our timeout.
+	// ARM gives a provider 60 seconds. Waiting longer gets us its 504, which is more informative than a timeout.
 	defaultTimeout = 90 * time.Second
 )
 
@@ -206,7 +206,7 @@ func (p Precondition) header() (map[string]string, error) {
 
 func (c *Client) read(ctx context.Context, method string, id ID, suffix, apiVersion string) (armwire.Response, error) {
 	resp, err := c.call(ctx, request{method: method}, id, suffix, apiVersion)
-	// Only here is this an *Error: a write with such a reply may have been applied.
+	// A foreign reply is an *Error only for a read. After a write it leaves the outcome unknown.
 	if tooLarge, ok := errors.AsType[*tooLargeError](err); ok {
 		return resp, &Error{Status: tooLarge.status, Code: "ResponseTooLarge", Message: tooLarge.Error(), Class: Permanent}
 	}

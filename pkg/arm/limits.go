@@ -58,7 +58,7 @@ var frontDoor = []limit{
 	{traffic: Deletes, size: 200, rate: 10},
 }
 
-// providerLimits apply behind the front door, to all principals together. Most are per region, and we count all regions as one.
+// providerLimits apply in addition to ARM's own, to all principals together. Most are per region, and we count all regions as one.
 var providerLimits = []limit{
 	window("microsoft.storage/", Reads, 800, 5*time.Minute),
 	window("microsoft.storage/", Writes|Deletes, 1200, time.Hour),

@@ -56,7 +56,7 @@ func (c *Client) Poll(ctx context.Context, op Operation) (Progress, error) {
 	return Progress{State: State(state), Failure: fromWire(failure), RetryAfter: resp.RetryAfter()}, nil
 }
 
-// providerOf stands for the subscription and provider whose quotas a polling URL draws on. It is zero if the path names none.
+// providerOf returns an ID with the subscription and provider whose quotas a polling URL uses. It is zero if the path names none.
 func providerOf(path string) ID {
 	segments := strings.Split(path, "/")
 	if len(segments) < 3 || !strings.EqualFold(segments[1], "subscriptions") {

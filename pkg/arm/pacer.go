@@ -47,7 +47,7 @@ type bucketKey struct {
 	traffic      Traffic
 }
 
-// holdKey names what a 429 has closed: a type or a provider, or, if there is neither, a principal's front door.
+// holdKey names what a 429 has paused: a type, a provider or, if both are empty, all of a principal's requests in a subscription.
 type holdKey struct {
 	scope, types, principal string
 	traffic                 Traffic
@@ -131,7 +131,7 @@ func (c *Client) Withdraw(id ID, traffic Traffic) {
 	}
 }
 
-// route is what one request has to pass.
+// route is the buckets and holds that apply to one request.
 type route struct {
 	*Pacer
 	now    time.Time
@@ -193,7 +193,7 @@ func (r *route) add(key bucketKey, rate float64) {
 	r.buckets = append(r.buckets, b)
 }
 
-// wait joins one queue after another, so that those who wait for a slow provider do not fill the front door's.
+// wait queues at one bucket at a time, so that requests waiting for a slow provider do not fill ARM's subscription-wide queue.
 func (r *route) wait(urgency Urgency) time.Duration {
 	if held := max(r.holds[r.resourceType].Sub(r.now), r.holds[r.provider].Sub(r.now), r.holds[r.entrance].Sub(r.now)); held > 0 {
 		return held
@@ -261,7 +261,7 @@ func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
 	}
 }
 
-// sweep drops what says nothing that a fresh start would not.
+// sweep frees the state that no longer affects any request.
 func (p *Pacer) sweep(now time.Time) {
 	if now.Sub(p.swept) < sweepEvery {
 		return

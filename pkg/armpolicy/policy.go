@@ -71,7 +71,7 @@ func New(opts Options) (policy.Policy, error) {
 
 type interception struct{ interceptor *intercept.Interceptor }
 
-// insideKey marks the requests that have passed the policy. Listed twice in a pipeline, it would wait for itself.
+// insideKey marks the requests that have passed the policy. Without it, a policy that is listed twice in a pipeline would deadlock.
 type insideKey struct{}
 
 func (p *interception) Do(req *policy.Request) (*http.Response, error) {
@@ -95,7 +95,7 @@ func (p *interception) Do(req *policy.Request) (*http.Response, error) {
 		Get: func(target *url.URL) (*http.Response, error) { return get(req.Clone(inside), target) },
 	})
 	if unsent := req.Raw().Body; !forwarded && unsent != nil {
-		unsent.Close() // As a transport would. Between retries, azcore makes this do nothing.
+		unsent.Close() // Close the body, as a transport would. Between retries, azcore makes this a no-op.
 	}
 	return resp, err
 }

@@ -38,7 +38,7 @@ func Intercept(in Input) Decision {
 		decision.Record = cmp.Or(decision.Record, witnessed.Record)
 	}
 	if decision.Reason == ReasonRecorded {
-		// Decide would come back for a PUT that is due once there is a baseline. The sender may not, for a whole period.
+		// A forced or maxAge PUT may be due as soon as there is a baseline. Forward this one, since the sender's next may be a period away.
 		if in.Record = *decision.Record; in.dueReason() != "" {
 			return in.forward(in.dueReason())
 		}
@@ -46,7 +46,7 @@ func Intercept(in Input) Decision {
 	return decision
 }
 
-// forward needs no GET. The last body that was seen tells which values the PUT is to change.
+// forward returns a Put without reading Azure. The paths that it changes are taken from the last body that was seen.
 func (in *Input) forward(reason Reason) Decision {
 	before := facts{Input: *in}
 	in.Observed, in.Record.Retry = Observation{}, nil // Backing off is left to the sender.
@@ -82,7 +82,7 @@ func (in *Input) insteadOf(decision Decision) Decision {
 	return in.forward(ReasonUnsure)
 }
 
-// witnessedBaseline holds the body that Witnessed kept against the request, now that the request is at hand.
+// witnessedBaseline compares the body that Witnessed saved with the request, which was not available at that time.
 func (in *Input) witnessedBaseline() (Decision, bool) {
 	if !in.justWritten() || in.Record.Snapshot == "" {
 		return Decision{}, false
@@ -125,7 +125,7 @@ func (r *Record) Spoiled(body []byte) bool {
 	return r.At(StageSucceeded) && isFailure(provisioningState(body))
 }
 
-// Rests reports whether a body shows a state in which this resource is known to rest, other than a failure.
+// Rests reports whether the body's provisioningState is one that this resource is known to stay in, and not a failure.
 func (r *Record) Rests(set *rules.Set, body []byte) bool {
 	return r.restsIn(set, provisioningState(body))
 }
@@ -134,8 +134,8 @@ func (r *Record) restsIn(set *rules.Set, state string) bool {
 	return isSuccess(state) || set.Settled(state) || strings.EqualFold(state, r.Resting)
 }
 
-// Witnessed keeps the first settled body after a write whose baseline cannot be taken yet: its request is not at
-// hand, or nobody has seen its operation succeed. Intercept takes the baseline from that body and not from a later
+// Witnessed saves the first settled body after a write whose baseline cannot be taken yet: the request is not
+// available, or nobody has seen its operation succeed. Intercept takes the baseline from that body and not from a later
 // one, which could hold anybody's edits.
 func (r *Record) Witnessed(key *fingerprint.Key, set *rules.Set, body []byte, now time.Time) (Record, bool) {
 	if awaited := r.At(StageRunning) || r.At(StageSucceeded); !awaited || r.Snapshot != "" {

@@ -17,7 +17,7 @@ type Removal struct {
 	trustPresumed bool
 }
 
-// Delete is Remove with nothing known of the object. It takes a resource whose creation got no answer for ours.
+// Delete is Remove with an empty Removal. It assumes that a resource is ours if the PUT that created it got no answer.
 func (e *Engine) Delete(ctx context.Context, target Target) Result {
 	return e.Remove(ctx, target, Removal{trustPresumed: true})
 }

@@ -36,7 +36,7 @@ type Target struct {
 	Claimed bool
 }
 
-// Goal is what a resource should be. Its fields but the last are those of drift.Input.
+// Goal is what a resource should be. All its fields except the last are as in drift.Input.
 type Goal struct {
 	Request  *drift.Request
 	Period   time.Duration
@@ -72,7 +72,7 @@ const (
 	StoreFailed
 	// Paced means that the next request has to wait for quota.
 	Paced
-	// Postponed means that the resource is at rest as far as is known, and its first sync is left for its slot.
+	// Postponed means that no change is known, and the first sync after a start waits for the resource's slot in the period.
 	Postponed
 )
 

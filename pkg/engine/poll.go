@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// minPollInterval holds whatever Retry-After says, since polls spend the whole subscription's quota.
+	// minPollInterval applies even if Retry-After is shorter, since polls spend the whole subscription's quota.
 	minPollInterval = time.Second
 	// giveUpForbidden ends the polling of an operation that we may not read, as when a role covers the resource alone.
 	giveUpForbidden = 3 * time.Second
@@ -23,7 +23,7 @@ const (
 // forbidden is the state of an operation that the credential may not poll.
 const forbidden arm.State = "Forbidden"
 
-// poll asks after the operation in the record. One that is given up on is reported as lost.
+// poll reads the status of the record's operation. One that we give up on is reported as lost.
 func (s *step) poll(ctx context.Context) (arm.Progress, error) {
 	lost := arm.Progress{State: arm.Lost}
 	operation, opened := s.result.Record.Operation(s.Key)

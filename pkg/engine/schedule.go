@@ -28,19 +28,19 @@ func untilSlot(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	return (slot + period - time.Duration(now.UnixNano())%period) % period
 }
 
-// NextSync returns the wait before a settled resource's next sync. It is within a tenth of the period, and leans towards the slot.
+// NextSync returns the wait before a settled resource's next sync: the period, moved by up to a tenth towards the slot.
 func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	shift := (untilSlot(id, now, period)+period/2)%period - period/2
 	shift = max(min(shift, period/100*9), -period/100*9)
 	steps := int64(xxhash.Sum64String(id.Key()+now.String())%101) - 50
 	noise := period / 10000 * time.Duration(steps)
-	// Waking an idle process costs more than a sync does, so syncs that are due within one beat share a waking.
+	// Waking an idle process costs more than a sync does, so due times are rounded, and nearby syncs share one wake-up.
 	beat := min(period/100, time.Second)
 	return now.Add(period + shift + noise).Round(beat).Sub(now)
 }
 
-// firstSync returns the wait before the first sync after a start. The slots that have only just passed were
-// probably missed, so they are made up for at once, at their usual spacing.
+// firstSync returns the wait before the first sync after a start. Slots that have only just passed were probably
+// missed during the restart, so those syncs start now, at their usual spacing.
 func firstSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	missed := min(period/10, 5*time.Minute)
 	wait := untilSlot(id, now, period)

@@ -36,7 +36,7 @@ func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 	return s.scrubbed(s.run(ctx))
 }
 
-// takeTurn sets how urgent the step is. It ends the step if that would be out of turn.
+// takeTurn sets the step's urgency, and ends the step if it has to wait for its slot or for quota.
 func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 	s.urgency, s.result.Routine = arm.Urgent, atRest && s.goal.Occasion != Prompted
 	if s.result.Routine && s.goal.Occasion == Startup && s.goal.Period > 0 {
@@ -171,7 +171,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if reply.Unfinished {
 		reply.Body = nil
 	}
-	s.urgency = arm.Immediate // The sooner the baseline is read, the less can slip into it.
+	s.urgency = arm.Immediate // The sooner the baseline is read, the less likely it is to include someone else's edit.
 
 	s.update(s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now()))
 	if reply.Operation != "" {
@@ -231,7 +231,7 @@ func (s *syncStep) pollPut(ctx context.Context) *Result {
 func (s *syncStep) retryLater(ctx context.Context, phase Phase, cause error) Result {
 	after := s.result.Record.Retry.NotBefore.Sub(s.now())
 	if !s.goal.Request.WasSent(s.result.Record) {
-		after = time.Second // The request has changed since, and owes nothing for this failure.
+		after = time.Second // The request has changed since, so this failure does not delay it.
 	}
 	return s.end(ctx, phase, after, cause)
 }

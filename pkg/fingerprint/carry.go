@@ -10,7 +10,7 @@ import (
 // Preserves reports whether a PUT must be built from the live body, because a preserve rule may apply.
 func (m *Mask) Preserves() bool { return m.root.cursor.PreservesBelow() }
 
-// Carry returns the request with the live values that preserve rules give to someone else. It returns nil if there are none.
+// Carry returns the request with the live values that preserve rules cover copied in. It returns nil if there are none.
 func (m *Mask) Carry(live []byte) ([]byte, error) {
 	if !m.Preserves() {
 		return nil, nil

@@ -66,7 +66,7 @@ func (d *declared) member(name string) *declared {
 	return d.members[string(textutil.AppendLower(buffer[:0], name))]
 }
 
-// elements stands for any element. An array declared empty still speaks of them: there should be none.
+// elements merges what is declared for all elements. An empty array counts as a declaration: there should be no element.
 func (d *declared) elements() *declared {
 	if !d.hasValue() {
 		return nil
@@ -122,7 +122,7 @@ func (d *declared) isArray() bool {
 	return ok
 }
 
-// isContainer reports whether more can be said about what lies below.
+// isContainer reports whether the request has an object or an array here.
 func (d *declared) isContainer() bool {
 	_, isScalar := scalarText(d.values[0])
 	return !isScalar
@@ -159,7 +159,7 @@ func identities(element any) []string {
 	return ids
 }
 
-// namesBookkeeping reports whether a request uses one of those names anywhere.
+// namesBookkeeping reports whether a request uses the name of one of ARM's bookkeeping fields anywhere.
 func namesBookkeeping(value any) bool {
 	switch v := value.(type) {
 	case map[string]any:

@@ -38,7 +38,7 @@ func (m *Mask) Diff(before, after []byte) ([]Change, error) {
 	next := map[jsontext.Pointer]int{} // by array: how many elements were added or removed so far
 	for _, operation := range patch {
 		path := jsontext.Pointer(operation.Path)
-		// A patch counts indexes as it goes. A reader wants those of the bodies.
+		// A JSON Patch's indexes shift with each add and remove. Convert them to indexes in the bodies.
 		if array, ok := lookup(old, path.Parent()).([]any); ok && operation.Type != jsondiff.OperationReplace {
 			longer, _ := lookup(current, path.Parent()).([]any)
 			index := min(len(array), len(longer)) + next[path.Parent()]

@@ -52,7 +52,7 @@ type span struct {
 	prefix uint64
 }
 
-// setting is what surrounds a value.
+// setting is the context in which a value is normalized.
 type setting struct {
 	depth    int
 	userData bool
@@ -237,7 +237,7 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 	case string(value) == "null":
 		return false, nil
 	case string(value) == "{}" || string(value) == "[]":
-		// Otherwise the first hidden tag would show, by bringing the tags object into being.
+		// Otherwise adding the first hidden tag would change the hash, by creating the tags object.
 		return at == nil || at.cursor.HidesEntries() == nil, nil
 	}
 	return true, nil

@@ -47,7 +47,7 @@ func (p *place) member(name string) *place {
 	return p.enter(cursor, p.declared.member(name))
 }
 
-// element enters an array element sight unseen, as if it were any of the declared ones.
+// element enters an array element without looking at its content, as if it were any of the declared ones.
 func (p *place) element(index int) *place {
 	if p == nil {
 		return nil

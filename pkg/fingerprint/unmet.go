@@ -61,7 +61,7 @@ func (c *comparison) value(path jsontext.Pointer, name string, want, got any) {
 	}
 	switch declared := want.(type) {
 	case map[string]any:
-		// An empty object says nothing, unless its key is the point, as in userAssignedIdentities.
+		// An empty object declares nothing, unless its key carries the meaning, as in userAssignedIdentities.
 		mayBeAbsent := len(declared) > 0 || !isARMID([]byte(name))
 		if live, ok := got.(map[string]any); ok || got == nil && mayBeAbsent {
 			c.members(path, declared, live)
@@ -101,9 +101,9 @@ func (c *comparison) elements(path jsontext.Pointer, name string, want, got []an
 		case paired && hasName(declared):
 			c.value(at, name, declared, got[match])
 		case paired:
-			continue // It was paired for showing all that is declared.
+			continue // It was paired because it has all the declared values, so there is no difference to report.
 		case len(extra) > 0 && !hasName(declared) && (c.explain || len(identities(declared)) > 0):
-			// With nothing to know it by, take it for the next leftover, and name the values that differ.
+			// It has no name or ID, so compare it with the next unpaired live element, and report the values that differ.
 			c.value(at, name, declared, got[extra[0]])
 			extra = extra[1:]
 		case declared != nil:

@@ -39,7 +39,7 @@ type Address struct {
 type Desired struct {
 	// Body is the JSON to PUT, with its secrets filled in.
 	Body []byte
-	// Secrets lists the secrets in Body, so that they can be kept out of messages. Those under telling names need not be listed.
+	// Secrets lists the secrets in Body, so that they can be kept out of messages. Those under names such as password need not be listed.
 	Secrets []Secret
 	// Rules are the object's own, as YAML or JSON. They add to those in the annotation putless.dev/rules.
 	Rules []byte

@@ -14,7 +14,7 @@ import (
 	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
-// rival is the object that keeps another from a resource.
+// rival is another object that has a stronger claim to the same resource.
 type rival struct {
 	claim.Claim
 	name      types.NamespacedName
@@ -28,7 +28,7 @@ func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
 	if p.reservations.holds(self, resource) {
 		own.Strength = max(own.Strength, claim.Writing)
 	}
-	// After a key rotation every record is lost, and each object identifying all the others would take too long.
+	// Only a weak claim is compared with objects whose record is lost. After a key rotation that is all of them, which would be too slow.
 	var further []string
 	if own.Strength < claim.Status {
 		further = []string{recordLost}
@@ -60,7 +60,7 @@ func (p *pass[T]) claim(ctx context.Context) error {
 	if winner == nil {
 		return err
 	}
-	// A loser that kept its proof would beat the winner once that one's record is lost, and could delete the resource.
+	// Remove the loser's record and finalizer. Otherwise it would win if the winner's record were lost, and could delete the resource.
 	if p.written() || p.holder.has(p.holder.finalizer) {
 		if err := p.holder.disown(ctx); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (p *pass[T]) claim(ctx context.Context) error {
 		name, p.address.ID, goal.PolicyAnnotation))
 }
 
-// reservations stand for the claims of this process that the cache does not show yet, or no longer.
+// reservations are this process's claims, kept in memory because the cache may not show them yet, or any more.
 type reservations struct {
 	mu         sync.Mutex
 	byResource map[string]types.NamespacedName
@@ -88,7 +88,7 @@ func (r *reservations) holds(obj types.NamespacedName, resource string) bool {
 	return r.byResource[resource] == obj
 }
 
-// reserve fails with the object that was first, unless it is to override that one.
+// reserve fails, and returns the object that reserved the resource first, unless it is told to override that one.
 func (r *reservations) reserve(obj types.NamespacedName, resource string, override bool) (holder types.NamespacedName, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

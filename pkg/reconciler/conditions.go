@@ -28,63 +28,63 @@ const (
 	reasonNotApplied         = "NotApplied"
 	reasonProvisioningFailed = "ProvisioningFailed"
 
-	// patience is how many failures in a row it takes before a passing error counts as a state.
+	// patience is how many failures in a row it takes before a transient error shows in the conditions.
 	patience        = 5
 	maxMessageBytes = 2048
 )
 
-// story is all that the conditions say. Since they are written from one, they cannot contradict each other.
-type story struct {
+// summary is all that the conditions say. Since they are written from one, they cannot contradict each other.
+type summary struct {
 	condition       string // the one that is true
 	reason, message string
-	// failure marks a story that deserves a warning.
+	// failure marks a summary that deserves a warning.
 	failure bool
 }
 
-// situation is what a story is told from.
+// situation is what a summary is made from.
 type situation struct {
 	result engine.Result
 	// err is what went wrong outside the engine.
 	err error
 	// current says that what the object asks has been applied, as far as is known.
-	current  bool
-	watching bool
-	deleting bool
-	setbacks int
+	current      bool
+	watching     bool
+	deleting     bool
+	failedPasses int
 	// before is Ready as it stands, if that speaks of this generation.
 	before *metav1.Condition
 }
 
-// tell returns the story, or false if the one in the status should stand.
-func (s *situation) tell() (story, bool) {
+// summarize returns the summary, or false if the one in the status should stand.
+func (s *situation) summarize() (summary, bool) {
 	if s.nothingNew() {
-		return story{}, false
+		return summary{}, false
 	}
 	if s.err != nil {
-		return s.failureStory("SyncFailed", s.err), true
+		return s.failureSummary("SyncFailed", s.err), true
 	}
 	switch err := s.result.Err; s.result.Phase {
 	case engine.Settled:
-		return s.readyStory(), true
+		return s.readySummary(), true
 	case engine.Waiting:
-		return s.waitingStory(), true
+		return s.waitingSummary(), true
 	case engine.Paced, engine.Postponed:
-		return story{condition: conditionReconciling, reason: "Paced", message: "Waiting for ARM's quota, or for it to answer earlier requests"}, true
+		return summary{condition: conditionReconciling, reason: "Paced", message: "Waiting for ARM's quota, or for it to answer earlier requests"}, true
 	case engine.OperationFailed:
-		return s.operationStory(), true
+		return s.operationSummary(), true
 	case engine.StoreFailed:
-		return s.failureStory("RecordNotStored", err), true
+		return s.failureSummary("RecordNotStored", err), true
 	case engine.ReadFailed:
-		return s.failureStory("ReadFailed", fmt.Errorf("reading from Azure: %w", err)), true
+		return s.failureSummary("ReadFailed", fmt.Errorf("reading from Azure: %w", err)), true
 	case engine.WriteRefused:
-		return s.failureStory("WriteFailed", fmt.Errorf("writing to Azure: %w", err)), true
+		return s.failureSummary("WriteFailed", fmt.Errorf("writing to Azure: %w", err)), true
 	default:
-		return s.deletionStory(), true
+		return s.deletionSummary(), true
 	}
 }
 
-func (s *situation) deletionStory() story {
-	deleting := story{condition: conditionReconciling, reason: string(drift.ReasonDeleting), message: "Azure is deleting the resource"}
+func (s *situation) deletionSummary() summary {
+	deleting := summary{condition: conditionReconciling, reason: string(drift.ReasonDeleting), message: "Azure is deleting the resource"}
 	if s.result.Decision.Reason == drift.ReasonStillThere {
 		deleting.reason, deleting.failure = string(drift.ReasonStillThere), true
 		deleting.message = "Azure accepts each DELETE, and still shows the resource. To leave it there, set the policy detach-on-delete"
@@ -105,7 +105,7 @@ func (s *situation) nothingNew() bool {
 	return s.putOff() || s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
 }
 
-// routinePut reports a PUT under way that only the clock asked for, and that has met no trouble.
+// routinePut reports whether the PUT under way is a scheduled one that has not failed.
 func (s *situation) routinePut() bool {
 	record := s.result.Record
 	if s.err != nil || s.watching || s.result.Phase != engine.Waiting || record.Write == nil || record.Retry != nil || record.LastPut == nil {
@@ -116,9 +116,9 @@ func (s *situation) routinePut() bool {
 		reason == drift.ReasonDrift && len(record.Unsteady) > 0
 }
 
-// blip reports an error that is likely to pass, and has not lasted.
+// blip reports whether the error is probably transient, and has not yet repeated often.
 func (s *situation) blip() bool {
-	if _, marked := errors.AsType[*adapterError](s.err); marked || s.setbacks >= patience || s.result.Phase == engine.OperationFailed {
+	if _, marked := errors.AsType[*adapterError](s.err); marked || s.failedPasses >= patience || s.result.Phase == engine.OperationFailed {
 		return false
 	}
 	cause := cmp.Or(s.err, s.result.Err)
@@ -133,7 +133,7 @@ func (s *situation) waitsFor(reason drift.Reason) bool {
 	return s.err == nil && s.result.Phase == engine.Waiting && s.result.Decision.Reason == reason
 }
 
-// retriesFailedOperation lets a failed operation stay the story until one succeeds, however many attempts come between.
+// retriesFailedOperation keeps a failed operation in the conditions until one succeeds, however many attempts come between.
 func (s *situation) retriesFailedOperation() bool {
 	if s.err != nil || s.before.Reason != reasonProvisioningFailed {
 		return false
@@ -141,8 +141,8 @@ func (s *situation) retriesFailedOperation() bool {
 	return s.result.Phase == engine.Deleting || (s.result.Phase == engine.Waiting && s.result.Record.Retry != nil)
 }
 
-func (s *situation) readyStory() story {
-	ready := story{condition: conditionReady, reason: "Synced", message: "Azure has the resource as declared"}
+func (s *situation) readySummary() summary {
+	ready := summary{condition: conditionReady, reason: "Synced", message: "Azure has the resource as declared"}
 	if decision := s.result.Decision; s.watching {
 		ready.reason, ready.message = "Watching", "The resource is only watched, and needs no PUT"
 		if decision.Action == drift.Put {
@@ -156,8 +156,8 @@ func (s *situation) readyStory() story {
 	return ready
 }
 
-func (s *situation) operationStory() story {
-	failed := story{condition: conditionReconciling, reason: reasonProvisioningFailed, message: s.result.Err.Error(), failure: true}
+func (s *situation) operationSummary() summary {
+	failed := summary{condition: conditionReconciling, reason: reasonProvisioningFailed, message: s.result.Err.Error(), failure: true}
 	if s.deleting {
 		failed.message = "deleting: " + failed.message
 	}
@@ -170,9 +170,9 @@ func (s *situation) operationStory() story {
 	return failed
 }
 
-func (s *situation) waitingStory() story {
+func (s *situation) waitingSummary() summary {
 	decision := s.result.Decision
-	waiting := story{condition: conditionReconciling, reason: string(decision.Reason)}
+	waiting := summary{condition: conditionReconciling, reason: string(decision.Reason)}
 	switch decision.Reason {
 	case drift.ReasonNotFound:
 		waiting.message = "The resource is only watched, and does not exist in Azure"
@@ -197,9 +197,9 @@ func (s *situation) waitingStory() story {
 
 var reasonSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
 
-// failureStory takes its reason from the adapter or from Azure, where they give one that Kubernetes accepts.
-func (s *situation) failureStory(fallback string, err error) story {
-	failed := story{condition: conditionReconciling, reason: reasonOf(err), message: err.Error(), failure: true}
+// failureSummary takes its reason from the adapter or from Azure, where they give one that Kubernetes accepts.
+func (s *situation) failureSummary(fallback string, err error) summary {
+	failed := summary{condition: conditionReconciling, reason: reasonOf(err), message: err.Error(), failure: true}
 	if !reasonSyntax.MatchString(failed.reason) {
 		failed.reason = fallback
 	}
@@ -224,13 +224,13 @@ func (s *situation) permanent(err error) bool {
 	azure, ok := errors.AsType[*arm.Error](err)
 	if ok && azure.Unauthorized() && azure.RetryAfter <= maxBackoff {
 		retry := s.result.Record.Retry
-		return s.setbacks >= drift.UnauthorizedAttempts || retry != nil && retry.Failures >= drift.UnauthorizedAttempts
+		return s.failedPasses >= drift.UnauthorizedAttempts || retry != nil && retry.Failures >= drift.UnauthorizedAttempts
 	}
 	return ok && azure.Class == arm.Permanent
 }
 
-// write makes the conditions tell the story.
-func (s story) write(conditions *[]metav1.Condition, generation int64) {
+// write sets the conditions from the summary.
+func (s summary) write(conditions *[]metav1.Condition, generation int64) {
 	for _, name := range []string{conditionReady, conditionReconciling, conditionStalled} {
 		condition := metav1.Condition{
 			Type: name, Status: metav1.ConditionTrue, ObservedGeneration: generation,

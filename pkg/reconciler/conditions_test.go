@@ -13,13 +13,13 @@ import (
 	"github.com/putless/putless/pkg/engine"
 )
 
-func TestConditionsTellOneStory(t *testing.T) {
+func TestConditionsTellOneSummary(t *testing.T) {
 	recorded, retrying := drift.Record{Request: "digest"}, drift.Record{Retry: &drift.Retry{Failures: 1}}
 	waiting := func(reason drift.Reason, record drift.Record) situation {
 		return situation{result: engine.Result{Phase: engine.Waiting, Decision: drift.Decision{Reason: reason}, Record: record}}
 	}
-	failing := func(phase engine.Phase, code string, class arm.Class, record drift.Record, setbacks int) situation {
-		return situation{result: engine.Result{Phase: phase, Err: &arm.Error{Status: 400, Code: code, Class: class}, Record: record}, setbacks: setbacks}
+	failing := func(phase engine.Phase, code string, class arm.Class, record drift.Record, failedPasses int) situation {
+		return situation{result: engine.Result{Phase: phase, Err: &arm.Error{Status: 400, Code: code, Class: class}, Record: record}, failedPasses: failedPasses}
 	}
 	settled := situation{result: engine.Result{Phase: engine.Settled, Record: recorded}}
 
@@ -40,15 +40,15 @@ func TestConditionsTellOneStory(t *testing.T) {
 		{"a blip", failing(engine.ReadFailed, "429", arm.Throttled, recorded, 1), conditionReady, "Synced"},
 		{"an outage", failing(engine.ReadFailed, "429", arm.Throttled, recorded, patience), conditionReconciling, "ReadFailed"},
 		{"back", settled, conditionReady, "Synced"},
-		{"the adapter hiccups", situation{err: errors.New("x"), current: true, setbacks: 1}, conditionReady, "Synced"},
+		{"the adapter hiccups", situation{err: errors.New("x"), current: true, failedPasses: 1}, conditionReady, "Synced"},
 		{"a new password has to wait", waiting(drift.ReasonBusy, drift.Record{}), conditionReconciling, "Busy"},
 		{"refused", failing(engine.WriteRefused, "InvalidSku", arm.Permanent, retrying, 1), conditionStalled, "InvalidSku"},
 		{"fixed", settled, conditionReady, "Synced"},
 	} {
 		step.current = step.current || !step.result.Record.Void()
 		step.before = meta.FindStatusCondition(conditions, conditionReady)
-		if story, news := step.tell(); news {
-			story.write(&conditions, 1)
+		if summary, news := step.summarize(); news {
+			summary.write(&conditions, 1)
 		}
 		for _, name := range []string{conditionReady, conditionReconciling, conditionStalled} {
 			if meta.IsStatusConditionTrue(conditions, name) != (name == step.condition) {
@@ -73,7 +73,7 @@ func TestWhichFailuresStall(t *testing.T) {
 		want string
 	}{
 		"an invalid object":          {situation{err: Invalid("Bad", errors.New("x"))}, conditionStalled},
-		"a long wait for a parent":   {situation{err: Waiting("NoParent", errors.New("x")), setbacks: 99}, conditionReconciling},
+		"a long wait for a parent":   {situation{err: Waiting("NoParent", errors.New("x")), failedPasses: 99}, conditionReconciling},
 		"a refused PUT":              {situation{result: failed(engine.WriteRefused, arm.Permanent, 1)}, conditionStalled},
 		"a long outage":              {situation{result: failed(engine.WriteRefused, arm.Transient, 99)}, conditionReconciling},
 		"a few failed operations":    {situation{result: failed(engine.OperationFailed, arm.Permanent, patience-1)}, conditionReconciling},
@@ -81,7 +81,7 @@ func TestWhichFailuresStall(t *testing.T) {
 		"operations that conflict":   {situation{result: failed(engine.OperationFailed, arm.Conflict, 99)}, conditionReconciling},
 		"deletions that fail":        {situation{result: failed(engine.OperationFailed, arm.Permanent, 99), deleting: true}, conditionReconciling},
 	} {
-		if got, _ := test.tell(); got.condition != test.want || !got.failure {
+		if got, _ := test.summarize(); got.condition != test.want || !got.failure {
 			t.Errorf("%s: got %+v, want a failure that is %s", name, got, test.want)
 		}
 	}

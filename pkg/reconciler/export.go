@@ -21,7 +21,7 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 	return exporter.Export(ctx, p.obj, Live{Get: source.get, List: source.list})
 }
 
-// refreshing reports whether this is a periodic sync that has found the resource settled, and its exports made before.
+// refreshing reports whether this is a periodic sync of a settled resource whose exports already exist.
 func (p *pass[T]) refreshing() bool {
 	return p.result.Routine && p.result.Phase == engine.Settled && p.period > 0 && p.wasReady()
 }

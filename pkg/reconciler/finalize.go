@@ -38,7 +38,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	if behind, err := p.cacheMissesDeletion(ctx); err != nil {
 		return err
 	} else if behind {
-		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache wakes the object when it catches up.
+		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache's update event triggers the next pass.
 		return nil
 	}
 
@@ -46,7 +46,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	case err != nil:
 		return err
 	case winner != nil && winner.Deleting && p.written():
-		// It may be handing the resource to this object. If both left it to the other, it would be stranded.
+		// The other object may be handing the resource to this one. If each left it to the other, neither would delete it.
 		return Waiting("Handover", fmt.Errorf("%s names the same resource, and is deleted first", winner.name))
 	case winner != nil && winner.Deleting && p.holder.has(p.holder.finalizer):
 		// The record is lost, so nothing tells a finalizer that was handed over from one that was copied.
@@ -67,8 +67,8 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	return p.remove(ctx)
 }
 
-// cacheMissesDeletion reports whether only the API server has told of the deletion. Rivals and heirs are looked up
-// in the cache, which may then lack those that came before it.
+// cacheMissesDeletion reports whether the cache has yet to see the deletion. If so it may also lack other objects
+// for the same resource, which are looked up there.
 func (p *pass[T]) cacheMissesDeletion(ctx context.Context) (bool, error) {
 	cached := p.kind.DeepCopyObject().(T)
 	err := p.client.Get(ctx, client.ObjectKeyFromObject(p.obj), cached)
@@ -86,8 +86,8 @@ func (p *pass[T]) detach(ctx context.Context, note string) error {
 	return p.release(ctx, "Detached", note)
 }
 
-// awaitsLatePut postpones the pass while a PUT of unknown outcome may land. Only this object's record knows of it,
-// so the next object to write the resource would not notice being overtaken.
+// awaitsLatePut postpones the pass while a PUT of unknown outcome may still be applied. Only this object's record knows of it,
+// so the resource's next owner would not notice if it overwrote a newer PUT.
 func (p *pass[T]) awaitsLatePut() bool {
 	record := p.record()
 	left := record.LandedBy(max(p.period, 0)).Sub(p.now())
@@ -132,7 +132,7 @@ func (p *pass[T]) leaveInDoubt(ctx context.Context, reason, note string) error {
 	return p.letGo(ctx)
 }
 
-// removal has a request only where the record does not settle whose the resource is. Building one reads Secrets.
+// removal includes the request only if the record does not prove ownership, since building it reads Secrets.
 func (p *pass[T]) removal(ctx context.Context) engine.Removal {
 	var removal engine.Removal
 	if record := p.record(); record.Voided().Presumed {

@@ -12,7 +12,7 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-// renameGrace is how long a deletion waits for an heir, since a tool may prune the old object before it applies the new one.
+// renameGrace is how long a deletion waits for a new object for the same resource, since a tool may prune the old one before it applies the new.
 // It counts from the deletionTimestamp, which is cut to whole seconds.
 const renameGrace = 3 * time.Second
 
@@ -52,7 +52,7 @@ func (p *pass[T]) handOver(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// deletionAccepted reports whether it is too late to keep the resource. Whoever waits for it makes it again.
+// deletionAccepted reports whether it is too late to keep the resource. An object that waits for it will create it again.
 func deletionAccepted(record drift.Record) bool {
 	if record.At(drift.StageDeleting) {
 		return true
@@ -60,7 +60,7 @@ func deletionAccepted(record drift.Record) bool {
 	return record.Deletion != nil && record.Deletion.Answer != "" && record.Deletion.Answer != drift.DeleteDenied
 }
 
-// bequeath gives the heir the record and the finalizer in one conditional write, while this object still has its own.
+// bequeath copies the record and the finalizer to the new owner in one conditional write, while this object still has its own.
 // So the resource has an owner at every moment, and the heir needs no PUT if it asks for the same.
 func (p *pass[T]) bequeath(ctx context.Context, heir T, record drift.Record) error {
 	record.Deletion = nil
@@ -68,7 +68,7 @@ func (p *pass[T]) bequeath(ctx context.Context, heir T, record drift.Record) err
 		record.ID, record.APIVersion = p.address.ID.String(), p.address.APIVersion
 	}
 	record.Sequence = max(record.Sequence, recordOf(p.opts.Key, heir).Sequence)
-	// The engine's store is for the heir's own worker, which may be another shard's.
+	// Use a separate store: only the new owner's worker, which may be in another shard, may touch its entry in the engine's.
 	_, err := state.NewStore(p.opts.Key, !p.opts.NoSnapshots).Commit(ctx, p.holderOf(heir), record)
 	return err
 }

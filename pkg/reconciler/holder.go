@@ -15,7 +15,7 @@ import (
 )
 
 // provisionalFinalizer stands in for the real one while a PUT may have reached a resource that is not ours.
-// It makes a deletion wait for us, and proves nothing.
+// It delays the object's deletion until we have seen it, but does not prove ownership.
 const provisionalFinalizer = "putless.dev/unconfirmed-write"
 
 // holder keeps a record in an object's annotations, and the finalizer that goes with that record.
@@ -38,7 +38,7 @@ func (h *holder) has(finalizer string) bool {
 	return controllerutil.ContainsFinalizer(h.obj, finalizer)
 }
 
-// hasFinalizer reports either of ours.
+// hasFinalizer reports whether the object has the real finalizer or the provisional one.
 func (h *holder) hasFinalizer() bool { return h.has(h.finalizer) || h.has(provisionalFinalizer) }
 
 // finalizerFor returns "" for a record that leaves nothing to clean up.

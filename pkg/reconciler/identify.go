@@ -54,7 +54,7 @@ func (r *reconciler[T]) locateOther(ctx context.Context, other T) (arm.ID, error
 	return address.ID, err
 }
 
-// turn is held by whoever calls the adapter for an object, which is promised one call at a time.
+// turn is a lock on one object, since an Adapter is never called concurrently for the same one.
 type turn struct {
 	sync.Mutex
 	located atomic.Pointer[location]

@@ -16,9 +16,9 @@ type memory struct {
 	resourceVersion string
 	memo            goal.Memo
 
-	// setbacks counts the syncs in a row that did not get anywhere.
-	setbacks int
-	// conflicts counts those that lost to another writer of the object.
+	// failedPasses counts the syncs in a row that failed or had to wait.
+	failedPasses int
+	// conflicts counts the syncs whose write to the object conflicted with someone else's.
 	conflicts int
 
 	// wakeAt is when the next pass is scheduled. One that comes earlier was prompted by an event.

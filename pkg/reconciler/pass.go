@@ -16,7 +16,7 @@ import (
 	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
-// notStepped is the phase of a pass that has not reached the engine. The zero Phase would pass for a complete sync.
+// notStepped is the phase of a pass that has not reached the engine. The zero Phase would mean a complete sync.
 const notStepped engine.Phase = -1
 
 // pass is one reconciliation of one object.
@@ -36,7 +36,7 @@ type pass[T client.Object] struct {
 	result  engine.Result
 	stepped bool
 	err     error
-	// current says that the record stands for what the object asks.
+	// current says that the record's baseline belongs to the object's current request.
 	current bool
 	// released says that the object is being deleted, and no longer waits for us.
 	released bool
@@ -94,7 +94,7 @@ func (p *pass[T]) scrubUnread(ctx context.Context, cause error, request *drift.R
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && azure.Class != arm.Throttled {
 		// The read ends a step that was admitted, so it counts against the quota and does not wait for it.
 		p.azure.Admit(p.address.ID, arm.Reads, arm.Immediate)
-		live, _ = p.azure.Get(ctx, p.address.ID, p.address.APIVersion) // Without it, the request's secrets still go.
+		live, _ = p.azure.Get(ctx, p.address.ID, p.address.APIVersion) // If the read fails, the request's secrets are still scrubbed.
 	}
 	return engine.Scrub(cause, request, live.Body)
 }

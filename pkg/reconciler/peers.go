@@ -20,9 +20,9 @@ import (
 // The index of objects by claim. Its key is that of the resource if a record names one, and otherwise one of these.
 const (
 	claimIndex = "putless.dev/claim"
-	// recordLost has the objects with a claim and no record to say to what.
+	// recordLost lists the objects that claim a resource, but have no record that says which.
 	recordLost = "record lost"
-	// unclaimed has those that might wait for a resource.
+	// unclaimed lists the objects that claim none, and may be waiting for one.
 	unclaimed = "unclaimed"
 )
 

@@ -44,7 +44,7 @@ type reconciler[T client.Object] struct {
 	started atomic.Int64
 }
 
-// Reconcile takes one step for an object, tells its status, and schedules the next.
+// Reconcile takes one step for an object, writes its status, and schedules the next step.
 func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	turn := r.turnOf(req.NamespacedName)
 	turn.Lock()
@@ -84,7 +84,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		p.azure.Withdraw(p.address.ID, arm.Writes)
 	}
 	if failing := p.cause() != nil || p.result.Decision.Reason == drift.ReasonBackingOff; failing && !p.written() {
-		// Or an object could block a resource that it has no right to, and has never written.
+		// Otherwise an object could block a resource that it has no right to, and has never written.
 		p.reservations.release(client.ObjectKeyFromObject(p.obj))
 	}
 	p.announcePut(ctx)
@@ -100,8 +100,8 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		return mem.afterConflict(), nil
 	}
 
-	mem.count(p.setBack(), p.result.Phase)
-	if err := p.writeStatus(ctx, mem.setbacks); apierrors.IsConflict(err) {
+	mem.count(p.needsBackoff(), p.result.Phase)
+	if err := p.writeStatus(ctx, mem.failedPasses); apierrors.IsConflict(err) {
 		return mem.afterConflict(), nil
 	} else if apierrors.IsNotFound(err) {
 		log.FromContext(ctx).Info("Cannot write the status: the object is gone, or its CRD has no status subresource")
@@ -109,7 +109,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		return reconcile.Result{}, err
 	}
 	mem.conflicts = 0
-	return p.next(mem.setbacks), nil
+	return p.next(mem.failedPasses), nil
 }
 
 // fetch reads the object from the cache, unless the cache has yet to see our own last write.

@@ -19,9 +19,9 @@ import (
 const (
 	jitter     = 0.1
 	maxBackoff = 5 * time.Minute
-	// recheck is how often something that we wait for, and are not told about, is looked at.
+	// recheck is how often we poll for something that has no watch.
 	recheck = 30 * time.Second
-	// syncedAtOnce is how many objects at rest are synced right after a start. So few need no spreading.
+	// syncedAtOnce is how many objects at rest are synced right after a start. The rest wait for their slots.
 	syncedAtOnce = 16
 )
 
@@ -47,31 +47,31 @@ func (p *pass[T]) wasReady() bool {
 	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == p.obj.GetGeneration()
 }
 
-// afterConflict schedules another pass for an object that changed under our hands.
+// afterConflict schedules another pass for an object that someone else changed during this one.
 func (m *memory) afterConflict() reconcile.Result {
 	m.conflicts++
 	return reconcile.Result{RequeueAfter: min(50*time.Millisecond<<min(m.conflicts, 20), recheck), Priority: new(0)}
 }
 
-// count keeps the setbacks while a DELETE runs or quota is awaited, or one whose operation always fails would never back off.
-func (m *memory) count(setBack bool, phase engine.Phase) {
-	if setBack {
-		m.setbacks++
+// count counts failed passes. Deleting and Paced do not reset the count, or a DELETE whose operation always fails would never back off.
+func (m *memory) count(needsBackoff bool, phase engine.Phase) {
+	if needsBackoff {
+		m.failedPasses++
 	} else if phase != engine.Deleting && phase != engine.Paced {
-		m.setbacks = 0
+		m.failedPasses = 0
 	}
 }
 
-// setBack reports whether the pass got nowhere, and has no better idea of when to try again than to back off.
-func (p *pass[T]) setBack() bool {
+// needsBackoff reports whether the pass failed, or has to wait for an unknown time. Either way the next one backs off.
+func (p *pass[T]) needsBackoff() bool {
 	return p.cause() != nil || p.result.Phase == engine.Waiting && p.result.After == 0
 }
 
 // next schedules the next pass. Errors are not returned to controller-runtime, which would then ignore Retry-After.
-func (p *pass[T]) next(setbacks int) reconcile.Result {
+func (p *pass[T]) next(failedPasses int) reconcile.Result {
 	pace := cmp.Or(max(p.period, 0), drift.DefaultPeriod)
 	backoff := func(limit time.Duration) time.Duration {
-		return wait.Jitter(min(time.Second<<min(max(setbacks-1, 0), 20), limit, pace), jitter)
+		return wait.Jitter(min(time.Second<<min(max(failedPasses-1, 0), 20), limit, pace), jitter)
 	}
 	marked, _ := errors.AsType[*adapterError](p.err)
 	after, priority := p.result.After, 0
@@ -94,7 +94,7 @@ func (p *pass[T]) next(setbacks int) reconcile.Result {
 		priority = handler.LowPriority
 	case p.result.Routine && (p.result.Phase == engine.Paced || p.result.Phase == engine.Postponed):
 		priority = handler.LowPriority
-	case p.setBack() && p.result.Sent == nil, after == 0:
+	case p.needsBackoff() && p.result.Sent == nil, after == 0:
 		// The backoff of a PUT is the engine's, since the record holds it. Any other is ours.
 		after = max(wait.Jitter(after, jitter), backoff(maxBackoff))
 	}

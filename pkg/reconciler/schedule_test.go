@@ -28,33 +28,33 @@ func TestNextPass(t *testing.T) {
 	const low, s, m = handler.LowPriority, time.Second, time.Minute
 	failure := errors.New("failure")
 	for name, test := range map[string]struct {
-		result      engine.Result
-		err         error
-		policy      Policy
-		period      time.Duration
-		setbacks    int
-		least, most time.Duration
-		priority    int
+		result       engine.Result
+		err          error
+		policy       Policy
+		period       time.Duration
+		failedPasses int
+		least, most  time.Duration
+		priority     int
 	}{
 		"at rest":                    {least: 54 * m, most: 66 * m, priority: low},
 		"at rest, with a PUT due":    {result: engine.Result{After: m}, least: m, most: m, priority: low},
 		"at rest, with no period":    {period: Never, priority: low},
 		"an operation to poll":       {result: engine.Result{Phase: engine.Waiting, After: 7 * s}, least: 7 * s, most: 7 * s},
-		"a first error":              {err: failure, setbacks: 1, least: s, most: 1100 * time.Millisecond},
-		"a fifth error":              {err: failure, setbacks: 5, least: 16 * s, most: 18 * s},
-		"errors without end":         {err: failure, setbacks: 999, least: 5 * m, most: 330 * s},
-		"errors and a short period":  {err: failure, setbacks: 999, period: 10 * s, least: 10 * s, most: 11 * s},
-		"an error with Retry-After":  {err: &arm.Error{RetryAfter: 9 * m}, setbacks: 1, least: 9 * m, most: 9 * m},
+		"a first error":              {err: failure, failedPasses: 1, least: s, most: 1100 * time.Millisecond},
+		"a fifth error":              {err: failure, failedPasses: 5, least: 16 * s, most: 18 * s},
+		"errors without end":         {err: failure, failedPasses: 999, least: 5 * m, most: 330 * s},
+		"errors and a short period":  {err: failure, failedPasses: 999, period: 10 * s, least: 10 * s, most: 11 * s},
+		"an error with Retry-After":  {err: &arm.Error{RetryAfter: 9 * m}, failedPasses: 1, least: 9 * m, most: 9 * m},
 		"an invalid object":          {err: Invalid("Bad", failure), least: 60 * m, most: 66 * m, priority: low},
-		"a duplicate":                {err: Invalid("DuplicateResource", failure), setbacks: 999, least: 30 * s, most: 33 * s},
-		"a missing dependency":       {err: Waiting("NoParent", failure), setbacks: 999, least: 30 * s, most: 33 * s},
-		"watched, and missing":       {result: engine.Result{Phase: engine.Waiting}, policy: Skip, setbacks: 999, least: 30 * s, most: 33 * s},
+		"a duplicate":                {err: Invalid("DuplicateResource", failure), failedPasses: 999, least: 30 * s, most: 33 * s},
+		"a missing dependency":       {err: Waiting("NoParent", failure), failedPasses: 999, least: 30 * s, most: 33 * s},
+		"watched, and missing":       {result: engine.Result{Phase: engine.Waiting}, policy: Skip, failedPasses: 999, least: 30 * s, most: 33 * s},
 		"a routine read needs quota": {result: engine.Result{Phase: engine.Paced, After: m, Routine: true}, least: m, most: m, priority: low},
 		"a change needs quota":       {result: engine.Result{Phase: engine.Paced, After: m}, least: m, most: m},
-		"a failed read":              {result: engine.Result{Phase: engine.ReadFailed, Err: failure}, setbacks: 5, least: 16 * s, most: 18 * s},
+		"a failed read":              {result: engine.Result{Phase: engine.ReadFailed, Err: failure}, failedPasses: 5, least: 16 * s, most: 18 * s},
 		"a failed PUT": {
-			result:   engine.Result{Phase: engine.WriteRefused, Err: failure, Sent: &drift.Decision{}, After: 2 * s},
-			setbacks: 999, least: 2 * s, most: 2 * s,
+			result:       engine.Result{Phase: engine.WriteRefused, Err: failure, Sent: &drift.Decision{}, After: 2 * s},
+			failedPasses: 999, least: 2 * s, most: 2 * s,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,7 +63,7 @@ func TestNextPass(t *testing.T) {
 			if test.period != 0 {
 				p.period = test.period
 			}
-			got := p.next(test.setbacks)
+			got := p.next(test.failedPasses)
 			if got.RequeueAfter < test.least || got.RequeueAfter > test.most || *got.Priority != test.priority {
 				t.Errorf("due after %v at priority %d, want %v to %v at %d", got.RequeueAfter, *got.Priority, test.least, test.most, test.priority)
 			}

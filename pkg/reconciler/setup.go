@@ -51,7 +51,7 @@ type Options struct {
 	Name string
 	// OtherShards holds the objects of the kind that other reconcilers with the same Key manage, if the manager's cache
 	// lacks them. Their claims then count too, and a resource can be handed over to one. The cache must be added to
-	// the manager. Its objects need their metadata, less the snapshot, their conditions, and what tells their resource.
+	// the manager. Its objects need their metadata (except the snapshot), their conditions, and the fields that identify their resource.
 	// One with no UID is passed over.
 	OtherShards cache.Cache
 }

@@ -15,29 +15,29 @@ import (
 )
 
 // writeStatus writes only if the status has changed, which at rest it has not.
-func (p *pass[T]) writeStatus(ctx context.Context, setbacks int) error {
+func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if p.result.Phase == engine.Postponed || (p.result.Phase == engine.Paced && p.result.Routine) {
 		return nil
 	}
 	before := p.obj.DeepCopyObject().(T)
 	generation := p.obj.GetGeneration()
 	now := situation{
-		result: p.result, err: p.err, setbacks: setbacks,
+		result: p.result, err: p.err, failedPasses: failedPasses,
 		current: p.current || !p.stepped, watching: p.policy == Skip, deleting: p.obj.GetDeletionTimestamp() != nil,
 	}
 	if ready := meta.FindStatusCondition(*p.adapter.Conditions(before), conditionReady); ready != nil && ready.ObservedGeneration == generation {
 		now.before = ready
 	}
 
-	story, news := now.tell()
+	summary, news := now.summarize()
 	if !news && p.cause() != nil {
 		log.FromContext(ctx).Info("The sync failed, and will be tried again", "error", p.cause().Error())
 	}
 	if !news && p.policy == Skip {
-		return nil // The last dry run stands, too.
+		return nil // The last dry run is kept too.
 	}
 	if news {
-		story.write(p.adapter.Conditions(p.obj), generation)
+		summary.write(p.adapter.Conditions(p.obj), generation)
 	}
 	if reporter, ok := p.adapter.(Reporter[T]); ok {
 		reporter.Report(p.obj, p.report())
@@ -48,8 +48,8 @@ func (p *pass[T]) writeStatus(ctx context.Context, setbacks int) error {
 	if err := p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return err
 	}
-	if story.failure && (now.before == nil || now.before.Reason != story.reason) {
-		p.event(ctx, corev1.EventTypeWarning, story.reason, "Sync", story.message)
+	if summary.failure && (now.before == nil || now.before.Reason != summary.reason) {
+		p.event(ctx, corev1.EventTypeWarning, summary.reason, "Sync", summary.message)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/putless/putless/pkg/metrics"
 )
 
-// notableStretch lies above what jitter and the catching up after a restart can explain.
+// notableStretch is more sync periods between two syncs than jitter or a restart can explain.
 const notableStretch = 1.2
 
 // track notes when the next pass is scheduled, and tells the gauges how the resource is doing.
@@ -65,7 +65,7 @@ func (p *pass[T]) state() metrics.State {
 	return metrics.Reconciling
 }
 
-// stretchLog writes one line for each spell of stretched syncs.
+// stretchLog logs once each time that a lack of quota starts to delay syncs.
 type stretchLog struct {
 	mu    sync.Mutex
 	until time.Time

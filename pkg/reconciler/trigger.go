@@ -55,6 +55,6 @@ func othersAnnotations(obj client.Object) map[string]string {
 }
 
 func recordOf(key *fingerprint.Key, obj client.Object) drift.Record {
-	record, _ := state.Read(key, string(obj.GetUID()), obj.GetAnnotations()) // Unreadable or forged is as good as none.
+	record, _ := state.Read(key, string(obj.GetUID()), obj.GetAnnotations()) // A record that is unreadable or forged counts as none.
 	return record
 }

@@ -19,7 +19,7 @@ var handWritten = sync.OnceValue(func() []rulefile.Entry {
 // providers maps a provider, in lower case, to its generated entries, which are parsed on first use.
 var providers = sync.OnceValue(func() map[string]func() []rulefile.Entry {
 	byName := map[string]func() []rulefile.Entry{}
-	listed, _ := ignorerules.Files.ReadDir("generated") // No directory, no rules.
+	listed, _ := ignorerules.Files.ReadDir("generated") // A missing directory means no rules.
 	for _, item := range listed {
 		name := path.Join("generated", item.Name())
 		if provider, ok := strings.CutSuffix(item.Name(), ".yaml"); ok {

@@ -75,7 +75,7 @@ func (s *Set) Settled(state string) bool {
 
 var tellingName = regexp.MustCompile(`(?i)passw(or)?d|passphrase|pwd|secret|token|credential|connection_?string|sas(ur[il])?$|keys?\d?$`)
 
-// Sensitive reports whether the value at a JSON Pointer lies under a sensitive rule or a telling name.
+// Sensitive reports whether the value at a JSON Pointer lies under a sensitive rule, or under a name such as password.
 func (s *Set) Sensitive(pointer string) bool {
 	cursor := s.root
 	for segment := range jsontext.Pointer(pointer).Tokens() {

@@ -65,7 +65,7 @@ func encode(key *fingerprint.Key, owner string, record *drift.Record) (stamp, er
 }
 
 // Read returns the record in an owner's annotations, and the zero record if there is none.
-// The error says why annotations that are there count as none.
+// The error says why an existing record cannot be used, and so counts as none.
 func Read(key *fingerprint.Key, owner string, annotations map[string]string) (drift.Record, error) {
 	return stampOf(annotations).decode(key, owner)
 }

@@ -18,7 +18,7 @@ type Sized interface {
 	Size() int
 }
 
-// fits reports whether the stamp can take the place of the holder's.
+// fits reports whether the object stays within its size limits if the stamp replaces the current one.
 func (s stamp) fits(holder Holder) bool {
 	annotations, growth := holder.Annotations(), 0
 	for name, value := range s.annotations() {

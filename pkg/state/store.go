@@ -41,11 +41,11 @@ type Store struct {
 	memory map[string]*entry
 }
 
-// entry is immutable. Its snapshot is the very string that the holder has, so it costs no memory of its own.
+// entry is immutable. Its snapshot shares memory with the holder's annotation.
 type entry struct {
 	record drift.Record
 	stamp  stamp
-	// unreadable is the last record annotation that was found unreadable. To see it again, as a stale cache may, is no news.
+	// unreadable is the last record annotation that could not be read. Seeing it again, as from a stale cache, does not void the record again.
 	unreadable string
 }
 
@@ -54,7 +54,7 @@ func NewStore(key *fingerprint.Key, snapshots bool) *Store {
 	return &Store{key: key, snapshots: snapshots, memory: map[string]*entry{}}
 }
 
-// Loaded is a record and its standing.
+// Loaded is a record, where it was found, and whether the annotations agree with it.
 type Loaded struct {
 	Record drift.Record
 	Source Source
@@ -91,7 +91,7 @@ func (s *Store) Load(holder Holder) Loaded {
 	case cached != nil && cached.record.Sequence > stored.Sequence:
 		return Loaded{Record: cached.record, Source: Memory, Behind: true, Unconfirmed: true}
 	case cached != nil && cached.record.Sequence == stored.Sequence:
-		// Two writers have parted ways, and neither knows what the other sent.
+		// Two writers stored different records, and neither knows what the other sent.
 		return Loaded{Record: stored.Voided(), Source: Annotation, Behind: true}
 	case stored.Sequence == 0:
 		return Loaded{Source: Nowhere}
@@ -155,7 +155,7 @@ func (s *Store) Forget(owner string) {
 
 func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 	if record.Sequence == 0 {
-		// Counting from the time keeps a lost record, should someone restore it, below those made since.
+		// Sequence numbers start from the current time, so that an old record that someone restores is lower than any made since.
 		record.Sequence = uint64(time.Now().UnixMilli())
 	}
 	record.Sequence++

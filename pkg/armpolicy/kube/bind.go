@@ -19,7 +19,7 @@ import (
 
 const (
 	fieldOwner = client.FieldOwner("putless")
-	// maxAttempts is how often a patch may lose to writers of other parts of the object.
+	// maxAttempts is how often a patch is tried when it conflicts with writes to other parts of the object.
 	maxAttempts = 10
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-// Records leave part of an object's 256 KiB to its owner. Snapshots give way first.
+// Part of the 256 KiB for annotations is kept free for the object's owner. Snapshots are dropped before records are.
 const (
 	headroomOfSnapshots = 64 << 10
 	headroomOfRecords   = 32 << 10
@@ -27,7 +27,7 @@ const (
 
 var (
 	recordNames = []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation}
-	// padding is what the store, which drops a snapshot that does not fit, takes for one more annotation.
+	// padding is shown to the store as an extra annotation, so that it drops a snapshot while headroomOfSnapshots is still free.
 	padding = strings.Repeat(" ", headroomOfSnapshots)
 
 	errFull = errors.New("the object's annotations have no room for another record")
@@ -46,7 +46,7 @@ func slotOf(annotations map[string]string, id arm.ID) slot {
 	return own
 }
 
-// slots yields the records as they describe themselves, unverified.
+// slots yields the object's records, without verifying them.
 func slots(annotations map[string]string) iter.Seq2[slot, drift.Record] {
 	return func(yield func(slot, drift.Record) bool) {
 		for name, value := range annotations {
@@ -100,7 +100,7 @@ func (b *binding) holder(id arm.ID) *holder {
 	return &holder{binding: b, id: id, owner: string(b.obj.GetUID()) + id.Key(), view: viewOf(b.obj.GetAnnotations(), id)}
 }
 
-// viewOf swaps the resource's record into the plain names. All else stays in view, since it takes up room.
+// viewOf returns the annotations with this resource's record under the unsuffixed names. The others stay, since they count towards the size limit.
 func viewOf(annotations map[string]string, id arm.ID) map[string]string {
 	view, suffix := map[string]string{"": padding}, string(slotOf(annotations, id))
 	maps.Copy(view, annotations)
@@ -121,7 +121,7 @@ func (h *holder) Size() int {
 	return len(data)
 }
 
-// Annotate is exclusive as to this record alone: changes to the rest of the object do not fail it.
+// Annotate fails if this record has changed since it was read. Changes to the rest of the object do not matter.
 func (h *holder) Annotate(ctx context.Context, values map[string]string, _ bool) error {
 	b := h.binding
 	b.mu.Lock()

@@ -74,7 +74,7 @@ func (x *exchange) sawPoll(r *resource, record drift.Record, seen *read) (drift.
 	}
 	switch progress, _ := seen.Progress(armwire.DecodeOperation(encoded).Style); progress {
 	case armwire.Succeeded:
-		record.Snapshot = "" // Whatever was witnessed came too early.
+		record.Snapshot = "" // Any body saved so far was read too early.
 		return x.settle(r, record.Succeeded(x.now())), true
 	case armwire.Failed:
 		return record.Voided(), true

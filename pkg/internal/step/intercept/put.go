@@ -80,7 +80,7 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		return x.unavailable(ctx, r, err), nil
 	}
 	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded too", "id", r.id.String(), "error", err)
-	r.setTainted(true)
+	r.setDistrusted(true)
 	c.count(ctx)
 	resp, _, err := x.send(r)
 	return resp, err

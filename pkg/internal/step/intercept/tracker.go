@@ -36,8 +36,8 @@ type resource struct {
 	// These are guarded by the tracker's mutex.
 	users int
 	used  time.Time
-	// tainted is set once a write has reached Azure without voiding the record.
-	tainted bool
+	// distrusted is set once a write has reached Azure without voiding the record.
+	distrusted bool
 
 	// These are guarded by the turn.
 	// owner is the holder in which the last record was kept. Any other holder has missed a write.
@@ -83,25 +83,25 @@ func (r *resource) leave() {
 	r.users--
 }
 
-func (r *resource) setTainted(tainted bool) {
+func (r *resource) setDistrusted(distrusted bool) {
 	r.tracker.mu.Lock()
 	defer r.tracker.mu.Unlock()
-	r.tainted = tainted
+	r.distrusted = distrusted
 }
 
 // trusts reports whether the owner's record has seen every write that this process has.
 func (r *resource) trusts(owner string) bool {
 	r.tracker.mu.Lock()
 	defer r.tracker.mu.Unlock()
-	return !r.tainted && (r.owner == "" || r.owner == owner)
+	return !r.distrusted && (r.owner == "" || r.owner == owner)
 }
 
-// taintWithin distrusts the records of a resource and of all beneath it, wherever they are kept.
-func (t *tracker) taintWithin(id arm.ID) {
+// distrustWithin stops trusting the records of a resource and of all beneath it, wherever they are kept.
+func (t *tracker) distrustWithin(id arm.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for key, r := range t.resources {
-		r.tainted = r.tainted || Within(key, id)
+		r.distrusted = r.distrusted || Within(key, id)
 	}
 }
 

@@ -79,7 +79,7 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 		x.store.Forget(r.owner)
 	}
 	r.owner = holder.Owner()
-	r.setTainted(false)
+	r.setDistrusted(false)
 	x.gauge(r, *record)
 	return holder, nil
 }
@@ -128,7 +128,7 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 			return x.unavailable(ctx, r, err), nil
 		}
 	}
-	r.setTainted(true)
+	r.setDistrusted(true)
 	r.dropPending()
 	resp, reply, err := x.send(r)
 	if reply == nil {
@@ -140,7 +140,7 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 // delete is never held up. A record that survives it is harmless, since the next check finds the resource missing.
 func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, error) {
 	unanswered := x.mayLand(ctx, r)
-	x.tracker.taintWithin(r.id)
+	x.tracker.distrustWithin(r.id)
 	x.Metrics.Untrack(r.id.Key())
 	r.dropPending()
 	forgetting, cancel := context.WithTimeout(ctx, storeTimeout)
