@@ -4,6 +4,7 @@ package ignorerules
 import "embed"
 
 // Files are the built-in rule files: the hand-written ones at the top, and one per provider in generated.
+// generated/types.txt lists the resource types that Azure has.
 //
-//go:embed *.yaml generated/*.yaml
+//go:embed *.yaml generated/*.yaml generated/types.txt
 var Files embed.FS

@@ -1,0 +1,72 @@
+// Package knowntypes looks up the resource types that Azure's schemas describe.
+//
+// Azure gains types all the time, so one that is missing here deserves a warning, never a refusal.
+package knowntypes
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/putless/putless/ignorerules"
+)
+
+// maxTypos is how many letters may be wrong in a name that is still taken for a misspelling.
+const maxTypos = 3
+
+type knownType struct{ key, name, apiVersion string }
+
+// all is in order of key, the name in lower case.
+var all = sync.OnceValue(func() []knownType {
+	text, err := ignorerules.Files.ReadFile("generated/types.txt")
+	if err != nil {
+		panic(err) // The file is compiled in.
+	}
+	var types []knownType
+	for line := range strings.Lines(string(text)) {
+		if !strings.HasPrefix(line, "#") {
+			name, apiVersion, _ := strings.Cut(strings.TrimSpace(line), " ")
+			types = append(types, knownType{strings.ToLower(name), name, apiVersion})
+		}
+	}
+	return types
+})
+
+func find(resourceType string) (knownType, bool) {
+	i, found := slices.BinarySearchFunc(all(), strings.ToLower(resourceType), func(t knownType, key string) int { return strings.Compare(t.key, key) })
+	if !found {
+		return knownType{}, false
+	}
+	return all()[i], true
+}
+
+// Has reports whether Azure has the type, in any letter case. Types that can only be read count too.
+func Has(resourceType string) bool {
+	_, found := find(resourceType)
+	return found
+}
+
+// APIVersion returns the newest stable api-version of a type, or the newest preview of one that has no other.
+// It is empty if none is known.
+func APIVersion(resourceType string) string {
+	known, _ := find(resourceType)
+	return known.apiVersion
+}
+
+// Nearest returns the known type that was probably meant, as Azure spells it, or "" if none is close.
+func Nearest(resourceType string) string {
+	key := strings.ToLower(resourceType)
+	nearest, fewest := "", maxTypos+1
+	for _, known := range all() {
+		// The distance is at least the difference in length, which is far cheaper to tell.
+		if max(len(key)-len(known.key), len(known.key)-len(key)) >= fewest {
+			continue
+		}
+		if typos := levenshtein.ComputeDistance(key, known.key); typos < fewest {
+			nearest, fewest = known.name, typos
+		}
+	}
+	return nearest
+}
