@@ -81,13 +81,17 @@ func (f *facts) baseline(known []difference) Record {
 			slices.Contains(f.Record.Known, Difference{Path: d.Path, Digest: d.Digest, NotApplied: true})
 		record.Known = append(record.Known, d.Difference)
 	}
+	record.Fields = f.learnedAtBaseline(record.Known)
 	return record
 }
 
 func (f *facts) recorded(reason Reason, record Record) *Decision {
 	next := f.Input
 	next.Record = record
-	decision := &Decision{Action: Skip, Reason: reason, After: next.untilDue(0), Record: &record}
+	decision := &Decision{Action: Skip, Reason: reason, After: next.untilDue(0), Record: &record, Learned: record.NewlyLearned(f.Record)}
+	if slices.ContainsFunc(f.Record.Fields, onTrial) && slices.ContainsFunc(record.Fields, func(field Field) bool { return field.Misses > 0 }) {
+		decision.After = next.untilDue(f.lookAgainAfter())
+	}
 	if slices.ContainsFunc(record.Known, func(d Difference) bool { return d.NotApplied && !slices.Contains(f.Record.Known, d) }) {
 		decision.NotApplied = record.NotApplied()
 	}

@@ -163,13 +163,19 @@ func unchanged(f *facts) *Decision {
 	if !f.matchesBaseline() || f.newRules() && len(f.noLongerExcused()) > 0 {
 		return nil
 	}
+	return f.settle()
+}
+
+// settle skips, and stores only what must not outlast a sync that found nothing to do.
+func (f *facts) settle() *Decision {
 	decision, record := f.skip(), f.Record
-	if f.newRules() {
+	restamp := f.newRules() && f.matchesBaseline()
+	if restamp {
 		record.Hash, record.Rules, record.LastDrift = f.hash(), f.Request.rules.Digest(), record.LastDrift.forgiven()
 		record.Known, record.Suspect, record.Unsteady = f.stillKnown(), nil, nil
 	}
-	if f.newRules() || record.Retry != nil {
-		record.Retry, decision.Record = nil, &record
+	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil {
+		record.Fields, record.Retry, decision.Record = withoutTrials(fields), nil, &record
 	}
 	return decision
 }

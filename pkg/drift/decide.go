@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -29,6 +30,8 @@ var checks = []check[facts]{
 	{"unsteady", unsteady},
 	{"unchanged", unchanged},
 	{"rules changed", rulesChanged},
+	{"late repair", lateRepair},
+	{"learned", learned},
 	{"drift", drifted},
 }
 
@@ -47,7 +50,7 @@ func Decide(in Input) (Decision, error) {
 		return Decision{}, f.err
 	case f.amended && decision.Action != Read && decision.Action != Poll:
 		decision.Record = cmp.Or(decision.Record, &f.Record)
-	case decision.Reason == ReasonUnchanged && decision.Record == nil:
+	case decision.Reason == ReasonUnchanged && decision.Record == nil && f.matchesBaseline() && !slices.ContainsFunc(f.Record.Fields, f.inStreak):
 		in.Request.memo.note(in.Record, in.Observed.Body)
 	}
 	return *decision, nil

@@ -23,6 +23,10 @@ type Input struct {
 	ForcePut string
 	// Adopt allows a resource that we never wrote to be recorded without a PUT.
 	Adopt bool
+	// Learn lets repairs prove that a field moves by itself. Decide may then answer Read for a resource that was found.
+	Learn bool
+	// Earlier is the body that was observed before such a second Read.
+	Earlier []byte
 
 	// hurried is set by the interception, which cannot wait for a stale read to pass.
 	hurried bool
@@ -91,6 +95,8 @@ const (
 	ReasonConfirm Reason = "Confirm"
 	// ReasonLateWrite means that an earlier PUT of another request got no clear answer, and may have landed after this one.
 	ReasonLateWrite Reason = "LateWrite"
+	// ReasonRetest means that a learned field has gone a week without a PUT to show that it is still not put back.
+	ReasonRetest Reason = "Retest"
 )
 
 // Reasons to skip.
@@ -128,6 +134,6 @@ type Decision struct {
 	Conditional bool
 	// Drift is set for the first PUT that repairs a drift, and not for its retries.
 	Drift *Drift
-	// NotApplied and Unsteady are set when a new baseline is the first to have such paths. See Record.
-	NotApplied, Unsteady []string
+	// NotApplied, Unsteady and Learned are set when Record is the first to have such paths.
+	NotApplied, Unsteady, Learned []string
 }

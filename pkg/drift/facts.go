@@ -21,6 +21,7 @@ type facts struct {
 		unmet   *[]difference
 		changed *[]string
 		diffed  bool
+		moves   *[]move
 	}
 }
 

@@ -23,6 +23,7 @@ func Preview(in Input) (Decision, error) {
 
 	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt = nil, nil, nil, false
 	if !in.Record.Void() || in.Record.LastPut != nil {
+		in.Earlier = in.Observed.Body // There is no second read.
 		decision, err := Decide(in)
 		if in.Record.Void() {
 			decision.Reason = ReasonNoRecord

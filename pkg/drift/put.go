@@ -44,6 +44,12 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	if reason == ReasonRequestChanged {
 		record.LastDrift = record.LastDrift.forgiven()
 	}
+	switch {
+	case !request.Vouched(f.Record) && !request.WasSent(f.Record):
+		record.Fields = nil
+	case !f.retrying() || reason == ReasonNotFound:
+		record.Fields = withoutTrials(record.Fields)
+	}
 
 	sent := &Sent{Time: f.Now, Reason: reason, Paths: firstPaths(paths), Request: request.digest}
 	record.LastPut = sent
@@ -78,12 +84,14 @@ func (f *facts) toBeEnded() (changes, adds []string) {
 // repair PUTs at most once a period, so that a fight with another writer stays cheap.
 func (f *facts) repair(paths []string) *Decision {
 	if f.retrying() {
-		return f.put(ReasonDrift, paths)
+		return f.putOnTrial(ReasonDrift, paths)
 	}
-	if left := f.untilRepair(); left > 0 {
+	if left := f.untilRepair(); left > 0 && f.allMoves(func(field Field) bool { return field.Misses > 0 }) {
+		return wait(ReasonNotDue, f.untilDue(left)) // The last repair did not put these back, so nothing is known to be wrong.
+	} else if left > 0 {
 		return &Decision{Action: Wait, Reason: ReasonDrift, Paths: paths, After: left}
 	}
-	decision := f.put(ReasonDrift, paths)
+	decision := f.putOnTrial(ReasonDrift, paths)
 	decision.Drift = f.nextDrift(firstPaths(paths))
 	decision.Record.LastDrift = decision.Drift
 	return decision

@@ -30,6 +30,9 @@ type Record struct {
 	// Unsteady lists the declared paths that read differently after every PUT. They are PUT again each period.
 	Unsteady []string `json:"unsteady,omitempty"`
 
+	// Fields holds what repairs have shown about undeclared fields, for as long as the request stays the same.
+	Fields []Field `json:"fields,omitempty"`
+
 	// Written says that the resource is ours to delete. Ask Owns, which also counts the write in flight.
 	Written bool `json:"written,omitempty"`
 	// Presumed says that the resource was missing after the last PUT that Azure is known to have accepted, if any.

@@ -92,7 +92,7 @@ func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Re
 // still holds and is put back, so that the retries end once the drift goes away or a rule excuses it.
 func (r *Record) FailedAfter(before Record, failure Failure, now time.Time, period time.Duration) Record {
 	record := r.Failed(failure, now, period)
-	repair := r.LastPut.Reason == ReasonDrift || r.LastPut.Reason == ReasonRulesChanged
+	repair := r.LastPut.Reason == ReasonDrift || r.LastPut.Reason == ReasonRulesChanged || r.LastPut.Reason == ReasonRetest
 	if failure.Kind.refused() && repair && before.Request == r.LastPut.Request {
 		record.Request, record.Rules, record.Recorded = before.Request, before.Rules, before.Recorded
 		record.Hash, record.Snapshot = before.Hash, before.Snapshot

@@ -18,7 +18,7 @@ const (
 )
 
 // Accepted returns the tombstone once Azure has accepted the PUT. The operation says where to poll, and is "" if nowhere.
-// Pass no reply for a 202: what Azure sends before a write is finished does not show what it will keep.
+// Pass no reply for a 202 that has none: what Azure sends before a write is finished does not show what it will keep.
 func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now time.Time) Record {
 	var shown []difference
 	if operation == "" && tombstone.Rests(r.rules, reply) {
@@ -30,6 +30,9 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 			path := strings.ToLower(d.Path)
 			return strings.HasPrefix(path, "/properties/") || d.absent && strings.HasPrefix(path, "/tags/")
 		})
+	}
+	if hasProperties(reply) {
+		tombstone.Fields = r.judged(tombstone.Fields, reply, false)
 	}
 	tombstone.Written, tombstone.Presumed = true, false
 	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: digestsOf(shown)}

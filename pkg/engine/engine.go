@@ -22,6 +22,8 @@ type Engine struct {
 	Store *state.Store
 	// Metrics may be nil.
 	Metrics *metrics.Metrics
+	// NoLearning makes every change that no rule covers draw a PUT, however often that has proved futile.
+	NoLearning bool
 	// Now defaults to time.Now.
 	Now func() time.Time
 }

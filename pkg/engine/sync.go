@@ -14,6 +14,8 @@ import (
 type syncStep struct {
 	*step
 	goal Goal
+	// earlier is the body of the first read, if the decision has asked for a second.
+	earlier []byte
 	// urgency is that of the next read.
 	urgency arm.Urgency
 }
@@ -86,6 +88,7 @@ func (s *syncStep) input() drift.Input {
 	return drift.Input{
 		Request: s.goal.Request, Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
 		Period: s.goal.Period, MaxAge: s.goal.MaxAge, ForcePut: s.goal.ForcePut, Adopt: s.goal.Adopt,
+		Learn: !s.NoLearning, Earlier: s.earlier,
 	}
 }
 
@@ -101,6 +104,9 @@ func (s *syncStep) run(ctx context.Context) Result {
 		var ended *Result
 		switch decision.Action {
 		case drift.Read:
+			if s.earlier = s.reading.Body; s.earlier != nil {
+				s.urgency = arm.Immediate
+			}
 			ended = s.read(ctx, s.urgency)
 		case drift.Poll:
 			ended = s.pollPut(ctx)
@@ -119,6 +125,7 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	if decision.Record != nil {
 		s.update(*decision.Record)
 	}
+	s.Metrics.Learned(s.ID.Type(), len(decision.Learned))
 	if len(decision.NotApplied) > 0 {
 		s.Metrics.NotApplied(s.ID.Type())
 	}
@@ -168,7 +175,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		}
 		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, err)))
 	}
-	if reply.Unfinished {
+	if reply.Unfinished && reply.Operation == "" {
 		reply.Body = nil
 	}
 	s.urgency = arm.Immediate // The sooner the baseline is read, the less likely it is to include someone else's edit.
@@ -186,7 +193,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 
 func (s *syncStep) urgencyOf(reason drift.Reason) arm.Urgency {
 	switch {
-	case reason == drift.ReasonAlwaysPut, reason == drift.ReasonMaxAge, reason == drift.ReasonRulesChanged:
+	case reason == drift.ReasonAlwaysPut, reason == drift.ReasonMaxAge, reason == drift.ReasonRulesChanged, reason == drift.ReasonRetest:
 		return arm.Routine // Nothing is known to be wrong.
 	case s.result.Routine:
 		return arm.Repair

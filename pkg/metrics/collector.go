@@ -28,7 +28,7 @@ var (
 		string(drift.ReasonNotFound), string(drift.ReasonNoRecord), string(drift.ReasonRequestChanged), string(drift.ReasonDrift),
 		string(drift.ReasonRulesChanged), string(drift.ReasonFailed), string(drift.ReasonForced), string(drift.ReasonMaxAge),
 		string(drift.ReasonAlwaysPut), string(drift.ReasonStuck), string(drift.ReasonConfirm), string(drift.ReasonUnsure),
-		string(drift.ReasonLateWrite),
+		string(drift.ReasonLateWrite), string(drift.ReasonRetest),
 	}
 )
 
@@ -36,7 +36,7 @@ var (
 // share the bounds on their labels.
 type collector struct {
 	saved, sent, savable, drifts, futile *prometheus.CounterVec
-	notApplied                           *prometheus.CounterVec
+	notApplied, learned                  *prometheus.CounterVec
 	requests, throttled, lookups         *prometheus.CounterVec
 	durations                            *prometheus.HistogramVec
 	quotas                               *quotas
@@ -58,6 +58,7 @@ func newCollector() *collector {
 		drifts:     counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
 		futile:     counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
 		notApplied: counter("putless_puts_not_applied_total", "PUTs that Azure accepted, and after which it kept the old value of a declared field.", "resource_type"),
+		learned:    counter("putless_paths_learned_total", "Paths of a resource that repairs have proved to move by themselves, and that draw no PUT any more.", "resource_type"),
 		requests:   counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
 		throttled:  counter("putless_arm_throttled_total", "Requests that ARM refused with 429 for want of quota, and not for a lock on the resource.", "kind"),
 		lookups:    counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
@@ -87,7 +88,7 @@ func newCollector() *collector {
 func (c *collector) resourceType(name string) string {
 	label := c.resourceTypes.admit(strings.ToLower(name))
 	if _, started := c.started.LoadOrStore(label, true); !started {
-		for _, counter := range []*prometheus.CounterVec{c.saved, c.savable, c.drifts, c.futile, c.notApplied} {
+		for _, counter := range []*prometheus.CounterVec{c.saved, c.savable, c.drifts, c.futile, c.notApplied, c.learned} {
 			counter.WithLabelValues(label)
 		}
 		for _, reason := range putReasons {
@@ -99,7 +100,7 @@ func (c *collector) resourceType(name string) string {
 
 func (c *collector) parts() []prometheus.Collector {
 	return []prometheus.Collector{
-		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
+		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
 	}
 }
 

@@ -72,6 +72,13 @@ func (m *Metrics) NotApplied(resourceType string) {
 	}
 }
 
+// Learned counts the paths that repairs have proved to move by themselves.
+func (m *Metrics) Learned(resourceType string, paths int) {
+	if m != nil && paths > 0 {
+		m.c.learned.WithLabelValues(m.c.resourceType(resourceType)).Add(float64(paths))
+	}
+}
+
 // RecordFound counts a look for a record. The source is a state.Source.
 func (m *Metrics) RecordFound(source string) {
 	if m != nil {

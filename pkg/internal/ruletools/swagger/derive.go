@@ -112,7 +112,7 @@ func (d *deriver) isNoise(key string, f *field, at position) bool {
 	switch {
 	case !f.readOnly, key == "properties", slices.Contains(identifiers, key):
 		return false
-	case !at.embedded && marksIncarnation(d.resource.kind(), key):
+	case !at.embedded && membername.MarksIncarnation(d.resource.kind(), key):
 		return false
 	case d.acceptedAtOtherLevel(key, at), d.census.acceptedElsewhere(d.resource.provider(), at.within, f):
 		return false

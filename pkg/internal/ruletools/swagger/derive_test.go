@@ -250,8 +250,8 @@ func TestMarksIncarnation(t *testing.T) {
 		false: "keyCreationTime lastCreatedAt updatedAt createMode failoverGroupId masterServerId valid state",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if got := marksIncarnation("policies", strings.ToLower(name)); got != want {
-				t.Errorf("marksIncarnation(%q) = %v", name, got)
+			if got := membername.MarksIncarnation("policies", strings.ToLower(name)); got != want {
+				t.Errorf("membername.MarksIncarnation(%q) = %v", name, got)
 			}
 		}
 	}

@@ -1,0 +1,175 @@
+package drift
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/putless/putless/pkg/internal/core/membername"
+)
+
+const (
+	// retestAfter is how long what is learned is trusted without a PUT.
+	retestAfter = 7 * 24 * time.Hour
+	// streakToLearn is at how many syncs in a row a field must move, if it could be the only sign of a hidden change.
+	streakToLearn = 3
+)
+
+// moves lists the fields that differ from the baseline. Without learning or a snapshot there are none.
+func (f *facts) moves() []move {
+	if f.lazy.moves == nil {
+		f.lazy.moves = new([]move)
+		if baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot); err == nil && f.Learn {
+			*f.lazy.moves = f.movesSince(baseline)
+		}
+	}
+	return *f.lazy.moves
+}
+
+func (f *facts) movesSince(earlier []byte) []move {
+	before, err := f.Request.mask().Fields(earlier)
+	if err != nil {
+		return nil
+	}
+	now, err := f.Request.mask().Fields(f.Observed.Body)
+	if err != nil {
+		return nil // The hash has reported it.
+	}
+	return movesBetween(before, now)
+}
+
+// fieldOf returns the zero Field if nothing is known about the move.
+func (f *facts) fieldOf(m move) Field {
+	for _, field := range f.Record.Fields {
+		if field.covers(m) {
+			return field
+		}
+	}
+	return Field{}
+}
+
+func (f *facts) allMoves(are func(Field) bool) bool {
+	return len(f.moves()) > 0 && !slices.ContainsFunc(f.moves(), func(m move) bool { return !are(f.fieldOf(m)) })
+}
+
+// mayBeOnlySign reports whether a move of the field could be all that shows of a new password, or of a resource made again.
+func (f *facts) mayBeOnlySign(field Field, known []Difference) bool {
+	id := strings.ToLower(f.Request.desired.ID)
+	return len(known) > 0 || membername.MarksIncarnation(path.Base(path.Dir(id)), strings.ToLower(path.Base(field.Path)))
+}
+
+// learnedAtBaseline returns the fields once a repair has given the new baseline.
+func (f *facts) learnedAtBaseline(known []Difference) []Field {
+	fields := slices.Clone(f.Request.judged(f.Record.Fields, f.Observed.Body, true))
+	for i, field := range fields {
+		fields[i].Learned = field.Learned || field.Misses >= missesToLearn && !f.mayBeOnlySign(field, known)
+	}
+	return fields
+}
+
+// lookAgainAfter is when to check that the reads after a repair were not stale, or zero. With a short period, the next sync does.
+func (in *Input) lookAgainAfter() time.Duration {
+	if in.Period < 4*unmovedWindow {
+		return 0
+	}
+	return unmovedWindow
+}
+
+// lateRepair notices that the baseline was a stale read: right after it, fields have gone back to their old values.
+func lateRepair(f *facts) *Decision {
+	if f.lookAgainAfter() == 0 || f.Now.Sub(f.Record.Recorded) > 2*unmovedWindow || len(f.Record.Fields) == 0 {
+		return nil
+	}
+	record, others := f.Record, false
+	record.Fields = slices.Clone(record.Fields)
+	for _, m := range f.moves() {
+		at := slices.IndexFunc(record.Fields, func(field Field) bool { return field.Path == m.path })
+		if at >= 0 && f.Request.isPutBack(&record.Fields[at], m.to) {
+			record.Fields[at] = Field{Path: m.path, Controlled: true}
+		} else {
+			others = others || !f.fieldOf(m).Learned
+		}
+	}
+	if slices.EqualFunc(record.Fields, f.Record.Fields, func(a, b Field) bool { return a.Controlled == b.Controlled }) {
+		return nil
+	}
+	if others {
+		return &Decision{Action: Wait, Reason: ReasonDrift, After: time.Second, Record: &record}
+	}
+	record.Hash, record.Snapshot = f.hash(), f.Request.key.Snapshot(f.Observed.Body)
+	return f.recorded(ReasonRecorded, record)
+}
+
+// learned skips a PUT if repairs have proved that none would put back what has moved.
+func learned(f *facts) *Decision {
+	proven := func(field Field) bool {
+		return field.Learned || field.Misses >= missesToLearn && field.Streak+1 >= streakToLearn && f.untilRepair() == 0
+	}
+	if len(f.Record.Fields) == 0 || !f.allMoves(proven) || len(f.unexplained()) > 0 {
+		return nil
+	}
+	if f.Now.Sub(f.Record.Recorded) >= retestAfter {
+		return f.putOnTrial(ReasonRetest, nil)
+	}
+	if f.allMoves(func(field Field) bool { return field.Learned }) {
+		return f.settle()
+	}
+	return f.learnFromStreak()
+}
+
+// learnFromStreak tells a field that moves by itself from the stamp of a write, such as a password reset, by reading twice.
+func (f *facts) learnFromStreak() *Decision {
+	var stamps []string
+	for _, m := range f.moves() {
+		if field := f.fieldOf(m); !field.Learned && field.MovedByPut {
+			stamps = append(stamps, m.path)
+		}
+	}
+	if len(stamps) > 0 && f.Earlier == nil {
+		return &Decision{Action: Read}
+	}
+	restless := f.movesSince(f.Earlier)
+	for _, stamp := range stamps {
+		if !slices.ContainsFunc(restless, func(m move) bool { return m.path == stamp }) {
+			return nil
+		}
+	}
+	decision, record := f.skip(), f.Record
+	record.Fields, record.Retry = f.withStreaks(), nil
+	for i, field := range record.Fields {
+		record.Fields[i].Learned = field.Learned || field.Streak > 0
+	}
+	decision.Record, decision.Learned = &record, record.NewlyLearned(f.Record)
+	return decision
+}
+
+// inStreak reports whether it matters to a field if the next sync finds it unmoved.
+func (f *facts) inStreak(field Field) bool {
+	return field.Streak > 0 && !field.Learned && f.mayBeOnlySign(field, f.Record.Known)
+}
+
+// endedStreaks returns the fields without the streaks of those that have not moved, and whether that is a change that matters.
+func (f *facts) endedStreaks() (fields []Field, changed bool) {
+	if f.Now.Sub(f.Record.Recorded) < f.Period/2 {
+		return f.Record.Fields, false // So early a look is not the next sync.
+	}
+	fields = slices.Clone(f.Record.Fields)
+	for i, field := range fields {
+		if f.inStreak(field) && !slices.ContainsFunc(f.moves(), field.covers) {
+			fields[i].Streak, changed = 0, true
+		}
+	}
+	return fields, changed
+}
+
+// putOnTrial is put for a PUT whose result shows which of the moved fields it controls.
+func (f *facts) putOnTrial(reason Reason, paths []string) *Decision {
+	decision := f.put(reason, paths)
+	if decision.Action == Put && f.Learn {
+		decision.Record.Fields = f.startTrials()
+	} else if decision.Action == Put {
+		decision.Record.Fields = nil
+	}
+	return decision
+}

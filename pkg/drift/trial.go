@@ -1,0 +1,98 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/putless/putless/pkg/fingerprint"
+)
+
+// missesToLearn is how many repairs must have left a field as it was.
+const missesToLearn = 2
+
+// startTrials returns the fields for the tombstone of a repair, with what is needed to judge it later.
+func (f *facts) startTrials() []Field {
+	fields := f.withStreaks()
+	for _, m := range f.moves() {
+		at := slices.IndexFunc(fields, func(field Field) bool { return field.Path == m.path })
+		if at < 0 && len(fields) < maxFields && f.learnable(m) {
+			at, fields = len(fields), append(fields, Field{Path: m.path, OrderOnly: m.onlyReorders(), Streak: 1})
+		}
+		if at < 0 || fields[at].Controlled {
+			continue
+		}
+		field := &fields[at]
+		if !field.covers(m) {
+			*field = Field{Path: m.path, Streak: 1} // That its order moves by itself says nothing of its values.
+		}
+		// A value that has come back may be the late effect of the last repair, and a PUT is not expected to undo that.
+		// Nor does the order that a PUT leaves say anything of values.
+		if f.Request.matching(field.Old, m.to) > 0 && !field.OrderOnly || m.onlyReorders() && !field.OrderOnly {
+			continue
+		}
+		old, drifted := f.Request.samples(m)
+		if field.OrderOnly {
+			field.Old = nil // Few orders are possible, so an earlier one is bound to come up again.
+		}
+		field.Old, field.Drifted = slices.Concat(field.Old[:min(len(field.Old), maxSamples)], old), drifted
+	}
+	return fields
+}
+
+// learnable excludes what the request declares.
+func (f *facts) learnable(m move) bool {
+	declared := func(leaf fingerprint.Leaf) bool { return f.Request.mask().Declares(leaf.Path) }
+	return len(m.path) <= maxPathBytes && !slices.ContainsFunc(m.from, declared) && !slices.ContainsFunc(m.to, declared)
+}
+
+// withStreaks returns a copy of the fields in which this sync is counted.
+func (f *facts) withStreaks() []Field {
+	fields := slices.Clone(f.Record.Fields)
+	for i := range fields {
+		if !slices.ContainsFunc(f.moves(), fields[i].covers) {
+			fields[i].Streak = 0
+		} else if !f.retrying() {
+			fields[i].Streak++
+		}
+	}
+	return fields
+}
+
+// withoutTrials is for a PUT whose result says nothing about an earlier drift.
+func withoutTrials(fields []Field) []Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].Drifted = nil
+	}
+	return fields
+}
+
+func onTrial(field Field) bool { return field.Drifted != nil }
+
+// judged returns the fields after a look at what a repair has left: its reply, or the new baseline if final.
+func (r *Request) judged(fields []Field, body []byte, final bool) []Field {
+	if !slices.ContainsFunc(fields, onTrial) {
+		return fields
+	}
+	after, err := r.mask().Fields(body)
+	if err != nil {
+		return withoutTrials(fields)
+	}
+	fields = slices.Clone(fields)
+	for i := range fields {
+		switch field := &fields[i]; {
+		case !onTrial(*field):
+		case r.isPutBack(field, after[field.Path]):
+			*field = Field{Path: field.Path, Controlled: true}
+		case final:
+			field.MovedByPut = field.MovedByPut || r.matching(field.Drifted, after[field.Path]) < len(field.Drifted)
+			field.Misses, field.Drifted = field.Misses+1, nil
+		}
+	}
+	return fields
+}
+
+// isPutBack takes any one old value for proof, except in an order, where some value often lands in its old place by chance.
+func (r *Request) isPutBack(field *Field, now []fingerprint.Leaf) bool {
+	back := r.matching(field.Old, now)
+	return back > 0 && (!field.OrderOnly || back == len(field.Old))
+}
