@@ -59,7 +59,7 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 
 compat: tool-apidiff control-plane ## Check that what each release offered and stored still works
 	"$(BIN)/apidiff" test/compat/testdata/*/api.zip
-	go test ./test/compat $(ARGS)
+	go test $(RACE) ./test/compat $(ARGS)
 
 soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes
 	go test -c -o "$(BIN)/simulation.test" ./test/simulation
@@ -77,8 +77,8 @@ fuzz: ## Run each fuzz target for FUZZTIME
 
 lint: tool-golangci-lint ## Run golangci-lint on all code
 	"$(BIN)/golangci-lint" run --allow-parallel-runners --build-tags $(TAGS) $(PKGS)
-	lint="$$(cd "$(BIN)" && pwd)/golangci-lint" && cd hack/tools/dashboard && "$$lint" run --allow-parallel-runners
-	linter="$$(cd "$(BIN)" && pwd)/golangci-lint" && cd hack/tools/mkimage && "$$linter" run --allow-parallel-runners
+	lint="$$(cd "$(BIN)" && pwd)/golangci-lint" && for tool in apidiff dashboard mkimage; do \
+		(cd hack/tools/$$tool && "$$lint" run --allow-parallel-runners) || exit; done
 
 rules-lint: ## Hold the built-in rules to their ADRs and cases
 	go run ./cmd/putless rules lint

@@ -586,6 +586,14 @@ spec:
                 - reason
                 - time
                 type: object
+              learned:
+                description: |-
+                  Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
+                  A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               notApplied:
                 description: NotApplied are declared paths at which Azure accepted
                   a PUT, and kept the old value.

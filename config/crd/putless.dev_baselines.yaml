@@ -138,6 +138,14 @@ spec:
                   resource last came through.
                 format: date-time
                 type: string
+              learned:
+                description: |-
+                  Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
+                  A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -42,6 +42,8 @@ type Options struct {
 	MaxAge time.Duration
 	// NoSnapshots leaves snapshots out. Drift is then logged without its paths, and changed rules can cost a PUT.
 	NoSnapshots bool
+	// NoLearning keeps PUTting for a field that moves by itself, where repairs have proved that futile.
+	NoLearning bool
 	// Logger gets IDs, reasons and paths, never values. The default discards.
 	Logger *slog.Logger
 }
@@ -65,7 +67,7 @@ func New(opts Options) (policy.Policy, error) {
 	}
 	return &interception{intercept.New(intercept.Options{
 		Key: opts.Key, Rules: opts.Rules, Metrics: opts.Metrics,
-		DryRun: opts.DryRun, MaxAge: opts.MaxAge, NoSnapshots: opts.NoSnapshots, Logger: opts.Logger,
+		DryRun: opts.DryRun, MaxAge: opts.MaxAge, NoSnapshots: opts.NoSnapshots, NoLearning: opts.NoLearning, Logger: opts.Logger,
 	})}, nil
 }
 

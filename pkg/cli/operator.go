@@ -43,10 +43,10 @@ These variables mean what they do to Azure Service Operator:
 
 func newOperatorCommand() *cobra.Command {
 	var (
-		cfg                      = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", PprofAddress: "0", ReadRate: 20, WriteRate: 8}}
-		kubeconfig               string
-		snapshots, ownCredential bool
-		logging                  zap.Options
+		cfg                             = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", PprofAddress: "0", ReadRate: 20, WriteRate: 8}}
+		kubeconfig                      string
+		snapshots, learn, ownCredential bool
+		logging                         zap.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "operator",
@@ -54,7 +54,7 @@ func newOperatorCommand() *cobra.Command {
 		Long:  operatorHelp,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			cfg.NoSnapshots, cfg.Entra.NoWorkloadIdentity = !snapshots, !allowsWorkloadIdentity(cmd)
+			cfg.NoSnapshots, cfg.NoLearning, cfg.Entra.NoWorkloadIdentity = !snapshots, !learn, !allowsWorkloadIdentity(cmd)
 			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 				return err
 			}
@@ -86,6 +86,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
+	flags.BoolVar(&learn, "learn", true, learnUsage)
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")
 	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")
 	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")
@@ -149,3 +150,5 @@ func (a *bindAddress) Set(text string) error {
 	*a = bindAddress(text)
 	return nil
 }
+
+const learnUsage = "stop PUTting for an undeclared field once two repairs have not put it back"

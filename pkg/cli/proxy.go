@@ -37,7 +37,7 @@ func newProxyCommand() *cobra.Command {
 		// The ports keep clear of Azure Service Operator's, since the two share a pod.
 		cfg               = proxy.Config{MetricsAddress: ":8090", HealthAddress: ":8091"}
 		kubeconfig, store string
-		snapshots         bool
+		snapshots, learn  bool
 		logging           zap.Options
 	)
 	cmd := &cobra.Command{
@@ -50,7 +50,7 @@ func newProxyCommand() *cobra.Command {
 			if store != "kubernetes" && store != "memory" {
 				return fmt.Errorf("--store is %.40q, and must be kubernetes or memory", store)
 			}
-			cfg.MemoryStore, cfg.NoSnapshots = store == "memory", !snapshots
+			cfg.MemoryStore, cfg.NoSnapshots, cfg.NoLearning = store == "memory", !snapshots, !learn
 			if err := errors.Join(cfg.Check(), honourCertFile()); err != nil {
 				return err
 			}
@@ -79,6 +79,7 @@ func newProxyCommand() *cobra.Command {
 	flags.BoolVar(&cfg.DryRun, "dry-run", false, "forward every PUT, and count those that could have been saved")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
+	flags.BoolVar(&learn, "learn", true, learnUsage)
 	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward a PUT if the baseline is this old, which repairs what no GET shows (default never)")
 	flags.DurationVar(&cfg.CollectAfter, "collect-after", 30*24*time.Hour, "delete the Baseline of a resource that has had no request for this long; 0 is never")
 	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config, then the pod's service account)")

@@ -57,6 +57,13 @@ func (r *Record) Learned() []string {
 	return slices.Compact(paths)
 }
 
+// HasLearned reports whether a learned field lies at or below a JSON Pointer. It is for reports, and decides nothing.
+func (r *Record) HasLearned(pointer string) bool {
+	return slices.ContainsFunc(r.Fields, func(field Field) bool {
+		return field.Learned && strings.HasPrefix(field.Path+"/", anyIndex(pointer)+"/")
+	})
+}
+
 // NewlyLearned lists the learned paths that an earlier record lacks.
 func (r *Record) NewlyLearned(earlier Record) []string {
 	before := earlier.Learned()

@@ -78,6 +78,8 @@ type Report struct {
 	KnownDifferences []string
 	// NotApplied are those of them at which Azure accepted a PUT, and kept the old value.
 	NotApplied []string
+	// Learned are the paths that repairs have proved to move by themselves.
+	Learned []string
 	// Futile is set while some path keeps drifting although it is repaired each time.
 	Futile *Futile
 	// DryRun is set under the skip policy.

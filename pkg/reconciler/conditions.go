@@ -112,7 +112,7 @@ func (s *situation) routinePut() bool {
 		return false
 	}
 	reason := record.LastPut.Reason
-	return reason == drift.ReasonAlwaysPut || reason == drift.ReasonMaxAge || reason == drift.ReasonLateWrite ||
+	return reason == drift.ReasonAlwaysPut || reason == drift.ReasonMaxAge || reason == drift.ReasonLateWrite || reason == drift.ReasonRetest ||
 		reason == drift.ReasonDrift && len(record.Unsteady) > 0
 }
 

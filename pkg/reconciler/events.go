@@ -29,6 +29,9 @@ func (p *pass[T]) announcePut(ctx context.Context) {
 	if kept := p.result.Decision.NotApplied; len(kept) > 0 {
 		p.event(ctx, corev1.EventTypeWarning, reasonNotApplied, "Put", notAppliedNote(kept))
 	}
+	if learned := p.result.Decision.Learned; len(learned) > 0 {
+		p.event(ctx, corev1.EventTypeNormal, "Learned", "Sync", "No PUT puts these paths back, so a change there no longer draws one: "+listPaths(learned))
+	}
 	if len(p.result.Decision.Unsteady) > 0 {
 		p.announceFutile(ctx, p.result.Record.LastDrift)
 	}

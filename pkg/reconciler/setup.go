@@ -43,6 +43,8 @@ type Options struct {
 	DefaultPolicy Policy
 	// NoSnapshots leaves snapshots out. Drift is then reported without its paths, and changed rules can cost a PUT.
 	NoSnapshots bool
+	// NoLearning keeps PUTting for a field that moves by itself, where repairs have proved that futile.
+	NoLearning bool
 	// MaxConcurrentReconciles defaults to the manager's setting.
 	MaxConcurrentReconciles int
 	// Finalizer defaults to putless.dev/finalizer. To take over from another reconciler, give its finalizer.
@@ -77,7 +79,7 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		client:    mgr.GetClient(),
 		apiReader: mgr.GetAPIReader(),
 		events:    mgr.GetEventRecorder("putless"),
-		engine:    &engine.Engine{Key: opts.Key, Store: state.NewStore(opts.Key, !opts.NoSnapshots), Metrics: opts.Metrics},
+		engine:    &engine.Engine{Key: opts.Key, Store: state.NewStore(opts.Key, !opts.NoSnapshots), Metrics: opts.Metrics, NoLearning: opts.NoLearning},
 		now:       time.Now,
 	}
 	r.namespaces.API = r.apiReader

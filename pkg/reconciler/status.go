@@ -60,6 +60,9 @@ func (p *pass[T]) report() Report {
 	if !p.address.ID.IsZero() {
 		report.ID = p.address.ID.String()
 	}
+	if !p.opts.NoLearning {
+		report.Learned = record.Learned()
+	}
 	// Kubernetes keeps whole seconds. Anything finer would look like a change on every sync.
 	if put := record.LastPut; put != nil {
 		report.LastPut = &Put{Time: put.Time.Truncate(time.Second), Reason: string(put.Reason), Paths: put.Paths}

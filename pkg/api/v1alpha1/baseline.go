@@ -63,6 +63,12 @@ type BaselineStatus struct {
 	// +optional
 	KnownDifferences []string `json:"knownDifferences,omitempty"`
 
+	// Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
+	// A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+	// +listType=atomic
+	// +optional
+	Learned []string `json:"learned,omitempty"`
+
 	// LastSeen is, to within a day, when a request for the resource last came through.
 	// +optional
 	LastSeen metav1.Time `json:"lastSeen,omitzero"`

@@ -38,6 +38,12 @@ type ARMResourceStatus struct {
 	// +optional
 	NotApplied []string `json:"notApplied,omitempty"`
 
+	// Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
+	// A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+	// +listType=atomic
+	// +optional
+	Learned []string `json:"learned,omitempty"`
+
 	// Futile is set while PUTs keep being sent for changes that they do not undo.
 	// +optional
 	Futile *Futile `json:"futile,omitempty"`

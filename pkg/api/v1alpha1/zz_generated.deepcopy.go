@@ -136,6 +136,11 @@ func (in *ARMResourceStatus) DeepCopyInto(out *ARMResourceStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Learned != nil {
+		in, out := &in.Learned, &out.Learned
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Futile != nil {
 		in, out := &in.Futile, &out.Futile
 		*out = new(Futile)
@@ -247,6 +252,11 @@ func (in *BaselineStatus) DeepCopyInto(out *BaselineStatus) {
 	}
 	if in.KnownDifferences != nil {
 		in, out := &in.KnownDifferences, &out.KnownDifferences
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
+	if in.Learned != nil {
+		in, out := &in.Learned, &out.Learned
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}

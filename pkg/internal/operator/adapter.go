@@ -69,7 +69,7 @@ func (*adapter) Conditions(obj *v1alpha1.ARMResource) *[]metav1.Condition {
 func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 	status := &obj.Status
 	status.ObservedGeneration = report.Generation
-	status.KnownDifferences, status.NotApplied = report.KnownDifferences, report.NotApplied
+	status.KnownDifferences, status.NotApplied, status.Learned = report.KnownDifferences, report.NotApplied, report.Learned
 	if report.ID != "" {
 		status.ID = report.ID
 	}

@@ -55,7 +55,7 @@ func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name clie
 		return nil, err
 	}
 
-	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID)}
+	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID), NoLearning: len(obj.Status.Learned) == 0} // Status follows the operator's --learn.
 	if held.Watched, err = isWatched(ctx, api, obj, cfg.DefaultPolicy); err != nil {
 		return nil, fmt.Errorf("the policy of %s: %w", name, err)
 	}

@@ -148,6 +148,7 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 		SyncPeriod:              cfg.SyncPeriod,
 		DefaultPolicy:           cfg.DefaultPolicy,
 		NoSnapshots:             cfg.NoSnapshots,
+		NoLearning:              cfg.NoLearning,
 		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),
 	}
 	if cfg.RulesDir != "" {

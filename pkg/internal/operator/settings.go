@@ -27,7 +27,7 @@ type Settings struct {
 	DefaultPolicy           reconciler.Policy
 	MaxConcurrentReconciles int
 	RulesDir                string
-	NoSnapshots             bool
+	NoSnapshots, NoLearning bool
 	// ScopesFile limits where each namespace may use the operator's own credential.
 	ScopesFile string
 	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.

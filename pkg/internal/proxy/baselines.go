@@ -241,5 +241,6 @@ func statusOf(record drift.Record) (status v1alpha1.BaselineStatus) {
 	for _, known := range record.Known {
 		status.KnownDifferences = append(status.KnownDifferences, known.Path)
 	}
+	status.Learned = record.Learned()
 	return status
 }

@@ -61,6 +61,8 @@ type Held struct {
 	Blind string
 	// Watched means that the policy is skip.
 	Watched bool
+	// NoLearning means that what the record has learned does not count.
+	NoLearning bool
 }
 
 // FromAzure reads the resource, and decides as the holder's next sync would.
@@ -72,6 +74,9 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 		c.Notes = append(c.Notes, held.Blind+", so the record is of no use. Only the declared values are compared with Azure's.")
 	} else {
 		c.readRecord(held)
+	}
+	if held.NoLearning {
+		c.Record.Fields = nil
 	}
 	if held.Watched {
 		decide = drift.Preview
@@ -92,6 +97,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	decision, busy, err := replay.Settled(decide, drift.Input{
 		Request: g.Request, Record: c.Record, Observed: observed, Now: time.Now(),
 		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, Adopt: g.Adopt,
+		Learn: !held.NoLearning, Earlier: observed.Body, // One read is all that there is.
 	})
 	c.noteIf(busy, busyNote)
 	c.conclude(decision)
@@ -130,7 +136,9 @@ func (c *Comparison) conclude(decision drift.Decision) {
 	switch c.Action = drift.Put; c.Reason {
 	case drift.ReasonDrift, drift.ReasonFailed, drift.ReasonConfirm:
 	case drift.ReasonNotDue:
-		c.Reason = drift.ReasonAlwaysPut
+		if c.Reason = drift.ReasonDrift; c.Record.Hash == "" {
+			c.Reason = drift.ReasonAlwaysPut
+		}
 	case drift.ReasonBackingOff:
 		c.Reason, c.Paths = c.Record.LastPut.Reason, c.Record.LastPut.Paths
 	default:

@@ -25,7 +25,9 @@ type Report struct {
 	// Unmet leads from what Azure has to what is declared.
 	Unmet  []Change `json:"unmet"`
 	Hidden []Change `json:"hidden"`
-	Notes  []string `json:"notes"`
+	// Learned are the changes that draw no PUT because repairs have proved that none would undo them.
+	Learned []Change `json:"learned"`
+	Notes   []string `json:"notes"`
 }
 
 // Change has null for a value that is absent.
@@ -55,7 +57,7 @@ func (c *Comparison) Report() (*Report, error) {
 	r := &Report{
 		Name: c.Name, ID: c.ID, Type: c.Type, APIVersion: c.APIVersion, Action: c.Action, Reason: c.Reason,
 		Paths: append([]string{}, c.Paths...), Notes: append([]string{}, c.Notes...),
-		Changes: []Change{}, Unmet: []Change{}, Hidden: []Change{},
+		Changes: []Change{}, Unmet: []Change{}, Hidden: []Change{}, Learned: []Change{},
 	}
 	if c.Observed == nil {
 		return r, nil
@@ -75,7 +77,11 @@ func (c *Comparison) Report() (*Report, error) {
 			return nil, err
 		}
 		for _, change := range changes {
-			r.Changes = append(r.Changes, show(change.Path, change.Old, change.New))
+			list := &r.Changes
+			if c.Record.HasLearned(change.Path) {
+				list = &r.Learned
+			}
+			*list = append(*list, show(change.Path, change.Old, change.New))
 		}
 		hidden, err := mask.Hidden(c.Baseline, c.Observed)
 		if err != nil {

@@ -34,6 +34,8 @@ var explanations = map[drift.Reason]string{
 	drift.ReasonAlwaysPut:      "a GET of this type says nothing about the need for a PUT",
 	drift.ReasonStuck:          "the resource has been busy for half an hour",
 	drift.ReasonConfirm:        "the resource differs from what was just written",
+	drift.ReasonLateWrite:      "an earlier PUT may have landed after the last one",
+	drift.ReasonRetest:         "what is learned has gone a week without a test",
 	drift.ReasonUnchanged:      "nothing that counts has changed",
 	drift.ReasonRecorded:       "the resource reflects the last PUT",
 	drift.ReasonAdopted:        "Azure shows every declared value",
@@ -78,6 +80,7 @@ func (r *Report) Text(color bool) string {
 	section("Changed in Azure (- baseline, + now):", r.Changes)
 	section("Not as declared (- Azure, + declared):", r.Unmet)
 	section("Changed, but hidden by a rule:", r.Hidden)
+	section("Changed, but learned to move by itself:", r.Learned)
 	return out.String()
 }
 

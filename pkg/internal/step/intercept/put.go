@@ -26,6 +26,8 @@ type check struct {
 	apiVersion, forcePut string
 
 	observed drift.Observation
+	// earlier is the body of the first read, if the decision has asked for a second.
+	earlier []byte
 	// live is the response behind observed.
 	live *read
 	// polled is set once the check has asked after the operation in flight.
@@ -121,7 +123,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 		c.withRequest(c.observed.Body, func(request *drift.Request) {
 			c.decision = drift.Intercept(drift.Input{
 				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
-				MaxAge: c.MaxAge, ForcePut: c.forcePut,
+				MaxAge: c.MaxAge, ForcePut: c.forcePut, Learn: !c.NoLearning, Earlier: c.earlier,
 			})
 		})
 		if c.decision.Action != drift.Read {
@@ -140,7 +142,7 @@ func (c *check) operationSucceeded() bool {
 }
 
 func (c *check) observe(ctx context.Context) {
-	c.observed = drift.Observation{Outcome: drift.Unavailable}
+	c.earlier, c.observed = c.observed.Body, drift.Observation{Outcome: drift.Unavailable}
 	if c.live = c.takeShared(byCaller); c.live == nil {
 		var err error
 		if c.live, err = c.fetch(c.Request.URL); err != nil {
@@ -216,7 +218,7 @@ func (c *check) accepted(tombstone drift.Record, reply *read) *drift.Record {
 		return nil
 	}
 	operation, kept := reply.Operation(), reply.Body
-	if !reply.Finished() {
+	if !reply.Finished() && operation.Style == "" {
 		kept = nil // The reply to an unfinished operation need not show what Azure will keep.
 	}
 	var record drift.Record

@@ -74,7 +74,7 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	if _, err := x.store.Commit(committing, holder, *record); err != nil {
 		return holder, err
 	}
-	x.reportNotApplied(ctx, r, before, *record)
+	x.reportNews(ctx, r, before, *record)
 	if r.owner != holder.Owner() {
 		x.store.Forget(r.owner)
 	}
@@ -84,11 +84,15 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	return holder, nil
 }
 
-// reportNotApplied speaks up once, when a stored record is the first to say that Azure kept an old value.
-func (x *exchange) reportNotApplied(ctx context.Context, r *resource, before, after drift.Record) {
+// reportNews speaks up once, when a stored record is the first to say that Azure kept an old value, or that a path is learned.
+func (x *exchange) reportNews(ctx context.Context, r *resource, before, after drift.Record) {
 	if slices.ContainsFunc(after.Known, func(d drift.Difference) bool { return d.NotApplied && !slices.Contains(before.Known, d) }) {
 		x.Metrics.NotApplied(r.id.Type())
 		x.Logger.WarnContext(ctx, "Azure accepted a PUT and kept the old values", "id", r.id.String(), "paths", after.NotApplied())
+	}
+	if learned := after.NewlyLearned(before); len(learned) > 0 {
+		x.Metrics.Learned(r.id.Type(), len(learned))
+		x.Logger.InfoContext(ctx, "Learned that no PUT puts these paths back", "id", r.id.String(), "paths", learned)
 	}
 }
 
