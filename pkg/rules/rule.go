@@ -41,6 +41,7 @@ type Rule struct {
 	Origin Origin
 
 	segments []string
+	terms    *terms
 }
 
 // Origin says where a rule is written.
@@ -120,5 +121,5 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 	if spec.AlwaysPut {
 		all = append(all, Rule{Kind: AlwaysPut, Origin: at(spec.AlwaysPutLine)})
 	}
-	return all
+	return append(all, flattenProtocol(&spec.Protocol, at)...)
 }

@@ -35,6 +35,8 @@ type Rules struct {
 	// AlwaysPut sends a PUT once per sync period, for a type that has no GET or whose PUT is an action.
 	// +optional
 	AlwaysPut bool `json:"alwaysPut,omitempty"`
+
+	Protocol `json:",inline"`
 }
 
 // Preserve hands one path to someone else, wherever the body leaves it out.

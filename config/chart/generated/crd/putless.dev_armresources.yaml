@@ -197,10 +197,68 @@ spec:
               rules:
                 description: Rules add to the operator's rules for this type.
                 properties:
+                  absentOn:
+                    description: AbsentOn lists the answers to a GET that stand for
+                      a 404.
+                    items:
+                      description: Absence is an answer that stands for a 404.
+                      properties:
+                        code:
+                          description: Code narrows the rule to one error code.
+                          type: string
+                        status:
+                          description: Status is 204, or a 4xx other than 401, 408
+                            and 429.
+                          format: int32
+                          type: integer
+                      required:
+                      - status
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   alwaysPut:
                     description: AlwaysPut sends a PUT once per sync period, for a
                       type that has no GET or whose PUT is an action.
                     type: boolean
+                  createOnly:
+                    description: CreateOnly lists values that are sent only while
+                      the resource is absent.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  delete:
+                    description: Delete says what a DELETE carries.
+                    properties:
+                      ifMatch:
+                        description: IfMatch reads the resource first, and sends its
+                          etag.
+                        type: boolean
+                      query:
+                        additionalProperties:
+                          type: string
+                        description: Query holds query parameters, unescaped. It cannot
+                          set the api-version.
+                        maxProperties: 32
+                        type: object
+                    type: object
+                  etagInBody:
+                    description: ETagInBody is where an update carries the live etag.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a JSON Pointer, such as /properties/state;
+                        within a name, write ~ as ~0 and / as ~1
+                      rule: self.matches(r'^(/([^/~]|~[01])+)+$')
                   ignore:
                     description: Ignore lists read-only and volatile paths. It never
                       hides a value that the body declares.
@@ -214,6 +272,31 @@ spec:
                           within a name, write ~ as ~0 and / as ~1
                         rule: self.matches(r'^(/([^/~]|~[01])+)+$')
                     maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  permanentErrors:
+                    description: PermanentErrors lists the refusals that no retry
+                      ends. They stall the object, and are retried once a period.
+                    items:
+                      description: PermanentError is a refusal that no retry ends.
+                      properties:
+                        code:
+                          description: Code is the error's code.
+                          minLength: 1
+                          type: string
+                        cure:
+                          description: Cure says what to do. It is shown in the condition.
+                          minLength: 1
+                          type: string
+                        message:
+                          description: Message narrows the rule to errors whose message
+                            holds this text.
+                          type: string
+                      required:
+                      - code
+                      - cure
+                      type: object
+                    maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
                   preserve:
@@ -275,6 +358,33 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                  recover:
+                    description: Recover brings back a soft-deleted resource that
+                      holds the name.
+                    items:
+                      description: Recovery answers a refused creation with one PUT
+                        that holds further values. An ordinary PUT follows.
+                      properties:
+                        code:
+                          description: Code is the error's code.
+                          minLength: 1
+                          type: string
+                        message:
+                          description: Message narrows the rule to errors whose message
+                            holds this text.
+                          type: string
+                        send:
+                          description: 'Send is merged into the body, as in {properties:
+                            {createMode: recover}}.'
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - code
+                      - send
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   sensitive:
                     description: Sensitive lists paths whose values are masked in
                       a diff.
@@ -312,6 +422,13 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                  writeWith:
+                    description: WriteWith is the method of a write. A resource that
+                      is written by PATCH is never deleted.
+                    enum:
+                    - PUT
+                    - PATCH
+                    type: string
                 type: object
               syncPeriod:
                 description: SyncPeriod is the time between reads of Azure, such as

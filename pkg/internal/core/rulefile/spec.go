@@ -15,6 +15,8 @@ type Spec struct {
 	SettledStates []Text     `yaml:"settledStates,omitempty"`
 	AlwaysPut     bool       `yaml:"alwaysPut,omitempty"`
 	AlwaysPutLine int        `yaml:"-"`
+
+	Protocol `yaml:",inline"`
 }
 
 // Text is a path or a name, and the line on which it is written.
@@ -51,7 +53,7 @@ func ParseSpec(name string, data []byte) (Spec, Problems) {
 }
 
 func (p *parser) specFields(spec *Spec) fields {
-	return fields{
+	return p.withProtocol(&spec.Protocol, fields{
 		"ignore":        each(&spec.Ignore, p.path),
 		"preserve":      each(&spec.Preserve, p.preserve),
 		"unordered":     each(&spec.Unordered, p.path),
@@ -62,7 +64,7 @@ func (p *parser) specFields(spec *Spec) fields {
 				spec.AlwaysPut, spec.AlwaysPutLine = true, node.Line
 			}
 		},
-	}
+	})
 }
 
 // each adds the items that parse to a list.

@@ -1,0 +1,174 @@
+package rules
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/putless/putless/pkg/internal/core/rulefile"
+)
+
+// The kinds of rule for types that break ARM's contract. None bears on the hash. The Path of such a rule describes it.
+const (
+	// CreateOnly sends a value only while the resource is absent.
+	CreateOnly Kind = "createOnly"
+	// ETagInBody has an update carry the live etag at a path.
+	ETagInBody Kind = "etagInBody"
+	// WriteWith names the method of a write.
+	WriteWith Kind = "writeWith"
+	// DeleteQuery adds a parameter to a DELETE.
+	DeleteQuery Kind = "delete.query"
+	// DeleteIfMatch has a DELETE carry the live etag.
+	DeleteIfMatch Kind = "delete.ifMatch"
+	// AbsentOn names an answer that stands for a 404.
+	AbsentOn Kind = "absentOn"
+	// PermanentError names a refusal that no retry ends.
+	PermanentError Kind = "permanentErrors"
+	// Recover answers a refused creation with a PUT that brings back a soft-deleted resource.
+	Recover Kind = "recover"
+)
+
+// terms are what a rule about the protocol says. Each kind sets its own.
+type terms struct {
+	parameter, value string
+	absence          rulefile.Absence
+	refusal          rulefile.Refusal
+	cure             string
+	send             []byte
+}
+
+func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Rule {
+	var all []Rule
+	add := func(kind Kind, text string, line int, said *terms) {
+		all = append(all, Rule{Kind: kind, Path: text, Origin: at(line), terms: said})
+	}
+	for _, path := range protocol.CreateOnly {
+		add(CreateOnly, path.Value, path.Line, nil)
+	}
+	if path := protocol.ETagInBody; path != nil {
+		add(ETagInBody, path.Value, path.Line, nil)
+	}
+	if method := protocol.WriteWith; method != nil {
+		add(WriteWith, method.Value, method.Line, nil)
+	}
+	if rule := protocol.Delete; rule != nil {
+		for _, name := range slices.Sorted(maps.Keys(rule.Query)) {
+			value := rule.Query[name]
+			add(DeleteQuery, name+"="+value.Value, value.Line, &terms{parameter: name, value: value.Value})
+		}
+		if rule.IfMatch {
+			add(DeleteIfMatch, "", rule.Line, nil)
+		}
+	}
+	for _, rule := range protocol.AbsentOn {
+		add(AbsentOn, strings.TrimSpace(fmt.Sprint(rule.Status, " ", rule.Code)), rule.Line, &terms{absence: rule})
+	}
+	for _, rule := range protocol.PermanentErrors {
+		add(PermanentError, describeRefusal(rule.Refusal), rule.Line, &terms{refusal: rule.Refusal, cure: rule.Cure})
+	}
+	for _, rule := range protocol.Recover {
+		add(Recover, describeRefusal(rule.Refusal)+" with "+string(rule.Send), rule.Line, &terms{refusal: rule.Refusal, send: rule.Send})
+	}
+	return all
+}
+
+func describeRefusal(refusal rulefile.Refusal) string {
+	if refusal.Message == "" {
+		return refusal.Code
+	}
+	return fmt.Sprintf("%s saying %q", refusal.Code, refusal.Message)
+}
+
+// latestFirst yields the rules of a kind, so that the first one found is that of the last layer. The set may be nil.
+func (s *Set) latestFirst(kind Kind) iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		if s == nil {
+			return
+		}
+		for i := len(s.rules) - 1; i >= 0; i-- {
+			if s.rules[i].Kind == kind && !yield(&s.rules[i]) {
+				return
+			}
+		}
+	}
+}
+
+// latest returns the zero Rule if there is none of the kind.
+func (s *Set) latest(kind Kind) Rule {
+	for rule := range s.latestFirst(kind) {
+		return *rule
+	}
+	return Rule{}
+}
+
+// CreateOnly lists the patterns of the values that an update leaves out.
+func (s *Set) CreateOnly() []string {
+	var paths []string
+	for rule := range s.latestFirst(CreateOnly) {
+		paths = append(paths, rule.Path)
+	}
+	return paths
+}
+
+// ETagInBody returns the JSON Pointer at which an update carries the live etag, or "".
+func (s *Set) ETagInBody() string { return s.latest(ETagInBody).Path }
+
+// Patched reports whether the type is written by PATCH.
+func (s *Set) Patched() bool { return s.latest(WriteWith).Path == http.MethodPatch }
+
+// DeleteIfMatch reports whether a DELETE needs the live etag.
+func (s *Set) DeleteIfMatch() bool { return s.latest(DeleteIfMatch).Kind != "" }
+
+// DeleteQuery returns the parameters of a DELETE, unescaped. Of two that differ in letter case only, the later layer's counts.
+func (s *Set) DeleteQuery() map[string]string {
+	query, seen := map[string]string{}, map[string]bool{}
+	for rule := range s.latestFirst(DeleteQuery) {
+		if name := strings.ToLower(rule.terms.parameter); !seen[name] {
+			query[rule.terms.parameter], seen[name] = rule.terms.value, true
+		}
+	}
+	return query
+}
+
+// Absent reports whether a rule takes the answer for a 404.
+func (s *Set) Absent(status int, code string) bool {
+	for rule := range s.latestFirst(AbsentOn) {
+		if want := rule.terms.absence; want.Status == status && (want.Code == "" || strings.EqualFold(want.Code, code)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Cure returns what to do about a refusal that no retry ends, and "" for any other error.
+func (s *Set) Cure(code, message string) string {
+	for rule := range s.latestFirst(PermanentError) {
+		if rule.terms.refusal.Matches(code, message) {
+			return rule.terms.cure
+		}
+	}
+	return ""
+}
+
+// Recovers reports whether a creation that is refused in this way is to be followed by a recovery.
+func (s *Set) Recovers(code, message string) bool {
+	for rule := range s.latestFirst(Recover) {
+		if rule.terms.refusal.Matches(code, message) {
+			return true
+		}
+	}
+	return false
+}
+
+// Recovery returns the JSON object to merge into the PUT that recovers from an error with the code, or nil.
+func (s *Set) Recovery(code string) []byte {
+	for rule := range s.latestFirst(Recover) {
+		if strings.EqualFold(rule.terms.refusal.Code, code) {
+			return slices.Clone(rule.terms.send)
+		}
+	}
+	return nil
+}
