@@ -42,6 +42,9 @@ type Behavior struct {
 	ReadOnly map[string]any
 	// WriteOnly paths are stored but never returned. A write that omits one keeps it.
 	WriteOnly []string
+	// ShownByChild maps a child, such as "config/web", to the object whose members a GET returns as nulls.
+	// A GET of the child has them as its properties.
+	ShownByChild map[string]string
 	// Volatile paths hold a timestamp that differs at every GET.
 	Volatile []string
 	// NeedsLocation refuses to create a resource that has no location.

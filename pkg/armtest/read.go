@@ -16,6 +16,9 @@ func (s *Server) get(req *request) response {
 		return methodNotAllowed(req).response()
 	}
 	r := s.visible(req.key)
+	if settings := s.settingsAt(req.address); r == nil && settings != nil {
+		return jsonResponse(http.StatusOK, settings)
+	}
 	if r != nil && b.MovingETag {
 		s.touch(r)
 	}

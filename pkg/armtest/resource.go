@@ -183,6 +183,7 @@ func (s *Server) shownState(r *resource) object {
 	for _, pointer := range b.WriteOnly {
 		deleteAt(body, pointer)
 	}
+	hideSettings(body, b)
 	for _, pointer := range b.Volatile {
 		setAt(body, pointer, s.timestamp())
 	}

@@ -74,15 +74,20 @@ func (f *facts) unsteadyBaseline(doubtful []difference) *Decision {
 // baseline returns the record with the observed body as its baseline.
 func (f *facts) baseline(known []difference) Record {
 	record := f.Request.baselineOf(f.Record)
-	record.Hash, record.Snapshot = f.hash(), f.Request.key.Snapshot(f.Observed.Body)
-	record.Recorded, record.Known = f.Now, nil
-	for _, d := range known {
-		d.NotApplied = slices.Contains(f.Record.LastPut.Changes, d.Digest) ||
-			slices.Contains(f.Record.Known, Difference{Path: d.Path, Digest: d.Digest, NotApplied: true})
-		record.Known = append(record.Known, d.Difference)
-	}
+	f.stamp(&record)
+	record.Recorded, record.Known = f.Now, f.known(known)
 	record.Fields = f.learnedAtBaseline(record.Known)
 	return record
+}
+
+// known returns differences as a record keeps them.
+func (f *facts) known(all []difference) (known []Difference) {
+	for _, d := range all {
+		d.NotApplied = f.Record.LastPut != nil && slices.Contains(f.Record.LastPut.Changes, d.Digest) ||
+			slices.Contains(f.Record.Known, Difference{Path: d.Path, Digest: d.Digest, NotApplied: true})
+		known = append(known, d.Difference)
+	}
+	return known
 }
 
 func (f *facts) recorded(reason Reason, record Record) *Decision {

@@ -173,6 +173,11 @@ func (f *facts) settle() *Decision {
 	if restamp {
 		record.Hash, record.Rules, record.LastDrift = f.hash(), f.Request.rules.Digest(), record.LastDrift.forgiven()
 		record.Known, record.Suspect, record.Unsteady = f.stillKnown(), nil, nil
+		record.WholeHash = f.wholeHash()
+	}
+	if f.baselineLacksParts() {
+		f.stamp(&record)
+		record.Rules, record.Known, restamp = f.Request.rules.Digest(), f.known(f.unmetInWhole()), true
 	}
 	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil {
 		record.Fields, record.Retry, decision.Record = withoutTrials(fields), nil, &record

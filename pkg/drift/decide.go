@@ -28,6 +28,7 @@ var checks = []check[facts]{
 	{"no baseline", noBaseline},
 	{"PUT due", putDue},
 	{"unsteady", unsteady},
+	{"new second read", newSecondRead},
 	{"unchanged", unchanged},
 	{"rules changed", rulesChanged},
 	{"late repair", lateRepair},
@@ -40,7 +41,7 @@ func Decide(in Input) (Decision, error) {
 	if in.MaxAge > 0 {
 		in.MaxAge = max(in.MaxAge, time.Second)
 	}
-	if in.Observed.Outcome == Found && in.AtRest() && in.Request.memo.recalls(in.Record, in.Observed.Body) {
+	if in.Observed.Outcome == Found && len(in.Observed.Parts) == 0 && in.AtRest() && in.Request.memo.recalls(in.Record, in.Observed.Body) {
 		return *in.skip(), nil
 	}
 	f := gather(in)

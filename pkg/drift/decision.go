@@ -25,7 +25,7 @@ type Input struct {
 	Adopt bool
 	// Learn lets repairs prove that a field moves by itself. Decide may then answer Read for a resource that was found.
 	Learn bool
-	// Earlier is the body that was observed before such a second Read.
+	// Earlier is the whole body that was observed before such a second Read.
 	Earlier []byte
 
 	// hurried is set by the interception, which cannot wait for a stale read to pass.
@@ -38,6 +38,8 @@ type Observation struct {
 	Body    []byte
 	// CheckID is set for a body that came over the network, and so may be that of another resource.
 	CheckID bool
+	// Parts are the second GETs of a resource that was found.
+	Parts []Part
 }
 
 // Outcome is how a GET went.

@@ -11,6 +11,8 @@ type facts struct {
 	Input
 	// state is the provisioningState of the observed body.
 	state string
+	// first is the body of the first GET. whole has the second ones in it, and is nil if there were none.
+	first, whole []byte
 	// amended says that Record has been brought up to date, and so differs from the stored one.
 	amended bool
 	// err is set if the observed body cannot be read. It overrides the decision.
@@ -32,6 +34,7 @@ func gather(in Input) *facts {
 	if f.Observed.Outcome != Found {
 		return f
 	}
+	f.assemble()
 	f.state = provisioningState(f.Observed.Body)
 	record := &f.Record
 	switch rests := record.restsIn(f.Request.rules, f.state); {
@@ -52,7 +55,7 @@ func (in *Input) proven() Observation {
 	if in.Observed.Outcome == NoGet && in.hasGet() || in.Observed.CheckID && in.isAnotherResource() {
 		return Observation{Outcome: Unavailable}
 	}
-	return in.Observed
+	return in.provenParts()
 }
 
 // hasGet reports whether a GET has worked before, or a rule preserves values that only a GET can supply.
@@ -132,9 +135,10 @@ func (in *Input) newRules() bool { return in.Record.Rules != in.Request.rules.Di
 
 func (f *facts) fail(err error) { f.err = cmp.Or(f.err, err) }
 
+// hash is that of the first GET alone.
 func (f *facts) hash() string {
 	if f.lazy.hash == "" {
-		hash, err := f.Request.hash(f.Observed.Body)
+		hash, err := f.Request.hash(f.first)
 		f.lazy.hash = hash
 		f.fail(err)
 	}
@@ -170,7 +174,7 @@ func (f *facts) changedPaths() (paths []string, known bool) {
 }
 
 func (f *facts) matchesBaseline() bool {
-	same := f.hash() == f.Record.Hash
+	same := f.hash() == f.Record.Hash && (f.whole == nil || f.Record.WholeHash == "" || f.wholeHash() == f.Record.WholeHash)
 	if !f.newRules() {
 		return same
 	}

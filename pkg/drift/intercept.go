@@ -91,7 +91,7 @@ func (in *Input) witnessedBaseline() (Decision, bool) {
 	if err != nil {
 		return Decision{}, false
 	}
-	then := facts{Input: *in}
+	then := facts{Input: *in, first: body}
 	then.Observed, then.Now = Observation{Outcome: Found, Body: body}, in.Record.Write.Seen
 	decision := then.takeBaseline()
 	return *decision, then.err == nil
@@ -99,7 +99,12 @@ func (in *Input) witnessedBaseline() (Decision, bool) {
 
 // Settle returns the record with a baseline, if the body is settled and reflects the request's own successful write.
 func (r *Request) Settle(record Record, body []byte, now time.Time) (Record, bool) {
-	in := Input{Request: r, Record: record, Observed: Observation{Outcome: Found, Body: body}, Now: now}
+	return r.SettleOn(record, Observation{Outcome: Found, Body: body}, now)
+}
+
+// SettleOn is Settle for a body with its second GETs.
+func (r *Request) SettleOn(record Record, observed Observation, now time.Time) (Record, bool) {
+	in := Input{Request: r, Record: record, Observed: observed, Now: now}
 	if in.Record.Retry = nil; !in.justWritten() {
 		return record, false
 	}

@@ -97,7 +97,7 @@ func lateRepair(f *facts) *Decision {
 	if others {
 		return &Decision{Action: Wait, Reason: ReasonDrift, After: time.Second, Record: &record}
 	}
-	record.Hash, record.Snapshot = f.hash(), f.Request.key.Snapshot(f.Observed.Body)
+	f.stamp(&record)
 	return f.recorded(ReasonRecorded, record)
 }
 

@@ -23,14 +23,18 @@ func Preview(in Input) (Decision, error) {
 
 	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt = nil, nil, nil, false
 	if !in.Record.Void() || in.Record.LastPut != nil {
-		in.Earlier = in.Observed.Body // There is no second read.
+		in.Earlier, _ = in.Observed.Whole() // There is no second read.
 		decision, err := Decide(in)
 		if in.Record.Void() {
 			decision.Reason = ReasonNoRecord
 		}
 		return Decision{Action: decision.Action, Reason: decision.Reason, Paths: decision.Paths}, err
 	}
-	unmet, err := in.Request.differences(in.Observed.Body)
+	whole, err := in.Observed.Whole()
+	if err != nil {
+		return Decision{}, unreadable(err)
+	}
+	unmet, err := in.Request.differences(whole)
 	if unmet = slices.DeleteFunc(unmet, func(d difference) bool { return d.withheld }); len(unmet) > 0 {
 		return Decision{Action: Put, Reason: ReasonDrift, Paths: pathsOf(unmet)}, nil
 	}

@@ -22,6 +22,8 @@ type Record struct {
 	Hash     string    `json:"-"`
 	Snapshot string    `json:"-"`
 	Recorded time.Time `json:"recorded,omitzero"`
+	// WholeHash covers the second GETs as well, if there were any. The snapshot is then that of the whole.
+	WholeHash string `json:"wholeHash,omitempty"`
 
 	// Known lists the declared values that Azure does not show, for a reason that we have seen.
 	Known []Difference `json:"known,omitempty"`
@@ -164,7 +166,7 @@ func (r *Record) Voided() Record {
 		void.Unanswered = r.unansweredAt(r.Write.Since)
 	}
 	void.Request, void.Rules, void.Hash, void.Snapshot, void.Recorded = "", "", "", "", time.Time{}
-	void.Write, void.BusySince = nil, time.Time{}
+	void.WholeHash, void.Write, void.BusySince = "", nil, time.Time{}
 	return void
 }
 

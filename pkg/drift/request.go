@@ -107,3 +107,6 @@ func (r *Request) hash(body []byte) (string, error) {
 }
 
 func unreadable(err error) error { return fmt.Errorf("the resource as Azure returns it is %w", err) }
+
+// Rules returns those that the request was made with.
+func (r *Request) Rules() *rules.Set { return r.rules }

@@ -95,7 +95,7 @@ func (r *Record) FailedAfter(before Record, failure Failure, now time.Time, peri
 	repair := r.LastPut.Reason == ReasonDrift || r.LastPut.Reason == ReasonRulesChanged || r.LastPut.Reason == ReasonRetest
 	if failure.Kind.refused() && repair && before.Request == r.LastPut.Request {
 		record.Request, record.Rules, record.Recorded = before.Request, before.Rules, before.Recorded
-		record.Hash, record.Snapshot = before.Hash, before.Snapshot
+		record.Hash, record.WholeHash, record.Snapshot = before.Hash, before.WholeHash, before.Snapshot
 	}
 	return record
 }

@@ -64,7 +64,7 @@ func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 	if ended := s.takeTurn(ctx, true); ended != nil {
 		return *ended
 	}
-	if ended := s.read(ctx, s.urgency); ended != nil {
+	if ended := s.readWhole(ctx); ended != nil {
 		return *ended
 	}
 	decision, err := drift.Preview(s.input())
@@ -104,10 +104,10 @@ func (s *syncStep) run(ctx context.Context) Result {
 		var ended *Result
 		switch decision.Action {
 		case drift.Read:
-			if s.earlier = s.reading.Body; s.earlier != nil {
+			if s.earlier, _ = s.reading.Whole(); s.earlier != nil {
 				s.urgency = arm.Immediate
 			}
-			ended = s.read(ctx, s.urgency)
+			ended = s.readWhole(ctx)
 		case drift.Poll:
 			ended = s.pollPut(ctx)
 		case drift.Put:
@@ -140,6 +140,18 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		return s.end(ctx, Waiting, decision.After, nil)
 	}
 	return s.end(ctx, Settled, decision.After, nil)
+}
+
+// readWhole returns nil if the step goes on. Only the first GET waits for quota, or the step might never get through them all.
+func (s *syncStep) readWhole(ctx context.Context) *Result {
+	if ended := s.read(ctx, s.urgency); ended != nil {
+		return ended
+	}
+	s.reading = s.reading.WithParts(s.ID, s.goal.Request.Rules(), func(child arm.ID) observe.Reading {
+		s.Client.Admit(child, arm.Reads, arm.Immediate)
+		return observe.Get(ctx, s.Client, child, s.APIVersion)
+	})
+	return nil
 }
 
 // put returns nil if the step goes on.

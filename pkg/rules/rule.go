@@ -39,6 +39,8 @@ type Rule struct {
 	// When, if set, ties Preserve to another field of the request.
 	When   *Condition
 	Origin Origin
+	// Get is the child that AlsoRead names, such as config/web.
+	Get string
 
 	segments []string
 	terms    *terms
@@ -75,6 +77,9 @@ func (c *Condition) Accepts(value string) bool {
 // String describes the rule on one line.
 func (r *Rule) String() string {
 	text := strings.TrimSpace(string(r.Kind) + " " + r.Path)
+	if r.Get != "" {
+		text += " from " + r.Get
+	}
 	if r.Override {
 		text += " override"
 	}
@@ -117,6 +122,9 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 	}
 	for _, state := range spec.SettledStates {
 		all = append(all, Rule{Kind: SettledState, Path: state.Value, Origin: at(state.Line)})
+	}
+	for _, read := range spec.AlsoRead {
+		all = append(all, Rule{Kind: AlsoRead, Path: read.At.Value, Get: read.Get, Origin: at(read.At.Line)})
 	}
 	if spec.AlwaysPut {
 		all = append(all, Rule{Kind: AlwaysPut, Origin: at(spec.AlwaysPutLine)})

@@ -36,6 +36,12 @@ type Rules struct {
 	// +optional
 	AlwaysPut bool `json:"alwaysPut,omitempty"`
 
+	// AlsoRead lists children whose GET shows what that of the resource hides.
+	// +kubebuilder:validation:MaxItems=4
+	// +listType=atomic
+	// +optional
+	AlsoRead []AlsoRead `json:"alsoRead,omitempty"`
+
 	Protocol `json:",inline"`
 }
 
@@ -67,4 +73,14 @@ type When struct {
 	// +listType=atomic
 	// +optional
 	OneOf []string `json:"oneOf,omitempty"`
+}
+
+// AlsoRead is a second GET.
+type AlsoRead struct {
+	// Get is the child's type and name, such as config/web.
+	// +kubebuilder:validation:Pattern=`^\w[\w-]{0,63}/\w[\w-]{0,63}$`
+	Get string `json:"get"`
+
+	// At is the object in the resource whose members are the child's properties.
+	At Pointer `json:"at"`
 }

@@ -217,6 +217,32 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  alsoRead:
+                    description: AlsoRead lists children whose GET shows what that
+                      of the resource hides.
+                    items:
+                      description: AlsoRead is a second GET.
+                      properties:
+                        at:
+                          description: At is the object in the resource whose members
+                            are the child's properties.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a JSON Pointer, such as /properties/state;
+                              within a name, write ~ as ~0 and / as ~1
+                            rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                        get:
+                          description: Get is the child's type and name, such as config/web.
+                          pattern: ^\w[\w-]{0,63}/\w[\w-]{0,63}$
+                          type: string
+                      required:
+                      - at
+                      - get
+                      type: object
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-type: atomic
                   alwaysPut:
                     description: AlwaysPut sends a PUT once per sync period, for a
                       type that has no GET or whose PUT is an action.

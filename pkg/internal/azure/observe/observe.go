@@ -16,7 +16,7 @@ import (
 // Reading is what one look at a resource has shown.
 type Reading struct {
 	drift.Observation
-	// Err is set unless the outcome is Found. It may quote secrets.
+	// Err is set unless the resource and all its parts were found. It may quote secrets.
 	Err error
 
 	tagged interface{ ETag() string }

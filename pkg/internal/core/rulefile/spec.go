@@ -14,6 +14,7 @@ type Spec struct {
 	Sensitive     []Text     `yaml:"sensitive,omitempty"`
 	SettledStates []Text     `yaml:"settledStates,omitempty"`
 	AlwaysPut     bool       `yaml:"alwaysPut,omitempty"`
+	AlsoRead      []AlsoRead `yaml:"alsoRead,omitempty"`
 	AlwaysPutLine int        `yaml:"-"`
 
 	Protocol `yaml:",inline"`
@@ -59,6 +60,7 @@ func (p *parser) specFields(spec *Spec) fields {
 		"unordered":     each(&spec.Unordered, p.path),
 		"sensitive":     each(&spec.Sensitive, p.path),
 		"settledStates": each(&spec.SettledStates, p.state),
+		"alsoRead":      each(&spec.AlsoRead, p.alsoRead),
 		"alwaysPut": func(node *yaml.Node) {
 			if p.boolean(node) {
 				spec.AlwaysPut, spec.AlwaysPutLine = true, node.Line

@@ -86,18 +86,24 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", held.Name, err)
 	}
-	observed, err := read(ctx, azure, held, g.Rules)
+	observed, err := read(ctx, azure, held, g.Rules, c.Record.WholeHash != "")
 	if err != nil {
 		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, g.Request, c.Baseline))
 	}
-	c.Rules, c.Desired, c.Observed = g.Rules, held.Body, observed.Body
+	whole, err := observed.Whole()
+	if err != nil {
+		return nil, fmt.Errorf("%s as Azure returns it is %w", held.ID, err)
+	}
+	if c.Rules, c.Desired, c.Observed = g.Rules, held.Body, whole; c.Record.Hash != "" && c.Record.WholeHash == "" {
+		c.Observed = observed.Body // The baseline has no second read to compare with.
+	}
 	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest(),
 		"The record was made under other rules. If the operator has a --rules-dir, pass the same one.")
 
 	decision, busy, err := replay.Settled(decide, drift.Input{
 		Request: g.Request, Record: c.Record, Observed: observed, Now: time.Now(),
 		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, Adopt: g.Adopt,
-		Learn: !held.NoLearning, Earlier: observed.Body, // One read is all that there is.
+		Learn: !held.NoLearning, Earlier: whole, // One read is all that there is.
 	})
 	c.noteIf(busy, busyNote)
 	c.conclude(decision)
@@ -116,13 +122,18 @@ func (c *Comparison) readRecord(held Held) {
 }
 
 // read fails unless the GET says what the operator would do.
-func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set) (drift.Observation, error) {
-	reading := observe.Get(ctx, azure, held.ID, held.APIVersion)
+func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set, partsNeeded bool) (drift.Observation, error) {
+	reading := observe.Get(ctx, azure, held.ID, held.APIVersion).WithParts(held.ID, set, func(child arm.ID) observe.Reading {
+		return observe.Get(ctx, azure, child, held.APIVersion)
+	})
 	switch {
-	case reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():
+	case reading.Outcome == drift.Found && reading.Err != nil && partsNeeded, reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():
 		return drift.Observation{}, reading.Err
 	case reading.Outcome != drift.Found && set.AlwaysPut():
 		return drift.Observation{Outcome: drift.NoGet}, nil
+	}
+	if reading.Err != nil {
+		reading.Parts = nil
 	}
 	return reading.Observation, nil
 }

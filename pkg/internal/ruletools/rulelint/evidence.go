@@ -25,7 +25,7 @@ type trial struct {
 func (l *linter) checkEvidence(entry *rulefile.Entry) {
 	removals := entry.Spec.Removals()
 	switch {
-	case len(removals) == 0 && len(entry.Spec.Sensitive) == 0 && !entry.Spec.AlwaysPut:
+	case len(removals) == 0 && len(entry.Spec.Sensitive) == 0 && len(entry.Spec.AlsoRead) == 0 && !entry.Spec.AlwaysPut:
 		l.problem(entry, entry.Line, "the entry holds no rule")
 		return
 	case len(entry.Cases) == 0:
@@ -52,6 +52,11 @@ func (l *linter) checkEvidence(entry *rulefile.Entry) {
 	}
 	if entry.Spec.AlwaysPut && !slices.ContainsFunc(trials, trial.putsUnchanged) {
 		l.problem(entry, entry.Spec.AlwaysPutLine, "alwaysPut needs a put case whose baseline and observed are equal")
+	}
+	for _, read := range entry.Spec.AlsoRead {
+		if !slices.ContainsFunc(trials, func(t trial) bool { return t.changesUnder(read.At) }) {
+			l.problem(entry, read.At.Line, "no case changes a value under %s, which alsoRead is to show", read.At.Value)
+		}
 	}
 	for _, path := range entry.Spec.Sensitive {
 		if !slices.ContainsFunc(trials, func(t trial) bool { return t.changesUnder(path) }) {

@@ -91,7 +91,7 @@ func (x *exchange) sawResource(r *resource, record drift.Record, seen *read) (dr
 	if apiVersion, _ := apiVersionOf(x.Request.URL); seen.observe(r.id).Outcome != drift.Found || apiVersion != record.APIVersion {
 		return record, false
 	}
-	next, learnt := x.baseline(r, record, seen.Body)
+	next, learnt := x.baseline(r, record, seen.observe(r.id))
 	// The caller may have taken the reply's word and never poll, and by its next PUT the URL may have expired.
 	if witnessed := learnt && next.Snapshot != "" && next.At(drift.StageRunning); witnessed && x.pollOnce(next) == armwire.Succeeded {
 		return next.Succeeded(x.now()), true
@@ -110,16 +110,17 @@ func (x *exchange) settle(r *resource, record drift.Record) drift.Record {
 		return record
 	}
 	x.offerShared(byCheck, target, live)
-	record, _ = x.baseline(r, record, live.Body)
+	record, _ = x.baseline(r, record, x.withParts(r.id, x.Rules.For(r.id.Type(), record.APIVersion), live))
 	return record
 }
 
 // baseline takes one if the request is at hand, and otherwise keeps the body until it is.
-func (x *exchange) baseline(r *resource, record drift.Record, body []byte) (drift.Record, bool) {
+func (x *exchange) baseline(r *resource, record drift.Record, observed drift.Observation) (drift.Record, bool) {
+	body := observed.Body
 	if record.Spoiled(body) {
 		return record.Voided(), true
 	}
-	if settled, ok := x.settlePending(r, record, body); ok {
+	if settled, ok := x.settlePending(r, record, observed); ok {
 		return settled, true
 	}
 	if x.NoSnapshots {

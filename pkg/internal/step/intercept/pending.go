@@ -37,7 +37,7 @@ func (r *resource) dropPending() {
 }
 
 // settlePending returns the record with a baseline, if the body reflects the pending request.
-func (x *exchange) settlePending(r *resource, record drift.Record, body []byte) (settled drift.Record, ok bool) {
+func (x *exchange) settlePending(r *resource, record drift.Record, observed drift.Observation) (settled drift.Record, ok bool) {
 	if r.pending == nil || !record.At(drift.StageSucceeded) {
 		return record, false
 	}
@@ -49,8 +49,8 @@ func (x *exchange) settlePending(r *resource, record drift.Record, body []byte) 
 		}
 		request, err := drift.NewRequest(x.Key, r.pending.rules, drift.Desired{ID: r.id.String(), APIVersion: r.pending.apiVersion, Body: sent})
 		if err == nil {
-			settled, ok = request.Settle(record, body, x.now())
+			settled, ok = request.SettleOn(record, observed, x.now())
 		}
-	}, body, body)
+	}, observed.Body, observed.Body)
 	return settled, ok
 }

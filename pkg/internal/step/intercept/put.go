@@ -142,7 +142,8 @@ func (c *check) operationSucceeded() bool {
 }
 
 func (c *check) observe(ctx context.Context) {
-	c.earlier, c.observed = c.observed.Body, drift.Observation{Outcome: drift.Unavailable}
+	c.earlier, _ = c.observed.Whole()
+	c.observed = drift.Observation{Outcome: drift.Unavailable}
 	if c.live = c.takeShared(byCaller); c.live == nil {
 		var err error
 		if c.live, err = c.fetch(c.Request.URL); err != nil {
@@ -150,7 +151,7 @@ func (c *check) observe(ctx context.Context) {
 			return
 		}
 	}
-	c.observed = c.live.observe(c.resource.id)
+	c.observed = c.withParts(c.resource.id, c.rules, c.live)
 }
 
 // throttled reports whether the check's GET got a 429, which the caller gets too. To answer it with a PUT would spend the scarcer quota.

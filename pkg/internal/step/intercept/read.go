@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/internal/azure/armwire"
 	"github.com/putless/putless/pkg/internal/azure/httpbody"
 	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // read is a response held in memory.
@@ -60,6 +61,17 @@ func (r *read) observe(id arm.ID) drift.Observation {
 		return drift.Observation{Outcome: drift.Unavailable}
 	}
 	return observe.Reply(id, r.Response).Observation
+}
+
+// withParts observes a read, and sends the second GETs that the rules ask for.
+func (x *exchange) withParts(id arm.ID, set *rules.Set, first *read) drift.Observation {
+	return observe.Reading{Observation: first.observe(id)}.WithParts(id, set, func(child arm.ID) observe.Reading {
+		second, err := x.fetch(x.onARM(&url.URL{Path: child.String(), RawQuery: first.URL.RawQuery}))
+		if err != nil || second.observe(child).Outcome == drift.Unavailable {
+			return observe.Failure(child, errors.Join(err, observe.ErrAnotherResource))
+		}
+		return observe.Reply(child, second.Response)
+	}).Observation
 }
 
 // response plays the read back as the answer to a request.

@@ -1,0 +1,136 @@
+package drift
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
+)
+
+// Part is the outcome of a second GET, which an alsoRead rule asks for.
+type Part struct {
+	// At is the object in the resource whose members are the properties in Body.
+	At      string
+	Outcome Outcome
+	Body    []byte
+}
+
+// Whole returns the body with the values of its parts in their places.
+func (o Observation) Whole() ([]byte, error) {
+	if len(o.Parts) == 0 {
+		return o.Body, nil
+	}
+	whole, err := jsonutil.Decode(o.Body)
+	if err != nil {
+		return nil, errors.New("not valid JSON")
+	}
+	for _, part := range o.Parts {
+		decoded, err := jsonutil.Decode(part.Body)
+		if err != nil {
+			return nil, errors.New("not valid JSON in its second read")
+		}
+		second, _ := decoded.(map[string]any)
+		properties, _ := second["properties"].(map[string]any)
+		maps.DeleteFunc(properties, func(_ string, value any) bool { return value == nil })
+		maps.Copy(objectAt(whole, part.At), properties)
+	}
+	return jsonutil.Encode(whole)
+}
+
+// objectAt makes the objects on the way where there are none. Like a rule's path, the pointer ignores letter case.
+func objectAt(tree any, pointer string) map[string]any {
+	object, ok := tree.(map[string]any)
+	if !ok {
+		return map[string]any{}
+	}
+	for name := range jsontext.Pointer(pointer).Tokens() {
+		for spelling := range object {
+			if _, exact := object[name]; !exact && strings.EqualFold(spelling, name) {
+				name = spelling
+			}
+		}
+		if _, isObject := object[name].(map[string]any); !isObject {
+			object[name] = map[string]any{}
+		}
+		object = object[name].(map[string]any)
+	}
+	return object
+}
+
+// provenParts lets a resource do without a part that ARM refuses, as under an older role, unless its baseline has one.
+func (in *Input) provenParts() Observation {
+	observed := in.Observed
+	switch {
+	case !slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome != Found }):
+		return observed
+	case slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome == Unavailable }),
+		in.Record.WholeHash != "" && in.recordReason() == "" && in.dueReason() == "":
+		return Observation{Outcome: Unavailable}
+	}
+	observed.Parts = nil
+	return observed
+}
+
+// assemble makes the whole the observed body. A baseline that was taken without the parts is compared without them.
+func (f *facts) assemble() {
+	f.first = f.Observed.Body
+	if len(f.Observed.Parts) == 0 {
+		return
+	}
+	whole, err := f.Observed.Whole()
+	if err != nil {
+		f.fail(unreadable(err))
+		return
+	}
+	if f.whole = whole; !f.baselineLacksParts() {
+		f.Observed.Body = whole
+	}
+}
+
+func (f *facts) baselineLacksParts() bool {
+	return f.whole != nil && f.Record.Hash != "" && f.Record.WholeHash == "" && f.Request.Vouched(f.Record)
+}
+
+// wholeHash is "" if there was no second read.
+func (f *facts) wholeHash() string {
+	if f.whole == nil {
+		return ""
+	}
+	hash, err := f.Request.hash(f.whole)
+	f.fail(err)
+	return hash
+}
+
+// stamp makes the observation the record's baseline.
+func (f *facts) stamp(record *Record) {
+	record.Hash, record.WholeHash, record.Snapshot = f.hash(), f.wholeHash(), f.Request.key.Snapshot(f.wholeOrFirst())
+}
+
+func (f *facts) wholeOrFirst() []byte {
+	if f.whole != nil {
+		return f.whole
+	}
+	return f.Observed.Body
+}
+
+func (f *facts) unmetInWhole() []difference {
+	unmet, err := f.Request.differences(f.wholeOrFirst())
+	f.fail(err)
+	return unmet
+}
+
+// newSecondRead repairs a declared value that had drifted out of sight, before the second read joins the baseline.
+func newSecondRead(f *facts) *Decision {
+	if !f.baselineLacksParts() || f.Record.LastPut != nil && f.Record.LastPut.Reason == ReasonRulesChanged && f.Record.Retry == nil {
+		return nil // A value that has outlasted such a PUT is Azure's own spelling.
+	}
+	shown := without(f.unmetInWhole(), slices.Concat(digestsOf(f.Record.Known), digestsOf(f.unmet())))
+	if shown = slices.DeleteFunc(shown, func(d difference) bool { return d.absent || d.withheld }); len(shown) == 0 {
+		return nil
+	}
+	return f.put(ReasonRulesChanged, pathsOf(shown))
+}

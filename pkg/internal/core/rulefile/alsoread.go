@@ -1,0 +1,33 @@
+package rulefile
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// AlsoRead names a child whose GET shows what that of its parent hides.
+type AlsoRead struct {
+	Get string `yaml:"get"`
+	At  Text   `yaml:"at"`
+}
+
+// childSyntax leaves no room for a query, an escape or a step upwards.
+var childSyntax = regexp.MustCompile(`^\w[\w-]{0,63}/\w[\w-]{0,63}$`)
+
+func (p *parser) alsoRead(node *yaml.Node) (rule AlsoRead, ok bool) {
+	before := len(p.problems)
+	p.mapping(node, fields{
+		"get": func(n *yaml.Node) { rule.Get, _ = p.text(n, "a child's type and name, such as config/web") },
+		"at":  func(n *yaml.Node) { rule.At, _ = p.path(n) },
+	})
+	switch {
+	case len(p.problems) > before:
+	case !childSyntax.MatchString(rule.Get):
+		p.problem(node, "alsoRead needs get, with a child's type and name such as config/web, and has %.80q", rule.Get)
+	case rule.At.Value == "" || strings.Contains(rule.At.Value, "*"):
+		p.problem(node, "alsoRead needs at, with a path that has no *, such as /properties/siteConfig")
+	}
+	return rule, len(p.problems) == before
+}
