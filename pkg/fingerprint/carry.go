@@ -4,11 +4,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // Preserves reports whether a PUT must be built from the live body, because a preserve rule may apply.
-func (m *Mask) Preserves() bool { return m.root.cursor.PreservesBelow() }
+func (m *Mask) Preserves() bool {
+	return m.root.cursor.PreservesBelow() && slices.ContainsFunc(m.set.Rules(), m.mayPreserve)
+}
+
+// mayPreserve rules out a condition that the request fails, unless that depends on an array element.
+func (m *Mask) mayPreserve(rule rules.Rule) bool {
+	if rule.When == nil || rulefile.IsGlob(rule.When.Path) {
+		return rule.Kind == rules.Preserve
+	}
+	d := m.root.declared
+	for _, name := range rulefile.Segments(rule.When.Path) {
+		if d.hasValue() && d.isArray() {
+			return true
+		}
+		d = d.member(name)
+	}
+	return d.satisfies(rule.When)
+}
 
 // Carry returns the request with the live values that preserve rules cover copied in. It returns nil if there are none.
 func (m *Mask) Carry(live []byte) ([]byte, error) {
@@ -73,7 +92,7 @@ func carryMembers(at *place, request, live map[string]any) (map[string]any, bool
 }
 
 func carryElements(at *place, request, live []any) ([]any, bool) {
-	pairs, _ := pairElements(request, live)
+	pairs, _ := pairElements(request, live, at.key())
 	declaredAt := make(map[int]int, len(pairs))
 	for declared, current := range pairs {
 		declaredAt[current] = declared

@@ -6,6 +6,7 @@ import (
 
 	"github.com/putless/putless/pkg/internal/core/membername"
 	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // maxAnonymous bounds the search among array elements that have no identity, and so keeps time linear.
@@ -22,6 +23,7 @@ type declared struct {
 	all       *declared            // the elements taken together
 	named     map[string]*declared // the elements by identity
 	anonymous []*declared          // the elements that have none
+	by        []string             // the key with which those two were built
 }
 
 func (d *declared) with(value any) *declared {
@@ -36,7 +38,7 @@ func (d *declared) index() {
 	if d.members != nil {
 		return
 	}
-	d.members, d.named = map[string]*declared{}, map[string]*declared{}
+	d.members = map[string]*declared{}
 	for _, value := range d.values {
 		switch v := value.(type) {
 		case map[string]any:
@@ -47,14 +49,31 @@ func (d *declared) index() {
 		case []any:
 			for _, element := range v {
 				d.all = d.all.with(element)
-				if ids := identities(element); len(ids) > 0 {
-					d.named[ids[0]] = d.named[ids[0]].with(element)
-				} else {
-					d.anonymous = append(d.anonymous, &declared{values: []any{element}})
-				}
 			}
 		}
 	}
+}
+
+func (d *declared) identify(by []string) {
+	if d.named != nil && slices.Equal(d.by, by) {
+		return
+	}
+	d.named, d.anonymous, d.by = map[string]*declared{}, nil, by
+	if d.index(); d.all == nil {
+		return
+	}
+	for _, element := range d.all.values {
+		if ids := identities(element, by); len(ids) > 0 {
+			d.named[ids[0]] = d.named[ids[0]].with(element)
+		} else {
+			d.anonymous = append(d.anonymous, &declared{values: []any{element}})
+		}
+	}
+}
+
+func (d *declared) satisfies(condition *rules.Condition) bool {
+	text, ok := scalarText(d.only())
+	return ok && condition.Accepts(text)
 }
 
 func (d *declared) member(name string) *declared {
@@ -78,12 +97,12 @@ func (d *declared) elements() *declared {
 }
 
 // counterpart finds the declared element that a live one came from, or nil.
-func (d *declared) counterpart(live any) *declared {
+func (d *declared) counterpart(live any, by []string) *declared {
 	if d == nil {
 		return nil
 	}
-	d.index()
-	for _, id := range identities(live) {
+	d.identify(by)
+	for _, id := range identities(live, by) {
 		if found := d.named[id]; found != nil {
 			return found
 		}
@@ -136,7 +155,7 @@ func IsIdentity(member string) bool { return slices.Contains(identityNames, memb
 
 // ElementName returns the name, in lower case, by which a preserve rule can pick a decoded array element, or "".
 func ElementName(element any) string {
-	ids := identities(element)
+	ids := identities(element, nil)
 	if len(ids) == 0 {
 		return ""
 	}
@@ -144,13 +163,16 @@ func ElementName(element any) string {
 	return name
 }
 
-// identities lists the ways to recognize an array element, best first.
-func identities(element any) []string {
+// identities lists the ways to recognize an array element, best first. One that lacks part of its key still has its name.
+func identities(element any, by []string) []string {
 	if text, ok := scalarText(element); ok {
 		return []string{"=" + strings.ToLower(text)}
 	}
 	object, _ := element.(map[string]any)
 	var ids []string
+	if key := elementKey(element, by); key != "" {
+		ids = append(ids, key)
+	}
 	for _, name := range identityNames {
 		if text, ok := object[name].(string); ok {
 			ids = append(ids, name+"="+strings.ToLower(text))

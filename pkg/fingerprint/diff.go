@@ -45,7 +45,7 @@ func (m *Mask) Diff(before, after []byte) ([]Change, error) {
 			next[path.Parent()]++
 			path = path.Parent().AppendToken(strconv.Itoa(index))
 		}
-		if path = m.enclosingSet(path, old); !seen[path] {
+		if path = m.enclosingSet(path, old, current); !seen[path] {
 			seen[path] = true
 			changes = appendLeaves(changes, path, lookup(old, path), lookup(current, path))
 		}
@@ -54,15 +54,17 @@ func (m *Mask) Diff(before, after []byte) ([]Change, error) {
 	return changes, nil
 }
 
-// enclosingSet cuts a path at the first unordered array, in which an index means nothing.
-func (m *Mask) enclosingSet(path jsontext.Pointer, tree any) jsontext.Pointer {
+// enclosingSet cuts a path at the first array in which an index means nothing: a set, or a keyed one whose keys have changed.
+func (m *Mask) enclosingSet(path jsontext.Pointer, old, current any) jsontext.Pointer {
 	cursor, prefix := m.root.cursor, jsontext.Pointer("")
 	for segment := range path.Tokens() {
 		if cursor = cursor.Step(segment); cursor.Empty() {
 			break
 		}
-		prefix, tree = prefix.AppendToken(segment), child(tree, segment)
-		if _, isArray := tree.([]any); isArray && cursor.Has(rules.Unordered) {
+		prefix, old, current = prefix.AppendToken(segment), child(old, segment), child(current, segment)
+		before, isArray := old.([]any)
+		after, _ := current.([]any)
+		if by := cursor.Key(); isArray && (by == nil && cursor.Has(rules.Unordered) || by != nil && !sameKeys(before, after, by)) {
 			return prefix
 		}
 	}

@@ -39,8 +39,10 @@ func (m *Mask) Hidden(before, after []byte) ([]HiddenChange, error) {
 		if change.New == nil {
 			tree = trees[0]
 		}
-		rule, outright := m.ruleAt(path, tree)
-		counts := slices.ContainsFunc(counted, func(c Change) bool { return jsontext.Pointer(c.Path).Contains(path) })
+		rule, outright, array := m.ruleAt(path, tree)
+		counts := slices.ContainsFunc(counted, func(c Change) bool {
+			return jsontext.Pointer(c.Path).Contains(path) || array != "" && array.Contains(jsontext.Pointer(c.Path))
+		})
 		if rule != nil && (outright || !counts) {
 			hidden = append(hidden, HiddenChange{Change: change, Rule: *rule})
 		}
@@ -49,11 +51,12 @@ func (m *Mask) Hidden(before, after []byte) ([]HiddenChange, error) {
 }
 
 // ruleAt finds the rule that hides a path outright or, failing that, one that excuses some changes to it.
-func (m *Mask) ruleAt(path jsontext.Pointer, tree any) (rule *rules.Rule, outright bool) {
-	at := m.root
+// If that rule is about an array, it may give the elements other indexes, so the array's path is returned too.
+func (m *Mask) ruleAt(path jsontext.Pointer, tree any) (rule *rules.Rule, outright bool, array jsontext.Pointer) {
+	at, prefix := m.root, jsontext.Pointer("")
 	for segment := range path.Tokens() {
 		_, inArray := tree.([]any)
-		tree = child(tree, segment)
+		prefix, tree = prefix.AppendToken(segment), child(tree, segment)
 		index, _ := strconv.Atoi(segment)
 		switch {
 		case !inArray:
@@ -67,22 +70,25 @@ func (m *Mask) ruleAt(path jsontext.Pointer, tree any) (rule *rules.Rule, outrig
 			break
 		}
 		if hides := at.hiddenBy(); hides != nil {
-			return hides, true
+			return hides, true, ""
 		}
 		if excuses := at.excusedBy(); excuses != nil {
-			rule = excuses
+			rule, array = excuses, ""
+			if _, isArray := tree.([]any); isArray {
+				array = prefix
+			}
 		}
 	}
-	return rule, false
+	return rule, false, array
 }
 
-// excusedBy returns a rule under which a value may grow, be reordered, or gain and lose entries.
+// excusedBy returns a rule under which a value may grow, be reordered or spelt another way, or gain and lose entries.
 func (p *place) excusedBy() *rules.Rule {
 	if floor := p.flooredBy(); floor != nil {
 		return floor
 	}
 	for rule := range p.cursor.Rules() {
-		if rule.Kind == rules.Unordered {
+		if rule.Kind == rules.Unordered || rule.Kind == rules.Keyed || rule.Kind == rules.Instant {
 			return rule
 		}
 	}

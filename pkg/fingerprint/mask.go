@@ -12,6 +12,7 @@ import (
 // It is not safe for concurrent use.
 type Mask struct {
 	request []byte
+	set     *rules.Set
 	root    *place
 }
 
@@ -26,7 +27,7 @@ func NewMask(set *rules.Set, request []byte) (*Mask, error) {
 		return nil, err
 	}
 	root := &place{cursor: set.Root(), declared: &declared{values: []any{tree}}, followRequest: namesBookkeeping(tree)}
-	return &Mask{request: canonical, root: root}, nil
+	return &Mask{request: canonical, set: set, root: root}, nil
 }
 
 // Request returns the request with key order, spacing, escapes and number spelling evened out, and nothing else.

@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/internal/core/membername"
 	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/rules"
 )
 
 const (
@@ -122,7 +123,13 @@ func (n *normalizer) value(at *place, in setting) error {
 	}
 	switch raw.Kind() {
 	case '"':
-		n.text(raw, in.fold)
+		isInstant := at != nil && at.cursor.Has(rules.Instant)
+		if isInstant {
+			n.out, isInstant = appendInstant(n.out, raw)
+		}
+		if !isInstant {
+			n.text(raw, in.fold)
+		}
 	case '0':
 		n.out = appendNumber(n.out, raw)
 	default:
@@ -190,7 +197,10 @@ func (n *normalizer) container(kind jsontext.Kind, at *place, in setting) error 
 	}
 
 	if items := n.items[first:]; len(items) > 0 {
-		if kind == '{' || at.unordered() {
+		switch {
+		case kind == '[' && at.key() != nil:
+			n.sortByKey(items, at.key())
+		case kind == '{' || at.unordered():
 			n.sort(items)
 		}
 		n.out = n.out[:len(n.out)-1]
@@ -238,7 +248,7 @@ func (n *normalizer) member(parent *place, in setting) (bool, error) {
 		return false, nil
 	case string(value) == "{}" || string(value) == "[]":
 		// Otherwise adding the first hidden tag would change the hash, by creating the tags object.
-		return at == nil || at.cursor.HidesEntries() == nil, nil
+		return at.countsWhenEmpty(), nil
 	}
 	return true, nil
 }
@@ -266,6 +276,9 @@ func (in setting) member(named membername.Kind) setting {
 func (n *normalizer) element(index int, parent *place, in setting) (bool, error) {
 	inside := setting{depth: in.depth, userData: in.userData, envelope: true}
 	at := parent.element(index)
+	if parent.pairsElements() && parent.cursor.OnlyChooses() && at.hiddenBy() == nil {
+		return n.unlessChosen(index, parent, at, inside)
+	}
 	if parent.pairsElements() {
 		// What the rules say depends on the element's name, which may come last: look ahead.
 		raw, err := n.decoder.ReadValue()
@@ -286,6 +299,20 @@ func (n *normalizer) element(index int, parent *place, in setting) (bool, error)
 		return false, n.skip(inside)
 	}
 	return true, n.value(at, inside)
+}
+
+// unlessChosen appends an element as if no rule chose among them, and takes a closer look only at one that may be chosen.
+func (n *normalizer) unlessChosen(index int, parent, at *place, in setting) (bool, error) {
+	unread, start := n.decoder.UnreadBuffer(), n.decoder.InputOffset()
+	if err := n.value(at, in); err != nil {
+		return false, err
+	}
+	raw := bytes.TrimLeft(unread[:n.decoder.InputOffset()-start], ", \t\r\n")
+	if n.folded = textutil.AppendLower(n.folded[:0], raw); !at.cursor.MayChoose(n.folded) {
+		return true, nil
+	}
+	live, err := jsonutil.Decode(raw)
+	return parent.pairedElement(index, live).preservedBy() == nil, err
 }
 
 // skip passes over a value, to which the depth limit applies all the same: rules must not decide what is readable.
@@ -316,12 +343,15 @@ func (n *normalizer) spanFrom(start int) span {
 
 // sort puts adjacent items of the output in byte order.
 func (n *normalizer) sort(items []span) {
-	compare := func(a, b span) int {
+	n.sortFunc(items, func(a, b span) int {
 		if a.prefix != b.prefix {
 			return cmp.Compare(a.prefix, b.prefix)
 		}
 		return bytes.Compare(n.out[a.start:a.end], n.out[b.start:b.end])
-	}
+	})
+}
+
+func (n *normalizer) sortFunc(items []span, compare func(a, b span) int) {
 	if slices.IsSortedFunc(items, compare) {
 		return
 	}

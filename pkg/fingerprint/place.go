@@ -14,10 +14,14 @@ type place struct {
 	declared *declared
 	// foreign marks an array element that the request does not list.
 	foreign bool
+	// live is the array element as Azure returns it, if it was entered by its content.
+	live any
 	// ignoredBy is the ignore rule at or above this place.
 	ignoredBy *rules.Rule
 	// followRequest keeps places alive for all that is declared, with or without rules.
 	followRequest bool
+	// inRequest means that the body is the request itself.
+	inRequest bool
 }
 
 func (p *place) enter(cursor rules.Cursor, d *declared) *place {
@@ -33,7 +37,7 @@ func (p *place) enter(cursor rules.Cursor, d *declared) *place {
 			ignoredBy = rule
 		}
 	}
-	return &place{parent: p, cursor: cursor, declared: d, ignoredBy: ignoredBy, followRequest: p.followRequest}
+	return &place{parent: p, cursor: cursor, declared: d, ignoredBy: ignoredBy, followRequest: p.followRequest, inRequest: p.inRequest}
 }
 
 func (p *place) member(name string) *place {
@@ -58,20 +62,25 @@ func (p *place) element(index int) *place {
 // pairsElements reports whether a preserve rule needs to know which declared element a live one is.
 func (p *place) pairsElements() bool { return p != nil && p.cursor.PreservesBelow() }
 
-// pairedElement enters an array element by its content. A rule can then name it by index or by name.
+// pairedElement enters an array element by its content. A rule can then name it by index, by name or by key.
 func (p *place) pairedElement(index int, live any) *place {
 	names := []string{strconv.Itoa(index)}
 	if name := ElementName(live); name != "" {
 		names = append(names, name)
 	}
-	d := p.declared.counterpart(live)
+	if by := p.key(); len(by) == 1 {
+		if name, ok := scalarText(memberOf(live, by[0])); ok {
+			names = append(names, name)
+		}
+	}
+	d := p.declared.counterpart(live, p.key())
 	foreign := d == nil
 	if foreign {
 		d = p.declared.elements()
 	}
 	child := p.enter(p.cursor.Step(names...), d)
 	if child != nil {
-		child.foreign = foreign
+		child.foreign, child.live = foreign, live
 	}
 	return child
 }
@@ -83,7 +92,7 @@ func (p *place) preservedBy() *rules.Rule {
 	}
 	leftOut := p.declared == nil || p.foreign
 	for rule := range p.cursor.Rules() {
-		if rule.Kind == rules.Preserve && (leftOut || rule.Override && !rule.IfGreater) && p.satisfies(rule.When) {
+		if rule.Kind == rules.Preserve && (leftOut || rule.Override && !rule.IfGreater) && p.satisfies(rule.When) && p.chosenBy(rule.Where) {
 			return rule
 		}
 	}
@@ -96,7 +105,7 @@ func (p *place) flooredBy() *rules.Rule {
 		return nil
 	}
 	for rule := range p.cursor.Rules() {
-		if rule.IfGreater && ordinal(p.declared.only()) != nil && p.satisfies(rule.When) {
+		if rule.IfGreater && ordinal(p.declared.only()) != nil && p.satisfies(rule.When) && p.chosenBy(rule.Where) {
 			return rule
 		}
 	}
@@ -123,8 +132,42 @@ func (p *place) satisfies(condition *rules.Condition) bool {
 	for _, name := range down {
 		d = d.member(name)
 	}
-	text, ok := scalarText(d.only())
-	return ok && condition.Accepts(text)
+	return d.satisfies(condition)
+}
+
+// chosenBy reports whether the array element at or above this place is one that the selector looks for.
+func (p *place) chosenBy(selector *rules.Selector) bool {
+	if selector == nil {
+		return true
+	}
+	up, down := selector.Route()
+	for range up {
+		p = p.parent
+	}
+	value := p.live
+	for _, name := range down {
+		value = memberOf(value, name)
+	}
+	text, ok := scalarText(value)
+	return ok && selector.Accepts(text)
+}
+
+// countsWhenEmpty is false for a collection that hidden entries alone could bring about.
+// A request that declares an empty array still rules out the elements that no selector chooses.
+func (p *place) countsWhenEmpty() bool {
+	if p == nil {
+		return true
+	}
+	rule := p.cursor.HidesEntries()
+	return rule == nil || p.inRequest && rule.Where != nil
+}
+
+// key returns the members by which a keyed rule matches the elements here, or nil.
+func (p *place) key() []string {
+	if p == nil {
+		return nil
+	}
+	return p.cursor.Key()
 }
 
 func (p *place) unordered() bool { return p != nil && p.cursor.Has(rules.Unordered) }

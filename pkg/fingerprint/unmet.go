@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/rules"
 )
 
 // maxPathBytes keeps one long key from being copied into the path of everything below it.
@@ -16,7 +18,9 @@ const maxPathBytes = 512
 // Unmet lists the declared values that a body does not show, and the extra elements of declared arrays.
 // Old is what is declared and New what the body has. Letter case, location spelling, number against string and order are forgiven.
 func (m *Mask) Unmet(body []byte) ([]Change, error) {
-	want, err := m.Tree(m.request)
+	root := *m.root
+	root.inRequest = true
+	want, err := (&Mask{root: &root}).Tree(m.request)
 	if err != nil {
 		return nil, err
 	}
@@ -25,14 +29,14 @@ func (m *Mask) Unmet(body []byte) ([]Change, error) {
 		return nil, err
 	}
 	c := comparison{explain: true}
-	c.value("", "", want, got)
+	c.value(m.root.cursor, "", "", want, got)
 	return c.unmet, nil
 }
 
 // shows reports whether got holds all that want declares.
 func shows(got, want any) bool {
 	var c comparison
-	c.value("", "", want, got)
+	c.value(rules.Cursor{}, "", "", want, got)
 	return len(c.unmet) == 0
 }
 
@@ -55,7 +59,7 @@ func (c *comparison) below(path jsontext.Pointer, segment string) jsontext.Point
 }
 
 // value compares the declared value that goes by name.
-func (c *comparison) value(path jsontext.Pointer, name string, want, got any) {
+func (c *comparison) value(cursor rules.Cursor, path jsontext.Pointer, name string, want, got any) {
 	if want == nil || !c.explain && len(c.unmet) > 0 {
 		return
 	}
@@ -64,12 +68,12 @@ func (c *comparison) value(path jsontext.Pointer, name string, want, got any) {
 		// An empty object declares nothing, unless its key carries the meaning, as in userAssignedIdentities.
 		mayBeAbsent := len(declared) > 0 || !isARMID([]byte(name))
 		if live, ok := got.(map[string]any); ok || got == nil && mayBeAbsent {
-			c.members(path, declared, live)
+			c.members(cursor, path, declared, live)
 			return
 		}
 	case []any:
 		if live, ok := got.([]any); ok || got == nil {
-			c.elements(path, name, declared, live)
+			c.elements(cursor, path, name, declared, live)
 			return
 		}
 	default:
@@ -80,31 +84,32 @@ func (c *comparison) value(path jsontext.Pointer, name string, want, got any) {
 	c.report(path, want, got)
 }
 
-func (c *comparison) members(path jsontext.Pointer, want, got map[string]any) {
+func (c *comparison) members(cursor rules.Cursor, path jsontext.Pointer, want, got map[string]any) {
 	spelling := spellings(got)
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		live, ok := got[name]
 		if other, found := spelling[strings.ToLower(name)]; !ok && found {
 			live = got[other]
 		}
-		c.value(c.below(path, name), name, want[name], live)
+		c.value(cursor.Step(name), c.below(path, name), name, want[name], live)
 	}
 }
 
 // elements walks no pair twice for one answer, which would take time exponential in the depth.
-func (c *comparison) elements(path jsontext.Pointer, name string, want, got []any) {
-	pairs, extra := pairElements(want, got)
+func (c *comparison) elements(cursor rules.Cursor, path jsontext.Pointer, name string, want, got []any) {
+	by := cursor.Key()
+	pairs, extra := pairElements(want, got, by)
 	for index, declared := range want {
-		at := c.below(path, strconv.Itoa(index))
+		at, inside := c.below(path, strconv.Itoa(index)), cursor.Step(strconv.Itoa(index))
 		match, paired := pairs[index]
 		switch {
-		case paired && hasName(declared):
-			c.value(at, name, declared, got[match])
+		case paired && hasName(declared, by):
+			c.value(inside, at, name, declared, got[match])
 		case paired:
 			continue // It was paired because it has all the declared values, so there is no difference to report.
-		case len(extra) > 0 && !hasName(declared) && (c.explain || len(identities(declared)) > 0):
+		case len(extra) > 0 && !hasName(declared, by) && (c.explain || len(identities(declared, by)) > 0):
 			// It has no name or ID, so compare it with the next unpaired live element, and report the values that differ.
-			c.value(at, name, declared, got[extra[0]])
+			c.value(inside, at, name, declared, got[extra[0]])
 			extra = extra[1:]
 		case declared != nil:
 			c.report(at, declared, nil)
@@ -115,16 +120,16 @@ func (c *comparison) elements(path jsontext.Pointer, name string, want, got []an
 	}
 }
 
-func hasName(element any) bool {
+func hasName(element any, by []string) bool {
 	_, isObject := element.(map[string]any)
-	return isObject && len(identities(element)) > 0
+	return isObject && len(identities(element, by)) > 0
 }
 
 // pairElements maps the indexes of declared elements to those of live ones, and lists the live ones left over.
-func pairElements(want, got []any) (pairs map[int]int, extra []int) {
+func pairElements(want, got []any, by []string) (pairs map[int]int, extra []int) {
 	byIdentity := map[string][]int{}
 	for index, element := range got {
-		for _, id := range identities(element) {
+		for _, id := range identities(element, by) {
 			byIdentity[id] = append(byIdentity[id], index)
 		}
 	}
@@ -132,7 +137,7 @@ func pairElements(want, got []any) (pairs map[int]int, extra []int) {
 	taken := make([]bool, len(got))
 	for index, element := range want {
 		match := -1
-		if ids := identities(element); len(ids) > 0 {
+		if ids := identities(element, by); len(ids) > 0 {
 			for candidates := byIdentity[ids[0]]; len(candidates) > 0 && match < 0; candidates = candidates[1:] {
 				if !taken[candidates[0]] {
 					match, byIdentity[ids[0]] = candidates[0], candidates[1:]

@@ -20,7 +20,9 @@ type node struct {
 	alone    Cursor // spares an allocation on most steps
 
 	preservesBelow bool
-	hidesEntries   *Rule
+	// pairsBelow leaves out the rules that only choose whole elements of this array.
+	pairsBelow   bool
+	hidesEntries *Rule
 }
 
 func newNode() *node {
@@ -32,6 +34,8 @@ func newNode() *node {
 func (n *node) add(rule *Rule) {
 	for i, segment := range rule.segments {
 		n.preservesBelow = n.preservesBelow || rule.Kind == Preserve
+		choosesHere := rule.Where != nil && rule.Where.up == 0 && !rule.IfGreater && i == len(rule.segments)-1
+		n.pairsBelow = n.pairsBelow || rule.Kind == Preserve && !choosesHere
 		entry := rulefile.IsGlob(segment) || i > 0 && rule.segments[i-1] == "tags"
 		if i == len(rule.segments)-1 && entry && n.glob == "" && (rule.Kind == Ignore || rule.Kind == Preserve) {
 			n.hidesEntries = rule

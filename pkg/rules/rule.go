@@ -19,6 +19,10 @@ const (
 	Preserve Kind = "preserve"
 	// Unordered treats an array as a set.
 	Unordered Kind = "unordered"
+	// Keyed matches the elements of an array by some of their members, in any order.
+	Keyed Kind = "keyed"
+	// Instant takes two spellings of one point in time as equal.
+	Instant Kind = "instants"
 	// Sensitive masks a value wherever values are shown.
 	Sensitive Kind = "sensitive"
 	// SettledState names a provisioningState at which a resource rests.
@@ -37,7 +41,11 @@ type Rule struct {
 	// IfGreater narrows Override to a live number or version that exceeds the declared one.
 	IfGreater bool
 	// When, if set, ties Preserve to another field of the request.
-	When   *Condition
+	When *Condition
+	// Where, if set, narrows Preserve to some elements of an array.
+	Where *Selector
+	// By names the members that make up the key of a Keyed array.
+	By     []string
 	Origin Origin
 	// Get is the child that AlsoRead names, such as config/web.
 	Get string
@@ -86,6 +94,12 @@ func (r *Rule) String() string {
 	if r.IfGreater {
 		text += " if greater"
 	}
+	if len(r.By) > 0 {
+		text += " by " + strings.Join(r.By, ", ")
+	}
+	if r.Where != nil {
+		text += " " + r.Where.String()
+	}
 	if r.When != nil {
 		text += " when " + r.When.Path
 		if len(r.When.OneOf) > 0 {
@@ -108,6 +122,7 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 	for _, p := range spec.Preserve {
 		rule := onPath(Preserve, p.Path)
 		rule.Override, rule.IfGreater = p.Override, p.IfGreater
+		rule.Where = newSelector(p.Path.Value, p.Where)
 		if p.When != nil {
 			up, down := rulefile.Route(p.Path.Value, p.When.Path.Value)
 			rule.When = &Condition{Path: p.When.Path.Value, OneOf: p.When.OneOf, up: up, down: down}
@@ -116,6 +131,14 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 	}
 	for _, path := range spec.Unordered {
 		all = append(all, onPath(Unordered, path))
+	}
+	for _, k := range spec.Keyed {
+		rule := onPath(Keyed, k.Path)
+		rule.By = k.By
+		all = append(all, rule)
+	}
+	for _, path := range spec.Instants {
+		all = append(all, onPath(Instant, path))
 	}
 	for _, path := range spec.Sensitive {
 		all = append(all, onPath(Sensitive, path))

@@ -47,7 +47,7 @@ func (s *Set) With(name string, text []byte) (*Set, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	added := flatten(&spec, Origin{File: name})
+	added := flatten(&spec, Origin{File: name, ADR: spec.ADR.Value})
 	if len(added) == 0 {
 		return s, nil
 	}

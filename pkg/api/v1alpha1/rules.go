@@ -2,6 +2,11 @@ package v1alpha1
 
 // Rules say which parts of a resource are not drift. In their paths, * matches within one segment.
 type Rules struct {
+	// ADR names the decision record that says why these rules are safe, for putless rules lint. It changes nothing else.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	ADR string `json:"adr,omitempty"`
+
 	// Ignore lists read-only and volatile paths. It never hides a value that the body declares.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=atomic
@@ -19,6 +24,18 @@ type Rules struct {
 	// +listType=atomic
 	// +optional
 	Unordered []Pointer `json:"unordered,omitempty"`
+
+	// Keyed lists arrays whose elements are matched by some of their members, in any order.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Keyed []Keyed `json:"keyed,omitempty"`
+
+	// Instants lists times of which only the instant counts, and not the spelling.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	Instants []Pointer `json:"instants,omitempty"`
 
 	// Sensitive lists paths whose values are masked in a diff.
 	// +kubebuilder:validation:MaxItems=256
@@ -62,6 +79,35 @@ type Preserve struct {
 	// When ties the rule to another field of the body.
 	// +optional
 	When *When `json:"when,omitempty"`
+
+	// Where narrows the rule to some of the array elements for which the last * in its path stands.
+	// +optional
+	Where *Where `json:"where,omitempty"`
+}
+
+// Where chooses array elements by a value in them, as Azure returns it.
+type Where struct {
+	// Path leads from the element to the value. Left out, the element is the value.
+	// +optional
+	Path Pointer `json:"path,omitempty"`
+
+	// Like is the value, in any letter case. A * stands for any text.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	Like string `json:"like"`
+}
+
+// Keyed says what tells the elements of one array apart.
+type Keyed struct {
+	Path Pointer `json:"path"`
+
+	// By names the members whose values together are an element's key.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=256
+	// +kubebuilder:validation:items:Pattern=`^[^/*, ]+$`
+	// +listType=atomic
+	By []string `json:"by"`
 }
 
 // When is a condition on one field of the body.

@@ -217,6 +217,11 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  adr:
+                    description: ADR names the decision record that says why these
+                      rules are safe, for putless rules lint. It changes nothing else.
+                    maxLength: 256
+                    type: string
                   alsoRead:
                     description: AlsoRead lists children whose GET shows what that
                       of the resource hides.
@@ -300,6 +305,55 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                  instants:
+                    description: Instants lists times of which only the instant counts,
+                      and not the spelling.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  keyed:
+                    description: Keyed lists arrays whose elements are matched by
+                      some of their members, in any order.
+                    items:
+                      description: Keyed says what tells the elements of one array
+                        apart.
+                      properties:
+                        by:
+                          description: By names the members whose values together
+                            are an element's key.
+                          items:
+                            maxLength: 256
+                            pattern: ^[^/*, ]+$
+                            type: string
+                          maxItems: 8
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        path:
+                          description: Pointer is a JSON Pointer (RFC 6901) with no
+                            empty segment.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a JSON Pointer, such as /properties/state;
+                              within a name, write ~ as ~0 and / as ~1
+                            rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                      required:
+                      - by
+                      - path
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                   permanentErrors:
                     description: PermanentErrors lists the refusals that no retry
                       ends. They stall the object, and are retried once a period.
@@ -372,6 +426,28 @@ spec:
                                 rule: self.matches(r'^(/([^/~]|~[01])+)+$')
                           required:
                           - path
+                          type: object
+                        where:
+                          description: Where narrows the rule to some of the array
+                            elements for which the last * in its path stands.
+                          properties:
+                            like:
+                              description: Like is the value, in any letter case.
+                                A * stands for any text.
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            path:
+                              description: Path leads from the element to the value.
+                                Left out, the element is the value.
+                              maxLength: 1024
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a JSON Pointer, such as /properties/state;
+                                  within a name, write ~ as ~0 and / as ~1
+                                rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                          required:
+                          - like
                           type: object
                       required:
                       - path

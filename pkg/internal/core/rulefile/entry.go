@@ -47,10 +47,7 @@ func (p *parser) entry(node *yaml.Node, withCases bool) Entry {
 	known := p.specFields(&entry.Spec)
 	known["type"] = each(&entry.Types, p.resourceType)
 	known["apiVersion"] = each(&entry.APIVersions, p.apiVersion)
-	known["adr"] = func(n *yaml.Node) {
-		name, _ := p.text(n, "the name of an ADR")
-		entry.ADR = Text{name, n.Line}
-	}
+	known["adr"] = p.adr(&entry.ADR)
 	known["cases"] = func(*yaml.Node) {}
 	if withCases {
 		known["cases"] = each(&entry.Cases, p.testCase)

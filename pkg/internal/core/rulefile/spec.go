@@ -8,9 +8,14 @@ import (
 
 // Spec is the rule language, as a file or an object spells it.
 type Spec struct {
+	// ADR is set in an object's own rules. An entry has its own.
+	ADR Text `yaml:"-"`
+
 	Ignore        []Text     `yaml:"ignore,omitempty"`
 	Preserve      []Preserve `yaml:"preserve,omitempty"`
 	Unordered     []Text     `yaml:"unordered,omitempty"`
+	Keyed         []Keyed    `yaml:"keyed,omitempty"`
+	Instants      []Text     `yaml:"instants,omitempty"`
 	Sensitive     []Text     `yaml:"sensitive,omitempty"`
 	SettledStates []Text     `yaml:"settledStates,omitempty"`
 	AlwaysPut     bool       `yaml:"alwaysPut,omitempty"`
@@ -31,10 +36,11 @@ func (t Text) MarshalYAML() (any, error) { return t.Value, nil }
 
 // Preserve is one preserve rule.
 type Preserve struct {
-	Path      Text  `yaml:"path"`
-	Override  bool  `yaml:"override,omitempty"`
-	IfGreater bool  `yaml:"ifGreater,omitempty"`
-	When      *When `yaml:"when,omitempty"`
+	Path      Text   `yaml:"path"`
+	Override  bool   `yaml:"override,omitempty"`
+	IfGreater bool   `yaml:"ifGreater,omitempty"`
+	When      *When  `yaml:"when,omitempty"`
+	Where     *Where `yaml:"where,omitempty"`
 }
 
 // When ties a preserve rule to another field of the request.
@@ -48,9 +54,22 @@ func ParseSpec(name string, data []byte) (Spec, Problems) {
 	p := &parser{file: name}
 	var spec Spec
 	for _, document := range p.documents(data) {
-		p.mapping(document, p.specFields(&spec))
+		p.ownRules(document, &spec)
 	}
 	return spec, p.problems
+}
+
+func (p *parser) ownRules(node *yaml.Node, spec *Spec) {
+	known := p.specFields(spec)
+	known["adr"] = p.adr(&spec.ADR)
+	p.mapping(node, known)
+}
+
+func (p *parser) adr(into *Text) func(*yaml.Node) {
+	return func(node *yaml.Node) {
+		name, _ := p.text(node, "the name of an ADR")
+		*into = Text{name, node.Line}
+	}
 }
 
 func (p *parser) specFields(spec *Spec) fields {
@@ -58,6 +77,8 @@ func (p *parser) specFields(spec *Spec) fields {
 		"ignore":        each(&spec.Ignore, p.path),
 		"preserve":      each(&spec.Preserve, p.preserve),
 		"unordered":     each(&spec.Unordered, p.path),
+		"keyed":         each(&spec.Keyed, p.keyed),
+		"instants":      each(&spec.Instants, p.path),
 		"sensitive":     each(&spec.Sensitive, p.path),
 		"settledStates": each(&spec.SettledStates, p.state),
 		"alsoRead":      each(&spec.AlsoRead, p.alsoRead),
@@ -107,6 +128,7 @@ func (p *parser) preserve(node *yaml.Node) (rule Preserve, ok bool) {
 		"override":  func(n *yaml.Node) { rule.Override = p.boolean(n) },
 		"ifGreater": func(n *yaml.Node) { rule.IfGreater = p.boolean(n) },
 		"when":      func(n *yaml.Node) { rule.When = p.when(n) },
+		"where":     func(n *yaml.Node) { rule.Where = p.where(n) },
 	})
 	switch {
 	case len(p.problems) > before:
@@ -114,6 +136,8 @@ func (p *parser) preserve(node *yaml.Node) (rule Preserve, ok bool) {
 		p.problem(node, "preserve needs a path")
 	case rule.IfGreater && !rule.Override:
 		p.problem(node, "ifGreater narrows override: set override: true as well")
+	case rule.Where != nil && LevelsBelowElement(rule.Path.Value) < 0:
+		p.problem(node, "where chooses among the elements of an array: path %.200q needs a * for them, as in /properties/rules/*", rule.Path.Value)
 	case rule.When == nil:
 	case rule.When.Path.Value == "":
 		p.problem(node, "when needs a path")

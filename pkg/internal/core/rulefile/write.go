@@ -41,6 +41,12 @@ func (s Spec) Removals() []Removal {
 		all = append(all, Removal{"preserve", rule.Path, rest})
 	}
 	add("unordered", func(s *Spec) *[]Text { return &s.Unordered })
+	for i, rule := range s.Keyed {
+		rest := s
+		rest.Keyed = without(s.Keyed, i)
+		all = append(all, Removal{"keyed", rule.Path, rest})
+	}
+	add("instants", func(s *Spec) *[]Text { return &s.Instants })
 	add("settledStates", func(s *Spec) *[]Text { return &s.SettledStates })
 	return all
 }
