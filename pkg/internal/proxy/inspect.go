@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -81,17 +82,25 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 	}
 
 	live := observe.Get(ctx, azure, id, record.APIVersion)
+	if record.WholeHash != "" {
+		live = live.WithParts(id, g.Rules, func(child arm.ID) observe.Reading { return observe.Get(ctx, azure, child, record.APIVersion) })
+	}
 	if live.Outcome == drift.Missing {
 		return &diffreport.Comparison{Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound}, nil
 	} else if live.Err != nil {
 		return nil, fmt.Errorf("reading %s from Azure: %w", id, engine.Scrub(live.Err, g.Request, subject.Baseline))
 	}
-	subject.Observed = live.Body
+	if subject.Observed, err = live.Whole(); err != nil {
+		return nil, fmt.Errorf("%s as Azure returns it is %w", id, err)
+	}
 	c, err := diffreport.FromCase(g.Rules, subject)
 	if err != nil {
 		return nil, err
 	}
 	c.ID, c.Record, c.Notes = record.ID, record, append(c.Notes, unknownRequestNote)
+	if c.Reason == drift.ReasonDrift && len(c.Paths) > 0 && !slices.ContainsFunc(c.Paths, func(path string) bool { return !record.HasLearned(path) }) {
+		c.Action, c.Reason, c.Paths = drift.Skip, drift.ReasonUnchanged, nil
+	}
 	if record.Rules != g.Rules.Digest() {
 		c.Notes = append(c.Notes, "The record was made under other rules. If the proxy has a --rules-dir, pass the same one.")
 	}
