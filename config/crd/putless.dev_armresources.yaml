@@ -31,6 +31,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Drifted")].status
+      name: Drifted
+      type: string
     - jsonPath: .status.lastPut.reason
       name: Last PUT
       type: string
@@ -674,7 +677,8 @@ spec:
               values, and does not change while the resource is at rest.
             properties:
               conditions:
-                description: Conditions are Ready, Reconciling and Stalled.
+                description: Conditions are Ready, Reconciling and Stalled, and Drifted
+                  while an outside change is reported and not repaired.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -813,6 +817,14 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              leftOut:
+                description: |-
+                  LeftOut are writable paths that Azure has and the body leaves out, for as long as the object has never been PUT.
+                  The first PUT may erase them.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               notApplied:
                 description: NotApplied are declared paths at which Azure accepted
                   a PUT, and kept the old value.
@@ -826,6 +838,28 @@ spec:
                   describes, and -1 before the first sync.
                 format: int64
                 type: integer
+              paused:
+                description: Paused is set while all writes are withheld.
+                type: boolean
+              recentDrifts:
+                description: RecentDrifts are the last five outside changes that were
+                  found, the latest first.
+                items:
+                  description: Drift says when an outside change was found, and where.
+                  properties:
+                    paths:
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    time:
+                      format: date-time
+                      type: string
+                  required:
+                  - time
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

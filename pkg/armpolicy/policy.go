@@ -38,6 +38,9 @@ type Options struct {
 	Metrics *metrics.Metrics
 	// DryRun forwards every PUT, and counts those that could have been held back.
 	DryRun bool
+	// ReportOnly holds back a PUT that would only undo an outside change, and logs and counts that. If the resource is gone,
+	// busy or unreadable, the caller gets a 409. The annotation putless.dev/on-drift on a bound object comes first.
+	ReportOnly bool
 	// MaxAge, if set, lets a PUT through once the last is that old. It repairs drift in values that Azure does not return.
 	MaxAge time.Duration
 	// NoSnapshots leaves snapshots out. Drift is then logged without its paths, and changed rules can cost a PUT.
@@ -67,7 +70,7 @@ func New(opts Options) (policy.Policy, error) {
 	}
 	return &interception{intercept.New(intercept.Options{
 		Key: opts.Key, Rules: opts.Rules, Metrics: opts.Metrics,
-		DryRun: opts.DryRun, MaxAge: opts.MaxAge, NoSnapshots: opts.NoSnapshots, NoLearning: opts.NoLearning, Logger: opts.Logger,
+		DryRun: opts.DryRun, MaxAge: opts.MaxAge, NoSnapshots: opts.NoSnapshots, NoLearning: opts.NoLearning, ReportOnly: opts.ReportOnly, Logger: opts.Logger,
 	})}, nil
 }
 

@@ -79,6 +79,7 @@ func newProxyCommand() *cobra.Command {
 	flags.BoolVar(&cfg.DryRun, "dry-run", false, "forward every PUT, and count those that could have been saved")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
+	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about outside changes where no annotation on the Baseline says: repair or report")
 	flags.BoolVar(&learn, "learn", true, learnUsage)
 	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward a PUT if the baseline is this old, which repairs what no GET shows (default never)")
 	flags.DurationVar(&cfg.CollectAfter, "collect-after", 30*24*time.Hour, "delete the Baseline of a resource that has had no request for this long; 0 is never")

@@ -179,7 +179,8 @@ func (f *facts) settle() *Decision {
 		f.stamp(&record)
 		record.Rules, record.Known, restamp = f.Request.rules.Digest(), f.known(f.unmetInWhole()), true
 	}
-	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil {
+	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil || record.Unrepaired() {
+		record.LastDrift = record.LastDrift.ended()
 		record.Fields, record.Retry, decision.Record = withoutTrials(fields), nil, &record
 	}
 	return decision

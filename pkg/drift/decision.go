@@ -23,6 +23,7 @@ type Input struct {
 	ForcePut string
 	// Adopt allows a resource that we never wrote to be recorded without a PUT.
 	Adopt bool
+	Restraint
 	// Learn lets repairs prove that a field moves by itself. Decide may then answer Read for a resource that was found.
 	Learn bool
 	// Earlier is the whole body that was observed before such a second Read.
@@ -136,6 +137,9 @@ type Decision struct {
 	Conditional bool
 	// Drift is set for the first PUT that repairs a drift, and not for its retries.
 	Drift *Drift
+	// Withheld is the reason of the PUT that a Restraint has withheld. Drifted says that it would have undone an outside change.
+	Withheld Reason
+	Drifted  bool
 	// NotApplied, Unsteady and Learned are set when Record is the first to have such paths.
 	NotApplied, Unsteady, Learned []string
 }

@@ -98,7 +98,7 @@ func (in *Input) dueReason() Reason {
 	switch {
 	case in.forced():
 		return ReasonForced
-	case in.MaxAge > 0 && in.Now.Sub(in.Record.Recorded) >= in.MaxAge:
+	case in.MaxAge > 0 && !in.ReportOnly && in.Now.Sub(in.Record.Recorded) >= in.MaxAge:
 		return ReasonMaxAge
 	case in.owesResend() && in.untilResend() <= 0:
 		return ReasonLateWrite

@@ -16,10 +16,12 @@ const futileAfter = 3
 // maxRuleBytes keeps a record small whatever the keys of a body.
 const maxRuleBytes = 2048
 
-// Drift is a drift that led to a PUT.
+// Drift is an outside change that led to a PUT, or to a report.
 type Drift struct {
 	Time  time.Time `json:"time"`
 	Paths []string  `json:"paths,omitempty"`
+	// Unrepaired says that the drift was only reported, and has not gone since.
+	Unrepaired bool `json:"unrepaired,omitempty"`
 	// Repeats counts, for each of Paths, the repairs in a row that came before this one.
 	Repeats []int `json:"repeats,omitempty"`
 	// Until is when the paths, if they have stayed put, stop counting as repeated.

@@ -13,9 +13,12 @@ import (
 const ReasonUnsure Reason = "Unsure"
 
 // Intercept is Decide for a PUT that someone else is about to send: it answers Read, Skip or Put, and never waits.
+// The exception is ReportOnly, under which it answers Wait where it can neither skip nor forward.
 // The sender does the pacing and the retrying, and its body is sent as it is.
 func Intercept(in Input) Decision {
 	in.Period, in.Record.Retry, in.Adopt, in.hurried = 0, nil, false, true
+	reportOnly := in.ReportOnly
+	in.Restraint = Restraint{}
 	witnessed, ok := in.witnessedBaseline()
 	switch {
 	case in.Request.rules.AlwaysPut(), in.Observed.Outcome == NoGet:
@@ -26,6 +29,14 @@ func Intercept(in Input) Decision {
 		in.Record = *witnessed.Record
 	case in.recordReason() != "" && !in.justWritten():
 		return in.forward(in.recordReason())
+	}
+	if due := in.dueReason(); reportOnly && in.Request.Vouched(in.Record) && (due == "" || due == ReasonMaxAge) {
+		in.ReportOnly = true
+		decision := in.reportOnly()
+		if decision.Action != Read {
+			decision.Record = cmp.Or(decision.Record, witnessed.Record)
+		}
+		return decision
 	}
 
 	decision, err := Decide(in)

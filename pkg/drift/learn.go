@@ -109,7 +109,7 @@ func learned(f *facts) *Decision {
 	if len(f.Record.Fields) == 0 || !f.allMoves(proven) || len(f.unexplained()) > 0 {
 		return nil
 	}
-	if f.Now.Sub(f.Record.Recorded) >= retestAfter {
+	if f.Now.Sub(f.Record.Recorded) >= retestAfter && !f.ReportOnly {
 		return f.putOnTrial(ReasonRetest, nil)
 	}
 	if f.allMoves(func(field Field) bool { return field.Learned }) {

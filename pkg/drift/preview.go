@@ -2,8 +2,8 @@ package drift
 
 import "slices"
 
-// Preview says whether and why a PUT would be sent, for a resource that is only watched. It needs an observation,
-// and its decision has nothing to store or send.
+// Preview says whether a resource that is only watched differs from the request or from its baseline, as a Put if it does.
+// It needs an observation. Forecast says whether a PUT would be sent, which may be so where nothing is seen to differ.
 //
 // Without a baseline to go by, it compares the declared values, less the secrets that Azure withholds.
 func Preview(in Input) (Decision, error) {
@@ -21,7 +21,7 @@ func Preview(in Input) (Decision, error) {
 		return Decision{Action: Put, Reason: ReasonAlwaysPut}, nil
 	}
 
-	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt = nil, nil, nil, false
+	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt, in.Restraint = nil, nil, nil, false, Restraint{}
 	if !in.Record.Void() || in.Record.LastPut != nil {
 		in.Earlier, _ = in.Observed.Whole() // There is no second read.
 		decision, err := Decide(in)

@@ -1,11 +1,13 @@
 package drift
 
+import "cmp"
+
 // maxRaces is how many failed preconditions in a row suggest that a provider's etags are of no use.
 const maxRaces = 5
 
 // put prepares a PUT, unless the last one failed too short a time ago.
 func (f *facts) put(reason Reason, paths []string) *Decision {
-	if waiting := f.backoffLeft(); waiting != nil {
+	if waiting := cmp.Or(f.withheld(reason, paths), f.backoffLeft()); waiting != nil {
 		return waiting
 	}
 	mask, tombstone := f.Request.mask(), f.tombstone(reason, paths)
@@ -41,7 +43,7 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	if f.ForcePut != "" {
 		record.Forced = f.forceDigest()
 	}
-	if reason == ReasonRequestChanged {
+	if record.LastDrift = record.LastDrift.ended(); reason == ReasonRequestChanged {
 		record.LastDrift = record.LastDrift.forgiven()
 	}
 	switch {
@@ -83,6 +85,9 @@ func (f *facts) toBeEnded() (changes, adds []string) {
 
 // repair PUTs at most once a period, so that a fight with another writer stays cheap.
 func (f *facts) repair(paths []string) *Decision {
+	if withheld := f.withheld(ReasonDrift, paths); withheld != nil {
+		return withheld
+	}
 	if f.retrying() {
 		return f.putOnTrial(ReasonDrift, paths)
 	}

@@ -41,7 +41,7 @@ func pace(period time.Duration) time.Duration { return cmp.Or(period, DefaultPer
 // untilDue shortens a wait, where zero is none, to the time when dueReason will call for a PUT.
 func (in *Input) untilDue(after time.Duration) time.Duration {
 	shorten := func(left time.Duration) { after = min(left, cmp.Or(after, left)) }
-	if in.MaxAge > 0 {
+	if in.MaxAge > 0 && !in.ReportOnly {
 		shorten(in.MaxAge - in.Now.Sub(in.Record.Recorded))
 	}
 	if in.owesResend() {
@@ -52,7 +52,7 @@ func (in *Input) untilDue(after time.Duration) time.Duration {
 
 // untilRepair is zero if the last repair was in an earlier period. A sync may come a tenth of a period early.
 func (in *Input) untilRepair() time.Duration {
-	if last := in.Record.LastDrift; last != nil {
+	if last := in.Record.LastDrift; last != nil && !last.Unrepaired {
 		if left := in.Period - in.Now.Sub(last.Time); left > in.Period/10 {
 			return left
 		}

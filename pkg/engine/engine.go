@@ -45,6 +45,7 @@ type Goal struct {
 	MaxAge   time.Duration
 	ForcePut string
 	Adopt    bool
+	drift.Restraint
 
 	Occasion Occasion
 }
@@ -83,6 +84,10 @@ type Result struct {
 	Phase Phase
 	// Decision is the last one taken.
 	Decision drift.Decision
+	// Forecast is set by Watch: it is what Sync would do.
+	Forecast drift.Decision
+	// LeftOut lists what a PUT may erase, if the step has read a resource that the holder has never written.
+	LeftOut []string
 	// Sent is the decision behind the PUT that this step sent, if it sent one.
 	Sent   *drift.Decision
 	Record drift.Record

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
@@ -68,7 +69,10 @@ func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 		return *ended
 	}
 	decision, err := drift.Preview(s.input())
-	s.result.Decision = decision
+	if s.result.Decision = decision; err == nil {
+		s.result.Forecast, err = drift.Forecast(s.input())
+		s.noteLeftOut()
+	}
 	switch {
 	case err != nil:
 		return s.end(ctx, ReadFailed, 0, err)
@@ -84,12 +88,18 @@ func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 
 var errStateFailed = errors.New("the resource's provisioningState is Failed or Canceled")
 
-func (s *syncStep) input() drift.Input {
+// Input returns what a sync decides on, so that a preview can decide on the same.
+func (g *Goal) Input(record drift.Record, observed drift.Observation, now time.Time) drift.Input {
 	return drift.Input{
-		Request: s.goal.Request, Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
-		Period: s.goal.Period, MaxAge: s.goal.MaxAge, ForcePut: s.goal.ForcePut, Adopt: s.goal.Adopt,
-		Learn: !s.NoLearning, Earlier: s.earlier,
+		Request: g.Request, Record: record, Observed: observed, Now: now,
+		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, Adopt: g.Adopt, Restraint: g.Restraint, Learn: true,
 	}
+}
+
+func (s *syncStep) input() drift.Input {
+	in := s.goal.Input(s.result.Record, s.reading.Observation, s.now())
+	in.Learn, in.Earlier = !s.NoLearning, s.earlier
+	return in
 }
 
 // run carries out decisions until one has to wait for something.
@@ -125,6 +135,7 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	if decision.Record != nil {
 		s.update(*decision.Record)
 	}
+	s.noteLeftOut()
 	s.Metrics.Learned(s.ID.Type(), len(decision.Learned))
 	if len(decision.NotApplied) > 0 {
 		s.Metrics.NotApplied(s.ID.Type())
@@ -134,12 +145,23 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		return s.readFailed(ctx)
 	case decision.Reason == drift.ReasonFailed:
 		return s.end(ctx, OperationFailed, decision.After, errStateFailed)
+	case decision.Withheld != "":
+		unsettled := []drift.Reason{drift.ReasonNotFound, drift.ReasonFailed, drift.ReasonStuck}
+		if decision.Reason == drift.ReasonNotAdopted || s.reading.Err != nil || slices.Contains(unsettled, decision.Withheld) {
+			return s.end(ctx, Waiting, s.goal.Period, nil)
+		}
 	case decision.Reason == drift.ReasonUnchanged:
 		s.Metrics.PutSaved(s.ID.Type())
 	case decision.Action == drift.Wait && decision.Reason != drift.ReasonNotDue:
 		return s.end(ctx, Waiting, decision.After, nil)
 	}
 	return s.end(ctx, Settled, decision.After, nil)
+}
+
+func (s *syncStep) noteLeftOut() {
+	if whole, err := s.reading.Whole(); err == nil && whole != nil && s.result.Record.LastPut == nil {
+		s.result.LeftOut = s.goal.Request.LeftOut(whole)
+	}
 }
 
 // readWhole returns nil if the step goes on. Only the first GET waits for quota, or the step might never get through them all.

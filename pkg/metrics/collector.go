@@ -42,7 +42,7 @@ type collector struct {
 	quotas                               *quotas
 	resources                            *resources
 
-	resourceTypes, reasons *labelValues
+	resourceTypes, reasons, stalledReasons *labelValues
 	// started holds the resource types whose series exist.
 	started sync.Map
 }
@@ -66,10 +66,11 @@ func newCollector() *collector {
 			Name: "putless_arm_request_duration_seconds", Help: "How long ARM took to answer a request.",
 			Buckets: []float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60},
 		}, []string{"method"}),
-		quotas:        &quotas{},
-		resources:     &resources{byName: map[string]Resource{}},
-		resourceTypes: newLabelValues(maxResourceTypes),
-		reasons:       newLabelValues(maxReasons, putReasons...),
+		quotas:         &quotas{},
+		resources:      &resources{byName: map[string]Resource{}},
+		resourceTypes:  newLabelValues(maxResourceTypes),
+		stalledReasons: newLabelValues(maxReasons),
+		reasons:        newLabelValues(maxReasons, putReasons...),
 	}
 	for _, source := range sources {
 		c.lookups.WithLabelValues(source)

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -28,13 +29,26 @@ type Resource struct {
 	Due time.Time
 	// Stretch is the time between its last two routine syncs, in periods, if quota held the last one back.
 	Stretch float64
+	// Drifted says that an outside change is reported and not repaired, and NotApplied that Azure kept a value that a PUT was to change.
+	Drifted, Paused, NotApplied bool
+	// StalledFor is the reason, if it is stalled.
+	StalledFor string
+	// LearnedIn is its resource type, if it has learned paths.
+	LearnedIn string
 }
 
 // Track replaces what is known of the resource that goes by the name. The name is in no label.
 func (m *Metrics) Track(name string, resource Resource) {
-	if m != nil {
-		m.c.resources.set(name, resource)
+	if m == nil {
+		return
 	}
+	if resource.StalledFor != "" {
+		resource.StalledFor = m.c.stalledReasons.admit(resource.StalledFor)
+	}
+	if resource.LearnedIn != "" {
+		resource.LearnedIn = m.c.resourceType(resource.LearnedIn)
+	}
+	m.c.resources.set(name, resource)
 }
 
 // Untrack forgets a resource.
@@ -46,6 +60,12 @@ var (
 	overdueDesc  = prometheus.NewDesc("putless_sync_overdue_seconds", "How long the sync that is most overdue has been due.", nil, nil)
 	stretchDesc  = prometheus.NewDesc("putless_sync_stretch_ratio",
 		"The longest time between two syncs of a resource that waited for quota, in sync periods. It is 1 while the quota suffices.", nil, nil)
+
+	driftedDesc    = prometheus.NewDesc("putless_resources_drifted", "Resources with an outside change that is reported and not repaired.", nil, nil)
+	pausedDesc     = prometheus.NewDesc("putless_resources_paused", "Resources whose writes are paused.", nil, nil)
+	notAppliedDesc = prometheus.NewDesc("putless_resources_not_applied", "Resources in which Azure kept a value that a PUT was to change.", nil, nil)
+	stalledDesc    = prometheus.NewDesc("putless_resources_stalled", "Stalled resources, by reason.", []string{"reason"}, nil)
+	learnedDesc    = prometheus.NewDesc("putless_resources_learned", "Resources that have learned paths.", []string{"resource_type"}, nil)
 )
 
 // resources works its gauges out at each scrape, so that they cannot drift from the truth, and a stuck queue still shows.
@@ -65,7 +85,7 @@ func (r *resources) set(name string, resource Resource) {
 }
 
 func (*resources) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{statesDesc, inFlightDesc, overdueDesc, stretchDesc} {
+	for _, desc := range []*prometheus.Desc{statesDesc, inFlightDesc, overdueDesc, stretchDesc, driftedDesc, pausedDesc, notAppliedDesc, stalledDesc, learnedDesc} {
 		out <- desc
 	}
 }
@@ -73,13 +93,19 @@ func (*resources) Describe(out chan<- *prometheus.Desc) {
 func (r *resources) Collect(out chan<- prometheus.Metric) {
 	now, states := time.Now(), map[State]float64{}
 	inFlight, overdue, stretch := 0.0, 0.0, 1.0
+	flagged := map[*prometheus.Desc]float64{driftedDesc: 0, pausedDesc: 0, notAppliedDesc: 0}
+	// "other" is always there, so that both series exist before anything is stalled or learned.
+	stalled, learned := map[string]float64{other: 0}, map[string]float64{other: 0}
 	r.mu.Lock()
 	for _, resource := range r.byName {
+		flagged[driftedDesc] += oneIf(resource.Drifted)
+		flagged[pausedDesc] += oneIf(resource.Paused)
+		flagged[notAppliedDesc] += oneIf(resource.NotApplied)
+		stalled[cmp.Or(resource.StalledFor, other)] += oneIf(resource.StalledFor != "")
+		learned[cmp.Or(resource.LearnedIn, other)] += oneIf(resource.LearnedIn != "")
 		states[resource.State]++
 		stretch = max(stretch, resource.Stretch)
-		if resource.InFlight {
-			inFlight++
-		}
+		inFlight += oneIf(resource.InFlight)
 		if !resource.Due.IsZero() {
 			overdue = max(overdue, now.Sub(resource.Due).Seconds())
 		}
@@ -92,4 +118,19 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(inFlightDesc, prometheus.GaugeValue, inFlight)
 	out <- prometheus.MustNewConstMetric(overdueDesc, prometheus.GaugeValue, overdue)
 	out <- prometheus.MustNewConstMetric(stretchDesc, prometheus.GaugeValue, stretch)
+	for desc, count := range flagged {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, count)
+	}
+	for desc, counts := range map[*prometheus.Desc]map[string]float64{stalledDesc: stalled, learnedDesc: learned} {
+		for label, count := range counts {
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, count, label)
+		}
+	}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -80,6 +80,11 @@ type Report struct {
 	NotApplied []string
 	// Learned are the paths that repairs have proved to move by themselves.
 	Learned []string
+	// LeftOut points at the writable paths that Azure has and the body leaves out, of which there are none once the object
+	// has been PUT. It is nil if the sync did not read the resource: keep what was shown before.
+	LeftOut *[]string
+	// Paused says that all writes are withheld.
+	Paused bool
 	// Futile is set while some path keeps drifting although it is repaired each time.
 	Futile *Futile
 	// DryRun is set under the skip policy.

@@ -49,6 +49,7 @@ type situation struct {
 	// current says that what the object asks has been applied, as far as is known.
 	current      bool
 	watching     bool
+	paused       bool
 	deleting     bool
 	failedPasses int
 	// before is Ready as it stands, if that speaks of this generation.
@@ -62,6 +63,9 @@ func (s *situation) summarize() (summary, bool) {
 	}
 	if s.err != nil {
 		return s.failureSummary("SyncFailed", s.err), true
+	}
+	if s.result.Decision.Withheld != "" && s.result.Err == nil && s.result.Phase != engine.Paced {
+		return s.withheldSummary(), true
 	}
 	switch err := s.result.Err; s.result.Phase {
 	case engine.Settled:
@@ -143,11 +147,13 @@ func (s *situation) retriesFailedOperation() bool {
 
 func (s *situation) readySummary() summary {
 	ready := summary{condition: conditionReady, reason: "Synced", message: "Azure has the resource as declared"}
-	if decision := s.result.Decision; s.watching {
+	if decision := s.result.Forecast; s.watching {
 		ready.reason, ready.message = "Watching", "The resource is only watched, and needs no PUT"
 		if decision.Action == drift.Put {
 			ready.message = "The resource is only watched, or it would be PUT: " + explain(decision)
 		}
+	} else if s.paused {
+		ready.reason, ready.message = string(drift.ReasonPaused), "Writes are paused, and none is needed"
 	} else if kept := s.result.Record.NotApplied(); len(kept) > 0 {
 		ready.reason, ready.message = reasonNotApplied, notAppliedNote(kept)
 	} else if unsteady := s.result.Record.Unsteady; len(unsteady) > 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 // finalize removes the finalizer once the resource is gone, is another object's, or is not ours to delete.
@@ -23,6 +24,9 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	}
 	if err := p.readPolicy(ctx); err != nil {
 		return err
+	}
+	if p.restraint.Paused {
+		return Waiting(string(drift.ReasonPaused), fmt.Errorf("the deletion waits while %s is set", goal.PausedAnnotation))
 	}
 	if p.policy != Manage {
 		return p.detach(ctx, "Left the resource in Azure, as the policy "+string(p.policy)+" asks")

@@ -11,12 +11,13 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/kube/metadata"
+	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/state"
 )
 
 // provisionalFinalizer stands in for the real one while a PUT may have reached a resource that is not ours.
 // It delays the object's deletion until we have seen it, but does not prove ownership.
-const provisionalFinalizer = "putless.dev/unconfirmed-write"
+const provisionalFinalizer = goal.ProvisionalFinalizer
 
 // holder keeps a record in an object's annotations, and the finalizer that goes with that record.
 // Should the record be lost, the finalizer alone says whether there is something of ours to delete.

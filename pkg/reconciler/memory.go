@@ -15,6 +15,8 @@ type memory struct {
 	// resourceVersion is the newest that we have seen or written.
 	resourceVersion string
 	memo            goal.Memo
+	// unknownAnnotations are those that the object has been warned of.
+	unknownAnnotations []string
 
 	// failedPasses counts the syncs in a row that failed or had to wait.
 	failedPasses int

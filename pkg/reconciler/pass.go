@@ -27,10 +27,11 @@ type pass[T client.Object] struct {
 	memory *memory
 	turn   *turn
 
-	azure   *arm.Client
-	policy  Policy
-	address Address
-	period  time.Duration
+	azure     *arm.Client
+	policy    Policy
+	restraint drift.Restraint
+	address   Address
+	period    time.Duration
 
 	// result is the engine's, if stepped. err is whatever went wrong around it.
 	result  engine.Result
@@ -45,6 +46,7 @@ type pass[T client.Object] struct {
 func (p *pass[T]) cause() error { return cmp.Or(p.err, p.result.Err) }
 
 func (p *pass[T]) sync(ctx context.Context) error {
+	p.warnOfUnknownAnnotations(ctx)
 	unknownPolicy := p.readPolicy(ctx)
 	if err := cmp.Or(p.restore(ctx), unknownPolicy); err != nil {
 		return err
@@ -136,13 +138,16 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
 		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
 		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo,
+		Finalizers: p.obj.GetFinalizers(), Restraint: p.restraint,
 	})
+	return built.Goal, invalidGoal(err)
+}
+
+func invalidGoal(err error) error {
 	if invalid, ok := errors.AsType[*goal.Error](err); ok {
-		err = Invalid(invalid.Reason, err)
+		return Invalid(invalid.Reason, err)
 	}
-	// Our own finalizers show that the resource may have been written, even if the record is lost.
-	built.Adopt = built.Adopt && !p.holder.has(defaultFinalizer) && !p.holder.has(provisionalFinalizer)
-	return built.Goal, err
+	return err
 }
 
 func (p *pass[T]) target() engine.Target {

@@ -27,7 +27,7 @@ const (
 )
 
 // managedReasons are those of Ready that only the resource's owner gets.
-var managedReasons = []string{"Synced", reasonNotApplied, "Unsteady"}
+var managedReasons = []string{"Synced", reasonNotApplied, "Unsteady", string(drift.ReasonPaused), string(drift.ReasonReported)}
 
 // peers finds the objects of the kind, in this shard and in the others.
 type peers[T client.Object] struct {

@@ -3,7 +3,9 @@ package reconciler
 import (
 	"context"
 	"fmt"
+	"sync"
 
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
@@ -46,9 +48,14 @@ func (r *reconciler[T]) policyOf(obj T, namespace func() (map[string]string, err
 	return policy, nil
 }
 
+// readPolicy reads all that says what may be written.
 func (p *pass[T]) readPolicy(ctx context.Context) (err error) {
-	p.policy, err = p.policyOf(p.obj, func() (map[string]string, error) { return p.inherited(ctx) })
-	return err
+	namespace := sync.OnceValues(func() (map[string]string, error) { return p.inherited(ctx) })
+	if p.policy, err = p.policyOf(p.obj, namespace); err != nil {
+		return err
+	}
+	p.restraint, err = goal.RestraintOf(p.obj.GetAnnotations(), namespace, drift.Restraint{ReportOnly: p.opts.ReportOnly, Paused: p.opts.Paused})
+	return invalidGoal(err)
 }
 
 // onlyWatches is false for an invalid policy: a typo must not cost an object its resource.

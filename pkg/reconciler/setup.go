@@ -16,6 +16,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
@@ -23,8 +24,6 @@ import (
 
 // Never is the sync period that syncs an object only when it changes and when the operator starts.
 const Never time.Duration = -1
-
-const defaultFinalizer = "putless.dev/finalizer"
 
 // Options configure a reconciler. Client and Key are required.
 type Options struct {
@@ -41,6 +40,8 @@ type Options struct {
 	SyncPeriod time.Duration
 	// DefaultPolicy applies to objects that name none, and whose Namespace names none. It defaults to Manage.
 	DefaultPolicy Policy
+	// ReportOnly and Paused are the defaults of the annotations putless.dev/on-drift, as report, and putless.dev/paused.
+	ReportOnly, Paused bool
 	// NoSnapshots leaves snapshots out. Drift is then reported without its paths, and changed rules can cost a PUT.
 	NoSnapshots bool
 	// NoLearning keeps PUTting for a field that moves by itself, where repairs have proved that futile.
@@ -69,7 +70,7 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 	}
 	opts.DefaultPolicy = policy
 	opts.SyncPeriod = cmp.Or(opts.SyncPeriod, drift.DefaultPeriod)
-	opts.Finalizer = cmp.Or(opts.Finalizer, defaultFinalizer)
+	opts.Finalizer = cmp.Or(opts.Finalizer, goal.Finalizer)
 	opts.Rules = cmp.Or(opts.Rules, rules.Builtin())
 
 	r := &reconciler[T]{

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -23,7 +24,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	generation := p.obj.GetGeneration()
 	now := situation{
 		result: p.result, err: p.err, failedPasses: failedPasses,
-		current: p.current || !p.stepped, watching: p.policy == Skip, deleting: p.obj.GetDeletionTimestamp() != nil,
+		current: p.current || !p.stepped, watching: p.policy == Skip, paused: p.restraint.Paused, deleting: p.obj.GetDeletionTimestamp() != nil,
 	}
 	if ready := meta.FindStatusCondition(*p.adapter.Conditions(before), conditionReady); ready != nil && ready.ObservedGeneration == generation {
 		now.before = ready
@@ -39,6 +40,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if news {
 		summary.write(p.adapter.Conditions(p.obj), generation)
 	}
+	drifted := p.writeDrifted(meta.IsStatusConditionTrue(*p.adapter.Conditions(before), conditionReady))
 	if reporter, ok := p.adapter.(Reporter[T]); ok {
 		reporter.Report(p.obj, p.report())
 	}
@@ -48,6 +50,9 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if err := p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return err
 	}
+	if drifted != nil {
+		p.event(ctx, corev1.EventTypeWarning, conditionDrifted, "Sync", drifted.Message)
+	}
 	if summary.failure && (now.before == nil || now.before.Reason != summary.reason) {
 		p.event(ctx, corev1.EventTypeWarning, summary.reason, "Sync", summary.message)
 	}
@@ -56,7 +61,10 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 
 func (p *pass[T]) report() Report {
 	record := p.record()
-	report := Report{Generation: p.obj.GetGeneration(), ID: record.ID, NotApplied: record.NotApplied()}
+	report := Report{Generation: p.obj.GetGeneration(), ID: record.ID, NotApplied: record.NotApplied(), Paused: p.restraint.Paused}
+	if p.result.Live != nil || record.LastPut != nil {
+		report.LeftOut = &p.result.LeftOut
+	}
 	if !p.address.ID.IsZero() {
 		report.ID = p.address.ID.String()
 	}
@@ -73,10 +81,11 @@ func (p *pass[T]) report() Report {
 			report.Futile = &Futile{Paths: paths, Rule: last.Rule}
 		}
 	}
+	report.LastDrift = cmp.Or(p.watchedDrift(), report.LastDrift)
 	for _, known := range record.Known {
 		report.KnownDifferences = append(report.KnownDifferences, known.Path)
 	}
-	if decision := p.result.Decision; p.policy == Skip && p.result.Decision.Action != "" && p.result.Phase != engine.ReadFailed {
+	if decision := p.result.Forecast; p.policy == Skip && decision.Action != "" && p.result.Phase != engine.ReadFailed {
 		report.DryRun = &DryRun{WouldPut: decision.Action == drift.Put, Reason: string(decision.Reason), Paths: decision.Paths[:min(len(decision.Paths), maxPaths)]}
 	}
 	return report

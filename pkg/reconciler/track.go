@@ -45,9 +45,17 @@ func (p *pass[T]) track(ctx context.Context, after time.Duration) {
 	}
 
 	record := p.record()
-	p.opts.Metrics.Track(string(mem.uid), metrics.Resource{
+	gauged := metrics.Resource{
 		State: p.state(), InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Due: mem.due, Stretch: stretch,
-	})
+		Drifted: meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted), Paused: p.restraint.Paused, NotApplied: record.NotApplied() != nil,
+	}
+	if stalled := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionStalled); stalled != nil {
+		gauged.StalledFor = stalled.Reason
+	}
+	if !p.opts.NoLearning && record.Learned() != nil {
+		gauged.LearnedIn = p.address.ID.Type()
+	}
+	p.opts.Metrics.Track(string(mem.uid), gauged)
 }
 
 // never is later than any pass.

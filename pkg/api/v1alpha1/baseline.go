@@ -15,6 +15,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Last PUT",type=date,JSONPath=`.status.lastPut.time`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.lastPut.reason`
 // +kubebuilder:printcolumn:name="Last Drift",type=date,JSONPath=`.status.lastDrift.time`
+// +kubebuilder:printcolumn:name="Unrepaired",type=boolean,JSONPath=`.status.drifted`
 // +kubebuilder:printcolumn:name="Drifted",type=string,priority=1,JSONPath=`.status.lastDrift.paths`
 // +kubebuilder:printcolumn:name="ID",type=string,priority=1,JSONPath=`.spec.id`
 type Baseline struct {
@@ -56,6 +57,15 @@ type BaselineStatus struct {
 	// LastDrift is the latest outside change that was found.
 	// +optional
 	LastDrift *Drift `json:"lastDrift,omitempty"`
+
+	// RecentDrifts are the last five outside changes that were found, the latest first.
+	// +listType=atomic
+	// +optional
+	RecentDrifts []Drift `json:"recentDrifts,omitempty"`
+
+	// Drifted is set while the last drift is reported and not repaired.
+	// +optional
+	Drifted bool `json:"drifted,omitempty"`
 
 	// KnownDifferences are declared paths that Azure returns otherwise, or not at all.
 	// Drift in a field that Azure does not return goes unseen until the proxy's --max-age.

@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // ARMResourceStatus follows kstatus. It shows paths, never values, and does not change while the resource is at rest.
 type ARMResourceStatus struct {
@@ -9,7 +13,7 @@ type ARMResourceStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Reconciling and Stalled.
+	// Conditions are Ready, Reconciling and Stalled, and Drifted while an outside change is reported and not repaired.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -26,6 +30,21 @@ type ARMResourceStatus struct {
 	// LastDrift is the latest outside change that was found.
 	// +optional
 	LastDrift *Drift `json:"lastDrift,omitempty"`
+
+	// RecentDrifts are the last five outside changes that were found, the latest first.
+	// +listType=atomic
+	// +optional
+	RecentDrifts []Drift `json:"recentDrifts,omitempty"`
+
+	// LeftOut are writable paths that Azure has and the body leaves out, for as long as the object has never been PUT.
+	// The first PUT may erase them.
+	// +listType=atomic
+	// +optional
+	LeftOut []string `json:"leftOut,omitempty"`
+
+	// Paused is set while all writes are withheld.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
 
 	// KnownDifferences are declared paths that Azure returns otherwise, or not at all.
 	// Drift in a field that Azure does not return goes unseen until spec.maxAge.
@@ -69,6 +88,17 @@ type Drift struct {
 	// +listType=atomic
 	// +optional
 	Paths []string `json:"paths,omitempty"`
+}
+
+// maxRecentDrifts is how many a status keeps.
+const maxRecentDrifts = 5
+
+// Before returns the recent drifts with this one in front, unless it is there already. A nil Drift adds nothing.
+func (d *Drift) Before(recent []Drift) []Drift {
+	if d == nil || len(recent) > 0 && recent[0].Time.Unix() == d.Time.Unix() && slices.Equal(recent[0].Paths, d.Paths) {
+		return recent
+	}
+	return append([]Drift{*d}, recent[:min(len(recent), maxRecentDrifts-1)]...)
 }
 
 // Futile names paths that change again whatever is PUT.

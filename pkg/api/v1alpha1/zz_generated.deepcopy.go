@@ -126,6 +126,18 @@ func (in *ARMResourceStatus) DeepCopyInto(out *ARMResourceStatus) {
 		*out = new(Drift)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.RecentDrifts != nil {
+		in, out := &in.RecentDrifts, &out.RecentDrifts
+		*out = make([]Drift, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
+	if in.LeftOut != nil {
+		in, out := &in.LeftOut, &out.LeftOut
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.KnownDifferences != nil {
 		in, out := &in.KnownDifferences, &out.KnownDifferences
 		*out = make([]string, len(*in))
@@ -279,6 +291,13 @@ func (in *BaselineStatus) DeepCopyInto(out *BaselineStatus) {
 		in, out := &in.LastDrift, &out.LastDrift
 		*out = new(Drift)
 		(*in).DeepCopyInto(*out)
+	}
+	if in.RecentDrifts != nil {
+		in, out := &in.RecentDrifts, &out.RecentDrifts
+		*out = make([]Drift, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
 	}
 	if in.KnownDifferences != nil {
 		in, out := &in.KnownDifferences, &out.KnownDifferences

@@ -79,6 +79,10 @@ func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 	if drift := report.LastDrift; drift != nil {
 		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time), Paths: drift.Paths}
 	}
+	if report.LeftOut != nil {
+		status.LeftOut = *report.LeftOut
+	}
+	status.RecentDrifts, status.Paused = status.LastDrift.Before(status.RecentDrifts), report.Paused
 	status.Futile, status.DryRun = nil, nil
 	if futile := report.Futile; futile != nil {
 		status.Futile = &v1alpha1.Futile{Paths: futile.Paths, Rule: futile.Rule}

@@ -59,6 +59,9 @@ func Inspect(ctx context.Context, cfg *Config, catalog *rules.Catalog, name clie
 	if held.Watched, err = isWatched(ctx, api, obj, cfg.DefaultPolicy); err != nil {
 		return nil, fmt.Errorf("the policy of %s: %w", name, err)
 	}
+	if held.Restraint, err = restraintOf(ctx, api, obj); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
@@ -102,7 +105,7 @@ func (a *adapter) declare(ctx context.Context, obj *v1alpha1.ARMResource, held *
 	maps.Copy(secrets, goal.ByPath(desired.Secrets))
 	held.Object = goal.Object{
 		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
-		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations,
+		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Finalizers: obj.Finalizers, Restraint: held.Restraint,
 	}
 	return err
 }
@@ -123,6 +126,19 @@ func isWatched(ctx context.Context, api client.Reader, obj *v1alpha1.ARMResource
 		return false, fmt.Errorf("%s: %w", source, err)
 	}
 	return policy == reconciler.Skip, nil
+}
+
+// restraintOf takes the operator's defaults from what status shows of them.
+func restraintOf(ctx context.Context, api client.Reader, obj *v1alpha1.ARMResource) (drift.Restraint, error) {
+	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
+	defaults := drift.Restraint{Paused: obj.Status.Paused, ReportOnly: ready != nil && ready.Reason == string(drift.ReasonReported)}
+	return goal.RestraintOf(obj.Annotations, func() (map[string]string, error) {
+		namespace, err := namespaces.Get(ctx, api, obj.Namespace)
+		if apierrors.IsForbidden(err) {
+			return nil, nil
+		}
+		return namespace.Annotations, err
+	}, defaults)
 }
 
 // inspectClient stands in for the operator's client and cache, for one object.

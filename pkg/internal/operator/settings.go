@@ -28,6 +28,8 @@ type Settings struct {
 	MaxConcurrentReconciles int
 	RulesDir                string
 	NoSnapshots, NoLearning bool
+	// ReportOnly and Paused are the defaults of the annotations on-drift and paused.
+	ReportOnly, Paused bool
 	// ScopesFile limits where each namespace may use the operator's own credential.
 	ScopesFile string
 	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.

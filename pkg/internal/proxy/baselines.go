@@ -215,7 +215,9 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ 
 				delete(object.Annotations, name)
 			}
 		}
+		recent := object.Status.RecentDrifts
 		object.Status = statusOf(state.Unverified(annotations))
+		object.Status.RecentDrifts = object.Status.LastDrift.Before(recent)
 	})
 	if err != nil {
 		return err
@@ -241,6 +243,6 @@ func statusOf(record drift.Record) (status v1alpha1.BaselineStatus) {
 	for _, known := range record.Known {
 		status.KnownDifferences = append(status.KnownDifferences, known.Path)
 	}
-	status.Learned = record.Learned()
+	status.Learned, status.Drifted = record.Learned(), record.Unrepaired()
 	return status
 }

@@ -35,6 +35,9 @@ spec:
     - jsonPath: .status.lastDrift.time
       name: Last Drift
       type: date
+    - jsonPath: .status.drifted
+      name: Unrepaired
+      type: boolean
     - jsonPath: .status.lastDrift.paths
       name: Drifted
       priority: 1
@@ -92,6 +95,10 @@ spec:
             description: BaselineStatus shows the record, with paths and never values.
               It is no subresource, so that one patch writes both.
             properties:
+              drifted:
+                description: Drifted is set while the last drift is reported and not
+                  repaired.
+                type: boolean
               knownDifferences:
                 description: |-
                   KnownDifferences are declared paths that Azure returns otherwise, or not at all.
@@ -144,6 +151,25 @@ spec:
                   A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
                 items:
                   type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              recentDrifts:
+                description: RecentDrifts are the last five outside changes that were
+                  found, the latest first.
+                items:
+                  description: Drift says when an outside change was found, and where.
+                  properties:
+                    paths:
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    time:
+                      format: date-time
+                      type: string
+                  required:
+                  - time
+                  type: object
                 type: array
                 x-kubernetes-list-type: atomic
             type: object

@@ -4,6 +4,7 @@ package diffreport
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
@@ -27,11 +28,16 @@ type Comparison struct {
 	Secrets map[string]string
 	Record  drift.Record
 
-	// Action is Put, Skip or, while a write of ours is under way, Wait.
+	// Action is Put, Skip or, while a write of ours is under way, Wait. So it is if a PUT is withheld.
 	Action drift.Action
 	Reason drift.Reason
 	Paths  []string
 	Notes  []string
+	// Withheld is the reason of a PUT that an annotation withholds, and After how long one that is due has to wait.
+	Withheld drift.Reason
+	After    time.Duration
+	// LeftOut lists what a first PUT may erase.
+	LeftOut []string
 }
 
 const busyNote = "The provisioningState is not one of rest, so the operator waits. This is what follows once it settles."
@@ -68,7 +74,7 @@ type Held struct {
 // FromAzure reads the resource, and decides as the holder's next sync would.
 func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
 	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Secrets: held.Secrets}
-	key, decide := held.Key, drift.Decide
+	key, decide := held.Key, drift.Forecast
 	if key == nil {
 		key, decide = replay.Key(), drift.Preview
 		c.Notes = append(c.Notes, held.Blind+", so the record is of no use. Only the declared values are compared with Azure's.")
@@ -79,8 +85,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 		c.Record.Fields = nil
 	}
 	if held.Watched {
-		decide = drift.Preview
-		c.Notes = append(c.Notes, "The policy is skip, so the operator sends no PUT.")
+		c.Notes = append(c.Notes, "The policy is skip, so the operator sends no PUT. This is what it would do otherwise.")
 	}
 	g, err := goal.New(key, catalog, held.Object)
 	if err != nil {
@@ -100,11 +105,11 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest(),
 		"The record was made under other rules. If the operator has a --rules-dir, pass the same one.")
 
-	decision, busy, err := replay.Settled(decide, drift.Input{
-		Request: g.Request, Record: c.Record, Observed: observed, Now: time.Now(),
-		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, Adopt: g.Adopt,
-		Learn: !held.NoLearning, Earlier: whole, // One read is all that there is.
-	})
+	input := g.Input(c.Record, observed, time.Now())
+	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil && whole != nil {
+		c.LeftOut = g.Request.LeftOut(whole)
+	}
+	decision, busy, err := replay.Settled(decide, input)
 	c.noteIf(busy, busyNote)
 	c.conclude(decision)
 	return c, err
@@ -114,6 +119,9 @@ func (c *Comparison) readRecord(held Held) {
 	var err error
 	if c.Record, err = state.Read(held.Key, held.Owner, held.Annotations); err != nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("The object counts as having no record: %v.", err))
+	}
+	if c.Record.Sequence == 0 {
+		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer)
 	}
 	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
 		c.Baseline = nil
@@ -138,24 +146,10 @@ func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set, par
 	return reading.Observation, nil
 }
 
-// conclude takes a PUT that is only held back for a while as one that would be sent.
 func (c *Comparison) conclude(decision drift.Decision) {
-	c.Action, c.Reason, c.Paths = decision.Action, decision.Reason, decision.Paths
-	if c.Action == drift.Put || c.Action == drift.Skip {
-		return
-	}
-	switch c.Action = drift.Put; c.Reason {
-	case drift.ReasonDrift, drift.ReasonFailed, drift.ReasonConfirm:
-	case drift.ReasonNotDue:
-		if c.Reason = drift.ReasonDrift; c.Record.Hash == "" {
-			c.Reason = drift.ReasonAlwaysPut
-		}
-	case drift.ReasonBackingOff:
-		c.Reason, c.Paths = c.Record.LastPut.Reason, c.Record.LastPut.Paths
-	default:
-		c.Action = drift.Wait
-	}
-	c.noteIf(c.Action == drift.Put && decision.After > 0, fmt.Sprintf("The PUT is not due for another %s.", decision.After.Round(time.Second)))
+	c.Action, c.Reason, c.Paths, c.Withheld, c.After = decision.Action, decision.Reason, decision.Paths, decision.Withheld, decision.After
+	c.noteIf(c.Action == drift.Put && c.After > 0, fmt.Sprintf("The PUT is not due for another %s.", c.After.Round(time.Second)))
+	c.noteIf(c.Withheld != "", fmt.Sprintf("A PUT for the reason %s is withheld.", c.Withheld))
 }
 
 func (c *Comparison) noteIf(applies bool, note string) {

@@ -1,6 +1,7 @@
 package diffreport
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/putless/putless/pkg/drift"
@@ -25,6 +26,10 @@ type Report struct {
 	// Unmet leads from what Azure has to what is declared.
 	Unmet  []Change `json:"unmet"`
 	Hidden []Change `json:"hidden"`
+	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT.
+	LeftOut []string `json:"leftOut"`
+	// Withheld is the reason of a PUT that an annotation withholds.
+	Withheld drift.Reason `json:"withheld,omitempty"`
 	// Learned are the changes that draw no PUT because repairs have proved that none would undo them.
 	Learned []Change `json:"learned"`
 	Notes   []string `json:"notes"`
@@ -58,6 +63,7 @@ func (c *Comparison) Report() (*Report, error) {
 		Name: c.Name, ID: c.ID, Type: c.Type, APIVersion: c.APIVersion, Action: c.Action, Reason: c.Reason,
 		Paths: append([]string{}, c.Paths...), Notes: append([]string{}, c.Notes...),
 		Changes: []Change{}, Unmet: []Change{}, Hidden: []Change{}, Learned: []Change{},
+		LeftOut: append([]string{}, c.LeftOut...), Withheld: c.Withheld,
 	}
 	if c.Observed == nil {
 		return r, nil
@@ -93,7 +99,7 @@ func (c *Comparison) Report() (*Report, error) {
 			r.Hidden = append(r.Hidden, shown)
 		}
 	}
-	if c.Action == drift.Skip || c.Reason == drift.ReasonDrift && c.Baseline != nil {
+	if c.Action == drift.Skip || cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift && c.Baseline != nil {
 		return r, nil
 	}
 	unmet, err := mask.Unmet(c.Observed)

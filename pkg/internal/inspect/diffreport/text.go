@@ -36,6 +36,9 @@ var explanations = map[drift.Reason]string{
 	drift.ReasonConfirm:        "the resource differs from what was just written",
 	drift.ReasonLateWrite:      "an earlier PUT may have landed after the last one",
 	drift.ReasonRetest:         "what is learned has gone a week without a test",
+	drift.ReasonReported:       "outside changes are only reported, until putless.dev/force-put approves a repair",
+	drift.ReasonPaused:         "writes are paused",
+	drift.ReasonNotAdopted:     "putless.dev/adopt is \"only\", and a PUT would be needed",
 	drift.ReasonUnchanged:      "nothing that counts has changed",
 	drift.ReasonRecorded:       "the resource reflects the last PUT",
 	drift.ReasonAdopted:        "Azure shows every declared value",
@@ -81,6 +84,13 @@ func (r *Report) Text(color bool) string {
 	section("Not as declared (- Azure, + declared):", r.Unmet)
 	section("Changed, but hidden by a rule:", r.Hidden)
 	section("Changed, but learned to move by itself:", r.Learned)
+	if len(r.LeftOut) > 0 {
+		out.WriteString("\n")
+		line(bold, "In Azure and not in the body, so a PUT may erase them:")
+	}
+	for _, path := range r.LeftOut {
+		line(yellow, "  %s", path)
+	}
 	return out.String()
 }
 

@@ -4,6 +4,7 @@ package goal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 const (
 	PolicyAnnotation    = "putless.dev/reconcile-policy"
 	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
-	adoptAnnotation     = "putless.dev/adopt"
+	AdoptAnnotation     = "putless.dev/adopt"
 	forcePutAnnotation  = "putless.dev/force-put"
 	rulesAnnotation     = "putless.dev/rules"
 )
@@ -33,6 +34,9 @@ type Object struct {
 	Period      time.Duration
 	MaxAge      time.Duration
 	Annotations map[string]string
+	Finalizers  []string
+	// Restraint is as RestraintOf gives it.
+	Restraint drift.Restraint
 	// Memo, if set, is the object's own.
 	Memo *Memo
 }
@@ -74,7 +78,7 @@ type Error struct {
 
 // New returns the goal, or an *Error.
 func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error) {
-	adopt, err := adoptionOf(obj.Annotations)
+	adopt, only, err := adoptionOf(obj.Annotations)
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidAnnotation"}
 	}
@@ -90,12 +94,16 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidBody"}
 	}
+	// Our own finalizers show that the resource may have been written, even if the record is lost.
+	adopt = adopt && !slices.Contains(obj.Finalizers, Finalizer) && !slices.Contains(obj.Finalizers, ProvisionalFinalizer)
+	obj.Restraint.AdoptOnly = only
 	return Goal{Rules: set, Goal: engine.Goal{
-		Request:  request,
-		Period:   max(obj.Period, 0),
-		MaxAge:   max(obj.MaxAge, 0),
-		ForcePut: obj.Annotations[forcePutAnnotation],
-		Adopt:    adopt,
+		Request:   request,
+		Period:    max(obj.Period, 0),
+		MaxAge:    max(obj.MaxAge, 0),
+		ForcePut:  obj.Annotations[forcePutAnnotation],
+		Adopt:     adopt,
+		Restraint: obj.Restraint,
 	}}, nil
 }
 
@@ -110,14 +118,13 @@ func ByPath[S ~struct{ Path, Value string }](list []S) map[string]string {
 }
 
 // adoptionOf does not take a misspelt value for false: that would send the very PUT that the user meant to avoid.
-func adoptionOf(annotations map[string]string) (bool, error) {
-	text, ok := annotations[adoptAnnotation]
-	if !ok {
-		return false, nil
+func adoptionOf(annotations map[string]string) (adopt, only bool, err error) {
+	text, ok := annotations[AdoptAnnotation]
+	if !ok || text == "only" {
+		return ok, ok, nil
 	}
-	adopt, err := strconv.ParseBool(text)
-	if err != nil {
-		return false, fmt.Errorf(`annotation %s is %.64q: use "true" or "false"`, adoptAnnotation, text)
+	if adopt, err = strconv.ParseBool(text); err != nil {
+		return false, false, fmt.Errorf(`annotation %s is %.64q: use "true" or "false", or "only" to rule out a write`, AdoptAnnotation, text)
 	}
-	return adopt, nil
+	return adopt, false, nil
 }

@@ -32,6 +32,7 @@ type Options struct {
 	// DryRun forwards every PUT, and counts those that could have been skipped.
 	DryRun      bool
 	NoSnapshots bool
+	ReportOnly  bool
 	NoLearning  bool
 	MaxAge      time.Duration
 	// ShareReads lets a check and the same caller's GET stand in for each other, within two seconds.

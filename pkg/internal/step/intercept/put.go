@@ -24,6 +24,7 @@ type check struct {
 	request              *drift.Request
 	rules                *rules.Set
 	apiVersion, forcePut string
+	reportOnly           bool
 
 	observed drift.Observation
 	// earlier is the body of the first read, if the decision has asked for a second.
@@ -71,11 +72,16 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		})
 	}
 
+	if c.decision.Record == nil {
+		x.gauge(r, c.record) // After a restart, nothing else would say that it has drifted.
+	}
 	switch {
 	case c.throttled():
 		return c.live.response(c.Request), nil
 	case c.decision.Action == drift.Skip:
 		return c.skip()
+	case c.decision.Action == drift.Wait:
+		return c.withheld(), nil
 	case err == nil:
 		return c.forwardRecorded(ctx, holder)
 	case c.misleads() && !x.DryRun:
@@ -96,8 +102,12 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 	if !plain || c.Body == nil || size > maxParsedSize || isConditional(c.Request.Header) {
 		return false
 	}
+	restraint, err := goal.RestraintOf(annotationsOf(holder), func() (map[string]string, error) { return nil, nil }, drift.Restraint{ReportOnly: c.ReportOnly})
+	if err != nil {
+		c.Logger.WarnContext(ctx, "Only reporting drift, since an annotation is invalid", "id", id.String(), "error", err)
+	}
+	c.reportOnly = !c.DryRun && (restraint.ReportOnly || err != nil)
 	var built goal.Goal
-	var err error
 	c.parsing(func() {
 		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder), Memo: &goal.Memo{}}
 		if built, err = goal.New(c.Key, c.Rules, object); err == nil && size > smallParsedSize {
@@ -124,6 +134,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 			c.decision = drift.Intercept(drift.Input{
 				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
 				MaxAge: c.MaxAge, ForcePut: c.forcePut, Learn: !c.NoLearning, Earlier: c.earlier,
+				Restraint: drift.Restraint{ReportOnly: c.reportOnly},
 			})
 		})
 		if c.decision.Action != drift.Read {
@@ -167,7 +178,9 @@ func (c *check) skip() (*http.Response, error) {
 		resp, _, err := c.send(c.resource)
 		return resp, err
 	}
-	c.Metrics.PutSaved(resourceType)
+	if !c.decision.Drifted {
+		c.Metrics.PutSaved(resourceType)
+	}
 	if !c.live.shared {
 		c.offerShared(byCheck, c.Request.URL, c.live)
 	}

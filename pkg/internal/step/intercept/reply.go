@@ -1,6 +1,7 @@
 package intercept
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -42,12 +43,19 @@ func withStandardState(body []byte) []byte {
 
 // unavailable refuses a write that would leave a wrong record behind. Clients retry a 503.
 func (x *exchange) unavailable(ctx context.Context, r *resource, cause error) *http.Response {
-	const code = "PutlessRecordNotVoided"
 	x.Logger.ErrorContext(ctx, "Refusing a write, since the old record cannot be voided", "id", r.id.String(), "error", cause)
-	body, _ := json.Marshal(map[string]map[string]string{"error": { // Strings always encode.
-		"code":    code,
-		"message": "putless did not send this write, because it could not void its record of the previous one, and might later skip a PUT that is needed. Try again. Cause: " + cause.Error(),
-	}})
-	header := http.Header{"Content-Type": {"application/json"}, "Retry-After": {"2"}, "X-Ms-Error-Code": {code}}
-	return respond(x.Request, http.StatusServiceUnavailable, header, body)
+	return x.refuse(http.StatusServiceUnavailable, "PutlessRecordNotVoided", "2",
+		"putless did not send this write, because it could not void its record of the previous one, and might later skip a PUT that is needed. Try again. Cause: "+cause.Error())
+}
+
+// withheld answers a PUT that may not be forwarded, when there is no settled resource to answer with.
+func (c *check) withheld() *http.Response {
+	return c.refuse(http.StatusConflict, "PutlessDriftReported", "60", "putless did not send this PUT, because drift is only reported and the request has not changed ("+
+		string(cmp.Or(c.decision.Withheld, c.decision.Reason))+"). A new putless.dev/force-put approves it.")
+}
+
+func (x *exchange) refuse(status int, code, retryAfter, message string) *http.Response {
+	body, _ := json.Marshal(map[string]map[string]string{"error": {"code": code, "message": message}}) // Strings always encode.
+	header := http.Header{"Content-Type": {"application/json"}, "Retry-After": {retryAfter}, "X-Ms-Error-Code": {code}}
+	return respond(x.Request, status, header, body)
 }

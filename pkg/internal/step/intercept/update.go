@@ -38,7 +38,11 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 
 // gauge counts the resource while its record has an operation running.
 func (x *exchange) gauge(r *resource, record drift.Record) {
-	x.Metrics.Track(r.id.Key(), metrics.Resource{InFlight: record.At(drift.StageRunning)})
+	gauged := metrics.Resource{InFlight: record.At(drift.StageRunning), Drifted: record.Unrepaired(), NotApplied: record.NotApplied() != nil}
+	if record.Learned() != nil {
+		gauged.LearnedIn = r.id.Type()
+	}
+	x.Metrics.Track(r.id.Key(), gauged)
 }
 
 type loaded struct {
@@ -84,11 +88,14 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	return holder, nil
 }
 
-// reportNews speaks up once, when a stored record is the first to say that Azure kept an old value, or that a path is learned.
+// reportNews speaks up once, when a stored record is the first to say that Azure kept an old value, that drift is left as it is, or that a path is learned.
 func (x *exchange) reportNews(ctx context.Context, r *resource, before, after drift.Record) {
 	if slices.ContainsFunc(after.Known, func(d drift.Difference) bool { return d.NotApplied && !slices.Contains(before.Known, d) }) {
 		x.Metrics.NotApplied(r.id.Type())
 		x.Logger.WarnContext(ctx, "Azure accepted a PUT and kept the old values", "id", r.id.String(), "paths", after.NotApplied())
+	}
+	if after.Unrepaired() && (!before.Unrepaired() || !slices.Equal(before.LastDrift.Paths, after.LastDrift.Paths)) {
+		x.Logger.WarnContext(ctx, "Changed outside, and not repaired", "id", r.id.String(), "paths", after.LastDrift.Paths)
 	}
 	if learned := after.NewlyLearned(before); len(learned) > 0 {
 		x.Metrics.Learned(r.id.Type(), len(learned))

@@ -1,0 +1,76 @@
+package drift
+
+import "slices"
+
+// Restraint withholds PUTs that would otherwise be sent. The zero value withholds none.
+type Restraint struct {
+	// ReportOnly applies changes to the request, and leaves outside changes as they are until a PUT is forced.
+	ReportOnly bool
+	// Paused withholds every PUT.
+	Paused bool
+	// AdoptOnly never creates, and never writes to a resource that has not been adopted.
+	AdoptOnly bool
+}
+
+// Reasons to wait because of a Restraint.
+const (
+	ReasonReported   Reason = "Reported"
+	ReasonPaused     Reason = "Paused"
+	ReasonNotAdopted Reason = "NotAdopted"
+)
+
+// withheld returns nil if a PUT for the reason may be sent.
+func (f *facts) withheld(reason Reason, paths []string) *Decision {
+	decision := &Decision{Action: Wait, Paths: paths, Withheld: reason, Drifted: f.changedOutside(reason, paths)}
+	switch {
+	case f.Paused:
+		decision.Reason = ReasonPaused
+	case f.ReportOnly && !f.forced() && (decision.Drifted || reason == ReasonAlwaysPut):
+		decision.Reason = ReasonReported
+	case f.AdoptOnly && (reason == ReasonNotFound || f.adoptable()):
+		decision.Reason = ReasonNotAdopted
+	default:
+		return nil
+	}
+	last, first := f.Record.LastDrift, firstPaths(paths)
+	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first)) {
+		record := f.Record
+		record.LastDrift, decision.Record = &Drift{Time: f.Now, Paths: first, Unrepaired: true}, &record
+	}
+	return decision
+}
+
+// changedOutside reports whether a PUT for the reason would undo someone else's change, rather than apply one of ours.
+func (f *facts) changedOutside(reason Reason, paths []string) bool {
+	if f.Request.Vouched(f.Record) {
+		return slices.Contains([]Reason{ReasonDrift, ReasonRulesChanged, ReasonNotFound, ReasonFailed, ReasonStuck}, reason)
+	}
+	// With the record lost, an edit of the request looks the same as drift. Either then waits for approval.
+	if lost := f.Record.Written && f.Record.Void() && f.Record.LastPut == nil; !lost {
+		return false
+	}
+	return reason == ReasonNotFound || len(paths) > 0 && slices.ContainsFunc(f.unmet(), func(d difference) bool { return !d.withheld })
+}
+
+// Unrepaired reports whether the last drift was only reported, and is still there.
+func (r *Record) Unrepaired() bool { return r.LastDrift != nil && r.LastDrift.Unrepaired }
+
+// ended returns a drift that was only reported as one that is over.
+func (d *Drift) ended() *Drift {
+	if d == nil || !d.Unrepaired {
+		return d
+	}
+	return d.forgiven()
+}
+
+// reportOnly is Intercept for a request that Azure has had. It answers Wait where there is no body to answer the sender with.
+func (in *Input) reportOnly() Decision {
+	decision, err := Decide(*in)
+	switch {
+	case err != nil:
+		return Decision{Action: Wait, Reason: ReasonReadFailed}
+	case decision.Withheld == ReasonDrift, decision.Withheld == ReasonRulesChanged:
+		decision.Action = Skip
+	}
+	return decision
+}

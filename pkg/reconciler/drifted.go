@@ -1,0 +1,98 @@
+package reconciler
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/step/goal"
+)
+
+// conditionDrifted is present, and true, while an outside change is reported and not repaired.
+const conditionDrifted = "Drifted"
+
+// writeDrifted sets or removes the condition, if the pass has shown which. It returns the condition if that is news.
+func (p *pass[T]) writeDrifted(wasReady bool) *metav1.Condition {
+	conditions, decision := p.adapter.Conditions(p.obj), p.result.Decision
+	before := meta.FindStatusCondition(*conditions, conditionDrifted)
+	reason, drifted := decision.Withheld, decision.Drifted
+	if p.policy == Skip {
+		// A resource that has never been seen cannot have been deleted.
+		existed := wasReady || before != nil || p.result.Record.Hash != ""
+		reason = decision.Reason
+		drifted = decision.Action == drift.Put && (reason == drift.ReasonDrift || reason == drift.ReasonFailed || reason == drift.ReasonNotFound && existed)
+	}
+	switch {
+	case drifted:
+		condition := driftedCondition(reason, decision.Paths)
+		condition.ObservedGeneration = p.obj.GetGeneration()
+		isNews := before == nil || before.Message != condition.Message
+		if isNews {
+			meta.RemoveStatusCondition(conditions, conditionDrifted) // Its time is that of the latest drift.
+		}
+		if meta.SetStatusCondition(conditions, condition); isNews {
+			return &condition
+		}
+	case p.result.Phase == engine.Settled, p.result.Sent != nil, p.obj.GetDeletionTimestamp() != nil:
+		meta.RemoveStatusCondition(conditions, conditionDrifted)
+	}
+	return nil
+}
+
+func driftedCondition(reason drift.Reason, paths []string) metav1.Condition {
+	condition := metav1.Condition{Type: conditionDrifted, Status: metav1.ConditionTrue}
+	switch reason {
+	case drift.ReasonNotFound:
+		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside, and is not made again"
+	case drift.ReasonFailed, drift.ReasonStuck:
+		condition.Reason, condition.Message = string(reason), "The resource's provisioningState is not one of success, and no PUT is sent to cure that"
+	default:
+		condition.Reason, condition.Message = "Changed", shorten("Changed outside, and not repaired: "+listPaths(paths), maxMessageBytes)
+	}
+	return condition
+}
+
+// watchedDrift stands in for the record's last drift under the skip policy, which stores none.
+func (p *pass[T]) watchedDrift() *Drift {
+	condition := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionDrifted)
+	if decision := p.result.Decision; p.policy == Skip && condition != nil && decision.Action == drift.Put {
+		return &Drift{Time: condition.LastTransitionTime.Rfc3339Copy().Time, Paths: decision.Paths[:min(len(decision.Paths), maxPaths)]}
+	}
+	return nil
+}
+
+// withheldSummary is for a pass whose PUT a restraint has withheld.
+func (s *situation) withheldSummary() summary {
+	decision := s.result.Decision
+	withheld := summary{condition: conditionReconciling, reason: string(decision.Reason)}
+	put := explain(drift.Decision{Reason: decision.Withheld, Paths: decision.Paths})
+	switch decision.Reason {
+	case drift.ReasonNotAdopted:
+		withheld.condition, withheld.failure = conditionStalled, true
+		withheld.message = goal.AdoptAnnotation + ` is "only", and a PUT would be needed: ` + put
+		return withheld
+	case drift.ReasonPaused:
+		withheld.message = "Writes are paused, or the resource would be PUT: " + put
+	default:
+		withheld.message = "Drift is only reported, or the resource would be PUT: " + put + ". A new putless.dev/force-put approves that"
+	}
+	if s.result.Phase == engine.Settled && (s.current || decision.Drifted) {
+		withheld.condition = conditionReady // Children and exports do not wait for an approval.
+	}
+	return withheld
+}
+
+// warnOfUnknownAnnotations speaks up once for each set of them.
+func (p *pass[T]) warnOfUnknownAnnotations(ctx context.Context) {
+	unknown := goal.UnknownAnnotations(p.obj.GetAnnotations())
+	if len(unknown) > 0 && !slices.Equal(unknown, p.memory.unknownAnnotations) {
+		p.event(ctx, corev1.EventTypeWarning, "UnknownAnnotation", "Sync", "These annotations mean nothing to putless, and are ignored: "+strings.Join(unknown, ", "))
+	}
+	p.memory.unknownAnnotations = slices.Clip(unknown)
+}
