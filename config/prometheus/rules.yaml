@@ -52,6 +52,16 @@ groups:
           description: For three hours, {{ $labels.resource_type }} has had more PUTs sent than saved.
           runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessfewputssaved
 
+      - alert: PutlessDrifted
+        expr: sum by (namespace, job) (putless_resources_drifted) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Drift is reported and not repaired.
+          description: Resources of {{ $labels.job }} were changed outside, and wait for someone to decide.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessdrifted
+
       - alert: PutlessResourcesStalled
         expr: sum by (namespace, job) (putless_resources{state="stalled"}) > 0
         for: 30m

@@ -59,9 +59,11 @@ func TestDryRunSaysWhyAPutWouldBeSent(t *testing.T) {
 	s.Create("routes", routes, skipPolicy)
 	awaitDryRun(true, "NotFound")
 	s.must(s.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "shop"}}`))
-	awaitDryRun(false, "Unchanged")
+	awaitDryRun(true, "NoRecord")
+	s.Patch("routes", `metadata: {annotations: {putless.dev/adopt: "true"}}`)
+	awaitDryRun(false, "Adopted")
 	s.Edit(routesID, `{"tags": {"team": "other"}}`)
-	awaitDryRun(true, "Drift", "/tags/team")
+	awaitDryRun(true, "NoRecord", "/tags/team")
 	s.ExpectRest("routes", 0)
 
 	s.Patch("routes", `metadata: {annotations: {putless.dev/reconcile-policy: manage}}`)

@@ -109,15 +109,15 @@ func (v view) wantNoData() {
 	}
 }
 
-// want checks a panel that shows one number. It allows only for the millisecond that expand adds.
-func (v view) want(title string, want float64) {
+// want checks the numbers that a panel shows, in order. It allows only for the millisecond that expand adds.
+func (v view) want(title string, want ...float64) {
 	v.t.Helper()
 	at := slices.IndexFunc(v.Panels, func(p panel) bool { return p.Title == title })
 	if at < 0 {
 		v.t.Fatalf("there is no panel %q", title)
 	}
 	result := v.run(v.Panels[at].Targets[0])
-	if len(result) != 1 || math.IsNaN(float64(result[0].Value)) || math.Abs(float64(result[0].Value)-want) > want/500 {
+	if !slices.EqualFunc(result, want, func(got series, want float64) bool { return math.Abs(float64(got.Value)-want) <= want/500 }) {
 		v.t.Errorf("%q shows %v, want %v", title, result, want)
 	}
 	v.t.Logf("%s: %.4g", title, want)

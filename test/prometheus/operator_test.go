@@ -68,13 +68,17 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	s.fight(repairs)
 	s.throttle()
 	s.stall()
+	s.learnAndReport()
 	end := s.pause()
 
 	all, counts := s.view(created, end), end.counts.Since(created.counts)
 	all.wantData()
 	all.wantJobOffered()
 	all.want("PUTs sent", float64(counts.Puts))
-	all.want("Drift by type", repairs)
+	all.want("Drifted now", 1)
+	all.want("Learned by type", 1)
+	all.want("Stalled by reason", 1)
+	all.want("Drift by type", repairs, 2) // The clock had two before it was learned.
 	all.want("Types that need a rule", repairs-3)
 	all.want("Throttled requests", float64(counts.Throttled-1)) // One 429 was a lock.
 	all.job = "another"
@@ -164,6 +168,20 @@ func (s *scene) stall() {
 	s.await(`putless_resources{state="stalled"} == 1`)
 }
 
+// learnAndReport has one resource learn a path, and then drift without being repaired.
+func (s *scene) learnAndReport() {
+	const clocks = "Example.Time/clocks"
+	s.Azure.Define(clocks, func(b *armtest.Behavior) { b.Volatile = []string{"/properties/now"} })
+	s.Create("clock", inGroup+"type: "+clocks+"\napiVersion: \"2024-01-01\"\nsyncPeriod: "+busy+"\nbody: {tags: {team: shop}}")
+	s.await("sum(putless_resources_learned) == 1")
+	s.Patch("clock", `metadata: {annotations: {putless.dev/on-drift: report}}`)
+	id := s.AwaitReady("clock")
+	s.AwaitSyncs(id, 2)
+	s.Edit(id, `{"tags": {"team": "other"}}`)
+	s.await("putless_resources_drifted == 1")
+	s.ready = append(s.ready, "clock")
+}
+
 func (s *scene) setPeriod(period string) {
 	for _, name := range s.ready {
 		s.AwaitReady(name)
@@ -207,7 +225,7 @@ func (s *scene) wantRulesAtWork() {
 			s.await(rule.Record + " > 0")
 		}
 	}
-	for _, alert := range []string{"PutlessThrottled", "PutlessPutLoop", "PutlessResourcesStalled"} {
+	for _, alert := range []string{"PutlessThrottled", "PutlessPutLoop", "PutlessResourcesStalled", "PutlessDrifted"} {
 		s.await(fmt.Sprintf("ALERTS{alertname=%q}", alert))
 	}
 }

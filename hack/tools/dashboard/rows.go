@@ -38,6 +38,7 @@ type row struct {
 func rows() []row {
 	return []row{
 		{"At a glance", glance()},
+		{"On call", onCall()},
 		{"Savings and drift", savings()},
 		{"PUTs that were sent", puts()},
 		{"ARM", health()},
@@ -59,6 +60,21 @@ func glance() []panel {
 			Span(8).NoValue("Not reported").Thresholds(colors("red", from(1, "orange"), from(25, "green"))),
 		figure("Throttled requests", "Requests that ARM refused for want of quota in this time range.", total(throttled, "")).
 			Thresholds(colors("green", from(0.5, "red"))),
+	}
+}
+
+func onCall() []panel {
+	now := func(title, description, gauge string) panel {
+		return figure(title, description, sum("", gauge+job)).Span(8).Thresholds(colors("green", from(0.5, "orange")))
+	}
+	return []panel{
+		now("Drifted now", "Outside changes that are reported and not repaired. putless status --drifted says where.", "putless_resources_drifted"),
+		now("Paused", "Resources whose writes are paused.", "putless_resources_paused"),
+		now("Not applied", "Resources in which Azure kept a value that a PUT was to change. status.notApplied has the paths.", "putless_resources_not_applied"),
+		ranking("Stalled by reason", "Resources that probably need someone to act.", sum("reason", "putless_resources_stalled"+job), "{{reason}}").
+			Span(12).Thresholds(colors("red")),
+		ranking("Learned by type", "Resources with learned paths. putless rules suggest --learned turns them into rules.",
+			sum("resource_type", "putless_resources_learned"+job), "{{resource_type}}").Span(12),
 	}
 }
 

@@ -42,6 +42,22 @@ tests:
               runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessputloop
       - {eval_time: 75m, alertname: PutlessPutLoop}
 
+  - name: reported drift is an alert while it lasts
+    interval: 1m
+    input_series:
+      - {series: 'putless_resources_drifted{job="putless"}', values: 0x10 2x20 0x10}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: PutlessDrifted}
+      - eval_time: 20m
+        alertname: PutlessDrifted
+        exp_alerts:
+          - exp_labels: {job: putless, severity: warning}
+            exp_annotations:
+              summary: Drift is reported and not repaired.
+              description: Resources of putless were changed outside, and wait for someone to decide.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessdrifted
+      - {eval_time: 35m, alertname: PutlessDrifted}
+
   - name: PUTs that were asked for, or that a dry run sends, do not count against the savings
     interval: 1m
     input_series:
