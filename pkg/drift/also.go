@@ -61,19 +61,24 @@ func objectAt(tree any, pointer string) map[string]any {
 	return object
 }
 
-// provenParts lets a resource do without a part that ARM refuses, as under an older role, unless its baseline has one.
+// provenParts fails the read for a missing part only where nothing can be concluded without it. A PUT that is needed
+// anyway goes ahead, and a resource whose part ARM has always refused, as under an older role, does without.
 func (in *Input) provenParts() Observation {
 	observed := in.Observed
-	switch {
-	case !slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome != Found }):
+	if !slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome != Found }) {
 		return observed
-	case slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome == Unavailable }),
-		in.Record.WholeHash != "" && in.recordReason() == "" && in.dueReason() == "":
+	}
+	passing := slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome == Unavailable })
+	hash, _ := in.Request.hash(observed.Body) // A body that cannot be read is reported by the checks.
+	if passing && in.justWritten() || in.Record.WholeHash != "" && in.recordReason() == "" && in.dueReason() == "" && hash == in.Record.Hash {
 		return Observation{Outcome: Unavailable}
 	}
 	observed.Parts = nil
 	return observed
 }
+
+// lacksParts reports whether the rules ask for a second read that this observation does not have.
+func (f *facts) lacksParts() bool { return f.whole == nil && len(f.Request.rules.SecondReads()) > 0 }
 
 // assemble makes the whole the observed body. A baseline that was taken without the parts is compared without them.
 func (f *facts) assemble() {
@@ -129,7 +134,9 @@ func newSecondRead(f *facts) *Decision {
 		return nil // A value that has outlasted such a PUT is Azure's own spelling.
 	}
 	shown := without(f.unmetInWhole(), slices.Concat(digestsOf(f.Record.Known), digestsOf(f.unmet())))
-	if shown = slices.DeleteFunc(shown, func(d difference) bool { return d.absent || d.withheld }); len(shown) == 0 {
+	// An extra element is more likely a default of Azure's than an edit.
+	isNoEdit := func(d difference) bool { return d.absent || d.withheld || strings.HasSuffix(d.Path, "/-") }
+	if shown = slices.DeleteFunc(shown, isNoEdit); len(shown) == 0 {
 		return nil
 	}
 	return f.put(ReasonRulesChanged, pathsOf(shown))

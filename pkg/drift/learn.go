@@ -20,7 +20,7 @@ const (
 func (f *facts) moves() []move {
 	if f.lazy.moves == nil {
 		f.lazy.moves = new([]move)
-		if baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot); err == nil && f.Learn {
+		if baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot); err == nil && f.Learn && !f.lacksParts() {
 			*f.lazy.moves = f.movesSince(baseline)
 		}
 	}
@@ -61,6 +61,9 @@ func (f *facts) mayBeOnlySign(field Field, known []Difference) bool {
 
 // learnedAtBaseline returns the fields once a repair has given the new baseline.
 func (f *facts) learnedAtBaseline(known []Difference) []Field {
+	if f.lacksParts() {
+		return withoutTrials(f.Record.Fields) // Values that were not read would all look as if they had not been put back.
+	}
 	fields := slices.Clone(f.Request.judged(f.Record.Fields, f.Observed.Body, true))
 	for i, field := range fields {
 		fields[i].Learned = field.Learned || field.Misses >= missesToLearn && !f.mayBeOnlySign(field, known)

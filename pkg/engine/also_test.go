@@ -83,4 +83,9 @@ func TestSecondReadThatFails(t *testing.T) {
 		allow()
 	}
 	r.wantRest(1)
+
+	r.azure.Inject(refusal)
+	r.edit(`{"properties": {"size": %d}}`, 9)
+	r.sync()
+	r.wantValue("/properties/size", "1")
 }
