@@ -126,7 +126,11 @@ func adoption(f *facts) *Decision {
 	if !f.adoptable() || len(f.unmet()) > 0 {
 		return nil
 	}
-	return f.recorded(ReasonAdopted, f.baseline(nil))
+	record := f.baseline(nil)
+	if f.ForcePut != "" {
+		record.Forced = f.forceDigest() // A value that came with the manifest asks for nothing.
+	}
+	return f.recorded(ReasonAdopted, record)
 }
 
 func noBaseline(f *facts) *Decision {
@@ -137,8 +141,8 @@ func noBaseline(f *facts) *Decision {
 }
 
 func putDue(f *facts) *Decision {
-	if f.dueReason() == "" {
-		return nil
+	if f.dueReason() == "" || f.Paused && !f.matchesBaseline() {
+		return nil // A PUT that cannot be sent must not hide drift.
 	}
 	return f.put(f.dueReason(), pathsOf(f.unexplained()))
 }
@@ -180,7 +184,7 @@ func (f *facts) settle() *Decision {
 		record.Rules, record.Known, restamp = f.Request.rules.Digest(), f.known(f.unmetInWhole()), true
 	}
 	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil || record.Unrepaired() {
-		record.LastDrift = record.LastDrift.ended()
+		record.LastDrift, record.Presumed = record.LastDrift.ended(), false
 		record.Fields, record.Retry, decision.Record = withoutTrials(fields), nil, &record
 	}
 	return decision

@@ -124,7 +124,7 @@ func (in *Input) mayBeWrittenAfterAll() bool {
 }
 
 func (in *Input) adoptable() bool {
-	return in.Adopt && in.ForcePut == "" && in.Record.Void() && in.Record.LastPut == nil
+	return in.neverPut() && (in.AdoptOnly || in.ForcePut == "" && (in.Adopt || in.ReportOnly && in.recordLost()))
 }
 
 func (in *Input) forced() bool { return in.ForcePut != "" && in.forceDigest() != in.Record.Forced }

@@ -25,16 +25,19 @@ func (f *facts) withheld(reason Reason, paths []string) *Decision {
 	switch {
 	case f.Paused:
 		decision.Reason = ReasonPaused
-	case f.ReportOnly && !f.forced() && (decision.Drifted || reason == ReasonAlwaysPut):
+	case f.ReportOnly && !f.forced() && (decision.Drifted || reason == ReasonAlwaysPut || f.recordLost()):
 		decision.Reason = ReasonReported
-	case f.AdoptOnly && (reason == ReasonNotFound || f.adoptable()):
+	case f.AdoptOnly && (reason == ReasonNotFound || f.neverPut()):
 		decision.Reason = ReasonNotAdopted
 	default:
 		return nil
 	}
 	last, first := f.Record.LastDrift, firstPaths(paths)
-	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first)) {
+	// Whatever has this ID later may be someone else's, and a deletion must check that.
+	presumed := f.Record.Presumed || reason == ReasonNotFound
+	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first) || presumed != f.Record.Presumed) {
 		record := f.Record
+		record.Presumed = presumed
 		record.LastDrift, decision.Record = &Drift{Time: f.Now, Paths: first, Unrepaired: true}, &record
 	}
 	return decision
@@ -45,12 +48,16 @@ func (f *facts) changedOutside(reason Reason, paths []string) bool {
 	if f.Request.Vouched(f.Record) {
 		return slices.Contains([]Reason{ReasonDrift, ReasonRulesChanged, ReasonNotFound, ReasonFailed, ReasonStuck}, reason)
 	}
-	// With the record lost, an edit of the request looks the same as drift. Either then waits for approval.
-	if lost := f.Record.Written && f.Record.Void() && f.Record.LastPut == nil; !lost {
-		return false
+	if !f.recordLost() {
+		return reason == ReasonDrift // A repair that failed is being retried.
 	}
 	return reason == ReasonNotFound || len(paths) > 0 && slices.ContainsFunc(f.unmet(), func(d difference) bool { return !d.withheld })
 }
+
+func (in *Input) neverPut() bool { return in.Record.Void() && in.Record.LastPut == nil }
+
+// recordLost means that an edit of the request looks the same as drift. Under ReportOnly, either waits for approval.
+func (in *Input) recordLost() bool { return in.Record.Written && in.neverPut() }
 
 // Unrepaired reports whether the last drift was only reported, and is still there.
 func (r *Record) Unrepaired() bool { return r.LastDrift != nil && r.LastDrift.Unrepaired }

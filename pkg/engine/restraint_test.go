@@ -137,3 +137,40 @@ func (r *rig) requestFor(body string) *drift.Request {
 	r.declare(body, "")
 	return r.goal.Request
 }
+
+func TestRestraintsHoldInAwkwardStates(t *testing.T) {
+	loseRecord := func(r *rig) { r.holder.annotations, r.target.Claimed = nil, true; r.restart() }
+	t.Run("a stranger takes the name of what was deleted", func(t *testing.T) {
+		r := restingRig(t)
+		r.goal.ReportOnly = true
+		r.must(r.azure.Delete(widgetID))
+		r.sync()
+		r.must(r.azure.Put(widgetID, widget(7, "")))
+		r.until(r.remove, engine.Abandoned)
+		r.wantExists(true)
+	})
+	for name, restraint := range map[string]drift.Restraint{"adopt only": {AdoptOnly: true}, "report only": {ReportOnly: true}} {
+		t.Run("the record is lost under "+name, func(t *testing.T) {
+			r := createdRig(t, "")
+			r.goal.Restraint = restraint
+			r.edit(`{"tags": {"owner": "%d"}}`, 1)
+			loseRecord(r)
+			r.settle()
+			r.wantRest(1)
+		})
+	}
+	t.Run("a repair has failed", func(t *testing.T) {
+		r := restingRig(t)
+		r.edit(`{"properties": {"size": %d}}`, 9)
+		r.inject(timedOut)
+		r.sync()
+		r.goal.ReportOnly = true
+		r.wantWithheld(drift.ReasonReported, drift.ReasonDrift, true)
+	})
+	t.Run("a PUT is due during a pause", func(t *testing.T) {
+		r := restingRig(t)
+		r.goal.Paused, r.goal.MaxAge = true, time.Minute
+		r.edit(`{"properties": {"size": %d}}`, 9)
+		r.wantWithheld(drift.ReasonPaused, drift.ReasonDrift, true)
+	})
+}

@@ -151,6 +151,8 @@ func (s *situation) readySummary() summary {
 		ready.reason, ready.message = "Watching", "The resource is only watched, and needs no PUT"
 		if decision.Action == drift.Put {
 			ready.message = "The resource is only watched, or it would be PUT: " + explain(decision)
+		} else if decision.Withheld != "" {
+			ready.message = fmt.Sprintf("The resource is only watched, or a PUT would be withheld (%s): %s", decision.Reason, explainWithheld(decision))
 		}
 	} else if s.paused {
 		ready.reason, ready.message = string(drift.ReasonPaused), "Writes are paused, and none is needed"

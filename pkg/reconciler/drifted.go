@@ -67,11 +67,15 @@ func (p *pass[T]) watchedDrift() *Drift {
 	return nil
 }
 
+func explainWithheld(decision drift.Decision) string {
+	return explain(drift.Decision{Reason: decision.Withheld, Paths: decision.Paths})
+}
+
 // withheldSummary is for a pass whose PUT a restraint has withheld.
 func (s *situation) withheldSummary() summary {
 	decision := s.result.Decision
 	withheld := summary{condition: conditionReconciling, reason: string(decision.Reason)}
-	put := explain(drift.Decision{Reason: decision.Withheld, Paths: decision.Paths})
+	put := explainWithheld(decision)
 	switch decision.Reason {
 	case drift.ReasonNotAdopted:
 		withheld.condition, withheld.failure = conditionStalled, true
