@@ -37,6 +37,7 @@ type check struct {
 	stored, record drift.Record
 	decision       drift.Decision
 	source         state.Source
+	unreadable     bool
 }
 
 func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
@@ -116,6 +117,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 	loaded := c.load(c.resource, holder)
 	c.stored, c.record, c.source = loaded.stored, loaded.Record, cmp.Or(loaded.Source, state.Nowhere)
+	c.unreadable = loaded.unreadable
 	if c.record.At(drift.StageRunning) && c.request.WasSent(c.record) && c.operationSucceeded() {
 		c.record = c.record.Succeeded(c.now())
 	}
@@ -176,6 +178,9 @@ func (c *check) skip() (*http.Response, error) {
 
 // misleads reports whether the stored record, if left as it is, could make some later PUT look needless.
 func (c *check) misleads() bool {
+	if c.unreadable {
+		return true
+	}
 	if c.stored.Void() {
 		return c.stored.Write != nil && !c.request.WasSent(c.stored)
 	}

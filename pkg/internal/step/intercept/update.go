@@ -24,6 +24,10 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 		x.store.Forget(r.cached)
 	}
 	found.stored, r.cached = found.Record, holder.Owner()
+	if found.Source == state.Nowhere || found.Unconfirmed {
+		_, err := state.Read(x.Key, holder.Owner(), holder.Annotations())
+		found.unreadable = err != nil
+	}
 	x.gauge(r, found.Record)
 	if found.Unconfirmed || !r.trusts(holder.Owner()) {
 		found.Record = found.Record.Voided()
@@ -45,6 +49,8 @@ type loaded struct {
 	state.Loaded
 	// stored is the record before that voiding, as a restarted process would find it.
 	stored drift.Record
+	// unreadable says that the holder has a record which a replica with another key may still trust.
+	unreadable bool
 }
 
 // update stores what change makes of the holder as it is now. If that is nil, nothing is stored.
@@ -119,9 +125,9 @@ func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, 
 func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Response, error) {
 	stands := false
 	void := func(holder state.Holder) *drift.Record {
-		record := x.load(r, holder).stored
-		if stands = !record.Void() || record.Write != nil; stands {
-			return new(record.Voided())
+		found := x.load(r, holder)
+		if stands = !found.stored.Void() || found.stored.Write != nil || found.unreadable; stands {
+			return new(found.stored.Voided())
 		}
 		return nil
 	}
