@@ -32,6 +32,8 @@ const (
 	ReasonUndeletable Reason = "Undeletable"
 	// ReasonUnconfirmed means that ARM calls the resource deleted, and refuses every GET of it.
 	ReasonUnconfirmed Reason = "Unconfirmed"
+	// ReasonNeverSeen means that a PUT may have created the resource, but that GETs deny it.
+	ReasonNeverSeen Reason = "NeverSeen"
 )
 
 // Deletion is how far the DELETEs of a resource have come.
@@ -93,6 +95,7 @@ var deletionChecks = []check[DeletionInput]{
 	{"operation running", deletionOperationRunning},
 	{"not read", deletionNotRead},
 	{"someone else's", someoneElses},
+	{"never seen", neverSeen},
 	{"gone", gone},
 	{"undeletable", undeletable},
 	{"unconfirmed", unconfirmed},
@@ -170,6 +173,17 @@ func someoneElses(in *DeletionInput) *Decision {
 		return release(ReasonUnproven)
 	}
 	return nil
+}
+
+// neverSeen sends no DELETE on the strength of a 404. Should that be stale, nothing says whose resource it would hit.
+func neverSeen(in *DeletionInput) *Decision {
+	if !in.unverified() || in.Record.WasOurs || in.Observed.Outcome != Missing {
+		return nil
+	}
+	if left := in.Record.LandedBy(in.Period).Sub(in.Now); left > 0 {
+		return wait(ReasonDeleting, left)
+	}
+	return release(ReasonNeverSeen)
 }
 
 func gone(in *DeletionInput) *Decision {

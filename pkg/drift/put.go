@@ -32,8 +32,9 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
 	record.Write = &Write{Stage: StageSent, Since: f.Now, MayHaveExisted: f.Observed.Outcome != Missing}
 	record.Readable = record.Readable || f.Observed.Outcome == Found
+	record.WasOurs = record.WasOurs || record.Written && !record.Presumed
 	if f.Observed.Outcome == Missing {
-		if unsure := f.Record.UnsureSince(); record.Presumed && !record.Readable && f.Now.Sub(unsure) >= landingWindow {
+		if record.neverShown() && f.Now.Sub(f.Record.UnsureSince()) >= landingWindow {
 			record.Written, record.Unanswered = false, nil // That PUT never landed.
 		}
 		record.Presumed = record.Written

@@ -40,6 +40,8 @@ type Record struct {
 	// Presumed says that the resource was missing after the last PUT that Azure is known to have accepted, if any.
 	// Whatever is there now may have been made by a PUT of unknown outcome, or by someone else.
 	Presumed bool `json:"presumed,omitempty"`
+	// WasOurs says that ownership was more than presumed before the PUTs that Azure has yet to accept.
+	WasOurs bool `json:"wasOurs,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`
 
@@ -177,6 +179,9 @@ func (r *Record) presumed() bool {
 	// The first release set Written after any PUT of unknown outcome, and never set Readable.
 	return r.Void() && !r.Readable && (r.Write == nil || r.At(StageSent)) && r.LastPut != nil && r.LastPut.Reason == ReasonNoRecord
 }
+
+// neverShown reports whether all that speaks for ownership is a PUT of unknown outcome, of which no GET has shown a trace.
+func (r *Record) neverShown() bool { return r.presumed() && !r.WasOurs && !r.readable() }
 
 func (r *Record) readable() bool { return r.Readable || r.Hash != "" }
 

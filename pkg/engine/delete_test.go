@@ -67,6 +67,18 @@ func TestDeletionNeedsProofOfOwnership(t *testing.T) {
 	}
 }
 
+func TestStale404DrawsNoDelete(t *testing.T) {
+	r := newRig(t)
+	r.inject(badRequest)
+	r.syncAndDie()
+	r.must(r.azure.Put(widgetID, `{"properties": {"size": 7}}`))
+	r.inject(armtest.Fault{Method: http.MethodGet, Stale: true, Count: armtest.Forever})
+	if reason := r.until(r.remove, engine.Abandoned).Decision.Reason; reason != drift.ReasonNeverSeen {
+		t.Errorf("ended for %s", reason)
+	}
+	r.wantExists(true)
+}
+
 func TestEveryWriteIsFenced(t *testing.T) {
 	for name, obstacle := range map[string]func(*rig) error{
 		"the object has changed": func(*rig) error { return errors.New("conflict") },

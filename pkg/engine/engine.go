@@ -36,6 +36,8 @@ type Target struct {
 	Holder     state.Holder
 	// Claimed says that something other than a record, such as a finalizer, proves that the resource is ours.
 	Claimed bool
+	// Touched says that something other than a record shows that a PUT may have been applied. It proves no ownership.
+	Touched bool
 }
 
 // Goal is what a resource should be. All its fields except the last are as in drift.Input.
@@ -120,7 +122,9 @@ func (e *Engine) begin(target Target) (*step, state.Loaded) {
 	loaded := e.Store.Load(target.Holder)
 	e.Metrics.RecordFound(string(loaded.Source))
 	if loaded.Source == state.Nowhere {
-		loaded.Record.Written = target.Claimed
+		if loaded.Record.Written = target.Claimed; target.Touched && !target.Claimed {
+			loaded.Record.Unanswered = &drift.Unanswered{}
+		}
 	}
 	return &step{Engine: e, Target: target, result: Result{Record: loaded.Record}}, loaded
 }

@@ -113,7 +113,9 @@ func (p *pass[T]) remove(ctx context.Context) error {
 		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
 	case reason == drift.ReasonUnconfirmed:
 		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
-	case reason == drift.ReasonUnproven, p.result.Record.Sequence == 0: // With no record, the finalizer still says that a PUT was sent.
+	case reason == drift.ReasonNeverSeen:
+		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure does not show %s, so nothing was deleted. A PUT that got no answer may still create it", p.address.ID))
+	case reason == drift.ReasonUnproven:
 		return p.abandon(ctx, "nothing proves that this object wrote it. If it is not wanted, delete it in Azure")
 	}
 	return p.release(ctx, "Detached", "Deleted nothing in Azure: the resource was never written")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -53,8 +52,11 @@ func (h *holder) finalizerFor(record drift.Record) string {
 }
 
 // Annotate changes the finalizer in the same write as the record. An object that is being deleted can get no new one.
-func (h *holder) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
-	patch := metadata.Patch{Annotations: map[string]*string{}}
+//
+// Every write is conditional, or a former leader could replace its successor's record. After a conflict
+// the store still has the record in memory, and the next pass puts it back if it is the newer one.
+func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ bool) error {
+	patch := metadata.Patch{ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{}}
 	for name, value := range annotations {
 		patch.Annotations[name] = nil
 		if value != "" {
@@ -65,18 +67,10 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, ex
 	if err != nil {
 		return err
 	}
-	guarded := patch
 	if h.obj.GetDeletionTimestamp() == nil {
-		guarded.Finalizers = h.finalizersWith(h.finalizerFor(record))
+		patch.Finalizers = h.finalizersWith(h.finalizerFor(record))
 	}
-	if exclusive || guarded.Finalizers != nil {
-		// A merge patch replaces the whole list, which would drop a finalizer that someone has just added.
-		guarded.ResourceVersion = h.obj.GetResourceVersion()
-	}
-	if err := h.patch(ctx, guarded); exclusive || guarded.Finalizers == nil || !apierrors.IsConflict(err) {
-		return err
-	}
-	return h.patch(ctx, patch) // The record must not be lost. The finalizer follows.
+	return h.patch(ctx, patch)
 }
 
 // setFinalizer leaves the object with this finalizer of ours, or with none for "".

@@ -148,7 +148,7 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 func (p *pass[T]) target() engine.Target {
 	return engine.Target{
 		Client: p.azure, ID: p.address.ID, APIVersion: p.address.APIVersion,
-		Holder: p.holder, Claimed: p.claimed(),
+		Holder: p.holder, Claimed: p.claimed(), Touched: p.holder.hasFinalizer(),
 	}
 }
 

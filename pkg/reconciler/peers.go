@@ -78,7 +78,8 @@ func (r *reconciler[T]) claimKeys(obj client.Object) []string {
 func (r *reconciler[T]) claimOf(obj T, record drift.Record) claim.Claim {
 	evidence := claim.Evidence{Record: record, HasFinalizer: r.holderOf(obj).hasFinalizer(), Duplicate: r.isDuplicate(obj)}
 	if ready := meta.FindStatusCondition(*r.adapter.Conditions(obj), conditionReady); ready != nil {
-		evidence.Synced = ready.Status == metav1.ConditionTrue && slices.Contains(managedReasons, ready.Reason)
+		evidence.Synced = ready.Status == metav1.ConditionTrue && slices.Contains(managedReasons, ready.Reason) ||
+			ready.Reason == string(drift.ReasonProvisioning)
 	}
 	return claim.Claim{
 		Strength: evidence.Strength(), Deleting: obj.GetDeletionTimestamp() != nil,

@@ -114,8 +114,10 @@ func withoutBaseline(record drift.Record) drift.Record {
 
 // Save stores the record under its next sequence number, and returns it as stored.
 // If the holder cannot be written, memory still has the record, and the next Load says that the holder is behind.
+// That does not go for a holder's first record.
 func (s *Store) Save(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
-	return s.write(ctx, holder, record, false)
+	// A first record is numbered by the clock. Kept in memory, it would outrank one that another process has stored meanwhile.
+	return s.write(ctx, holder, record, record.Sequence == 0)
 }
 
 // Commit is Save for a record that a write to Azure depends on. It takes effect only if the holder,

@@ -69,6 +69,17 @@ var episodes = map[string][]event{
 	"duplicate and a lost key":     {{duplicate, drawn, 0}, {loseKey, 0, 6 * time.Second}, {prune, 1, 3 * time.Minute}},
 	"two replicas with two keys":   {{loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0}},
 	"deletion after a replacement": {{replace, 0, 0}, {prune, 0, 6 * time.Second}},
+	"lost key and a lost resource": {{duplicate, 1, 0}, {deleteOutside, 0, 3 * time.Minute}, {refusal, 0, 0}, {loseKey, 0, 0}, {prune, 1, 2 * period}},
+	"replacement during an edit":   {{editSecret, 1, 3 * time.Minute}, {crashSoon, 0, time.Second}, {duplicate, 1, 0}, {replace, 0, 0}},
+	"lost key after a handover": {
+		{refusal, 0, 0}, {editSecret, 1, 3 * time.Minute}, {rename, 0, time.Second}, {loseKey, 0, time.Second}, {prune, 0, 3 * time.Minute},
+	},
+	"freeze before the first read": {
+		{prune, 0, 0}, {freezeSoon, 3, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 40 * time.Second},
+	},
+	"two keys and no API server": {
+		{failingWrites, 11, 3 * time.Minute}, {loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0},
+	},
 	"someone else's resource": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
 	},

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/putless/putless/pkg/armtest"
@@ -35,6 +37,9 @@ type account struct {
 	misled bool
 	// replaced is when kubectl replace took its finalizer.
 	replaced time.Time
+	// traceless says that a process started after that, and found nothing on it to show what it had written.
+	// Another object may then take the resource, and must give it back if a former leader restores the record.
+	traceless bool
 	// settled says that it is gone, and owes nothing for what it wrote.
 	settled bool
 }
@@ -77,7 +82,19 @@ func (l *ledger) of(o *Widget) *account {
 
 // rival returns an owner other than o that is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
-	return l.world.cluster.first(func(other *Widget) bool { return other.UID != o.UID && !other.deleting() && l.of(other).owns })
+	return l.world.cluster.first(func(other *Widget) bool {
+		return other.UID != o.UID && !other.deleting() && l.of(other).owns && !l.of(other).traceless
+	})
+}
+
+func (l *ledger) noteStart() {
+	for _, o := range l.world.cluster.objects {
+		ready := meta.FindStatusCondition(o.Status.Conditions, "Ready")
+		told := ready != nil && (ready.Status == metav1.ConditionTrue || ready.Reason == "Provisioning")
+		if account := l.of(o); !account.replaced.IsZero() && len(o.Finalizers) == 0 && !told {
+			account.traceless = true
+		}
+	}
 }
 
 func (l *ledger) checkPut(p *process, body []byte) *sentPut {
@@ -116,7 +133,8 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 
 func (l *ledger) noteAccepted(put *sentPut) {
 	if l.world.contender.manages {
-		l.of(put.subject).owns = true
+		account := l.of(put.subject)
+		account.owns, account.traceless = true, false
 	}
 }
 
@@ -165,6 +183,11 @@ func (l *ledger) noteChange(before, after *Widget) {
 		return
 	}
 	account := l.of(before)
+	if account.traceless && after != nil && len(after.Finalizers) > len(before.Finalizers) && w.deposed != nil {
+		for _, other := range w.cluster.objects {
+			l.of(other).traceless = l.of(other).traceless || l.of(other).owns
+		}
+	}
 	if after != nil && !after.deleting() {
 		return
 	}

@@ -71,6 +71,7 @@ type queued struct {
 func (w *world) startProcess() *process {
 	w.started++
 	w.loseMemory()
+	w.ledger.noteStart()
 	p := &process{world: w, number: w.started, key: w.key, informed: w.cluster.contents, seen: len(w.cluster.changes)}
 	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]client.IndexerFunc{}}}
 	p.ctx, p.cancel = context.WithCancel(w.t.Context())
