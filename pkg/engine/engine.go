@@ -121,10 +121,8 @@ type step struct {
 func (e *Engine) begin(target Target) (*step, state.Loaded) {
 	loaded := e.Store.Load(target.Holder)
 	e.Metrics.RecordFound(string(loaded.Source))
-	if loaded.Source == state.Nowhere {
-		if loaded.Record.Written = target.Claimed; target.Touched && !target.Claimed {
-			loaded.Record.Unanswered = &drift.Unanswered{}
-		}
+	if loaded.Source == state.Nowhere && (target.Claimed || target.Touched) {
+		loaded.Record = state.AfterUnknownWrites(drift.Record{Written: target.Claimed}, target.Holder.Annotations())
 	}
 	return &step{Engine: e, Target: target, result: Result{Record: loaded.Record}}, loaded
 }

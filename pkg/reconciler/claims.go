@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,14 +46,31 @@ func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
 			winner = &rival{theirs, client.ObjectKeyFromObject(other.obj), other.elsewhere}
 		}
 	}
-	if winner != nil {
-		p.reservations.release(self)
-		return winner, nil
+	if winner == nil {
+		holder, ok := p.reservations.reserve(self, resource, own.Strength == claim.Owner)
+		if ok {
+			return nil, nil
+		}
+		winner = &rival{Claim: claim.Claim{Strength: claim.Writing}, name: holder}
 	}
-	if holder, ok := p.reservations.reserve(self, resource, own.Strength == claim.Owner); !ok {
-		return &rival{Claim: claim.Claim{Strength: claim.Writing}, name: holder}, nil
+	if own.Strength != claim.None {
+		if err := p.confirm(ctx, winner); err != nil {
+			return nil, err
+		}
 	}
-	return nil, nil
+	p.reservations.release(self)
+	return winner, nil
+}
+
+// confirm puts the pass off if the winner has gone, which the cache or a reservation may not show yet.
+// A claim that is given up cannot be taken back.
+func (p *pass[T]) confirm(ctx context.Context, winner *rival) error {
+	current := p.kind.DeepCopyObject().(T)
+	err := p.apiReader.Get(ctx, winner.name, current)
+	if apierrors.IsNotFound(err) || err == nil && winner.UID != "" && winner.UID != string(current.GetUID()) {
+		return Paced(time.Second)
+	}
+	return err
 }
 
 // claim fails unless the object may write the resource.

@@ -16,9 +16,14 @@ func (p *pass[T]) restore(ctx context.Context) error {
 		return err
 	case loaded.Source != state.Nowhere:
 		return p.holder.setFinalizer(ctx, p.holder.finalizerFor(loaded.Record))
-	case p.policy != Skip && p.claimOf(p.obj, loaded.Record).Strength == claim.Status:
+	case p.onlyStatusRemembers():
 		// The finalizer was stripped while no operator ran, and only the status shows that the resource is ours.
 		return p.holder.setFinalizer(ctx, p.holder.finalizer)
 	}
 	return nil
+}
+
+// onlyStatusRemembers reports whether the object shows by its conditions alone that it manages the resource.
+func (p *pass[T]) onlyStatusRemembers() bool {
+	return p.policy != Skip && !p.holder.has(p.holder.finalizer) && p.claimOf(p.obj, recordOf(p.opts.Key, p.obj)).Strength == claim.Status
 }

@@ -80,6 +80,16 @@ func Unverified(annotations map[string]string) drift.Record {
 	return record
 }
 
+// AfterUnknownWrites notes in a record that PUTs may have been sent under another, which is lost or cannot be verified.
+// It believes what that one says of a PUT that may still land: a forgery can cost only a wait and a spare PUT.
+func AfterUnknownWrites(record drift.Record, annotations map[string]string) drift.Record {
+	other := Unverified(annotations)
+	if since := other.UnsureSince(); since.After(record.UnsureSince()) || !record.Written && record.Unanswered == nil {
+		record.Unanswered = &drift.Unanswered{Time: since}
+	}
+	return record
+}
+
 // UnverifiedWrite returns the Write of Unverified. It parses nothing for a record at rest, so it suits a check on every request.
 func UnverifiedWrite(annotations map[string]string) *drift.Write {
 	if !strings.Contains(annotations[RecordAnnotation], `"write":`) {

@@ -85,7 +85,7 @@ func (s *Store) Load(holder Holder) Loaded {
 		return Loaded{Record: cached.record, Source: Memory, Behind: true}
 	case cached != nil && err != nil && cached.unreadable != seen.record:
 		// Somebody else may have written to Azure, under another key or in a later format.
-		doubted := entry{record: withoutBaseline(cached.record), stamp: cached.stamp, unreadable: seen.record}
+		doubted := entry{record: AfterUnknownWrites(withoutBaseline(cached.record), holder.Annotations()), stamp: cached.stamp, unreadable: seen.record}
 		s.remember(owner, &doubted)
 		return Loaded{Record: doubted.record, Source: Memory, Behind: true, Unconfirmed: true}
 	case cached != nil && cached.record.Sequence > stored.Sequence:

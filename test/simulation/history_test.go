@@ -80,6 +80,13 @@ var episodes = map[string][]event{
 	"two keys and no API server": {
 		{failingWrites, 11, 3 * time.Minute}, {loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0},
 	},
+	"former leader after a handover": {
+		{freezeSoon, 6, 0}, {rename, 0, 0}, {loseKey, 1, 6 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {duplicate, 1, 30 * time.Second},
+	},
+	"replacement and no API server": {{duplicate, 1, 0}, {crashSoon, 0, 3 * time.Minute}, {replace, 0, 0}, {failingWrites, 1, 0}},
+	"late PUT and a lost key": {
+		{loseKey, 1, 0}, {freezeSoon, 1, 0}, {latePut, 2, 0}, {editSecret, 1, 0}, {prune, 0, 43 * time.Second},
+	},
 	"someone else's resource": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
 	},

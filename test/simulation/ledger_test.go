@@ -29,6 +29,8 @@ type account struct {
 	owns bool
 	// inherits says that an owner in its namespace was deleted while it was there.
 	inherits bool
+	// heirs were in its namespace while it was being deleted.
+	heirs []*account
 	// successors were waiting in its namespace when it was deleted.
 	successors []types.UID
 	// warned says that its latest pass gave a Warning while it was being deleted. One about an earlier trouble does not count.
@@ -42,6 +44,15 @@ type account struct {
 	traceless bool
 	// settled says that it is gone, and owes nothing for what it wrote.
 	settled bool
+}
+
+func (a *account) bequeath() {
+	for _, heir := range a.heirs {
+		if (a.owns || a.inherits) && !heir.inherits {
+			heir.inherits = true
+			heir.bequeath()
+		}
+	}
 }
 
 // reading is ARM's own answer to a GET.
@@ -119,6 +130,7 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 	}
 	account := l.of(put.subject)
 	account.owns = account.owns || !before.exists
+	account.bequeath() // A late PUT may create the resource after its object has gone.
 	l.outstanding = l.outstanding || !account.settled && !put.forgotten()
 
 	if before.preserved == "" || l.look().preserved == before.preserved {
@@ -198,8 +210,9 @@ func (l *ledger) noteChange(before, after *Widget) {
 		if !before.deleting() {
 			account.successors = append(account.successors, other.UID)
 		}
-		l.of(other).inherits = l.of(other).inherits || account.owns || account.inherits
+		account.heirs = append(account.heirs, l.of(other))
 	}
+	account.bequeath()
 	if after != nil {
 		return
 	}
