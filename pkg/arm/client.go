@@ -79,6 +79,8 @@ type Resource struct {
 	Body []byte
 	// Foreign is set if Body is not this resource: a gateway's page, say, or an error.
 	Foreign bool
+	// Status is the HTTP status. Some providers answer 204 for a resource that is absent.
+	Status int
 
 	response armwire.Response
 }
@@ -150,7 +152,7 @@ func (c *Client) Get(ctx context.Context, id ID, apiVersion string) (Resource, e
 	if err != nil {
 		return Resource{}, err
 	}
-	return Resource{Body: resp.Body, Foreign: resp.Foreign(), response: resp}, nil
+	return Resource{Body: resp.Body, Foreign: resp.Foreign(), Status: resp.Status, response: resp}, nil
 }
 
 // List POSTs an action whose name starts with "list", such as listKeys, and
@@ -174,6 +176,15 @@ func (c *Client) List(ctx context.Context, id ID, apiVersion, action string) ([]
 
 // Put creates or replaces a resource.
 func (c *Client) Put(ctx context.Context, id ID, apiVersion string, body []byte, when Precondition) (Reply, error) {
+	return c.upload(ctx, http.MethodPut, id, apiVersion, body, when)
+}
+
+// Patch changes the values that the body names, in a resource that exists.
+func (c *Client) Patch(ctx context.Context, id ID, apiVersion string, body []byte, when Precondition) (Reply, error) {
+	return c.upload(ctx, http.MethodPatch, id, apiVersion, body, when)
+}
+
+func (c *Client) upload(ctx context.Context, method string, id ID, apiVersion string, body []byte, when Precondition) (Reply, error) {
 	if len(body) > MaxRequestBytes {
 		return Reply{}, refusal("RequestTooLarge", fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(body), MaxRequestBytes>>20))
 	}
@@ -181,13 +192,13 @@ func (c *Client) Put(ctx context.Context, id ID, apiVersion string, body []byte,
 	if err != nil {
 		return Reply{}, refusal("InvalidPrecondition", err)
 	}
-	return c.write(ctx, request{method: http.MethodPut, header: header, body: body}, id, apiVersion)
+	return c.write(ctx, request{method: method, header: header, body: body}, id, apiVersion)
 }
 
 // Delete removes a resource. For one that is already gone, some providers
 // answer with success and others with an *Error of class NotFound.
 func (c *Client) Delete(ctx context.Context, id ID, apiVersion string) (Reply, error) {
-	return c.write(ctx, request{method: http.MethodDelete}, id, apiVersion)
+	return c.DeleteWith(ctx, id, apiVersion, DeleteOptions{})
 }
 
 func (p Precondition) header() (map[string]string, error) {
@@ -233,7 +244,7 @@ func (c *Client) call(ctx context.Context, req request, id ID, suffix, apiVersio
 		return armwire.Response{}, refusal("InvalidAPIVersion", err)
 	}
 	req.id = id
-	req.url = c.endpoint.String() + id.escapedPath() + suffix + "?api-version=" + apiVersion
+	req.url = c.endpoint.String() + id.escapedPath() + suffix + "?api-version=" + apiVersion + req.query
 	resp, err := c.send(ctx, req)
 	if err != nil {
 		return resp, err
@@ -252,6 +263,8 @@ type request struct {
 	method, url string
 	header      map[string]string
 	body        []byte
+	// query follows the api-version, escaped.
+	query string
 }
 
 func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) {

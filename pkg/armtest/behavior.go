@@ -73,6 +73,20 @@ type Behavior struct {
 	// NotProvisionedCode, if set, answers actions with a 409 during creation.
 	NotProvisionedCode string
 
+	// CreateOnly paths are refused in an update, unless they read Default, Create or Update.
+	CreateOnly []string
+	// ETagInBody, if set, is the path at which an update must hold the present etag.
+	ETagInBody string
+	// NoPut answers PUT with 405. Make such a resource with [Server.Put], and write it by PATCH.
+	NoPut bool
+	// DeleteNeedsIfMatch answers a DELETE without that header with 412.
+	DeleteNeedsIfMatch bool
+	// AbsentStatus and AbsentCode, if set, answer the GET and the DELETE of a resource that does not exist.
+	AbsentStatus int
+	AbsentCode   string
+	// SoftDelete, if set, has a deleted resource hold its name.
+	SoftDelete *SoftDelete
+
 	// Side effects of built-in types on other resources.
 	afterWrite, afterDelete func(*Server, *resource)
 }
@@ -154,7 +168,10 @@ func (s *Server) Define(resourceType string, change func(*Behavior)) {
 	b := *s.behavior(typeKey)
 	b.Defaults, b.ReadOnly, b.Actions = copyOf(b.Defaults), copyOf(b.ReadOnly), copyOf(b.Actions)
 	b.WriteOnly, b.Volatile = slices.Clone(b.WriteOnly), slices.Clone(b.Volatile)
-	b.Collections = slices.Clone(b.Collections)
+	b.Collections, b.CreateOnly = slices.Clone(b.Collections), slices.Clone(b.CreateOnly)
+	if b.SoftDelete != nil {
+		b.SoftDelete = new(*b.SoftDelete)
+	}
 	change(&b)
 	s.behaviors[typeKey] = &b
 	for _, r := range s.resources {

@@ -3,6 +3,8 @@ package armtest
 const (
 	groupType = "microsoft.resources/resourcegroups"
 	lockType  = "microsoft.authorization/locks"
+
+	roleAssignmentType = "microsoft.authorization/roleassignments"
 )
 
 // builtIn is shared by all servers and never changed after init.
@@ -103,8 +105,9 @@ var builtIn = map[string]*Behavior{
 	"microsoft.dbforpostgresql/flexibleservers": {
 		Create: BothHeaders, Update: BothHeaders, Delete: BothHeaders,
 		NoState: true, NeedsLocation: true, DisplayLocation: true, BusyCode: "ServerBusy",
-		WriteOnly: []string{"/properties/administratorLoginPassword", "/properties/createMode"},
-		Volatile:  []string{"/properties/backup/earliestRestoreDate"},
+		WriteOnly:  []string{"/properties/administratorLoginPassword", "/properties/createMode"},
+		CreateOnly: []string{"/properties/createMode"},
+		Volatile:   []string{"/properties/backup/earliestRestoreDate"},
 		Defaults: object{
 			"/properties/availabilityZone":            "1",
 			"/properties/authConfig/passwordAuth":     "Enabled",
@@ -167,6 +170,18 @@ var builtIn = map[string]*Behavior{
 	},
 	"microsoft.sql/servers/outboundfirewallrules":   {Create: AsyncHeader, Update: AsyncHeader, RestingState: "Ready"},
 	"microsoft.apimanagement/service/products/apis": {NoGet: true, NoState: true},
+
+	"microsoft.authorization/rolemanagementpolicies": {NoPut: true, NoState: true},
+	"microsoft.relay/namespaces/wcfrelays":           {NoState: true, AbsentStatus: 204},
+	"microsoft.securityinsights/settings":            {NoState: true, ETag: BodyETag, ETagInBody: "/etag"},
+	"microsoft.keyvault/vaults": {
+		WriteOnly: []string{"/properties/createMode"},
+		SoftDelete: &SoftDelete{
+			Code: "ConflictError", Message: "A vault with the same name already exists in deleted state.",
+			Path: "/properties/createMode", Value: "recover", When: "/properties/enableSoftDelete",
+		},
+	},
+	"microsoft.storage/storageaccounts/blobservices/containers/immutabilitypolicies": {NoState: true, ETag: StrongETag, DeleteNeedsIfMatch: true},
 }
 
 func init() {

@@ -28,7 +28,7 @@ func (s *Server) get(req *request) response {
 	}
 	switch {
 	case shown.body == nil:
-		return s.notFound(req.address).response()
+		return s.absent(req.address)
 	case req.Method == http.MethodHead:
 		return emptyResponse(http.StatusNoContent)
 	}

@@ -85,6 +85,7 @@ func (s *Server) add(at address) *resource {
 	}
 	parent.children[at.typeKey] = append(parent.children[at.typeKey], r)
 	s.resources[at.key] = r
+	delete(s.softDeleted, at.key)
 	return r
 }
 
@@ -100,6 +101,7 @@ func (s *Server) remove(r *resource) {
 	removed := r.subtree(nil)
 	for _, gone := range removed {
 		delete(s.resources, gone.key)
+		s.keepSoftDeleted(gone)
 		s.setReferences(gone, nil)
 		if op := gone.operation; op != nil {
 			s.conclude(op, canceled, refuse(409, "OperationCanceled", "The resource was deleted."))

@@ -57,6 +57,7 @@ type Server struct {
 	behaviors     map[string]*Behavior
 
 	resources    map[string]*resource
+	softDeleted  map[string]object
 	referrers    map[string]map[*resource]struct{}
 	policyTags   map[string]string
 	unregistered map[string]map[string]time.Time // namespace, subscription: when registration ends
@@ -85,6 +86,7 @@ func New(options Options) *Server {
 	}
 	return &Server{
 		options:      options,
+		softDeleted:  map[string]object{},
 		behaviors:    map[string]*Behavior{},
 		resources:    map[string]*resource{},
 		referrers:    map[string]map[*resource]struct{}{},

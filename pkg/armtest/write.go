@@ -11,6 +11,9 @@ func (s *Server) write(req *request) response {
 	if problem := cmp.Or(s.checkParent(at), s.checkLocks(req.Method, at), s.checkRegistered(at)); problem != nil {
 		return problem.response()
 	}
+	if req.Method == http.MethodPut && s.behavior(at.typeKey).NoPut {
+		return methodNotAllowed(req).response()
+	}
 	if r == nil && req.Method == http.MethodPatch {
 		return s.missing(at).response()
 	}
@@ -18,8 +21,9 @@ func (s *Server) write(req *request) response {
 	if err != nil {
 		return refuse(400, "InvalidRequestContent", "The request content is invalid: %v.", err).response()
 	}
-	body := s.resultOf(req.Method, r, requested)
-	if problem := cmp.Or(s.checkNotBusy(at), s.checkConditions(at, req.Header), s.validate(at, body)); problem != nil {
+	body, nameHeld := s.recovered(at, s.resultOf(req.Method, r, requested))
+	if problem := cmp.Or(nameHeld, s.checkNotBusy(at), s.checkConditions(at, req.Header), s.checkUpdate(r, requested),
+		s.validate(at, body), s.checkNotDuplicate(at, body)); problem != nil {
 		return problem.response()
 	}
 
@@ -87,15 +91,18 @@ func (s *Server) delete(req *request) response {
 	switch {
 	case r == nil && at.typeKey == groupType:
 		return groupNotFound(at).response()
+	case r == nil && s.behavior(at.typeKey).AbsentStatus != 0:
+		return s.absent(at)
 	case r == nil:
 		return emptyResponse(http.StatusNoContent)
 	case r.operation != nil && r.operation.method == http.MethodDelete:
 		return s.deleteAccepted(req, r.operation)
 	}
-	if problem := cmp.Or(s.checkNotBusy(at), s.checkConditions(at, req.Header), s.checkNotInUse(r)); problem != nil {
+	if problem := cmp.Or(s.checkNotBusy(at), s.checkConditions(at, req.Header), s.checkDeleteRequest(req, r), s.checkNotInUse(r)); problem != nil {
 		return problem.response()
 	}
 
+	s.deleteDependents(req, r)
 	s.rememberForStaleReads(at)
 	op := &operation{style: BothHeaders}
 	switch s.behavior(at.typeKey).Delete {

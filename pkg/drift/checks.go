@@ -34,7 +34,7 @@ func alwaysPut(f *facts) *Decision {
 	if left := f.Period - f.Now.Sub(f.Record.Recorded); reason == "" && (f.Period == 0 || left > 0) {
 		return wait(ReasonNotDue, f.untilDue(max(left, 0)))
 	}
-	if f.Request.mask().Preserves() && (f.Observed.Outcome == Unread || f.readFailed()) {
+	if f.Request.needsRead() && (f.Observed.Outcome == Unread || f.readFailed()) {
 		return cmp.Or(notRead(f), wait(ReasonReadFailed, 0))
 	}
 	return f.put(cmp.Or(reason, ReasonAlwaysPut), nil)
@@ -53,7 +53,7 @@ func readFailed(f *facts) *Decision {
 		return nil
 	}
 	reason := f.recordReason()
-	if reason == "" || f.justWritten() || f.adoptable() || f.Observed.Outcome == Unavailable || f.Request.mask().Preserves() {
+	if reason == "" || f.justWritten() || f.adoptable() || f.Observed.Outcome == Unavailable || f.Request.needsRead() {
 		return wait(ReasonReadFailed, 0)
 	}
 	return f.put(reason, nil)
@@ -72,7 +72,7 @@ func missing(f *facts) *Decision {
 	if left := f.staleWindow() - f.Now.Sub(f.Record.Recorded); left > 0 && f.recordReason() == "" {
 		return wait(ReasonReadLag, left)
 	}
-	return f.put(ReasonNotFound, nil)
+	return f.create()
 }
 
 // failedState repeats the PUT whatever the hash says: that is the documented cure.
@@ -110,6 +110,9 @@ func busy(f *facts) *Decision {
 func justWritten(f *facts) *Decision {
 	if !f.justWritten() {
 		return nil
+	}
+	if f.Record.LastPut.Reason == ReasonRecover {
+		return f.put(ReasonRecovered, nil)
 	}
 	return f.takeBaseline()
 }

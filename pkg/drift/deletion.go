@@ -34,6 +34,10 @@ const (
 	ReasonUnconfirmed Reason = "Unconfirmed"
 	// ReasonNeverSeen means that a PUT may have created the resource, but that GETs deny it.
 	ReasonNeverSeen Reason = "NeverSeen"
+	// ReasonForbidden means that the DELETE and the GET both get a 403, which for this type is also how absence reads.
+	ReasonForbidden Reason = "Forbidden"
+	// ReasonOnlyPatched means that the resource is written by PATCH, so it was there before its object.
+	ReasonOnlyPatched Reason = "OnlyPatched"
 )
 
 // Deletion is how far the DELETEs of a resource have come.
@@ -56,6 +60,8 @@ const (
 	DeleteDone     DeleteAnswer = "done"
 	DeleteMissing  DeleteAnswer = "missing"
 	DeleteDenied   DeleteAnswer = "denied"
+	// DeleteForbidden is a 403 that a rule takes for absence.
+	DeleteForbidden DeleteAnswer = "forbidden"
 )
 
 // DeleteAnswered returns the record once ARM has answered a DELETE, or its operation has ended.
@@ -87,15 +93,22 @@ type DeletionInput struct {
 	TrustPresumed bool
 	Now           time.Time
 	Period        time.Duration
+
+	// Patched says that the type is written by PATCH, and NeedsETag that its DELETE carries the live etag.
+	Patched, NeedsETag bool
+	// Forbidden says that Observed is Missing on the strength of a 403.
+	Forbidden bool
 }
 
 // deletionChecks is the policy: the first that applies decides. docs/architecture.md has the same rows in the same order.
 var deletionChecks = []check[DeletionInput]{
 	{"not ours", notOurs},
+	{"only patched", onlyPatched},
 	{"operation running", deletionOperationRunning},
 	{"not read", deletionNotRead},
 	{"someone else's", someoneElses},
 	{"never seen", neverSeen},
+	{"forbidden", forbidden},
 	{"gone", gone},
 	{"undeletable", undeletable},
 	{"unconfirmed", unconfirmed},
@@ -146,6 +159,13 @@ func notOurs(in *DeletionInput) *Decision {
 	return release(ReasonNeverWritten)
 }
 
+func onlyPatched(in *DeletionInput) *Decision {
+	if !in.Patched && !in.Record.Patched {
+		return nil
+	}
+	return release(ReasonOnlyPatched)
+}
+
 // deletionOperationRunning waits for a PUT too: a resource that is still being created may deny that it exists.
 func deletionOperationRunning(in *DeletionInput) *Decision {
 	if !in.Record.At(StageRunning) && !in.Record.At(StageDeleting) {
@@ -155,7 +175,7 @@ func deletionOperationRunning(in *DeletionInput) *Decision {
 }
 
 func deletionNotRead(in *DeletionInput) *Decision {
-	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() {
+	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.NeedsETag {
 		return nil
 	}
 	return &Decision{Action: Read, Reason: ReasonDeleting}
@@ -169,7 +189,7 @@ func someoneElses(in *DeletionInput) *Decision {
 	if in.Request == nil {
 		return release(ReasonUnproven)
 	}
-	if unmet, err := in.Request.differences(in.Observed.Body); err != nil || slices.ContainsFunc(unmet, func(d difference) bool { return !d.withheld }) {
+	if unmet, err := in.Request.differencesFrom(in.Request.mask(), in.Observed.Body); err != nil || slices.ContainsFunc(unmet, func(d difference) bool { return !d.withheld }) {
 		return release(ReasonUnproven)
 	}
 	return nil
@@ -184,6 +204,22 @@ func neverSeen(in *DeletionInput) *Decision {
 		return wait(ReasonDeleting, left)
 	}
 	return release(ReasonNeverSeen)
+}
+
+// forbidden takes a 403 for absence only once ARM has called the resource gone. Otherwise a lost permission would pass for a deletion.
+func forbidden(in *DeletionInput) *Decision {
+	answer := in.answer()
+	if !in.Forbidden || answer == DeleteDone || answer == DeleteMissing {
+		return nil
+	}
+	// The waits between the DELETEs add up to the next one.
+	if answer == DeleteForbidden && backoff(in.Record.Deletion.Repeats) >= grace(in.Period) {
+		return release(ReasonForbidden)
+	}
+	if waiting := stillThere(in); waiting != nil {
+		return wait(ReasonDeleting, waiting.After)
+	}
+	return sendDelete(in)
 }
 
 func gone(in *DeletionInput) *Decision {

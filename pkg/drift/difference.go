@@ -25,9 +25,13 @@ type difference struct {
 	absent bool
 }
 
-// differences lists the declared values that a body does not show.
+// differences lists the declared values that a body does not show, less those that count at creation only.
 func (r *Request) differences(body []byte) ([]difference, error) {
-	changes, err := r.mask().Unmet(body)
+	return r.differencesFrom(r.updateMask(), body)
+}
+
+func (r *Request) differencesFrom(declared *fingerprint.Mask, body []byte) ([]difference, error) {
+	changes, err := declared.Unmet(body)
 	if err != nil {
 		return nil, unreadable(err)
 	}

@@ -86,7 +86,7 @@ func (in *Input) recordReason() Reason {
 	case in.Request.Vouched(in.Record):
 		return ""
 	case in.retrying():
-		return in.Record.LastPut.Reason
+		return in.Record.LastPut.reasonToRepeat()
 	case in.Record.Void() && in.Record.LastPut == nil:
 		return ReasonNoRecord
 	}

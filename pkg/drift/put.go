@@ -22,6 +22,9 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	case carried != nil:
 		decision.Body = carried
 	}
+	if !f.hurried {
+		decision.Body, _ = f.Request.asUpdate(decision.Body)
+	}
 	return decision
 }
 
@@ -31,6 +34,7 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record, request := f.Record.Voided(), f.Request
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
 	record.Write = &Write{Stage: StageSent, Since: f.Now, MayHaveExisted: f.Observed.Outcome != Missing}
+	record.Patched = request.rules.Patched() && !f.hurried
 	record.Readable = record.Readable || f.Observed.Outcome == Found
 	record.WasOurs = record.WasOurs || record.Written && !record.Presumed
 	if f.Observed.Outcome == Missing {

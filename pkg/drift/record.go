@@ -44,6 +44,8 @@ type Record struct {
 	WasOurs bool `json:"wasOurs,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`
+	// Patched says that the last write was a PATCH. It keeps the resource from being deleted even if that rule is lost.
+	Patched bool `json:"patched,omitempty"`
 
 	LastPut   *Sent  `json:"lastPut,omitempty"`
 	LastDrift *Drift `json:"lastDrift,omitempty"`
@@ -129,6 +131,8 @@ type Retry struct {
 	Lost     int `json:"lost,omitempty"`
 	// UnsureSince is when the latest failure came, if the write may have been applied all the same.
 	UnsureSince time.Time `json:"unsureSince,omitzero"`
+	// Recover is the code of the latest refusal, if a recover rule answers it.
+	Recover string `json:"recover,omitempty"`
 }
 
 // Void reports whether the record has no baseline.

@@ -25,6 +25,7 @@ type Request struct {
 	rules   *rules.Set
 	memo    *Memo
 	built   *fingerprint.Mask
+	update  *fingerprint.Mask
 }
 
 // NewRequest fails if the body is not a JSON object within the limits.

@@ -26,6 +26,8 @@ type Failure struct {
 	Kind FailureKind
 	// RetryAfter is the least wait that Azure asked for.
 	RetryAfter time.Duration
+	// Recover is the error's code, if the next attempt is to recover a soft-deleted resource.
+	Recover string
 }
 
 // FailureKind sorts failures by what they mean for the next attempt.
@@ -58,7 +60,7 @@ func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Re
 	if failure.Kind.refused() {
 		record.Written, record.Presumed, record.Unanswered = r.Written, r.Presumed, r.Unanswered
 	}
-	retry := &Retry{Failures: last.Failures + 1, UnsureSince: last.UnsureSince}
+	retry := &Retry{Failures: last.Failures + 1, UnsureSince: last.UnsureSince, Recover: failure.Recover}
 	doubled := backoff(retry.Failures)
 	delay := min(doubled, maxBackoff, pace(period))
 	switch failure.Kind {

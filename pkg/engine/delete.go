@@ -1,21 +1,36 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/rules"
 )
 
-// Removal is what a deletion may know of the object. Its fields are those of drift.DeletionInput.
+// Removal is what a deletion may know of the object. Request and Period are as in drift.DeletionInput.
 type Removal struct {
 	Request *drift.Request
 	Period  time.Duration
+	// Rules default to those of the request and, without one, to the built-in ones.
+	Rules *rules.Set
 
 	trustPresumed bool
 }
+
+func (r Removal) rulesFor(target Target) *rules.Set {
+	if r.Rules == nil && r.Request != nil {
+		return r.Request.Rules()
+	}
+	return cmp.Or(r.Rules, target.builtinRules())
+}
+
+func (t Target) builtinRules() *rules.Set { return rules.Builtin().For(t.ID.Type(), t.APIVersion) }
 
 // Delete is Remove with an empty Removal. It assumes that a resource is ours if the PUT that created it got no answer.
 func (e *Engine) Delete(ctx context.Context, target Target) Result {
@@ -24,11 +39,12 @@ func (e *Engine) Delete(ctx context.Context, target Target) Result {
 
 // Remove takes one step towards the resource being gone. It sends at most one DELETE. The caller must Scrub its error.
 func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Result {
-	s, _ := e.begin(target)
+	s, _ := e.begin(target, removal.rulesFor(target))
 	for sent := false; ; {
 		decision := drift.DecideDeletion(drift.DeletionInput{
 			Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
 			Request: removal.Request, TrustPresumed: removal.trustPresumed, Period: removal.Period,
+			Patched: s.rules.Patched(), NeedsETag: s.rules.DeleteIfMatch(), Forbidden: s.reading.Forbidden(),
 		})
 		s.result.Decision = decision
 
@@ -103,22 +119,50 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record) *Result {
 	if ended := s.fence(ctx, record); ended != nil {
 		return ended
 	}
-	reply, err := observe.Written(s.Client.Delete(ctx, s.ID, s.APIVersion))
+	reply, err := observe.Written(s.Client.DeleteWith(ctx, s.ID, s.APIVersion, s.deleteOptions()))
 	answer := drift.DeleteDone
-	switch outcome := observe.Failure(s.ID, err).Outcome; {
+	refused := observe.Failure(s.ID, err, s.rules)
+	switch outcome := refused.Outcome; {
 	case reply.Operation != "":
 		s.update(s.result.Record.Deleting(s.Key, string(reply.Operation), s.now()))
 		return new(s.end(ctx, Deleting, s.pollAfter(reply.RetryAfter), nil))
 	case reply.Unfinished:
 		answer = drift.DeleteAccepted
-	case outcome == drift.Missing:
+	case refused.Forbidden():
+		return s.afterForbidden(ctx, err)
+	case outcome == drift.Missing, s.reading.Outcome == drift.Missing && classOf(err) == arm.PreconditionFailed:
 		answer = drift.DeleteMissing
 	case outcome == drift.NoGet:
 		answer = drift.DeleteDenied
 	case err != nil:
-		return new(s.end(ctx, WriteRefused, retryAfter(err), err))
+		return new(s.end(ctx, WriteRefused, retryAfter(err), s.withCure(err)))
 	}
 	s.update(s.result.Record.DeleteAnswered(answer))
 	s.reading = observe.Reading{}
 	return nil
+}
+
+// afterForbidden reads the resource, since the 403 of a DELETE is a missing permission unless the GET finds nothing either.
+func (s *step) afterForbidden(ctx context.Context, cause error) *Result {
+	if paced := s.read(ctx, arm.Immediate); paced != nil {
+		return paced
+	}
+	if s.reading.Outcome != drift.Missing {
+		return new(s.end(ctx, WriteRefused, retryAfter(cause), cause))
+	}
+	s.update(s.result.Record.DeleteAnswered(drift.DeleteForbidden))
+	return nil
+}
+
+// deleteOptions starts from the built-in parameters whatever rules the caller has, since they keep other resources alive.
+func (s *step) deleteOptions() arm.DeleteOptions {
+	opts := arm.DeleteOptions{Query: s.builtinRules().DeleteQuery()}
+	for name, value := range s.rules.DeleteQuery() {
+		maps.DeleteFunc(opts.Query, func(builtin, _ string) bool { return strings.EqualFold(builtin, name) })
+		opts.Query[name] = value
+	}
+	if s.rules.DeleteIfMatch() {
+		opts.IfMatch = cmp.Or(s.reading.ETag(), "*") // The header is required even where there is no etag to read.
+	}
+	return opts
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -111,6 +112,7 @@ func (e *Engine) now() time.Time {
 type step struct {
 	*Engine
 	Target
+	rules  *rules.Set
 	result Result
 	// reading is the last GET of this step, unless a write has followed it.
 	reading observe.Reading
@@ -118,13 +120,13 @@ type step struct {
 	unsaved bool
 }
 
-func (e *Engine) begin(target Target) (*step, state.Loaded) {
+func (e *Engine) begin(target Target, set *rules.Set) (*step, state.Loaded) {
 	loaded := e.Store.Load(target.Holder)
 	e.Metrics.RecordFound(string(loaded.Source))
 	if loaded.Source == state.Nowhere && (target.Claimed || target.Touched) {
 		loaded.Record = state.AfterUnknownWrites(drift.Record{Written: target.Claimed}, target.Holder.Annotations())
 	}
-	return &step{Engine: e, Target: target, result: Result{Record: loaded.Record}}, loaded
+	return &step{Engine: e, Target: target, rules: set, result: Result{Record: loaded.Record}}, loaded
 }
 
 func (s *step) update(record drift.Record) { s.result.Record, s.unsaved = record, true }
@@ -164,7 +166,7 @@ func (s *step) read(ctx context.Context, urgency arm.Urgency) *Result {
 	if paced := s.admit(ctx, arm.Reads, urgency); paced != nil {
 		return paced
 	}
-	s.reading = observe.Get(ctx, s.Client, s.ID, s.APIVersion)
+	s.reading = observe.Get(ctx, s.Client, s.ID, s.APIVersion, s.rules)
 	s.result.Live = s.reading.Body
 	return nil
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
@@ -38,6 +39,22 @@ func failureOf(err error) drift.FailureKind {
 		return drift.RefusedForGood
 	}
 	return drift.RefusedForNow
+}
+
+// withCure makes an error permanent, and says what to do, if a rule knows that no retry ends it.
+func (s *step) withCure(err error) error {
+	if azure, ok := errors.AsType[*arm.Error](err); ok && !azure.Foreign {
+		if cure := s.rules.Cure(azure.Code, azure.Message); cure != "" {
+			return explained(azure, arm.Permanent, cure)
+		}
+	}
+	return err
+}
+
+func explained(err *arm.Error, class arm.Class, note string) error {
+	noted := *err
+	noted.Class, noted.Message = class, strings.TrimSpace(err.Message+" ("+note+")")
+	return &noted
 }
 
 func classOf(err error) arm.Class {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/putless/putless/pkg/arm"
 )
@@ -22,7 +21,5 @@ func (s *syncStep) register(ctx context.Context, cause error) error {
 	if err := s.Client.RegisterProvider(ctx, s.ID, provider); err != nil {
 		outcome = fmt.Sprintf("run `az provider register --namespace %s`, since our own attempt failed: %v", provider, err)
 	}
-	explained := *refused
-	explained.Message = strings.TrimSpace(refused.Message + " (" + outcome + ")")
-	return &explained
+	return explained(refused, refused.Class, outcome)
 }

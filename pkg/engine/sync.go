@@ -22,7 +22,7 @@ type syncStep struct {
 
 // Sync takes one step towards the goal. It sends at most one PUT.
 func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
-	begun, loaded := e.begin(target)
+	begun, loaded := e.begin(target, goal.Request.Rules())
 	s := &syncStep{step: begun, goal: goal}
 	if loaded.Behind {
 		record, err := e.Store.Commit(ctx, target.Holder, loaded.Record)
@@ -59,7 +59,7 @@ func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 // Watch reads a resource and says what Sync would do. It writes nothing, anywhere.
 // The phase is Settled if the resource is, whether or not it would be PUT.
 func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
-	begun, _ := e.begin(target)
+	begun, _ := e.begin(target, goal.Request.Rules())
 	s := &syncStep{step: begun, goal: goal}
 	if ended := s.takeTurn(ctx, true); ended != nil {
 		return *ended
@@ -149,7 +149,7 @@ func (s *syncStep) readWhole(ctx context.Context) *Result {
 	}
 	s.reading = s.reading.WithParts(s.ID, s.goal.Request.Rules(), func(child arm.ID) observe.Reading {
 		s.Client.Admit(child, arm.Reads, arm.Immediate)
-		return observe.Get(ctx, s.Client, child, s.APIVersion)
+		return observe.Get(ctx, s.Client, child, s.APIVersion, nil)
 	})
 	return nil
 }
@@ -179,13 +179,14 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		s.Metrics.DriftFound(s.ID.Type(), len(found.Futile(found.Time)) > 0)
 	}
 	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
-	reply, err := observe.Written(s.Client.Put(context.WithoutCancel(ctx), s.ID, s.APIVersion, decision.Body, when))
+	reply, err := s.write(context.WithoutCancel(ctx), decision.Body, when)
 	if err != nil {
-		s.update(tombstone.FailedAfter(before, drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}, s.now(), s.goal.Period))
+		failure, cause := s.refusal(err)
+		s.update(tombstone.FailedAfter(before, failure, s.now(), s.goal.Period))
 		if next, undecided := drift.Decide(s.input()); undecided == nil && next.Reason == drift.ReasonRecorded {
 			return nil // The refusal shows that an earlier PUT was applied.
 		}
-		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, err)))
+		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, cause)))
 	}
 	if reply.Unfinished && reply.Operation == "" {
 		reply.Body = nil
@@ -232,7 +233,7 @@ func (s *syncStep) pollPut(ctx context.Context) *Result {
 		s.update(s.result.Record.Succeeded(s.now()))
 		return nil
 	case progress.State == arm.Failed:
-		cause := s.ofEarlierRequest(progress.Failure)
+		cause := s.ofEarlierRequest(s.withCure(progress.Failure))
 		s.update(s.result.Record.Failed(drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.now(), s.goal.Period))
 		return new(s.retryLater(ctx, OperationFailed, cause))
 	case progress.State == forbidden:

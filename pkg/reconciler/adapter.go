@@ -60,6 +60,13 @@ type Connector[T client.Object] interface {
 	Connect(ctx context.Context, obj T, id arm.ID) (*arm.Client, error)
 }
 
+// RuleSource is an Adapter that gives an object's own rules without building its body. A deletion then has them even if
+// the object's Secrets are gone. Otherwise it calls Desire, and takes the Rules that come back, with an error or without.
+type RuleSource[T client.Object] interface {
+	// Rules returns what Desire returns as Desired.Rules.
+	Rules(obj T) []byte
+}
+
 // Reporter is an Adapter that shows more than conditions in the object's status.
 type Reporter[T client.Object] interface {
 	// Report may change the status and nothing else. The status is written only if it did change.

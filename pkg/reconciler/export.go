@@ -50,7 +50,7 @@ func (s *exportSource) get(ctx context.Context) ([]byte, error) {
 	if err := s.admit(arm.Reads); err != nil {
 		return nil, err
 	}
-	reading := observe.Get(ctx, s.Client, s.ID, s.APIVersion)
+	reading := observe.Get(ctx, s.Client, s.ID, s.APIVersion, s.request.Rules())
 	s.body = reading.Body
 	return s.body, engine.Scrub(reading.Err, s.request, nil)
 }

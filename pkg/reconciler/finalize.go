@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 // finalize removes the finalizer once the resource is gone, is another object's, or is not ours to delete.
@@ -111,6 +112,11 @@ func (p *pass[T]) remove(ctx context.Context) error {
 		return nil
 	case reason == drift.ReasonUndeletable:
 		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
+	case reason == drift.ReasonOnlyPatched:
+		return p.abandon(ctx, "it is written by PATCH, so this object did not create it. It keeps the values that were written last")
+	case reason == drift.ReasonForbidden:
+		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf(
+			"Azure answers 403 to the DELETE and the GET of %s. Either it is gone, or the credential has lost its role and the resource stays", p.address.ID))
 	case reason == drift.ReasonUnconfirmed:
 		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
 	case reason == drift.ReasonNeverSeen:
@@ -136,7 +142,9 @@ func (p *pass[T]) leaveInDoubt(ctx context.Context, reason, note string) error {
 
 // removal includes the request only if the record does not prove ownership, since building it reads Secrets.
 func (p *pass[T]) removal(ctx context.Context) engine.Removal {
-	var removal engine.Removal
+	removal := engine.Removal{Rules: goal.DeletionRules(p.opts.Rules, goal.Object{
+		ID: p.address.ID, APIVersion: p.address.APIVersion, Rules: p.ownRules(ctx), Annotations: p.obj.GetAnnotations(),
+	})}
 	if record := p.record(); record.Voided().Presumed {
 		if goal, err := p.goal(ctx); err == nil {
 			removal.Request = goal.Request
@@ -144,6 +152,14 @@ func (p *pass[T]) removal(ctx context.Context) engine.Removal {
 	}
 	removal.Period = max(p.period, 0)
 	return removal
+}
+
+func (p *pass[T]) ownRules(ctx context.Context) []byte {
+	if source, ok := p.adapter.(RuleSource[T]); ok {
+		return source.Rules(p.obj)
+	}
+	desired, _ := p.adapter.Desire(ctx, p.obj) // A Secret that is gone must not hold up a deletion.
+	return desired.Rules
 }
 
 // relocate prefers the address in the record, since what the adapter needs to work it out may be gone already.

@@ -59,6 +59,7 @@ var (
 	_ reconciler.Reporter[*v1alpha1.ARMResource]   = (*adapter)(nil)
 	_ reconciler.Exporter[*v1alpha1.ARMResource]   = (*adapter)(nil)
 	_ reconciler.Identifier[*v1alpha1.ARMResource] = (*adapter)(nil)
+	_ reconciler.RuleSource[*v1alpha1.ARMResource] = (*adapter)(nil)
 	_ reconciler.Forgetter                         = (*adapter)(nil)
 )
 

@@ -52,10 +52,17 @@ func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err e
 			}
 		}
 	}
+	desired.Rules = ownRules(spec)
+	return desired, nil
+}
+
+func (*adapter) Rules(obj *v1alpha1.ARMResource) []byte { return ownRules(&obj.Spec) }
+
+func ownRules(spec *v1alpha1.ARMResourceSpec) (text []byte) {
 	if spec.Rules != nil {
-		desired.Rules, err = json.Marshal(spec.Rules)
+		text, _ = json.Marshal(spec.Rules) // They were decoded from JSON.
 	}
-	return desired, err
+	return text
 }
 
 // fill sets each of valuesFrom in the desired body.

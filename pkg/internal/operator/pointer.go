@@ -28,7 +28,7 @@ func lookup(node any, path v1alpha1.Pointer) any {
 	for token := range jsontext.Pointer(path).Tokens() {
 		switch parent := node.(type) {
 		case map[string]any:
-			node = member(parent, token)
+			node = parent[jsonutil.Spelling(parent, token)] // Azure changes the case of names, and of IDs that serve as keys.
 		case []any:
 			i, ok := indexIn(parent, token)
 			if !ok {
@@ -43,23 +43,6 @@ func lookup(node any, path v1alpha1.Pointer) any {
 		return nil
 	}
 	return node
-}
-
-// member falls back on another letter case, which Azure changes in names and in IDs that serve as keys.
-func member(object map[string]any, name string) any {
-	if value, ok := object[name]; ok {
-		return value
-	}
-	var match string
-	for key := range object {
-		if strings.EqualFold(key, name) {
-			match = max(match, key) // the same one each time
-		}
-	}
-	if match == "" {
-		return nil
-	}
-	return object[match]
 }
 
 func indexIn(array []any, token string) (int, bool) {

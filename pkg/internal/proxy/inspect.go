@@ -81,9 +81,9 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 		return nil, fmt.Errorf("%s: %w", subject.Name, err)
 	}
 
-	live := observe.Get(ctx, azure, id, record.APIVersion)
+	live := observe.Get(ctx, azure, id, record.APIVersion, g.Rules)
 	if record.WholeHash != "" {
-		live = live.WithParts(id, g.Rules, func(child arm.ID) observe.Reading { return observe.Get(ctx, azure, child, record.APIVersion) })
+		live = live.WithParts(id, g.Rules, func(child arm.ID) observe.Reading { return observe.Get(ctx, azure, child, record.APIVersion, nil) })
 	}
 	if live.Outcome == drift.Missing {
 		return &diffreport.Comparison{Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound}, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // Reading is what one look at a resource has shown.
@@ -30,28 +31,34 @@ func (r Reading) ETag() string {
 	return r.tagged.ETag()
 }
 
-// Get reads a resource.
-func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string) Reading {
+// Forbidden reports whether the absence rests on a 403, which a lost permission gives as well.
+func (r Reading) Forbidden() bool {
+	azure, answered := errors.AsType[*arm.Error](r.Err)
+	return r.Outcome == drift.Missing && answered && azure.Status == http.StatusForbidden
+}
+
+// Get reads a resource. Here and below, the rules may be nil.
+func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, set *rules.Set) Reading {
 	resource, err := client.Get(ctx, id, apiVersion)
 	if resource.Foreign {
-		err = foreign(http.StatusOK)
+		err = foreign(resource.Status)
 	}
 	if err != nil {
-		return Failure(id, err)
+		return Failure(id, err, set)
 	}
 	return Reading{Observation: found(resource.Body), tagged: resource}
 }
 
 // Reply reads the answer to a GET that another client has sent.
-func Reply(id arm.ID, response armwire.Response) Reading {
+func Reply(id arm.ID, response armwire.Response, set *rules.Set) Reading {
 	if failure := response.Failure(); failure != nil {
 		return Failure(id, &arm.Error{
 			Status: failure.Status, Code: failure.Code, Message: failure.Message, RetryAfter: failure.RetryAfter,
 			Class: arm.Class(failure.Class), Foreign: response.Foreign(),
-		})
+		}, set)
 	}
 	if response.Foreign() {
-		return Failure(id, foreign(response.Status))
+		return Failure(id, foreign(response.Status), set)
 	}
 	return Reading{Observation: found(response.Body), tagged: response}
 }
@@ -61,9 +68,26 @@ func found(body []byte) drift.Observation {
 }
 
 // Failure reads the error of a GET, or of a DELETE, whose 404 and 405 mean the same.
-func Failure(id arm.ID, err error) Reading {
+func Failure(id arm.ID, err error, set *rules.Set) Reading {
 	err = unlessForeign(err)
+	if absent := absence(err, set); absent != nil {
+		return Reading{Observation: drift.Observation{Outcome: drift.Missing}, Err: absent}
+	}
 	return Reading{Observation: drift.Observation{Outcome: outcomeOf(id, err)}, Err: err}
+}
+
+// absence returns nil unless a rule takes the answer for a 404. A 204 has no body by which to tell that it is ARM's own.
+func absence(err error, set *rules.Set) error {
+	azure, answered := errors.AsType[*arm.Error](err)
+	switch {
+	case !answered, !set.Absent(azure.Status, azure.Code):
+		return nil
+	case azure.Status == http.StatusNoContent:
+		return &arm.Error{Status: azure.Status, Code: "NoContent", Message: "the resource does not exist", Class: arm.NotFound}
+	case azure.Foreign:
+		return nil
+	}
+	return err
 }
 
 // Written takes the results of a PUT or a DELETE, and makes an error of any answer that is not ARM's own.

@@ -89,7 +89,7 @@ func TestWhatAGetProves(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			client, id := c.client(t)
 			response := armwire.Response{Method: http.MethodGet, URL: &url.URL{Path: subnet}, Status: c.status, Body: []byte(c.body)}
-			for reader, got := range map[string]Reading{"Get": Get(t.Context(), client, id, "2024-01-01"), "Reply": Reply(id, response)} {
+			for reader, got := range map[string]Reading{"Get": Get(t.Context(), client, id, "2024-01-01", nil), "Reply": Reply(id, response, nil)} {
 				if found := c.want == drift.Found; got.Outcome != c.want || (got.Err == nil) != found || (got.Body != nil) != found {
 					t.Errorf("%s: outcome %d, error %v and body %q; want the outcome %d", reader, got.Outcome, got.Err, got.Body, c.want)
 				}

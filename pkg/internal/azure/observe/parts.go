@@ -16,7 +16,7 @@ func (r Reading) WithParts(id arm.ID, set *rules.Set, get func(arm.ID) Reading) 
 	}
 	for _, rule := range set.SecondReads() {
 		child, err := arm.ParseID(id.String() + "/" + rule.Get)
-		part := Failure(id, &arm.Error{Code: "InvalidResourceID", Message: "the rule alsoRead makes no ARM ID", Class: arm.Permanent})
+		part := Failure(id, &arm.Error{Code: "InvalidResourceID", Message: "the rule alsoRead makes no ARM ID", Class: arm.Permanent}, nil)
 		if err == nil {
 			part = get(child)
 		}

@@ -88,6 +88,10 @@ func (p *parser) etagPath(node *yaml.Node) *Text {
 	path, ok := p.path(node)
 	if ok && IsGlob(path.Value) {
 		p.problem(node, "etagInBody names one place, such as /etag, so %.200q may hold no *", path.Value)
+		ok = false
+	}
+	if !ok {
+		return nil
 	}
 	return &path
 }
@@ -95,6 +99,7 @@ func (p *parser) etagPath(node *yaml.Node) *Text {
 func (p *parser) writeMethod(node *yaml.Node) *Text {
 	if node.Value != http.MethodPut && node.Value != http.MethodPatch {
 		p.problem(node, "writeWith must be PUT or PATCH, and is %s", describe(node))
+		return nil
 	}
 	return &Text{node.Value, node.Line}
 }

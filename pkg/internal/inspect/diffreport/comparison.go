@@ -123,8 +123,8 @@ func (c *Comparison) readRecord(held Held) {
 
 // read fails unless the GET says what the operator would do.
 func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set, partsNeeded bool) (drift.Observation, error) {
-	reading := observe.Get(ctx, azure, held.ID, held.APIVersion).WithParts(held.ID, set, func(child arm.ID) observe.Reading {
-		return observe.Get(ctx, azure, child, held.APIVersion)
+	reading := observe.Get(ctx, azure, held.ID, held.APIVersion, set).WithParts(held.ID, set, func(child arm.ID) observe.Reading {
+		return observe.Get(ctx, azure, child, held.APIVersion, nil)
 	})
 	switch {
 	case reading.Outcome == drift.Found && reading.Err != nil && partsNeeded, reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():

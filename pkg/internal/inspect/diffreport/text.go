@@ -36,6 +36,7 @@ var explanations = map[drift.Reason]string{
 	drift.ReasonConfirm:        "the resource differs from what was just written",
 	drift.ReasonLateWrite:      "an earlier PUT may have landed after the last one",
 	drift.ReasonRetest:         "what is learned has gone a week without a test",
+	drift.ReasonRecovered:      "the resource was recovered with its old settings",
 	drift.ReasonUnchanged:      "nothing that counts has changed",
 	drift.ReasonRecorded:       "the resource reflects the last PUT",
 	drift.ReasonAdopted:        "Azure shows every declared value",

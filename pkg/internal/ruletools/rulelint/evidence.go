@@ -24,11 +24,12 @@ type trial struct {
 
 func (l *linter) checkEvidence(entry *rulefile.Entry) {
 	removals := entry.Spec.Removals()
-	switch {
-	case len(removals) == 0 && len(entry.Spec.Sensitive) == 0 && len(entry.Spec.AlsoRead) == 0 && !entry.Spec.AlwaysPut:
+	needsCases := len(removals) > 0 || len(entry.Spec.Sensitive) > 0 || len(entry.Spec.AlsoRead) > 0 || entry.Spec.AlwaysPut
+	switch hasProtocol := l.checkProtocol(entry); {
+	case !needsCases && !hasProtocol:
 		l.problem(entry, entry.Line, "the entry holds no rule")
 		return
-	case len(entry.Cases) == 0:
+	case needsCases && len(entry.Cases) == 0:
 		l.problem(entry, entry.Line, "cases are missing: show one change that is skipped, and a neighbouring one that is caught")
 		return
 	}

@@ -99,6 +99,17 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	}}, nil
 }
 
+// DeletionRules returns the rules of an object that is being deleted. A layer that is malformed is left out, and the others hold.
+func DeletionRules(catalog *rules.Catalog, obj Object) *rules.Set {
+	set := catalog.For(obj.ID.Type(), obj.APIVersion)
+	for _, layer := range [][]byte{obj.Rules, []byte(obj.Annotations[rulesAnnotation])} {
+		if merged, err := set.With("", layer); err == nil {
+			set = merged
+		}
+	}
+	return set
+}
+
 // ByPath makes Object.Secrets from a list of reconciler.Secret.
 func ByPath[S ~struct{ Path, Value string }](list []S) map[string]string {
 	secrets := make(map[string]string, len(list))

@@ -48,7 +48,7 @@ func (x *exchange) follow(ctx context.Context, id arm.ID, learn func(*resource, 
 		return resp, nil // The caller meets the same error when it reads the body.
 	}
 	seen.moment = began
-	if x.ShareReads && seen.observe(id).Outcome == drift.Found {
+	if x.ShareReads && seen.found(id) {
 		x.offerShared(byCaller, x.Request.URL, seen)
 	}
 	if !awaited {
@@ -88,10 +88,10 @@ func (x *exchange) sawPoll(r *resource, record drift.Record, seen *read) (drift.
 }
 
 func (x *exchange) sawResource(r *resource, record drift.Record, seen *read) (drift.Record, bool) {
-	if apiVersion, _ := apiVersionOf(x.Request.URL); seen.observe(r.id).Outcome != drift.Found || apiVersion != record.APIVersion {
+	if apiVersion, _ := apiVersionOf(x.Request.URL); !seen.found(r.id) || apiVersion != record.APIVersion {
 		return record, false
 	}
-	next, learnt := x.baseline(r, record, seen.observe(r.id))
+	next, learnt := x.baseline(r, record, seen.observe(r.id, nil))
 	// The caller may have taken the reply's word and never poll, and by its next PUT the URL may have expired.
 	if witnessed := learnt && next.Snapshot != "" && next.At(drift.StageRunning); witnessed && x.pollOnce(next) == armwire.Succeeded {
 		return next.Succeeded(x.now()), true
@@ -106,7 +106,7 @@ func (x *exchange) settle(r *resource, record drift.Record) drift.Record {
 		target = x.Request.URL
 	}
 	live, err := x.fetch(target)
-	if err != nil || live.observe(r.id).Outcome != drift.Found {
+	if err != nil || !live.found(r.id) {
 		return record
 	}
 	x.offerShared(byCheck, target, live)

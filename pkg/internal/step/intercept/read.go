@@ -56,23 +56,26 @@ func buffer(request *http.Request, resp *http.Response) (*read, error) {
 }
 
 // observe returns what a GET proves about the resource. It proves nothing if the body is too large to parse.
-func (r *read) observe(id arm.ID) drift.Observation {
+func (r *read) observe(id arm.ID, set *rules.Set) drift.Observation {
 	if r.conditional || parsedSize(r.Body) > maxParsedSize {
 		return drift.Observation{Outcome: drift.Unavailable}
 	}
-	return observe.Reply(id, r.Response).Observation
+	return observe.Reply(id, r.Response, set).Observation
 }
 
 // withParts observes a read, and sends the second GETs that the rules ask for.
 func (x *exchange) withParts(id arm.ID, set *rules.Set, first *read) drift.Observation {
-	return observe.Reading{Observation: first.observe(id)}.WithParts(id, set, func(child arm.ID) observe.Reading {
+	return observe.Reading{Observation: first.observe(id, set)}.WithParts(id, set, func(child arm.ID) observe.Reading {
 		second, err := x.fetch(x.onARM(&url.URL{Path: child.String(), RawQuery: first.URL.RawQuery}))
-		if err != nil || second.observe(child).Outcome == drift.Unavailable {
-			return observe.Failure(child, errors.Join(err, observe.ErrAnotherResource))
+		if err != nil || second.observe(child, nil).Outcome == drift.Unavailable {
+			return observe.Failure(child, errors.Join(err, observe.ErrAnotherResource), nil)
 		}
-		return observe.Reply(child, second.Response)
+		return observe.Reply(child, second.Response, nil)
 	}).Observation
 }
+
+// found needs no rules, which only tell absence from a failed read.
+func (r *read) found(id arm.ID) bool { return r.observe(id, nil).Outcome == drift.Found }
 
 // response plays the read back as the answer to a request.
 func (r *read) response(request *http.Request) *http.Response {

@@ -1,0 +1,72 @@
+package drift
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
+)
+
+// updateMask is the mask of the request as an update sends it. The digest and the hash go by the whole request.
+func (r *Request) updateMask() *fingerprint.Mask {
+	if r.update == nil {
+		r.update = r.mask()
+		if body, changed := r.asUpdate(r.desired.Body); changed {
+			r.update, _ = fingerprint.NewMask(r.rules, body) // It is a part of a body that has been parsed.
+		}
+	}
+	return r.update
+}
+
+// needsRead reports whether the body to send depends on the resource, or on whether there is one.
+func (r *Request) needsRead() bool {
+	return r.mask().Preserves() || r.rules.ETagInBody() != "" || r.updateMask() != r.mask()
+}
+
+// asUpdate returns a body without its create-only values, and whether it had any.
+func (r *Request) asUpdate(body []byte) (_ []byte, changed bool) {
+	patterns := r.rules.CreateOnly()
+	if len(patterns) == 0 {
+		return body, false
+	}
+	tree, _ := jsonutil.Decode(body) // Bodies have been parsed before they get here.
+	for _, pattern := range patterns {
+		changed = dropMembers(tree, rulefile.Segments(pattern)) || changed
+	}
+	if changed {
+		body, _ = jsonutil.Encode(tree)
+	}
+	return body, changed
+}
+
+// dropMembers never removes an element of an array: Azure would take that for a deletion.
+func dropMembers(tree any, pattern []string) (dropped bool) {
+	switch container := tree.(type) {
+	case map[string]any:
+		for name, member := range container {
+			switch {
+			case !rulefile.MatchGlob(pattern[0], strings.ToLower(name)):
+			case len(pattern) > 1:
+				dropped = dropMembers(member, pattern[1:]) || dropped
+			case !asksForUpdate(member):
+				delete(container, name)
+				dropped = true
+			}
+		}
+	case []any:
+		for i, element := range container {
+			if len(pattern) > 1 && rulefile.MatchGlob(pattern[0], strconv.Itoa(i)) {
+				dropped = dropMembers(element, pattern[1:]) || dropped
+			}
+		}
+	}
+	return dropped
+}
+
+// asksForUpdate spares PostgreSQL's createMode: Update, which a change of its major version needs.
+func asksForUpdate(value any) bool {
+	text, _ := value.(string)
+	return strings.EqualFold(text, "Update")
+}

@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/internal/format/jsonutil"
+)
+
+// write sends a body in the way that the type's rules ask for.
+func (s *syncStep) write(ctx context.Context, body []byte, when arm.Precondition) (arm.Reply, error) {
+	send := s.Client.Put
+	if s.rules.Patched() {
+		send = s.Client.Patch
+	}
+	return observe.Written(send(ctx, s.ID, s.APIVersion, s.withETag(body), when))
+}
+
+// withETag prefers the etag that the live body has in the same place, since the header's may be quoted differently.
+func (s *syncStep) withETag(body []byte) []byte {
+	path := slices.Collect(jsontext.Pointer(s.rules.ETagInBody()).Tokens())
+	if len(path) == 0 || s.reading.Outcome != drift.Found {
+		return body
+	}
+	value, _ := jsonutil.Decode(s.reading.Body) // The decision has parsed both bodies.
+	for _, name := range path {
+		object, _ := value.(map[string]any)
+		value = object[jsonutil.Spelling(object, name)]
+	}
+	if value == nil {
+		value = s.reading.ETag()
+	}
+	if value == "" {
+		return body
+	}
+	for _, name := range slices.Backward(path) {
+		value = map[string]any{name: value}
+	}
+	body, _ = jsonutil.Merge(body, value)
+	return body
+}
+
+// refusal reads the error of a PUT under the rules, and returns it with what they have to say.
+func (s *syncStep) refusal(err error) (drift.Failure, error) {
+	failure := drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}
+	azure, answered := errors.AsType[*arm.Error](err)
+	if !answered || failure.Kind == drift.Unknown {
+		return failure, err
+	}
+	record := &s.result.Record
+	switch creating := s.reading.Outcome == drift.Missing && record.LastPut.Reason != drift.ReasonRecover; {
+	case creating && s.rules.Recovers(azure.Code, azure.Message):
+		failure.Kind, failure.Recover = drift.RefusedForNow, azure.Code
+		return failure, explained(azure, arm.Conflict, "it is being recovered, as a rule asks")
+	case record.Unanswered != nil && record.Unanswered.MayLand(s.now()):
+		return failure, err // What is in the way may be our own PUT, which a GET will soon show.
+	}
+	err = s.withCure(err)
+	failure.Kind = failureOf(err)
+	return failure, err
+}
