@@ -99,9 +99,10 @@ func TestCreateOnlyValueWaitsForARead(t *testing.T) {
 }
 
 func TestProtocolRulesCostNoPut(t *testing.T) {
-	r := restingRig(t)
-	before := r.goal.Request.Rules().Digest()
-	r.declare(widget(1, "first"), `{createOnly: /properties/size, etagInBody: /etag, writeWith: PATCH, delete: {ifMatch: true, query: {a: b}},
+	r := newRig(t)
+	r.declare(widget(1, "first"), "ignore: /a")
+	before := r.settle().Record.Rules
+	r.declare(widget(1, "first"), `{ignore: /a, createOnly: /properties/size, etagInBody: /etag, writeWith: PATCH, delete: {ifMatch: true, query: {a: b}},
 		absentOn: {status: 204}, permanentErrors: {code: A, cure: b}, recover: {code: A, send: {a: b}}}`)
 	if r.goal.Request.Rules().Digest() != before {
 		t.Error("the digest of the rules has changed")

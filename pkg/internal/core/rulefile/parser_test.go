@@ -31,7 +31,7 @@ var good = map[string]string{
 // bad holds files that the schema can tell are wrong too.
 var bad = map[string]string{
 	"type: A.b/c\nignores: [/a]":                                      `line 2: unknown key "ignores"`,
-	"type: A.b/c\nIgnore: [/a]":                                       `line 2: unknown key "Ignore", expected one of: absentOn, adr, alwaysPut`,
+	"type: A.b/c\nIgnore: [/a]":                                       `line 2: unknown key "Ignore", expected one of: absentOn, adr, alsoRead`,
 	"type: A.b/c\nignore:\n- /a\n- properties.b":                      `line 4: path "properties.b" must be a JSON Pointer`,
 	"type: A.b/c\nignore: [/a/]":                                      "has an empty segment",
 	"type: A.b/c\nignore: [/a/**]":                                    "there is no **",
