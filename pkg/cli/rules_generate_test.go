@@ -47,11 +47,28 @@ func TestRulesGenerateWritesARulesDirectory(t *testing.T) {
 	}
 }
 
+func TestRulesGenerateReadsBicepAlone(t *testing.T) {
+	const types = `[{"$type": "ObjectType"},
+		{"$type": "ResourceType", "name": "Test.A/links@2024-01-01", "body": {"$ref": "#/0"}, "readableScopes": 0, "writableScopes": 8}]`
+	dir, out := t.TempDir(), t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "types.json"), []byte(types), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if printed, err := runGenerate(t, "--bicep", dir, "--out", out); err != nil || !strings.Contains(printed, "with rules: 1") {
+		t.Fatalf("got %q, %v", printed, err)
+	}
+	if list, err := os.ReadFile(filepath.Join(out, "types.txt")); err != nil || !strings.HasSuffix(string(list), "\nTest.A/links 2024-01-01\n") {
+		t.Errorf("the list of types is %q, %v", list, err)
+	}
+}
+
 func TestRulesGenerateRefusesBadInput(t *testing.T) {
 	broken := swaggerDirectory(t, `{"swagger":`)
 	for want, args := range map[string][]string{
-		`"swagger" not set`:                   nil,
+		"[swagger bicep] is required":         nil,
 		"--swagger: ":                         {"--swagger", filepath.Join(broken, "missing")},
+		"--bicep: ":                           {"--bicep", ""},
+		broken + ": no types.json found":      {"--bicep", broken},
 		"is not a directory":                  {"--swagger", filepath.Join(broken, "api.json")},
 		broken + ": api.json: not valid JSON": {"--swagger", broken},
 	} {

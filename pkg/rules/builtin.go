@@ -16,27 +16,27 @@ var handWritten = sync.OnceValue(func() []rulefile.Entry {
 	return must(parse(must(rulefile.ReadDir(ignorerules.Files, builtinLabel))...))
 })
 
-// providers maps a provider, in lower case, to its generated entries, which are parsed on first use.
-var providers = sync.OnceValue(func() map[string]func() []rulefile.Entry {
-	byName := map[string]func() []rulefile.Entry{}
-	listed, _ := ignorerules.Files.ReadDir("generated") // A missing directory means no rules.
-	for _, item := range listed {
-		name := path.Join("generated", item.Name())
-		if provider, ok := strings.CutSuffix(item.Name(), ".yaml"); ok {
-			byName[provider] = sync.OnceValue(func() []rulefile.Entry {
-				return must(parse(rulefile.File{Name: path.Join(builtinLabel, name), Data: must(ignorerules.Files.ReadFile(name))}))
-			})
-		}
-	}
-	return byName
-})
+// byProvider holds the generated entries of the providers that have been asked about, by file name.
+var byProvider = struct {
+	sync.Mutex
+	entries map[string][]rulefile.Entry
+}{entries: map[string][]rulefile.Entry{}}
 
 func generated(resourceType string) []rulefile.Entry {
 	provider, _, _ := strings.Cut(strings.ToLower(resourceType), "/")
-	if entries := providers()[provider]; entries != nil {
-		return entries()
+	name := "generated/" + provider + ".yaml"
+
+	byProvider.Lock()
+	defer byProvider.Unlock()
+	if entries, ok := byProvider.entries[name]; ok {
+		return entries
 	}
-	return nil
+	data, err := ignorerules.Files.ReadFile(name)
+	if err != nil {
+		return nil // Not remembered, since callers can invent any number of providers.
+	}
+	byProvider.entries[name] = must(parse(rulefile.File{Name: path.Join(builtinLabel, name), Data: data}))
+	return byProvider.entries[name]
 }
 
 // must is for the files that are compiled in, all of which a test parses.

@@ -1,13 +1,22 @@
 package rules
 
 import (
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/putless/putless/ignorerules"
 )
 
 func TestEveryGeneratedFileLoads(t *testing.T) {
-	for provider := range providers() {
+	names, err := fs.Glob(ignorerules.Files, "generated/*.yaml")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no generated file: %v", err)
+	}
+	for _, name := range names {
+		provider := strings.TrimSuffix(path.Base(name), ".yaml")
 		if provider != strings.ToLower(provider) {
 			t.Errorf("%s.yaml is never read: its name must be in lower case", provider)
 		}

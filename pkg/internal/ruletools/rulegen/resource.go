@@ -1,0 +1,85 @@
+package rulegen
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// resource is one resource type, over all the files and api-versions that describe it.
+type resource struct {
+	name                     string
+	apiVersions              []string
+	hasGet, hasPut, hasPatch bool
+	// putAt is the api-versions at which Bicep's definitions have a PUT.
+	putAt []string
+	// deleteNeedsETag is set if a DELETE requires If-Match, and emptyMeansAbsent if a GET is said to answer 204 for what is not there.
+	deleteNeedsETag, emptyMeansAbsent bool
+	models                            []model
+	// copies are further definitions of its body, by which other types embed it or refer to it.
+	copies []*schema
+	root   *field
+}
+
+// model is the schema of a body, or of a place within one.
+type model struct {
+	schema *schema
+	// input is set if a PUT or a PATCH accepts a value here.
+	input bool
+	// returned is set if it is part of a GET's reply.
+	returned bool
+	// apiVersion is set for Bicep's definitions.
+	apiVersion string
+}
+
+// resources holds types by lower-case name.
+type resources map[string]*resource
+
+func (r *resource) provider() string {
+	provider, _, _ := strings.Cut(strings.ToLower(r.name), "/")
+	return provider
+}
+
+// kind is the last segment of the type, in lower case.
+func (r *resource) kind() string { return strings.ToLower(path.Base(r.name)) }
+
+func (r *resource) isPrivateEndpointConnection() bool {
+	return r.kind() == "privateendpointconnections"
+}
+
+func (r *resource) isChildOf(parent *resource) bool {
+	return strings.EqualFold(r.name[:strings.LastIndexByte(r.name, '/')], parent.name)
+}
+
+func (r *resource) isBelow(ancestor *resource) bool {
+	return strings.HasPrefix(strings.ToLower(r.name), strings.ToLower(ancestor.name)+"/")
+}
+
+// add returns the type of a name, new if need be, and notes an api-version of it.
+func (all resources) add(name, apiVersion string) *resource {
+	key := strings.ToLower(name)
+	if all[key] == nil {
+		all[key] = &resource{name: name}
+	}
+	r := all[key]
+	r.name = min(r.name, name) // Capitals sort first, and Microsoft.Insights reads better.
+	if datedVersion.MatchString(apiVersion) && !slices.Contains(r.apiVersions, apiVersion) {
+		r.apiVersions = append(r.apiVersions, apiVersion)
+	}
+	return r
+}
+
+// writable returns the types that get rules: those with a PUT or a PATCH, and the parents of private endpoint connections.
+func (all resources) writable() resources {
+	chosen := maps.Clone(all)
+	maps.DeleteFunc(chosen, func(_ string, r *resource) bool { return !r.hasPut && !r.isWrittenByPatch() })
+	for key, r := range sorted(chosen) {
+		if parent := path.Dir(key); r.isPrivateEndpointConnection() && strings.Contains(parent, "/") && chosen[parent] == nil {
+			chosen[parent] = &resource{name: path.Dir(r.name), hasGet: true}
+		}
+	}
+	return chosen
+}
+
+func (r *resource) isWrittenByPatch() bool { return r.hasPatch && r.hasGet && !r.hasPut }
