@@ -99,3 +99,21 @@
       baseline: {properties: {computeProfile: {roles: [{name: workernode, targetInstanceCount: 3}]}}}
       observed: {properties: {computeProfile: {roles: [{name: workernode, targetInstanceCount: 7}]}}}
       expect: put
+
+- type: Microsoft.DBforMySQL/flexibleServers
+  adr: 0006-counts-that-a-service-scales
+  preserve:
+    - path: /properties/storage/iops
+      override: true
+      when: {path: /properties/storage/autoIoScaling, oneOf: [Enabled]}
+  cases:
+    - name: the server takes more IOPS
+      desired: {properties: {storage: {iops: 360, autoIoScaling: Enabled}}}
+      baseline: {properties: {storage: {iops: 360}}}
+      observed: {properties: {storage: {iops: 900}}}
+      expect: skip
+    - name: someone changes it where that is off
+      desired: {properties: {storage: {iops: 360, autoIoScaling: Disabled}}}
+      baseline: {properties: {storage: {iops: 360}}}
+      observed: {properties: {storage: {iops: 900}}}
+      expect: put

@@ -76,3 +76,65 @@
       baseline: {properties: {endpoints: [{name: west, properties: {endpointStatus: Enabled}}]}}
       observed: {properties: {endpoints: [{name: west, properties: {endpointStatus: Disabled}}]}}
       expect: put
+
+- type: Microsoft.StreamAnalytics/streamingjobs
+  adr: 0012-children-that-a-parent-put-deletes
+  preserve:
+    - /properties/inputs
+    - /properties/outputs
+    - /properties/functions
+  cases:
+    - name: a child is made as a resource of its own
+      baseline: {properties: {inputs: [], outputs: [], functions: []}}
+      observed: {properties: {inputs: [{name: a}], outputs: [{name: a}], functions: [{name: a}]}}
+      expect: skip
+    - name: one appears in a collection that is declared empty
+      desired: {properties: {inputs: []}}
+      baseline: {properties: {inputs: []}}
+      observed: {properties: {inputs: [{name: a}]}}
+      expect: put
+
+- type: Microsoft.Cdn/profiles/ruleSets
+  adr: 0012-children-that-a-parent-put-deletes
+  preserve:
+    - /properties/rules
+  cases:
+    - name: a child is made as a resource of its own
+      baseline: {properties: {rules: []}}
+      observed: {properties: {rules: [{name: a}]}}
+      expect: skip
+    - name: one appears in a collection that is declared empty
+      desired: {properties: {rules: []}}
+      baseline: {properties: {rules: []}}
+      observed: {properties: {rules: [{name: a}]}}
+      expect: put
+
+- type: Microsoft.DataLakeAnalytics/accounts
+  adr: 0012-children-that-a-parent-put-deletes
+  preserve:
+    - /properties/storageAccounts
+  cases:
+    - name: a child is made as a resource of its own
+      baseline: {properties: {storageAccounts: []}}
+      observed: {properties: {storageAccounts: [{name: a}]}}
+      expect: skip
+    - name: one appears in a collection that is declared empty
+      desired: {properties: {storageAccounts: []}}
+      baseline: {properties: {storageAccounts: []}}
+      observed: {properties: {storageAccounts: [{name: a}]}}
+      expect: put
+
+- type: Microsoft.Network/virtualHubs
+  adr: 0012-children-that-a-parent-put-deletes
+  preserve:
+    - /properties/virtualNetworkConnections
+  cases:
+    - name: a child is made as a resource of its own
+      baseline: {properties: {virtualNetworkConnections: []}}
+      observed: {properties: {virtualNetworkConnections: [{name: a}]}}
+      expect: skip
+    - name: one appears in a collection that is declared empty
+      desired: {properties: {virtualNetworkConnections: []}}
+      baseline: {properties: {virtualNetworkConnections: []}}
+      observed: {properties: {virtualNetworkConnections: [{name: a}]}}
+      expect: put

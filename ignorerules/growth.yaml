@@ -62,3 +62,114 @@
       baseline: {properties: {kubernetesVersion: 1.31.9}}
       observed: {properties: {kubernetesVersion: 1.32.1}}
       expect: put
+
+- type: [Microsoft.DBforMySQL/servers, Microsoft.DBforMariaDB/servers, Microsoft.DBforPostgreSQL/servers]
+  adr: 0007-values-that-only-grow
+  preserve:
+    - path: /properties/storageProfile/storageMB
+      override: true
+      ifGreater: true
+      when: {path: /properties/storageProfile/storageAutogrow, oneOf: [Enabled]}
+  cases:
+    - name: the disk grows
+      desired: {properties: {storageProfile: {storageMB: 5120, storageAutogrow: Enabled}}}
+      baseline: {properties: {storageProfile: {storageMB: 5120}}}
+      observed: {properties: {storageProfile: {storageMB: 10240}}}
+      expect: skip
+    - name: someone changes it where that is off
+      desired: {properties: {storageProfile: {storageMB: 5120, storageAutogrow: Disabled}}}
+      baseline: {properties: {storageProfile: {storageMB: 5120}}}
+      observed: {properties: {storageProfile: {storageMB: 10240}}}
+      expect: put
+
+- type: Microsoft.ElasticSan/elasticSans
+  adr: 0007-values-that-only-grow
+  preserve:
+    - path: /properties/extendedCapacitySizeTiB
+      override: true
+      ifGreater: true
+      when: {path: /properties/autoScaleProperties/scaleUpProperties/autoScalePolicyEnforcement, oneOf: [Enabled]}
+  cases:
+    - name: the capacity grows
+      desired: {properties: {extendedCapacitySizeTiB: 1, autoScaleProperties: {scaleUpProperties: {autoScalePolicyEnforcement: Enabled}}}}
+      baseline: {properties: {extendedCapacitySizeTiB: 1}}
+      observed: {properties: {extendedCapacitySizeTiB: 3}}
+      expect: skip
+    - name: someone changes it where that is off
+      desired: {properties: {extendedCapacitySizeTiB: 1, autoScaleProperties: {scaleUpProperties: {autoScalePolicyEnforcement: Disabled}}}}
+      baseline: {properties: {extendedCapacitySizeTiB: 1}}
+      observed: {properties: {extendedCapacitySizeTiB: 3}}
+      expect: put
+
+- type: Microsoft.ServiceFabric/clusters
+  adr: 0007-values-that-only-grow
+  preserve:
+    - path: /properties/clusterCodeVersion
+      override: true
+      ifGreater: true
+      when: {path: /properties/upgradeMode, oneOf: [Automatic]}
+  cases:
+    - name: the runtime is upgraded
+      desired: {properties: {clusterCodeVersion: 10.0.1816.9590, upgradeMode: Automatic}}
+      baseline: {properties: {clusterCodeVersion: 10.0.1816.9590}}
+      observed: {properties: {clusterCodeVersion: 10.1.1541.9590}}
+      expect: skip
+    - name: someone changes it where that is off
+      desired: {properties: {clusterCodeVersion: 10.0.1816.9590, upgradeMode: Manual}}
+      baseline: {properties: {clusterCodeVersion: 10.0.1816.9590}}
+      observed: {properties: {clusterCodeVersion: 10.1.1541.9590}}
+      expect: put
+
+- type: Microsoft.ServiceFabric/managedClusters
+  adr: 0007-values-that-only-grow
+  preserve:
+    - path: /properties/clusterCodeVersion
+      override: true
+      ifGreater: true
+      when: {path: /properties/clusterUpgradeMode, oneOf: [Automatic]}
+  cases:
+    - name: the runtime is upgraded
+      desired: {properties: {clusterCodeVersion: 10.0.1816.9590, clusterUpgradeMode: Automatic}}
+      baseline: {properties: {clusterCodeVersion: 10.0.1816.9590}}
+      observed: {properties: {clusterCodeVersion: 10.1.1541.9590}}
+      expect: skip
+    - name: someone changes it where that is off
+      desired: {properties: {clusterCodeVersion: 10.0.1816.9590, clusterUpgradeMode: Manual}}
+      baseline: {properties: {clusterCodeVersion: 10.0.1816.9590}}
+      observed: {properties: {clusterCodeVersion: 10.1.1541.9590}}
+      expect: put
+
+- type: Microsoft.KubernetesConfiguration/extensions
+  adr: 0007-values-that-only-grow
+  preserve:
+    - path: /properties/version
+      override: true
+      ifGreater: true
+      when: {path: /properties/autoUpgradeMinorVersion}
+  cases:
+    - name: the extension is upgraded
+      desired: {properties: {version: 1.8.0, autoUpgradeMinorVersion: true}}
+      baseline: {properties: {version: 1.8.0}}
+      observed: {properties: {version: 1.9.1}}
+      expect: skip
+    - name: someone changes it where that is off
+      desired: {properties: {version: 1.8.0, autoUpgradeMinorVersion: false}}
+      baseline: {properties: {version: 1.8.0}}
+      observed: {properties: {version: 1.9.1}}
+      expect: put
+
+# The channel is in the cluster's request, which a pool's rule cannot see.
+- type: Microsoft.ContainerService/managedClusters/agentPools
+  adr: 0007-values-that-only-grow
+  preserve:
+    - /properties/orchestratorVersion
+  cases:
+    - name: the pool is upgraded with its cluster
+      baseline: {properties: {orchestratorVersion: 1.29.4}}
+      observed: {properties: {orchestratorVersion: 1.30.2}}
+      expect: skip
+    - name: someone upgrades a pool whose version is declared
+      desired: {properties: {orchestratorVersion: 1.29.4}}
+      baseline: {properties: {orchestratorVersion: 1.29.4}}
+      observed: {properties: {orchestratorVersion: 1.30.2}}
+      expect: put

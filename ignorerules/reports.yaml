@@ -278,3 +278,27 @@
       baseline: {properties: {amount: 100}}
       observed: {properties: {amount: 1000}}
       expect: put
+
+# A running job refuses every PUT. The call that starts it also sets where its output starts.
+- type: Microsoft.StreamAnalytics/streamingjobs
+  adr: 0014-status-and-timestamps
+  ignore:
+    - /properties/jobState
+    - /properties/lastOutputEventTime
+  preserve:
+    - /properties/outputStartMode
+    - /properties/outputStartTime
+  cases:
+    - name: the job is started, and writes output
+      baseline: {properties: {jobState: Created}}
+      observed:
+        properties:
+          jobState: Running
+          lastOutputEventTime: "2026-01-01T00:15:00Z"
+          outputStartMode: JobStartTime
+          outputStartTime: "2026-01-01T00:00:00Z"
+      expect: skip
+    - name: someone changes what it does with bad output
+      baseline: {properties: {outputErrorPolicy: Stop}}
+      observed: {properties: {outputErrorPolicy: Drop}}
+      expect: put

@@ -1,5 +1,15 @@
 package armtest
 
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	poolType         = "microsoft.containerservice/managedclusters/agentpools"
+	poolProfilesPath = "/properties/agentPoolProfiles"
+)
+
 func managedCluster() *Behavior {
 	return &Behavior{
 		Create: AsyncHeader, Update: AsyncHeader, Delete: BothHeaders,
@@ -19,9 +29,47 @@ func managedCluster() *Behavior {
 			"/properties/fqdn":            "{name}.hcp.{location}.azmk8s.io",
 			"/properties/powerState/code": "Running",
 		},
-		afterWrite:  rewriteLoadBalancer,
+		afterWrite: func(s *Server, cluster *resource) {
+			updatePools(s, cluster)
+			rewriteLoadBalancer(s, cluster)
+		},
+		showOthers:  showPools,
 		afterDelete: deleteNodeGroup,
 	}
+}
+
+// showPools lists the pools that are resources of their own among the cluster's profiles.
+func showPools(s *Server, cluster *resource, body object) {
+	profiles, _ := valueAt(body, poolProfilesPath).([]any)
+	for _, pool := range cluster.children[poolType] {
+		profile := object{}
+		if properties, ok := s.shownState(pool)["properties"].(object); ok {
+			profile = properties
+		}
+		profile["name"] = pool.name
+		profiles = append(slices.DeleteFunc(profiles, isProfileOf(pool)), profile)
+		setAt(body, poolProfilesPath, profiles)
+	}
+}
+
+// updatePools hands each such pool the profile that a write of the cluster lists for it. One that is left out stays as it is.
+func updatePools(s *Server, cluster *resource) {
+	profiles, _ := valueAt(cluster.body, poolProfilesPath).([]any)
+	for _, pool := range cluster.children[poolType] {
+		i := slices.IndexFunc(profiles, isProfileOf(pool))
+		if i < 0 {
+			continue
+		}
+		profile, _ := profiles[i].(object)
+		profiles = slices.Delete(profiles, i, i+1)
+		setAt(cluster.body, poolProfilesPath, profiles)
+		delete(profile, "name")
+		s.store(pool.address, mergeInto(s.trueState(pool), object{"properties": profile}, false), asClient)
+	}
+}
+
+func isProfileOf(pool *resource) func(any) bool {
+	return func(profile any) bool { return strings.EqualFold(nameOf(profile), pool.name) }
 }
 
 func nodeGroupID(cluster *resource) string {

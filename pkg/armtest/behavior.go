@@ -89,6 +89,8 @@ type Behavior struct {
 
 	// Side effects of built-in types on other resources.
 	afterWrite, afterDelete func(*Server, *resource)
+	// showOthers adds to the body of a built-in type what it shows of other resources.
+	showOthers func(*Server, *resource, object)
 }
 
 // Collection is a child type whose resources are also an array under the

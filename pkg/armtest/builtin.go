@@ -158,7 +158,7 @@ var builtIn = map[string]*Behavior{
 			"/properties/sslPort":  6380,
 		},
 	},
-	"microsoft.containerservice/managedclusters/agentpools": {
+	poolType: {
 		Create: AsyncHeader, Update: AsyncHeader, Delete: BothHeaders,
 		Put: MergeIgnoringNull, ETag: PropertiesETag, LowercaseGroup: true, BusyCode: "OperationNotAllowed",
 		Defaults: object{"/properties/osType": "Linux", "/properties/osDiskSizeGB": 128, "/properties/enableAutoScaling": false},

@@ -182,6 +182,9 @@ func (s *Server) trueState(r *resource) object { return s.assemble(r, s.trueStat
 func (s *Server) shownState(r *resource) object {
 	body := s.assemble(r, s.shownState)
 	b := s.behavior(r.typeKey)
+	if b.showOthers != nil {
+		b.showOthers(s, r, body)
+	}
 	for _, pointer := range b.WriteOnly {
 		deleteAt(body, pointer)
 	}
@@ -249,7 +252,7 @@ func (s *Server) read(r *resource) snapshot {
 
 func (s *Server) isVolatile(r *resource) bool {
 	b := s.behavior(r.typeKey)
-	return len(b.Volatile) > 0 || slices.ContainsFunc(b.Collections, func(c Collection) bool {
+	return len(b.Volatile) > 0 || b.showOthers != nil || slices.ContainsFunc(b.Collections, func(c Collection) bool {
 		return len(s.behavior(collectionType(r, c)).Volatile) > 0
 	})
 }

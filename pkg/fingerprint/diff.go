@@ -45,9 +45,17 @@ func (m *Mask) Diff(before, after []byte) ([]Change, error) {
 			next[path.Parent()]++
 			path = path.Parent().AppendToken(strconv.Itoa(index))
 		}
-		if path = m.enclosingSet(path, old, current); !seen[path] {
-			seen[path] = true
-			changes = appendLeaves(changes, path, lookup(old, path), lookup(current, path))
+		path, keyed := m.enclosingSet(path, old, current)
+		if seen[path] {
+			continue
+		}
+		seen[path] = true
+		before, after := lookup(old, path), lookup(current, path)
+		if array, isArray := after.([]any); keyed && isArray {
+			was, _ := before.([]any)
+			changes = appendKeyed(changes, path, was, array)
+		} else {
+			changes = appendLeaves(changes, path, before, after)
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
@@ -55,7 +63,7 @@ func (m *Mask) Diff(before, after []byte) ([]Change, error) {
 }
 
 // enclosingSet cuts a path at the first array in which an index means nothing: a set, or a keyed one whose keys have changed.
-func (m *Mask) enclosingSet(path jsontext.Pointer, old, current any) jsontext.Pointer {
+func (m *Mask) enclosingSet(path jsontext.Pointer, old, current any) (_ jsontext.Pointer, keyed bool) {
 	cursor, prefix := m.root.cursor, jsontext.Pointer("")
 	for segment := range path.Tokens() {
 		if cursor = cursor.Step(segment); cursor.Empty() {
@@ -65,10 +73,10 @@ func (m *Mask) enclosingSet(path jsontext.Pointer, old, current any) jsontext.Po
 		before, isArray := old.([]any)
 		after, _ := current.([]any)
 		if by := cursor.Key(); isArray && (by == nil && cursor.Has(rules.Unordered) || by != nil && !sameKeys(before, after, by)) {
-			return prefix
+			return prefix, by != nil
 		}
 	}
-	return path
+	return path, false
 }
 
 // appendLeaves names the members of an object that came or went: /tags/owner says more than /tags.

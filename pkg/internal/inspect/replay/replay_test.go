@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -99,6 +102,30 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The reports are kept beside the corpus.
+func TestCorpusFieldReports(t *testing.T) {
+	file, err := os.ReadFile(filepath.Join(filepath.Dir(corpus.Path(t, "cases.jsonl.gz")), "..", "report-cases.jsonl"))
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skip("skipped: there is no report-cases.jsonl beside the corpus")
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	tally := Tally{}
+	for c, err := range Read("report-cases.jsonl", bytes.NewReader(file)) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome, err := Run(rules.Builtin().For(c.Type, c.APIVersion), c.Bodies)
+		if err != nil || outcome.Action != c.Expect {
+			t.Errorf("%s: %q gives %s, %v, want %s", c.Where, c.Name, outcome, err, c.Expect)
+		}
+		tally.Add(c, outcome)
+	}
+	if err := tally.Print(t.Output()); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestCorpusCases(t *testing.T) {
