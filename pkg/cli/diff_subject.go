@@ -12,6 +12,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -123,18 +124,22 @@ func checkAPIVersion(flag string) error {
 	return arm.CheckAPIVersion(flag)
 }
 
-func readBody(cmd *cobra.Command, file string) ([]byte, error) {
+func readInput(cmd *cobra.Command, file string) (data []byte, name string, err error) {
 	input, name, err := openInput(cmd, file)
 	if err != nil {
-		return nil, err
+		return nil, name, err
 	}
 	defer input.Close()
-	data, err := io.ReadAll(io.LimitReader(input, maxBodyFileBytes+1))
+	if data, err = io.ReadAll(io.LimitReader(input, maxBodyFileBytes+1)); len(data) > maxBodyFileBytes {
+		return nil, name, fmt.Errorf("%s is larger than %d MiB", name, maxBodyFileBytes>>20)
+	}
+	return data, name, err
+}
+
+func readBody(cmd *cobra.Command, file string) ([]byte, error) {
+	data, name, err := readInput(cmd, file)
 	if err != nil {
 		return nil, err
-	}
-	if len(data) > maxBodyFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", name, maxBodyFileBytes>>20)
 	}
 	body, err := jsonutil.Object(data)
 	if err != nil {
@@ -167,13 +172,11 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 	}
 	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultOperatorNamespace)
 
-	search := clientcmd.NewDefaultClientConfigLoadingRules()
-	search.ExplicitPath = s.kubeconfig
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{CurrentContext: s.context})
-	if cfg.Kubernetes, err = loader.ClientConfig(); clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG, or give two JSON files")
+	loader := s.kubeconfigLoader()
+	if cfg.Kubernetes, err = clusterConfig(loader); errors.Is(err, errNoCluster) {
+		return nil, fmt.Errorf("%w, or give two JSON files", err)
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot load the kubeconfig: %w", err)
+		return nil, err
 	}
 	if object.Namespace == "" {
 		if object.Namespace, _, err = loader.Namespace(); err != nil {
@@ -191,6 +194,24 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 		return proxy.Inspect(cmd.Context(), cfg.Kubernetes, azure, catalog, object)
 	}
 	return operator.Inspect(cmd.Context(), &cfg, catalog, object)
+}
+
+func (s *subjectFlags) kubeconfigLoader() clientcmd.ClientConfig {
+	search := clientcmd.NewDefaultClientConfigLoadingRules()
+	search.ExplicitPath = s.kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{CurrentContext: s.context})
+}
+
+var errNoCluster = errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG")
+
+func clusterConfig(loader clientcmd.ClientConfig) (*rest.Config, error) {
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errNoCluster
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot load the kubeconfig: %w", err)
+	}
+	return config, nil
 }
 
 func azureCredential() (*azidentity.DefaultAzureCredential, error) {

@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 	"github.com/putless/putless/pkg/internal/format/textutil"
 	"github.com/putless/putless/pkg/internal/ruletools/rulelint"
 )
@@ -17,38 +20,37 @@ const (
 	localADRDir = "adr"
 )
 
-const rulesLintHelp = `Check the rules in DIR, or the built-in ones, and print every problem with its file and line.
+const rulesLintHelp = `Check rule files and manifests, or the built-in rules, and print every problem with its file and line.
 
 Besides being well formed, each entry must name an ADR that exists, and have cases that give what they expect:
 
-  ignore, preserve, unordered, settledStates  each rule is needed by a skip case, and the entry has a put case too
+  ignore, preserve, unordered, keyed,
+  instants, settledStates                     each rule is needed by a skip case, and the entry has a put case too
   sensitive                                   a case changes a value under it
   alwaysPut                                   a put case has equal bodies
+
+In a manifest, spec.rules and the annotation putless.dev/rules must be well formed and name an ADR. The FILE - is standard input.
+An ADR that is still a draft, or a type that Azure's schemas lack, draws a warning, which does not change the exit code.
 
 The exit code is 0 without problems, 1 with, and 2 if the rules cannot be read.`
 
 func newRulesLintCommand() *cobra.Command {
 	var adrDir string
 	cmd := &cobra.Command{
-		Use:   "lint [DIR]",
+		Use:   "lint [DIR | FILE]...",
 		Short: "Check that rules are well formed, name an ADR and have cases",
 		Long:  rulesLintHelp,
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var result rulelint.Result
-			switch {
-			case len(args) == 0:
-				result, err = rulelint.Builtin(cmp.Or(adrDir, projectADRDir))
-			case adrDir != "":
-				result, err = rulelint.Dir(args[0], adrDir)
-			default:
-				result, err = rulelint.Dir(args[0], filepath.Join(args[0], localADRDir), projectADRDir)
-			}
+		Args:  cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := lint(cmd, args, adrDir)
 			if err != nil {
 				return err
 			}
-			for _, problem := range result.Problems {
+			for _, problem := range slices.Concat(result.Problems, result.Warnings) {
 				fmt.Fprintln(cmd.OutOrStdout(), textutil.Escape(problem.String()))
+			}
+			if result.Objects > 0 {
+				fmt.Fprintf(cmd.OutOrStdout(), "objects with rules: %d, ", result.Objects)
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "entries: %d, cases: %d, problems: %d\n", result.Entries, result.Cases, len(result.Problems))
 			if len(result.Problems) > 0 {
@@ -59,4 +61,33 @@ func newRulesLintCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&adrDir, "adr-dir", "", "the `directory` that holds the ADRs (default DIR/"+localADRDir+", then "+projectADRDir+")")
 	return withDiffExitCodes(cmd)
+}
+
+func lint(cmd *cobra.Command, args []string, adrDir string) (rulelint.Result, error) {
+	if len(args) == 0 {
+		return rulelint.Builtin(cmp.Or(adrDir, projectADRDir))
+	}
+	var files []rulefile.File
+	var adrDirs []string
+	for _, arg := range args {
+		read, dir, err := readLintInput(cmd, arg)
+		if err != nil {
+			return rulelint.Result{}, err
+		}
+		files, adrDirs = append(files, read...), append(adrDirs, filepath.Join(dir, localADRDir))
+	}
+	if adrDirs = append(slices.Compact(adrDirs), projectADRDir); adrDir != "" {
+		adrDirs = []string{adrDir}
+	}
+	return rulelint.Files(files, rulelint.InDirs(adrDirs...)), nil
+}
+
+// readLintInput reads a file, standard input or the top of a directory, and says which directory that lies in.
+func readLintInput(cmd *cobra.Command, arg string) (files []rulefile.File, dir string, err error) {
+	if info, err := os.Stat(arg); arg != "-" && (err != nil || info.IsDir()) {
+		files, err := rulelint.ReadDir(arg)
+		return files, arg, err
+	}
+	data, name, err := readInput(cmd, arg)
+	return []rulefile.File{{Name: name, Data: data}}, filepath.Dir(arg), err
 }

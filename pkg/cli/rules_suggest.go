@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,47 +22,83 @@ The drift comes from an ARMResource or two JSON files, as for 'putless diff', or
 'putless rules test'. Of several cases, those that expect a PUT are passed over. If the operator has repaired an object
 already, the paths of its last drift are used.
 
+With --learned, the paths in status.learned become one entry for each type, and its ADR counts the objects that learned
+each. Paths that a rule covers already are left out. That reads the cluster only, and needs no Azure credential.
+
 The rules go to standard output, with the ADR as a comment, unless --out is given. Secrets in the cases are masked.
 A rule is suggested only if it ends the drift and edits beside it are still caught.
 Read the rule before you use it: whatever it hides is no longer repaired.
 
-The exit code is 0 with a suggestion, 1 if nothing has drifted, and 2 if no rule is safe, or on trouble.`
+The exit code is 0 with a suggestion, 1 if nothing has drifted or been learned, and 2 if no rule is safe, or on trouble.`
 
 func newRulesSuggestCommand() *cobra.Command {
 	var (
-		subject subjectFlags
-		out     string
+		subject                subjectFlags
+		out                    string
+		learned, allNamespaces bool
 	)
 	cmd := &cobra.Command{
-		Use:   "suggest {NAME | BASELINE OBSERVED | CASES.jsonl}",
+		Use:   "suggest {NAME | BASELINE OBSERVED | CASES.jsonl | --learned}",
 		Short: "Turn a recurring drift into a rule, its cases and the draft of an ADR",
 		Long:  rulesSuggestHelp,
-		Args:  cobra.RangeArgs(1, 2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			comparisons, err := subject.compareAny(cmd, args)
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case allNamespaces && (!learned || subject.namespace != ""):
+				return errors.New("--all-namespaces goes with --learned, and not with --namespace")
+			case learned && len(args) > 0:
+				return errors.New("--learned reads the whole fleet, and takes no argument")
+			case learned:
+				return nil
+			}
+			return cobra.RangeArgs(1, 2)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var suggestions []*suggest.Suggestion
+			if learned {
+				suggestions, err = subject.suggestLearned(cmd)
+			} else {
+				suggestions, err = subject.suggestForDrift(cmd, args)
+			}
 			if err != nil {
 				return err
 			}
-			suggestion, err := suggest.From(comparisons...)
-			if errors.Is(err, suggest.ErrNoDrift) {
-				return &exitError{code: exitFinding, cause: err}
-			} else if err != nil {
-				return err
-			}
-			if out == "" {
-				_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s", suggestion.Rules, asComment(fmt.Sprintf("%s/%s.md:\n\n%s", localADRDir, suggestion.Name, suggestion.ADR)))
-				return err
-			}
-			rulesPath, adrPath, err := suggestion.Write(out, filepath.Join(out, localADRDir))
-			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s\nWrote %s, which still needs its reasons\n", rulesPath, adrPath)
-			}
-			return err
+			return deliver(cmd.OutOrStdout(), suggestions, out)
 		},
 	}
+	cmd.Flags().BoolVar(&learned, "learned", false, "gather what ARMResources and Baselines have learned, in all namespaces unless -n names one")
+	cmd.Flags().BoolVarP(&allNamespaces, "all-namespaces", "A", false, "with --learned, read all namespaces, as is the default")
 	subject.bind(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "write the rules to this `directory`, and the ADR to "+localADRDir+" within it; no file is replaced")
 	return withDiffExitCodes(cmd)
+}
+
+func (s *subjectFlags) suggestForDrift(cmd *cobra.Command, args []string) ([]*suggest.Suggestion, error) {
+	comparisons, err := s.compareAny(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	suggestion, err := suggest.From(comparisons...)
+	if errors.Is(err, suggest.ErrNoDrift) {
+		return nil, &exitError{code: exitFinding, cause: err}
+	}
+	return []*suggest.Suggestion{suggestion}, err
+}
+
+// deliver writes the files to dir or, without one, prints a rule file that has the ADRs as comments.
+func deliver(out io.Writer, suggestions []*suggest.Suggestion, dir string) error {
+	if dir == "" {
+		for _, s := range suggestions {
+			if _, err := fmt.Fprintf(out, "%s\n%s", s.Rules, asComment(fmt.Sprintf("%s/%s.md:\n\n%s", localADRDir, s.Name, s.ADR))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	written, err := suggest.Write(dir, filepath.Join(dir, localADRDir), suggestions...)
+	for _, files := range written {
+		fmt.Fprintf(out, "Wrote %s\nWrote %s, which still needs its reasons\n", files.Rules, files.ADR)
+	}
+	return err
 }
 
 // compareAny is compare that also takes a file of cases.

@@ -12,9 +12,10 @@ const (
 	// maxFields and maxSamples keep a record small whatever the body.
 	maxFields  = 64
 	maxSamples = 8
-	// orderSuffix marks an array of which only the order is learned.
-	orderSuffix = " (order)"
 )
+
+// OrderSuffix marks, among the paths that [Record.Learned] lists, an array of which only the order is learned.
+const OrderSuffix = " (order)"
 
 // Field is what repairs have shown about one undeclared field of one request.
 type Field struct {
@@ -48,7 +49,7 @@ func (r *Record) Learned() []string {
 	var paths []string
 	for _, field := range r.Fields {
 		if array := strings.LastIndex(field.Path+"/", "/*/"); field.Learned && field.OrderOnly && array >= 0 {
-			paths = append(paths, field.Path[:array]+orderSuffix)
+			paths = append(paths, field.Path[:array]+OrderSuffix)
 		} else if field.Learned {
 			paths = append(paths, field.Path)
 		}

@@ -16,6 +16,9 @@ import (
 // maxTypos is how many letters may be wrong in a name that is still taken for a misspelling.
 const maxTypos = 3
 
+// namelessType is missing from the list, because its IDs end without a name.
+const namelessType = "Microsoft.Network/connections/sharedKey"
+
 type knownType struct{ key, name, apiVersion string }
 
 // all is in order of key, the name in lower case.
@@ -45,7 +48,12 @@ func find(resourceType string) (knownType, bool) {
 // Has reports whether Azure has the type, in any letter case. Types that can only be read count too.
 func Has(resourceType string) bool {
 	_, found := find(resourceType)
-	return found
+	return found || strings.EqualFold(resourceType, namelessType)
+}
+
+// Any reports whether the name of some type, in lower case, satisfies the function.
+func Any(matches func(name string) bool) bool {
+	return slices.ContainsFunc(all(), func(t knownType) bool { return matches(t.key) })
 }
 
 // APIVersion returns the newest stable api-version of a type, or the newest preview of one that has no other.

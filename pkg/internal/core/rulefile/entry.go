@@ -8,9 +8,11 @@ import (
 
 // Entry is a spec and the resources that it applies to.
 type Entry struct {
-	File        string
-	Line        int
-	Types       []string
+	File  string
+	Line  int
+	Types []string
+	// TypeLines holds the line of each type.
+	TypeLines   []int
 	APIVersions []string
 	ADR         Text
 	Spec        Spec
@@ -45,7 +47,13 @@ func parse(file File, withCases bool) ([]Entry, Problems) {
 func (p *parser) entry(node *yaml.Node, withCases bool) Entry {
 	entry, before := Entry{File: p.file, Line: node.Line}, len(p.problems)
 	known := p.specFields(&entry.Spec)
-	known["type"] = each(&entry.Types, p.resourceType)
+	known["type"] = each(&entry.Types, func(n *yaml.Node) (string, bool) {
+		resourceType, ok := p.resourceType(n)
+		if ok {
+			entry.TypeLines = append(entry.TypeLines, n.Line)
+		}
+		return resourceType, ok
+	})
 	known["apiVersion"] = each(&entry.APIVersions, p.apiVersion)
 	known["adr"] = p.adr(&entry.ADR)
 	known["cases"] = func(*yaml.Node) {}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,48 +17,64 @@ import (
 // Result is what was checked, and all that is wrong with it, by file and line.
 type Result struct {
 	Entries, Cases int
-	Problems       rulefile.Problems
+	// Objects counts the manifests that have rules of their own.
+	Objects  int
+	Problems rulefile.Problems
+	// Warnings do not fail a lint.
+	Warnings rulefile.Problems
 }
 
-// Files checks rule files that are used together. findADR says why the ADR in a file of that name does not count, if it does not.
-func Files(files []rulefile.File, findADR func(file string) error) Result {
-	l := &linter{}
+// Files checks rule files that are used together, and manifests.
+func Files(files []rulefile.File, readADR ReadADR) Result {
+	l := &linter{readADR: readADR}
+	var objects []rulefile.Manifest
 	for _, file := range files {
-		entries, problems := rulefile.ParseWithCases(file)
-		l.entries, l.problems = append(l.entries, entries...), append(l.problems, problems...)
+		entries, found, problems := rulefile.ParseMixed(file)
+		l.entries, objects, l.problems = append(l.entries, entries...), append(objects, found...), append(l.problems, problems...)
 	}
 	result := Result{Entries: len(l.entries)}
 	for i := range l.entries {
-		entry := &l.entries[i]
-		result.Cases += len(entry.Cases)
-		if entry.ADR.Value != "" {
-			if err := findADR(strings.TrimSuffix(entry.ADR.Value, ".md") + ".md"); err != nil {
-				l.problem(entry, entry.ADR.Line, "%v", err)
-			}
-		} else if len(entry.Types) > 0 {
-			l.problem(entry, entry.Line, "adr is missing: name the ADR that says why these rules are safe")
-		}
-		if !entry.Broken {
-			l.checkEvidence(entry)
+		result.Cases += len(l.entries[i].Cases)
+		l.checkEntry(&l.entries[i])
+	}
+	for i := range objects {
+		if l.checkObject(&objects[i]); len(objects[i].Rules) > 0 {
+			result.Objects++
 		}
 	}
-	slices.SortStableFunc(l.problems, func(a, b rulefile.Problem) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line)
-	})
-	result.Problems = l.problems
+	l.checkApart(objects)
+	result.Problems, result.Warnings = inOrder(l.problems), inOrder(l.warnings)
 	return result
 }
 
-// Dir checks a rules directory. An ADR may be in any of adrDirs.
-func Dir(dir string, adrDirs ...string) (Result, error) {
+func (l *linter) checkEntry(entry *rulefile.Entry) {
+	for i, resourceType := range entry.Types {
+		l.checkType(entry.File, rulefile.Text{Value: resourceType, Line: entry.TypeLines[i]})
+	}
+	if entry.ADR.Value != "" {
+		l.checkADR(entry.File, entry.ADR)
+	} else if len(entry.Types) > 0 {
+		l.problem(entry, entry.Line, "adr is missing: name the ADR that says why these rules are safe")
+	}
+	if !entry.Broken {
+		l.checkEvidence(entry)
+	}
+}
+
+func inOrder(problems rulefile.Problems) rulefile.Problems {
+	slices.SortStableFunc(problems, func(a, b rulefile.Problem) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	return problems
+}
+
+// ReadDir reads the files at the top of a directory. One with none is more likely a mistake than a pass.
+func ReadDir(dir string) ([]rulefile.File, error) {
 	files, err := rulefile.ReadDir(os.DirFS(dir), dir)
-	if err != nil {
-		return Result{}, err
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s holds no .yaml, .yml or .json file", dir)
 	}
-	if len(files) == 0 {
-		return Result{}, fmt.Errorf("%s holds no .yaml, .yml or .json file", dir)
-	}
-	return Files(files, inDirs(adrDirs)), nil
+	return files, err
 }
 
 // Builtin checks the rules that are compiled in. Generated ones need neither ADR nor cases.
@@ -71,7 +86,7 @@ func Builtin(adrDir string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Files(files, inDirs([]string{adrDir}))
+	result := Files(files, InDirs(adrDir))
 	generated, err := fs.Glob(ignorerules.Files, "generated/*.yaml")
 	if err != nil {
 		return Result{}, err
@@ -100,29 +115,20 @@ func checkGenerated(file rulefile.File) rulefile.Problems {
 	return problems
 }
 
-func inDirs(dirs []string) func(string) error {
-	return func(file string) error {
-		if !filepath.IsLocal(file) {
-			return fmt.Errorf("adr %q must name a file within the ADR directory", file)
-		}
-		for _, dir := range dirs {
-			name := filepath.Join(dir, file)
-			if info, err := os.Stat(name); err != nil || info.IsDir() {
-				continue
-			} else if info.Size() == 0 {
-				return fmt.Errorf("the ADR %s is empty", name)
-			}
-			return nil
-		}
-		return fmt.Errorf("the ADR %s is not in %s", file, strings.Join(dirs, " or "))
-	}
-}
-
 type linter struct {
-	entries  []rulefile.Entry
-	problems rulefile.Problems
+	readADR            ReadADR
+	entries            []rulefile.Entry
+	problems, warnings rulefile.Problems
 }
 
 func (l *linter) problem(entry *rulefile.Entry, line int, format string, args ...any) {
-	l.problems = append(l.problems, rulefile.Problem{File: entry.File, Line: line, Cause: fmt.Sprintf(format, args...)})
+	l.problemIn(entry.File, line, format, args...)
+}
+
+func (l *linter) problemIn(file string, line int, format string, args ...any) {
+	l.problems = append(l.problems, rulefile.Problem{File: file, Line: line, Cause: fmt.Sprintf(format, args...)})
+}
+
+func (l *linter) warn(file string, line int, format string, args ...any) {
+	l.warnings = append(l.warnings, rulefile.Problem{File: file, Line: line, Cause: "warning: " + fmt.Sprintf(format, args...)})
 }

@@ -48,7 +48,8 @@ func TestDir(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		result, err := Dir(dir, dir)
+		files, err := ReadDir(dir)
+		result := Files(files, InDirs(dir))
 		if err != nil || len(result.Problems) != len(want) {
 			t.Errorf("%s\ngot %v, %v, want %q", text, result.Problems, err, want)
 			continue
@@ -62,7 +63,7 @@ func TestDir(t *testing.T) {
 }
 
 func TestDirWithoutRulesIsNoPass(t *testing.T) {
-	if _, err := Dir(t.TempDir()); !strings.Contains(fmt.Sprint(err), "holds no .yaml") {
+	if _, err := ReadDir(t.TempDir()); !strings.Contains(fmt.Sprint(err), "holds no .yaml") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -72,7 +73,7 @@ func TestBuiltinRulesPass(t *testing.T) {
 	if err != nil || result.Cases == 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	for _, problem := range result.Problems {
+	for _, problem := range append(result.Problems, result.Warnings...) {
 		t.Error(problem)
 	}
 }

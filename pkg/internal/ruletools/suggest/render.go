@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/core/rulefile"
 	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/ruletools/rulelint"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -50,67 +48,89 @@ func (b bodyYAML) MarshalYAML() (any, error) {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-func render(findings []finding) (*Suggestion, error) {
-	first := findings[0]
-	segments := segmentsOf(first.spec.Removals()[0].Rule.Value)
-	segments = slices.DeleteFunc(segments, func(segment string) bool { return segment == "properties" })
-	name := strings.TrimPrefix(strings.ToLower(first.resourceType+"-"+strings.Join(segments, "-")), "microsoft.")
+// nameFor is safe as the name of a file, whatever the path holds.
+func nameFor(resourceType, path string) string {
+	segments := slices.DeleteFunc(segmentsOf(path), func(segment string) bool { return segment == "properties" })
+	name := strings.TrimPrefix(strings.ToLower(resourceType+"-"+strings.Join(segments, "-")), "microsoft.")
 	name = notInName.ReplaceAllString(name, "-")
-	name = strings.Trim(name[:min(len(name), maxNameBytes)], "-")
+	return strings.Trim(name[:min(len(name), maxNameBytes)], "-")
+}
 
-	var entries []entryYAML
-	for _, f := range findings {
-		newCase := func(title string, t trees, expect drift.Action) caseYAML {
-			bodies := t.bodies()
-			return caseYAML{textutil.Escape(title), f.apiVersion, bodies.Desired, bodies.Baseline, bodies.Observed, expect}
-		}
-		entries = append(entries, entryYAML{Type: f.resourceType, ADR: name, Spec: f.spec, Cases: []caseYAML{
-			newCase("a change at "+f.paths[0]+" is not drift", f.skipped, drift.Skip),
-			newCase("a change at "+f.neighbour+" is caught", f.kept, drift.Put),
-		}})
+func newCase(title, apiVersion string, t trees, expect drift.Action) caseYAML {
+	bodies := t.bodies()
+	return caseYAML{textutil.Escape(title), apiVersion, bodies.Desired, bodies.Baseline, bodies.Observed, expect}
+}
+
+// code makes a Markdown code span that no backtick in the text can end.
+func code(text string) string {
+	text, fence := textutil.Escape(text), "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
 	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func render(findings []finding) (*Suggestion, error) {
+	firstPath := findings[0].spec.Removals()[0].Rule.Value
+	name := nameFor(findings[0].resourceType, firstPath)
+	var entries []entryYAML
+	var evidence strings.Builder
+	for _, f := range findings {
+		entries = append(entries, entryYAML{Type: f.resourceType, ADR: name, Spec: f.spec, Cases: []caseYAML{
+			newCase("a change at "+f.paths[0]+" is not drift", f.apiVersion, f.skipped, drift.Skip),
+			newCase("a change at "+f.neighbour+" is caught", f.apiVersion, f.kept, drift.Put),
+		}})
+		var paths []string
+		for _, path := range f.paths {
+			paths = append(paths, code(path))
+		}
+		fmt.Fprintf(&evidence, "- A %s changed at %s.", code(f.resourceType), strings.Join(paths, ", "))
+		if f.madeUp {
+			evidence.WriteString(" The operator had repaired that already, so the values in the skip case are made up.")
+		}
+		evidence.WriteString("\n")
+	}
+	return assemble(name, "Changes at "+code(firstPath)+" are not drift", evidence.String(), entries)
+}
+
+// assemble writes the entries, and the draft of their ADR. The title and the evidence are Markdown.
+func assemble(name, title, evidence string, entries []entryYAML) (*Suggestion, error) {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	if err := errors.Join(encoder.Encode(entries), encoder.Close()); err != nil {
 		return nil, err
 	}
-	adr, err := draft(findings)
-	return &Suggestion{Name: name, Rules: text.Bytes(), ADR: adr}, err
-}
-
-func draft(findings []finding) ([]byte, error) {
-	var decision, evidence, risk strings.Builder
-	for _, f := range findings {
-		set, err := new(rules.Set).With("", rulefile.Join(f.spec))
+	var decision, risk strings.Builder
+	for i := range entries {
+		set, err := new(rules.Set).With("", rulefile.Join(entries[i].Spec))
 		if err != nil {
 			return nil, err
 		}
 		for _, rule := range set.Rules() {
-			fmt.Fprintf(&decision, "- `%s`: `%s`\n", f.resourceType, textutil.Escape(rule.String()))
-			fmt.Fprintf(&risk, "- `%s`: %s\n", textutil.Escape(rule.Path), riskOf(rule))
+			fmt.Fprintf(&decision, "- %s: %s\n", code(entries[i].Type), code(rule.String()))
+			fmt.Fprintf(&risk, "- %s: %s\n", code(rule.Path), riskOf(rule))
 		}
-		fmt.Fprintf(&evidence, "- A `%s` changed at `%s`.", f.resourceType, textutil.Escape(strings.Join(f.paths, "`, `")))
-		if f.madeUp {
-			evidence.WriteString(" The operator had repaired that already, so the values in the skip case are made up.")
-		}
-		evidence.WriteString("\n")
 	}
-	return fmt.Appendf(nil, `# Changes at %s are not drift
+	adr := fmt.Appendf(nil, `# %s
 
 ## Decision
 
 %s
 ## Reasons
 
-Draft: say who or what makes these changes, and why a PUT should not undo them.
+%s, and why a PUT should not undo them.
 
 ## Evidence
 
 %s
 ## What it could hide
 
-%s`, textutil.Escape(findings[0].spec.Removals()[0].Rule.Value), &decision, &evidence, &risk), nil
+%s`, title, &decision, rulelint.DraftMark, evidence, &risk)
+	return &Suggestion{Name: name, Rules: text.Bytes(), ADR: adr}, nil
 }
 
 func riskOf(rule rules.Rule) string {
@@ -123,34 +143,4 @@ func riskOf(rule rules.Rule) string {
 		return "any edit. The declared value counts at creation only, and later PUTs carry the live one."
 	}
 	return "any edit to what the request leaves out. Later PUTs carry the live value."
-}
-
-// Write puts the rules in dir and the ADR in adrDir, and returns their paths. It writes both or neither, and replaces no file.
-func (s *Suggestion) Write(dir, adrDir string) (rulesPath, adrPath string, err error) {
-	rulesPath, adrPath = filepath.Join(dir, s.Name+".yaml"), filepath.Join(adrDir, s.Name+".md")
-	// The ADR goes first: an operator that watches dir takes the rules up at once.
-	if err := create(adrPath, s.ADR); err != nil {
-		return "", "", err
-	}
-	if err := create(rulesPath, s.Rules); err != nil {
-		return "", "", errors.Join(err, os.Remove(adrPath))
-	}
-	return rulesPath, adrPath, nil
-}
-
-func create(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists already, so nothing was written: move it, or choose another directory", path)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-// Package suggest turns a drift into a rule, the cases that back it and the draft of an ADR.
+// Package suggest turns a drift, or what a fleet has learned, into rules, the cases that back them and the draft of an ADR.
 package suggest
 
 import (
@@ -80,11 +80,18 @@ func From(comparisons ...*diffreport.Comparison) (*Suggestion, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := rulelint.Files([]rulefile.File{{Name: s.Name + ".yaml", Data: s.Rules}}, func(string) error { return nil })
-	if len(result.Problems) > 0 {
-		return nil, fmt.Errorf("found no rule that its cases bear out, so write one by hand: %s", result.Problems[0].Cause)
+	if err := s.lint(); err != nil {
+		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Suggestion) lint() error {
+	result := rulelint.Files([]rulefile.File{{Name: s.Name + ".yaml", Data: s.Rules}}, func(string) ([]byte, error) { return s.ADR, nil })
+	if len(result.Problems) > 0 {
+		return fmt.Errorf("found no rule that its cases bear out, so write one by hand: %s", result.Problems[0].Cause)
+	}
+	return nil
 }
 
 func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -20,7 +21,7 @@ const (
 	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
 	adoptAnnotation     = "putless.dev/adopt"
 	forcePutAnnotation  = "putless.dev/force-put"
-	rulesAnnotation     = "putless.dev/rules"
+	rulesAnnotation     = rulefile.Annotation
 )
 
 // Object is what an object declares. The fields are those of reconciler.Address and reconciler.Desired.
