@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/rules"
 )
 
 const (
@@ -116,6 +117,29 @@ func TestOnlyARMAcceptsAPut(t *testing.T) {
 		client, id := reply.client(t)
 		if _, err := Written(client.Put(t.Context(), id, "2024-01-01", []byte("{}"), arm.Precondition{})); (err == nil) != accepted {
 			t.Errorf("%v: got the error %v, want accepted to be %t", reply, err, accepted)
+		}
+	}
+}
+
+func TestRulesNameOtherAbsences(t *testing.T) {
+	set, err := new(rules.Set).With("test", []byte("absentOn: [{status: 204}, {status: 403, code: AuthorizationFailed}, {status: 400}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for reply, want := range map[answer]drift.Outcome{
+		{204, ""}: drift.Missing,
+		{403, `{"error": {"code": "authorizationFailed"}}`}: drift.Missing,
+		{403, `{"error": {"code": "DisallowedByPolicy"}}`}:  drift.Refused,
+		{400, `{"error": {"code": "Any"}}`}:                 drift.Missing,
+		{400, page}:                                         drift.Unavailable,
+		{200, ""}:                                           drift.Unavailable,
+	} {
+		client, id := reply.client(t)
+		response := armwire.Response{Method: http.MethodGet, URL: &url.URL{Path: subnet}, Status: reply.status, Body: []byte(reply.body)}
+		for reader, got := range map[string]Reading{"Get": Get(t.Context(), client, id, "2024-01-01", set), "Reply": Reply(id, response, set)} {
+			if got.Outcome != want || got.Forbidden() != (want == drift.Missing && reply.status == http.StatusForbidden) {
+				t.Errorf("%s of %v: outcome %d and error %v, want the outcome %d", reader, reply, got.Outcome, got.Err, want)
+			}
 		}
 	}
 }
