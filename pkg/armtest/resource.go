@@ -85,6 +85,7 @@ func (s *Server) add(at address) *resource {
 	}
 	parent.children[at.typeKey] = append(parent.children[at.typeKey], r)
 	s.resources[at.key] = r
+	delete(s.softDeleted, at.key)
 	return r
 }
 
@@ -100,6 +101,7 @@ func (s *Server) remove(r *resource) {
 	removed := r.subtree(nil)
 	for _, gone := range removed {
 		delete(s.resources, gone.key)
+		s.keepSoftDeleted(gone)
 		s.setReferences(gone, nil)
 		if op := gone.operation; op != nil {
 			s.conclude(op, canceled, refuse(409, "OperationCanceled", "The resource was deleted."))
@@ -180,6 +182,9 @@ func (s *Server) trueState(r *resource) object { return s.assemble(r, s.trueStat
 func (s *Server) shownState(r *resource) object {
 	body := s.assemble(r, s.shownState)
 	b := s.behavior(r.typeKey)
+	if b.showOthers != nil {
+		b.showOthers(s, r, body)
+	}
 	for _, pointer := range b.WriteOnly {
 		deleteAt(body, pointer)
 	}
@@ -247,7 +252,7 @@ func (s *Server) read(r *resource) snapshot {
 
 func (s *Server) isVolatile(r *resource) bool {
 	b := s.behavior(r.typeKey)
-	return len(b.Volatile) > 0 || slices.ContainsFunc(b.Collections, func(c Collection) bool {
+	return len(b.Volatile) > 0 || b.showOthers != nil || slices.ContainsFunc(b.Collections, func(c Collection) bool {
 		return len(s.behavior(collectionType(r, c)).Volatile) > 0
 	})
 }

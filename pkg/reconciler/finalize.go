@@ -115,9 +115,16 @@ func (p *pass[T]) remove(ctx context.Context) error {
 		return nil
 	case reason == drift.ReasonUndeletable:
 		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
+	case reason == drift.ReasonOnlyPatched:
+		return p.abandon(ctx, "it is written by PATCH, so this object did not create it. It keeps the values that were written last")
+	case reason == drift.ReasonForbidden:
+		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf(
+			"Azure answers 403 to the DELETE and the GET of %s. Either it is gone, or the credential has lost its role and the resource stays", p.address.ID))
 	case reason == drift.ReasonUnconfirmed:
 		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
-	case reason == drift.ReasonUnproven, p.result.Record.Sequence == 0: // With no record, the finalizer still says that a PUT was sent.
+	case reason == drift.ReasonNeverSeen:
+		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure does not show %s, so nothing was deleted. A PUT that got no answer may still create it", p.address.ID))
+	case reason == drift.ReasonUnproven:
 		return p.abandon(ctx, "nothing proves that this object wrote it. If it is not wanted, delete it in Azure")
 	}
 	return p.release(ctx, "Detached", "Deleted nothing in Azure: the resource was never written")
@@ -138,7 +145,9 @@ func (p *pass[T]) leaveInDoubt(ctx context.Context, reason, note string) error {
 
 // removal includes the request only if the record does not prove ownership, since building it reads Secrets.
 func (p *pass[T]) removal(ctx context.Context) engine.Removal {
-	var removal engine.Removal
+	removal := engine.Removal{Rules: goal.DeletionRules(p.opts.Rules, goal.Object{
+		ID: p.address.ID, APIVersion: p.address.APIVersion, Rules: p.ownRules(ctx), Annotations: p.obj.GetAnnotations(),
+	})}
 	if record := p.record(); record.Voided().Presumed {
 		if goal, err := p.goal(ctx); err == nil {
 			removal.Request = goal.Request
@@ -146,6 +155,14 @@ func (p *pass[T]) removal(ctx context.Context) engine.Removal {
 	}
 	removal.Period = max(p.period, 0)
 	return removal
+}
+
+func (p *pass[T]) ownRules(ctx context.Context) []byte {
+	if source, ok := p.adapter.(RuleSource[T]); ok {
+		return source.Rules(p.obj)
+	}
+	desired, _ := p.adapter.Desire(ctx, p.obj) // A Secret that is gone must not hold up a deletion.
+	return desired.Rules
 }
 
 // relocate prefers the address in the record, since what the adapter needs to work it out may be gone already.

@@ -153,7 +153,7 @@ func invalidGoal(err error) error {
 func (p *pass[T]) target() engine.Target {
 	return engine.Target{
 		Client: p.azure, ID: p.address.ID, APIVersion: p.address.APIVersion,
-		Holder: p.holder, Claimed: p.claimed(),
+		Holder: p.holder, Claimed: p.claimed(), Touched: p.holder.hasFinalizer(),
 	}
 }
 

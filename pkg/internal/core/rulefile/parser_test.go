@@ -31,7 +31,7 @@ var good = map[string]string{
 // bad holds files that the schema can tell are wrong too.
 var bad = map[string]string{
 	"type: A.b/c\nignores: [/a]":                                      `line 2: unknown key "ignores"`,
-	"type: A.b/c\nIgnore: [/a]":                                       `line 2: unknown key "Ignore", expected one of: absentOn, adr, alwaysPut`,
+	"type: A.b/c\nIgnore: [/a]":                                       `line 2: unknown key "Ignore", expected one of: absentOn, adr, alsoRead`,
 	"type: A.b/c\nignore:\n- /a\n- properties.b":                      `line 4: path "properties.b" must be a JSON Pointer`,
 	"type: A.b/c\nignore: [/a/]":                                      "has an empty segment",
 	"type: A.b/c\nignore: [/a/**]":                                    "there is no **",
@@ -57,11 +57,24 @@ var bad = map[string]string{
 	"type: A.b/c\ncases: [{name: x, baseline: []}]":                   "line 2: expected the body of a resource",
 	"type: A.b/c\ncases: [{name: x, expect: maybe}]":                  "line 2: expect must be put or skip",
 	"type: A.b/c\napiVersion: 01.05.2024":                             "line 2: apiVersion",
-	"ignore: [/a]":                                                    "line 1: type is missing",
-	"type: []":                                                        "line 1: type is missing",
-	"type: storage":                                                   `line 1: type "storage" must look like`,
-	"just text":                                                       "line 1: expected a mapping",
-	"[\n{\"type\": \"A.b/c\",\n\n\"ignore\": [\n\"a\"]}]":             `line 5: path "a"`,
+	"type: A.b/c\ncreateOnly: [a]":                                    "line 2: path",
+	"type: A.b/c\netagInBody: /a/*":                                   "line 2: etagInBody names one place",
+	"type: A.b/c\nwriteWith: POST":                                    "line 2: writeWith must be PUT or PATCH",
+	"type: A.b/c\ndelete: {query: {API-Version: x}}":                  "line 2: a rule cannot set API-Version",
+	"type: A.b/c\ndelete: {query: {'a&b': x}}":                        "may hold only letters",
+	"type: A.b/c\ndelete: {query: {a: [x]}}":                          "line 2: expected the value of a query parameter",
+	"type: A.b/c\ndelete: {query: a=b}":                               "line 2: expected query parameters",
+	"type: A.b/c\nabsentOn: {status: 200}":                            "line 2: status must be 204",
+	"type: A.b/c\nabsentOn: {status: 429}":                            "line 2: status must be 204",
+	"type: A.b/c\nabsentOn: {code: Gone}":                             "line 2: absentOn needs a status",
+	"type: A.b/c\nabsentOn: {status: 204, code: Gone}":                "line 2: a 204 has no body",
+	"type: A.b/c\npermanentErrors: {code: Taken}":                     "line 2: permanentErrors needs a code and a cure",
+	"type: A.b/c\nrecover: {code: Taken, send: {}}":                   "line 2: recover needs a code",
+	"ignore: [/a]":  "line 1: type is missing",
+	"type: []":      "line 1: type is missing",
+	"type: storage": `line 1: type "storage" must look like`,
+	"just text":     "line 1: expected a mapping",
+	"[\n{\"type\": \"A.b/c\",\n\n\"ignore\": [\n\"a\"]}]": `line 5: path "a"`,
 }
 
 func meaning(t *testing.T, name, text string) string {

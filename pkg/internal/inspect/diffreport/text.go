@@ -39,6 +39,7 @@ var explanations = map[drift.Reason]string{
 	drift.ReasonReported:       "outside changes are only reported, until putless.dev/force-put approves a repair",
 	drift.ReasonPaused:         "writes are paused",
 	drift.ReasonNotAdopted:     "putless.dev/adopt is \"only\", and a PUT would be needed",
+	drift.ReasonRecovered:      "the resource was recovered with its old settings",
 	drift.ReasonUnchanged:      "nothing that counts has changed",
 	drift.ReasonRecorded:       "the resource reflects the last PUT",
 	drift.ReasonAdopted:        "Azure shows every declared value",

@@ -28,6 +28,9 @@ func TestDir(t *testing.T) {
 		"type: A.b/*\nadr: why\nignore: [/a]\n" + cases:        {"line 5: case \"s\" needs a type", "line 6: case \"c\" needs a type"},
 		head + "ignore: [/a]":                                  {"line 1: cases are missing"},
 		head + cases:                                           {"line 1: the entry holds no rule"},
+		head + "writeWith: PATCH":                              nil,
+		head + "writeWith: PATCH\nignore: [/a]":                {"line 1: cases are missing"},
+		"type: '*'\nadr: why\ndelete: {query: {force: true}}":  {"line 1: type * spans providers"},
 		head + "ignore: [/a]\ncases:\n" + skipped:              {"line 1: a put case is missing"},
 		head + "ignore:\n- /a\n- /z\n" + cases:                 {"line 5: no skip case needs ignore /z"},
 		head + "ignore: [/a]\nsettledStates: [Up]\n" + cases:   {"line 4: no skip case needs settledStates Up"},
@@ -45,7 +48,8 @@ func TestDir(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		result, err := Dir(dir, dir)
+		files, err := ReadDir(dir)
+		result := Files(files, InDirs(dir))
 		if err != nil || len(result.Problems) != len(want) {
 			t.Errorf("%s\ngot %v, %v, want %q", text, result.Problems, err, want)
 			continue
@@ -59,7 +63,7 @@ func TestDir(t *testing.T) {
 }
 
 func TestDirWithoutRulesIsNoPass(t *testing.T) {
-	if _, err := Dir(t.TempDir()); !strings.Contains(fmt.Sprint(err), "holds no .yaml") {
+	if _, err := ReadDir(t.TempDir()); !strings.Contains(fmt.Sprint(err), "holds no .yaml") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -69,7 +73,7 @@ func TestBuiltinRulesPass(t *testing.T) {
 	if err != nil || result.Cases == 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	for _, problem := range result.Problems {
+	for _, problem := range append(result.Problems, result.Warnings...) {
 		t.Error(problem)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/core/rulefile"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -21,7 +22,7 @@ const (
 	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
 	AdoptAnnotation     = "putless.dev/adopt"
 	forcePutAnnotation  = "putless.dev/force-put"
-	rulesAnnotation     = "putless.dev/rules"
+	rulesAnnotation     = rulefile.Annotation
 )
 
 // Object is what an object declares. The fields are those of reconciler.Address and reconciler.Desired.
@@ -105,6 +106,17 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 		Adopt:     adopt,
 		Restraint: obj.Restraint,
 	}}, nil
+}
+
+// DeletionRules returns the rules of an object that is being deleted. A layer that is malformed is left out, and the others hold.
+func DeletionRules(catalog *rules.Catalog, obj Object) *rules.Set {
+	set := catalog.For(obj.ID.Type(), obj.APIVersion)
+	for _, layer := range [][]byte{obj.Rules, []byte(obj.Annotations[rulesAnnotation])} {
+		if merged, err := set.With("", layer); err == nil {
+			set = merged
+		}
+	}
+	return set
 }
 
 // ByPath makes Object.Secrets from a list of reconciler.Secret.
