@@ -39,6 +39,8 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newEmulatorCommand(),
 		newDiffCommand(),
+		newImportCommand(),
+		newStatusCommand(),
 		newRulesCommand(),
 		newManifestsCommand(),
 		newVersionCommand(),

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/inspect/fleet"
+	"github.com/putless/putless/pkg/internal/kube/apiclient"
+)
+
+const statusHelp = `Show which ARMResources and Baselines are drifting now and where, which drifted lately, and which are stalled, waiting,
+futile, not applied, learned or paused. This reads only their status, and needs no Azure credential.
+
+The exit code is 0 whatever is found, and 2 if neither kind can be listed or on other trouble.`
+
+func newStatusCommand() *cobra.Command {
+	var (
+		search       = clientcmd.NewDefaultClientConfigLoadingRules()
+		overrides    clientcmd.ConfigOverrides
+		all, drifted bool
+		output       outputFlag
+	)
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show what is drifting, stalled or paused",
+		Long:    statusHelp,
+		Example: "  putless status -A --drifted",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if all && overrides.Context.Namespace != "" {
+				return errors.New("--namespace and --all-namespaces exclude each other")
+			}
+			loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &overrides)
+			config, err := loader.ClientConfig()
+			if clientcmd.IsEmptyConfig(err) {
+				return errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG")
+			} else if err != nil {
+				return fmt.Errorf("cannot load the kubeconfig: %w", err)
+			}
+			var namespace string
+			if !all {
+				if namespace, _, err = loader.Namespace(); err != nil {
+					return err
+				}
+			}
+			api, err := apiclient.New(config, apiclient.Timeout)
+			if err != nil {
+				return err
+			}
+			report, err := fleet.Read(cmd.Context(), api, namespace, drifted)
+			if err != nil {
+				return err
+			}
+			if output.json {
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), textutil.JSON(report))
+			} else {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), report.Text())
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&search.ExplicitPath, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config)")
+	flags.StringVar(&overrides.CurrentContext, "context", "", "the kubeconfig context `name` (default the current one)")
+	flags.StringVarP(&overrides.Context.Namespace, "namespace", "n", "", "the `namespace` (default the context's)")
+	flags.BoolVarP(&all, "all-namespaces", "A", false, "look in all namespaces")
+	flags.BoolVar(&drifted, "drifted", false, "show only objects whose drift has not been repaired")
+	output.bind(cmd)
+	return withDiffExitCodes(cmd)
+}

@@ -1,0 +1,157 @@
+// Package fleet sums up the status of all ARMResources and Baselines, for putless status.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+)
+
+// pageSize is small, since each object carries its record.
+const pageSize = 250
+
+// Report is the state of a fleet.
+type Report struct {
+	// Totals counts the objects of each kind that could be listed.
+	Totals map[string]int `json:"totals"`
+	// Unlisted says why a kind is missing from the report.
+	Unlisted []string `json:"unlisted,omitempty"`
+	// Objects are those with something to tell.
+	Objects []Object `json:"objects"`
+}
+
+// Object is what is notable about one ARMResource or Baseline.
+type Object struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	ID        string `json:"id,omitempty"`
+	Findings
+}
+
+// Findings are all zero for an object at rest.
+type Findings struct {
+	Drifted      *Drifted         `json:"drifted,omitempty"`
+	RecentDrifts []v1alpha1.Drift `json:"recentDrifts,omitempty"`
+	Stalled      *Cause           `json:"stalled,omitempty"`
+	// Waiting is set for any other object that is not Ready.
+	Waiting    *Cause           `json:"waiting,omitempty"`
+	Futile     *v1alpha1.Futile `json:"futile,omitempty"`
+	NotApplied []string         `json:"notApplied,omitempty"`
+	Learned    []string         `json:"learned,omitempty"`
+	Paused     bool             `json:"paused,omitempty"`
+}
+
+// Drifted is an outside change that has not been repaired.
+type Drifted struct {
+	Reason string `json:"reason"`
+	v1alpha1.Drift
+}
+
+// Cause is the reason and the message of a condition.
+type Cause struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message,omitempty"`
+}
+
+// Read lists both kinds in a namespace, or in all for "". It fails if it can list neither.
+func Read(ctx context.Context, api client.Reader, namespace string, onlyDrifted bool) (*Report, error) {
+	report := &Report{Totals: map[string]int{}, Objects: []Object{}}
+	for _, source := range []struct {
+		kind string
+		list client.ObjectList
+	}{{"ARMResource", &v1alpha1.ARMResourceList{}}, {"Baseline", &v1alpha1.BaselineList{}}} {
+		objects, err := listAll(ctx, api, namespace, source.list)
+		switch {
+		case meta.IsNoMatchError(err), apierrors.IsNotFound(err):
+			report.Unlisted = append(report.Unlisted, "The cluster has no "+source.kind+" CRD.")
+			continue
+		case apierrors.IsForbidden(err):
+			report.Unlisted = append(report.Unlisted, "You may not list "+source.kind+"s here.")
+			continue
+		case err != nil:
+			return nil, fmt.Errorf("listing %ss: %w", source.kind, err)
+		}
+		report.Totals[source.kind] = len(objects)
+		for _, object := range objects {
+			notable := slices.ContainsFunc(sections, func(s section) bool { return len(s.lines(object.Findings)) > 0 })
+			if object.Kind = source.kind; object.Drifted != nil || notable && !onlyDrifted {
+				report.Objects = append(report.Objects, object)
+			}
+		}
+	}
+	if len(report.Totals) == 0 {
+		return nil, errors.New(strings.Join(report.Unlisted, " "))
+	}
+	return report, nil
+}
+
+func listAll(ctx context.Context, api client.Reader, namespace string, empty client.ObjectList) (objects []Object, err error) {
+	for next := ""; ; {
+		page := empty.DeepCopyObject().(client.ObjectList)
+		if err := api.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
+			return nil, err
+		}
+		switch page := page.(type) {
+		case *v1alpha1.ARMResourceList:
+			for i := range page.Items {
+				objects = append(objects, ofResource(&page.Items[i]))
+			}
+		case *v1alpha1.BaselineList:
+			for i := range page.Items {
+				objects = append(objects, ofBaseline(&page.Items[i]))
+			}
+		}
+		if next = page.GetContinue(); next == "" {
+			return objects, nil
+		}
+	}
+}
+
+func ofResource(resource *v1alpha1.ARMResource) Object {
+	status := &resource.Status
+	f := Findings{
+		RecentDrifts: status.LastDrift.Before(status.RecentDrifts),
+		Futile:       status.Futile, NotApplied: status.NotApplied, Learned: status.Learned, Paused: status.Paused,
+	}
+	if meta.IsStatusConditionTrue(status.Conditions, "Drifted") {
+		condition := meta.FindStatusCondition(status.Conditions, "Drifted")
+		f.Drifted = &Drifted{Reason: condition.Reason, Drift: v1alpha1.Drift{Time: condition.LastTransitionTime}}
+		if status.LastDrift != nil && condition.Reason == changed {
+			f.Drifted.Paths = status.LastDrift.Paths
+		}
+	}
+	switch ready := meta.FindStatusCondition(status.Conditions, "Ready"); {
+	case meta.IsStatusConditionTrue(status.Conditions, "Stalled"):
+		stalled := meta.FindStatusCondition(status.Conditions, "Stalled")
+		f.Stalled = &Cause{stalled.Reason, stalled.Message}
+	case ready == nil:
+		f.Waiting = &Cause{"NotSynced", "No operator has synced the object yet"}
+	case !meta.IsStatusConditionTrue(status.Conditions, "Ready"):
+		f.Waiting = &Cause{ready.Reason, ready.Message}
+	}
+	return Object{Namespace: resource.Namespace, Name: resource.Name, ID: status.ID, Findings: f}
+}
+
+// changed is the reason of a drift that has paths.
+const changed = "Changed"
+
+func ofBaseline(baseline *v1alpha1.Baseline) Object {
+	status := &baseline.Status
+	f := Findings{RecentDrifts: status.LastDrift.Before(status.RecentDrifts), Learned: status.Learned}
+	if status.Drifted {
+		f.Drifted = &Drifted{Reason: changed}
+		if status.LastDrift != nil {
+			f.Drifted.Drift = *status.LastDrift
+		}
+	}
+	return Object{Namespace: baseline.Namespace, Name: baseline.Name, ID: baseline.Spec.ID, Findings: f}
+}
