@@ -121,7 +121,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.note(id.String(), "its type is always PUT, so it cannot be adopted")
 		return
 	}
-	get := func(id arm.ID) observe.Reading { return im.get(ctx, id, version) }
+	get := func(id arm.ID) observe.Reading { return im.get(ctx, id, version, set) }
 	reading := get(id).WithParts(id, set, get)
 	if reading.Err != nil {
 		im.fail(id.String(), reading.Err)
@@ -179,7 +179,7 @@ func (im *importer) children(ctx context.Context, parent arm.ID, childType, vers
 	}
 	// The type has no list, as is usual for a lone child named default, or the parent's tier lacks the feature.
 	if id, err := arm.NewID(parent, childType, "default"); err == nil {
-		switch reading := im.get(ctx, id, version); {
+		switch reading := im.get(ctx, id, version, im.catalog.For(childType, version)); {
 		case reading.Outcome == drift.Found:
 			return []string{id.String()}
 		case reading.Outcome == drift.Unavailable:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/rules"
 )
 
 const (
@@ -17,13 +18,13 @@ const (
 // reader keeps within the pacing, and tries again where that may help.
 type reader struct{ azure *arm.Client }
 
-func (r reader) get(ctx context.Context, id arm.ID, apiVersion string) (reading observe.Reading) {
+func (r reader) get(ctx context.Context, id arm.ID, apiVersion string, set *rules.Set) (reading observe.Reading) {
 	err := r.paced(ctx, id, func() error {
-		reading = observe.Get(ctx, r.azure, id, apiVersion)
+		reading = observe.Get(ctx, r.azure, id, apiVersion, set)
 		return reading.Err
 	})
 	if err != nil {
-		return observe.Failure(id, err)
+		return observe.Failure(id, err, set)
 	}
 	return reading
 }
