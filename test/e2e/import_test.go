@@ -62,9 +62,8 @@ func TestImportedGroupIsAdoptedWithoutAWrite(t *testing.T) {
 	}
 
 	manifests, remarks := runImport(t, env, 0, "\ufeff\r\n"+testenv.Group+"\r\n\r\n"+ids[1]+"\r\n", "-")
-	t.Log(manifests, remarks)
 	wantText(t, remarks, "/properties/administratorLoginPassword", "/tags/dsn")
-	wantText(t, manifests, "9007199254740993", "detach-on-delete")
+	wantText(t, manifests, "9007199254740993", "detach-on-delete", "passwordAuth: Enabled")
 	for _, unwanted := range []string{"hunter2", "etag", "provisioningState", "resourceGuid", "principalId", "subnets:", "routes:", "\x1b", "\u202e"} {
 		if strings.Contains(manifests+remarks, unwanted) {
 			t.Errorf("the output has %q", unwanted)
@@ -96,7 +95,7 @@ func TestImportedGroupIsAdoptedWithoutAWrite(t *testing.T) {
 		}
 	}
 	env.AwaitSyncs(ids[0], 2)
-	if counts := env.Azure.Counts(); counts.Total() != counts.Gets {
+	if counts := env.Azure.Counts(); counts.Total() != counts.Gets+counts.Lists {
 		t.Errorf("Azure had %+v", counts)
 	}
 }

@@ -25,6 +25,9 @@ type pruner struct {
 	objects, secrets []string
 }
 
+// harmless matches the values of switches such as passwordAuth, whose drift must not go unseen for their names.
+var harmless = regexp.MustCompile("(?i)^(|enabled|disabled|true|false|none)$")
+
 // writable returns the request that a body stands for, and the paths of the secrets that it lacks.
 func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) bool) (request []byte, secrets []string, err error) {
 	tree, err := jsonutil.Decode(body)
@@ -34,7 +37,7 @@ func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) b
 	p := &pruner{id: id, imported: imported, isSecret: map[jsontext.Pointer]bool{}}
 	scan := secret.Scan(body, set.Sensitive)
 	for _, value := range scan.Values {
-		p.isSecret[jsontext.Pointer(value.Path)] = value.Text != "" && (value.Sensitive || scan.Named(value.Path) || secret.HasCredential(value.Text))
+		p.isSecret[jsontext.Pointer(value.Path)] = !harmless.MatchString(value.Text) && (value.Sensitive || scan.Named(value.Path) || secret.HasCredential(value.Text))
 	}
 	tree, _ = p.prune(tree, "", set.Root(), false)
 	p.addWriteOnly(set, scan)
