@@ -172,6 +172,8 @@ var builtIn = map[string]*Behavior{
 	"microsoft.apimanagement/service/products/apis": {NoGet: true, NoState: true},
 
 	"microsoft.authorization/rolemanagementpolicies": {NoPut: true, NoState: true},
+	"microsoft.web/sites":                            &webApp,
+	"microsoft.web/sites/slots":                      &webApp,
 	"microsoft.relay/namespaces/wcfrelays":           {NoState: true, AbsentStatus: 204},
 	"microsoft.securityinsights/settings":            {NoState: true, ETag: BodyETag, ETagInBody: "/etag"},
 	"microsoft.keyvault/vaults": {

@@ -2,6 +2,8 @@ package armtest
 
 import "strings"
 
+var webApp = Behavior{ShownByChild: map[string]string{"config/web": "/properties/siteConfig"}}
+
 // hideSettings turns the settings that only a child shows into nulls.
 func hideSettings(body object, b *Behavior) {
 	for _, pointer := range b.ShownByChild {

@@ -13,7 +13,6 @@ func TestDriftInAWebAppsConfigurationIsForwarded(t *testing.T) {
 		body = `{"location": "westus2", "properties": {"siteConfig": {"minTlsVersion": "1.2"}}}`
 	)
 	w := newWorld(t, armtest.Synchronous)
-	w.azure.Define("Microsoft.Web/sites", func(b *armtest.Behavior) { b.ShownByChild = map[string]string{"config/web": "/properties/siteConfig"} })
 	c := w.start()
 	for i, edit := range []string{`{"minTlsVersion": "1.0"}`, `{"debug": true}`} {
 		for range 3 {
