@@ -36,6 +36,19 @@ const (
 	crashSoon     kind = "crash"
 	freezeSoon    kind = "freeze the leader"
 	loseKey       kind = "lose the key"
+
+	startTicking  kind = "fields start to move by themselves"
+	startMerging  kind = "the provider starts to merge"
+	resetPassword kind = "reset the password outside"
+	insist        kind = "edit outside, as last time"
+
+	// These are for lessons alone.
+	stopMerging   kind = "the provider stops merging"
+	beTerse       kind = "replies to PUTs become terse"
+	staleAfterPut kind = "stale reads, right after a PUT"
+	resetByAction kind = "reset the password, with a stamp that no PUT moves"
+	respell       kind = "edit the letter case outside"
+	nothing       kind = "nothing"
 )
 
 // variants is how many values an event's N takes.
@@ -47,7 +60,11 @@ var happenings = map[kind]func(w *world, n, serial int){
 		w.git.size = 1 + n%3
 		w.editObjects(func(o *Widget) { o.Spec.Size = w.git.size })
 	},
-	editSecret: func(w *world, n, _ int) { w.cluster.setPassword(fmt.Sprint("password-", n%2)) },
+	editSecret: func(w *world, n, _ int) {
+		if !w.setting.NoPassword {
+			w.cluster.setPassword(fmt.Sprint("password-", n%2))
+		}
+	},
 	duplicate: func(w *world, n, _ int) {
 		w.addManifest(pick(n, w.home(), otherNamespace, w.home(), detachedNamespace))
 	},
@@ -95,6 +112,23 @@ var happenings = map[kind]func(w *world, n, serial int){
 			w.leader.stop()
 		}
 	},
+
+	startTicking: func(w *world, _, _ int) { w.provider.ticks = true },
+	startMerging: func(w *world, _, _ int) { w.setMerging(true) },
+	resetPassword: func(w *world, _, serial int) {
+		w.provider.stamps = true
+		w.resetPassword("changedAt", serial)
+	},
+	insist: func(w *world, n, _ int) { w.editOutside(n, 0) },
+
+	stopMerging: func(w *world, _, _ int) { w.setMerging(false) },
+	beTerse:     func(w *world, _, _ int) { w.provider.terse = true },
+	staleAfterPut: func(w *world, _, _ int) {
+		w.afterPut = func() { w.azure.Inject(armtest.Fault{ID: widgetID, Method: http.MethodGet, Stale: true, Count: 2}) }
+	},
+	resetByAction: func(w *world, _, serial int) { w.resetPassword("resetAt", serial) },
+	respell:       (*world).respell,
+	nothing:       func(*world, int, int) {},
 }
 
 func pick[T any](n int, choices ...T) T { return choices[n%len(choices)] }
@@ -172,13 +206,22 @@ func (w *world) editOutside(n, serial int) {
 		editSize: `{"properties": {"size": 10%d}}`, editTeam: `{"tags": {"team": "%d"}}`,
 		editUndeclared: `{"properties": {"tier": "%d"}}`, editPreserved: `{"tags": {"support": "%d"}}`,
 	}
-	if n %= len(patches); !w.azure.Exists(widgetID) || n == editPreserved && !w.setting.Preserves {
+	if n %= len(patches); n == editPreserved && !w.setting.Preserves {
 		return
 	}
-	w.check(w.azure.Edit(widgetID, fmt.Sprintf(patches[n], serial)))
-	if n == editUndeclared {
-		w.blind = w.unsettled
+	before := w.azure.Value(widgetID, undeclaredPath)
+	if w.edit(fmt.Sprintf(patches[n], serial)) && n == editUndeclared {
+		w.blind.tier = w.unsettled || w.blind.tier && before == w.azure.Value(widgetID, undeclaredPath)
 	}
+}
+
+// edit reports whether there was a resource to edit.
+func (w *world) edit(patch string) bool {
+	exists := w.azure.Exists(widgetID)
+	if exists {
+		w.check(w.azure.Edit(widgetID, patch))
+	}
+	return exists
 }
 
 // createOutside makes a resource that is there before any object. It does nothing while one could take it for its own.

@@ -29,6 +29,8 @@ type setting struct {
 	Preserves bool
 	// Existed puts someone else's resource there before the first object.
 	Existed bool
+	// NoPassword leaves the write-only value out of the request, so that fields are learned sooner.
+	NoPassword bool
 }
 
 // event is something that happens after a pause.
@@ -44,6 +46,7 @@ var kinds = []kind{
 	armFault, armFault, armFault, refusal, foreignReply, foreignReply, deleteFault, latePut,
 	staleInformer, failingWrites, strip, replace, crashSoon, crashSoon, freezeSoon, loseKey,
 	duplicate, prune, prune, recreate, rename, createOutside,
+	startTicking, startMerging, resetPassword, insist,
 }
 
 // drawn stands for an N that is left to chance.
@@ -87,6 +90,15 @@ var episodes = map[string][]event{
 	"late PUT and a lost key": {
 		{loseKey, 1, 0}, {freezeSoon, 1, 0}, {latePut, 2, 0}, {editSecret, 1, 0}, {prune, 0, 43 * time.Second},
 	},
+	"edit among moving fields": {{startTicking, 0, 0}, {editOutside, drawn, 4 * period}},
+	"reset at every sync":      atEachSync(4, event{resetPassword, 0, 0}),
+	"editor who comes back": append(
+		atEachSync(3, event{editAfterPut, editUndeclared, 0}, event{editOutside, editUndeclared, 0}), event{insist, editUndeclared, 2 * period},
+	),
+	"merging and a new request": append(
+		then(event{startMerging, 0, 0}, atEachSync(3, event{editOutside, editUndeclared, 0})...),
+		event{editSpec, resettingSize - 1, period}, event{editOutside, editUndeclared, 3 * time.Minute},
+	),
 	"someone else's resource": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
 	},
@@ -94,7 +106,7 @@ var episodes = map[string][]event{
 
 var (
 	episodeNames = slices.Sorted(maps.Keys(episodes))
-	onlyEpisode  = flag.String("episode", "", "make each history of this episode alone")
+	onlyEpisode  = flag.String("episode", "", "make each history of this episode or lesson alone")
 
 	pause = rapid.SampledFrom([]time.Duration{30 * time.Second, 0, time.Second, 6 * time.Second, 3 * time.Minute, period + time.Minute})
 
@@ -108,6 +120,7 @@ var (
 			PolicyTags:    rapid.Bool().Draw(t, "policy tags"),
 			Preserves:     evenly(t, 4) > 0,
 			Existed:       evenly(t, 4) == 3,
+			NoPassword:    evenly(t, 4) == 3,
 		}
 	})
 
@@ -145,7 +158,7 @@ func evenly(t *rapid.T, n int) (number int) {
 func drawHistory(t *rapid.T) history {
 	s := settings.Draw(t, "setting")
 	if *onlyEpisode != "" {
-		return history{s, fillIn(t, episodes[*onlyEpisode])}
+		return history{s, fillIn(t, slices.Concat(episodes[*onlyEpisode], lessons[*onlyEpisode]))}
 	}
 	return history{s, slices.Concat(rapid.SliceOfN(passages, 4, 24).Draw(t, "events")...)}
 }

@@ -2,6 +2,7 @@ package simulation
 
 const (
 	wrongPassword  = "differs from always-PUT at /properties/password"
+	wrongTier      = "differs from always-PUT at /properties/tier"
 	deletesUnowned = "deletes what it does not own"
 	strands        = "stranded the resource"
 	losesPreserved = "lost a preserved value"
@@ -101,6 +102,44 @@ var mutants = []mutant{
 		"record, err := state.Read(h.key, h.Owner(), annotations)",
 		"record, err := state.Read(h.key, h.Owner(), annotations)\nif MUTATED && !record.BusySince.IsZero() { patch.ResourceVersion = \"\" }",
 		strands},
+
+	// Learning.
+	{"declared values are not learned", "declared value that was stuck", "drift/trial.go",
+		"return f.Request.mask().Declares(leaf.Path)", "return !MUTATED && f.Request.mask().Declares(leaf.Path)",
+		"differs from always-PUT at /properties/sku"},
+	{"put back by the reply", "editor who comes back", "drift/trial.go",
+		"if !slices.ContainsFunc(fields, onTrial) {", "if MUTATED && !final || !slices.ContainsFunc(fields, onTrial) {",
+		wrongTier},
+	{"put back by the baseline", "editor behind terse replies", "drift/trial.go",
+		"case r.isPutBack(field, after[field.Path]):", "case !(MUTATED && final) && r.isPutBack(field, after[field.Path]):",
+		wrongTier},
+	{"two misses", "one unlucky repair", "drift/learn.go",
+		"field.Misses >= missesToLearn && !f.mayBeOnlySign(", "(field.Misses >= missesToLearn || MUTATED && field.Misses > 0) && !f.mayBeOnlySign(",
+		wrongTier},
+	{"a value that comes back", "stale read after a repair", "drift/trial.go",
+		"if f.Request.matching(field.Old, m.to) > 0 &&", "if MUTATED { field.Old = nil }; if f.Request.matching(field.Old, m.to) > 0 &&",
+		wrongTier},
+	{"care with a write-only value", "reset at every sync", "drift/learn.go",
+		"return len(known) > 0 ||", "return !MUTATED && len(known) > 0 ||",
+		wrongPassword},
+	{"three syncs in a row", "resets now and then", "drift/learn.go",
+		"field.Streak+1 >= streakToLearn", "(MUTATED || field.Streak+1 >= streakToLearn)",
+		wrongPassword},
+	{"second read of a stamp", "reset at every sync", "drift/learn.go",
+		"!field.Learned && field.MovedByPut", "!MUTATED && !field.Learned && field.MovedByPut",
+		wrongPassword},
+	{"every move must be learned", "edit among moving fields", "drift/learn.go",
+		"return len(f.moves()) > 0 &&", "return MUTATED && slices.ContainsFunc(f.moves(), func(m move) bool { return are(f.fieldOf(m)) }) || len(f.moves()) > 0 &&",
+		wrongTier},
+	{"a new request starts afresh", "merging and a new request", "drift/put.go",
+		"case !request.Vouched(f.Record) && !request.WasSent(f.Record):", "case !MUTATED && !request.Vouched(f.Record) && !request.WasSent(f.Record):",
+		wrongTier},
+	{"weekly retest", "provider that stops merging", "drift/learn.go",
+		">= retestAfter {", ">= retestAfter && !MUTATED {",
+		wrongTier},
+	{"learning itself", "edit among moving fields", "drift/learn.go",
+		"if len(f.Record.Fields) == 0 || !f.allMoves(proven)", "if MUTATED || len(f.Record.Fields) == 0 || !f.allMoves(proven)",
+		"does not rest"},
 
 	// Intercepting.
 	{"no PUT past a record under another key", "two keys and no API server", "internal/step/intercept/put.go",

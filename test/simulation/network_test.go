@@ -47,7 +47,11 @@ func (r reply) status() int {
 
 func (n network) send(request *http.Request) (r reply) {
 	if r.head, r.err = n.world.azure.Do(request); r.err == nil { //nolint:bodyclose // It is in memory.
-		r.body = n.peek(&r.head.Body)
+		r.body = n.world.provider.tick(n.peek(&r.head.Body))
+		if n.world.provider.terse && request.Method == http.MethodPut && r.status()/100 == 2 && len(r.body) > 0 {
+			r.body = []byte(`{"id": "` + widgetID + `"}`)
+		}
+		r.head.Body, r.head.ContentLength = io.NopCloser(bytes.NewReader(r.body)), int64(len(r.body))
 	}
 	n.world.logf("%s sends %s %.12s: %d %s", n.process, request.Method, request.URL.Path[strings.LastIndex(request.URL.Path, "/"):], r.status(), r.body)
 	return r

@@ -14,6 +14,9 @@ const restingSyncs = 18
 // interceptedSyncs stand for them behind the interception, where a sync costs several times as much to simulate.
 const interceptedSyncs = 4
 
+// learningSyncs are given to learn the fields that move by themselves, before the rest. It takes three, and their operations.
+const learningSyncs = 4
+
 const (
 	undeclaredPath = "/properties/tier"
 	writeOnlyPath  = "/properties/password"
@@ -45,6 +48,9 @@ func (w *world) conclude(yardstick *outcome) (result outcome) {
 		w.addManifest(homeNamespace)
 		w.run(period)
 	}
+	if w.provider.ticks {
+		w.run(learningSyncs * period)
+	}
 	for _, path := range comparedPaths {
 		result.values = append(result.values, w.azure.Value(widgetID, path))
 	}
@@ -66,7 +72,7 @@ func (w *world) conclude(yardstick *outcome) (result outcome) {
 
 func (w *world) compare(ours, yardstick outcome) {
 	for i, path := range comparedPaths {
-		if got, want := ours.values[i], yardstick.values[i]; got != want && !w.cannotKnow(path) {
+		if got, want := ours.values[i], yardstick.values[i]; got != want && w.putSets(path) && !w.cannotKnow(path) {
 			w.fail("differs from always-PUT at %s: it left %q, and not %q", path, got, want)
 		}
 	}
@@ -75,9 +81,20 @@ func (w *world) compare(ours, yardstick outcome) {
 	}
 }
 
+// putSets reports whether a PUT sets the path. Any other keeps the last outside edit, which may have found no resource in another world.
+func (w *world) putSets(path string) bool {
+	switch path {
+	case undeclaredPath:
+		return !w.provider.merges || w.git.size == resettingSize
+	case writeOnlyPath:
+		return !w.setting.NoPassword
+	}
+	return true
+}
+
 // cannotKnow reports whether the history has led the path into one of the documented blind spots.
 func (w *world) cannotKnow(path string) bool {
-	return path == undeclaredPath && w.blind || path == writeOnlyPath && w.lastApplied.forgotten()
+	return path == undeclaredPath && w.blind.tier || path == writeOnlyPath && (w.blind.password || w.lastApplied.forgotten())
 }
 
 // pruneDuplicates leaves the one object that has the resource.

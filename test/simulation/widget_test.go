@@ -80,5 +80,8 @@ func (o *Widget) deleting() bool { return o.DeletionTimestamp != nil }
 func (o *Widget) String() string { return fmt.Sprintf("%s/%s (%s)", o.Namespace, o.Name, o.UID) }
 
 func (o *Widget) body(password string) []byte {
-	return fmt.Appendf(nil, `{"location": "westus2", "tags": {"team": "a"}, "properties": {"size": %d, "sku": "basic", "password": %q}}`, o.Spec.Size, password)
+	if password != "" {
+		password = fmt.Sprintf(`, "password": %q`, password)
+	}
+	return fmt.Appendf(nil, `{"location": "westus2", "tags": {"team": "a"}, "properties": {"size": %d, "sku": "basic"%s}}`, o.Spec.Size, password)
 }

@@ -35,11 +35,12 @@ type world struct {
 	began     time.Time
 	agenda    []step
 
-	azure   *armtest.Server
-	id      arm.ID
-	cluster cluster
-	git     git
-	ledger  ledger
+	azure    *armtest.Server
+	provider provider
+	id       arm.ID
+	cluster  cluster
+	git      git
+	ledger   ledger
 
 	// key is the one that a process gets when it starts.
 	key           *fingerprint.Key
@@ -60,9 +61,13 @@ type world struct {
 	// stores counts the PUTs that Azure has applied, and syncs those that ended with the resource settled.
 	stores, syncs int
 	wasPut        bool
-	// unsettled is set between a PUT and its baseline. An undeclared edit made then is a blind spot.
-	unsettled, blind bool
+	// unsettled is set between a PUT and its baseline.
+	unsettled bool
+	blind     blindSpots
 }
+
+// blindSpots say what was last edited between a PUT and its baseline, with no PUT since.
+type blindSpots struct{ tier, password bool }
 
 // troubles are those that lie ahead. The zero value has none.
 type troubles struct {
@@ -85,6 +90,9 @@ func newWorld(t *rapid.T, s setting, c contender) *world {
 	w.logf("%s begins", c.name)
 	w.ledger = ledger{world: w, accounts: map[types.UID]*account{}}
 	w.cluster.password, w.cluster.changed = "password-0", w.ledger.noteChange
+	if s.NoPassword {
+		w.cluster.password = ""
+	}
 	w.git = git{size: 1}
 	w.newKey()
 
@@ -95,11 +103,7 @@ func newWorld(t *rapid.T, s setting, c contender) *world {
 		b.WriteOnly = []string{"/properties/password"}
 		b.Volatile = []string{"/properties/seenAt"}
 		b.ReadOnly["/properties/resourceGuid"] = "{guid}"
-		b.Normalize = func(body map[string]any) {
-			if w.stores++; s.Rewrites {
-				body["properties"].(map[string]any)["sku"] = "Basic_v2"
-			}
-		}
+		b.Normalize = w.normalize
 	})
 	if s.PolicyTags {
 		w.azure.SetPolicyTags(map[string]string{"policy": "on"})

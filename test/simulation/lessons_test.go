@@ -1,0 +1,64 @@
+package simulation
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+const week = 7 * 24 * time.Hour
+
+// atEachSync repeats events a period apart.
+func atEachSync(times int, events ...event) (all []event) {
+	for range times {
+		all = append(all, events...)
+		all[len(all)-len(events)].Pause = period
+	}
+	return all
+}
+
+// lessons are episodes that no history draws. Amid other events they would run into the limits of learning, or take too long.
+var lessons = map[string][]event{
+	"editor behind terse replies": then(event{beTerse, 0, 0}, atEachSync(4, event{editOutside, editUndeclared, 0})...),
+	"one unlucky repair": {
+		{beTerse, 0, 0}, {editAfterPut, editUndeclared, period}, {editOutside, editUndeclared, 0}, {editOutside, editUndeclared, 2 * period},
+	},
+	"stale read after a repair": {
+		{beTerse, 0, 0}, {staleAfterPut, 0, period}, {editOutside, editUndeclared, 0}, {editOutside, editUndeclared, 3 * period},
+	},
+	"declared value that was stuck": append(atEachSync(3, event{respell, 1, 0}), event{respell, 0, period}),
+	"resets now and then": {
+		{startMerging, 0, 0}, {resetByAction, 0, period}, {resetByAction, 0, 3 * period}, {resetByAction, 0, 3 * period}, {resetByAction, 0, 3 * period},
+	},
+	"provider that stops merging": append(
+		then(event{startMerging, 0, 0}, atEachSync(4, event{editOutside, editUndeclared, 0})...),
+		event{stopMerging, 0, period}, event{editOutside, editUndeclared, 0}, event{nothing, 0, week},
+	),
+}
+
+func then(first event, rest ...event) []event { return append([]event{first}, rest...) }
+
+func TestLessonsEndAsUnderAlwaysPut(t *testing.T) {
+	startCompressors(t)
+	checks := flag.Lookup("rapid.checks").Value
+	defer checks.Set(checks.String()) //nolint:errcheck // It is its own value.
+	for _, name := range slices.Sorted(maps.Keys(lessons)) {
+		histories := "20"
+		if slices.ContainsFunc(lessons[name], func(e event) bool { return e.Pause == week }) {
+			histories = "2"
+		}
+		if err := checks.Set(histories); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			h := history{settings.Draw(t, "setting"), fillIn(t, lessons[name])}
+			yardstick := live(t, h, theYardstick, nil)
+			live(t, h, theReconciler, &yardstick)
+			live(t, h, theInterception, &yardstick)
+		}))
+	}
+}
