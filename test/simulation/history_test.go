@@ -84,9 +84,12 @@ var episodes = map[string][]event{
 		{failingWrites, 11, 3 * time.Minute}, {loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0},
 	},
 	"former leader after a handover": {
-		{freezeSoon, 6, 0}, {rename, 0, 0}, {loseKey, 1, 6 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {duplicate, 1, 30 * time.Second},
+		{freezeSoon, 6, 0}, {rename, 0, 0}, {loseKey, 1, 6 * time.Second}, {armFault, drawn, 0}, {crashSoon, 0, 3 * time.Minute},
+		{duplicate, 1, 30 * time.Second}, {replace, 0, 0}, {foreignReply, drawn, 0},
 	},
-	"replacement and no API server": {{duplicate, 1, 0}, {crashSoon, 0, 3 * time.Minute}, {replace, 0, 0}, {failingWrites, 1, 0}},
+	"replacement and no API server": {
+		{crashSoon, 0, 0}, {editSecret, 1, 3 * time.Minute}, {crashSoon, 0, time.Second}, {duplicate, 1, 0}, {replace, 0, 0}, {failingWrites, 3, 0},
+	},
 	"late PUT and a lost key": {
 		{loseKey, 1, 0}, {freezeSoon, 1, 0}, {latePut, 2, 0}, {editSecret, 1, 0}, {prune, 0, 43 * time.Second},
 	},
