@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/putless/putless/pkg/fingerprint"
@@ -83,6 +84,13 @@ func (r *Request) judged(fields []Field, body []byte, final bool) []Field {
 		case !onTrial(*field):
 		case r.isPutBack(field, after[field.Path]):
 			*field = Field{Path: field.Path, Controlled: true}
+		case !final && !field.OrderOnly && r.matching(field.Drifted, after[field.Path]) < len(field.Drifted):
+			// The baseline may hold someone's edit, which no PUT puts back. Two PUTs that set the same value control the field too.
+			if set := r.key.Digest("set", fmt.Sprint(after[field.Path])); set != field.Set {
+				field.Set = set
+			} else {
+				*field = Field{Path: field.Path, Controlled: true}
+			}
 		case final:
 			field.MovedByPut = field.MovedByPut || r.matching(field.Drifted, after[field.Path]) < len(field.Drifted)
 			field.Misses, field.Drifted = field.Misses+1, nil

@@ -98,6 +98,10 @@ var episodes = map[string][]event{
 	"editor who comes back": append(
 		atEachSync(3, event{editAfterPut, editUndeclared, 0}, event{editOutside, editUndeclared, 0}), event{insist, editUndeclared, 2 * period},
 	),
+	"editor who is in every baseline": slices.Concat(
+		[]event{{editAfterPut, editUndeclared, 0}, {editSpec, 1, 0}},
+		atEachSync(3, event{editAfterPut, editUndeclared, 0}, event{editOutside, editUndeclared, 0}), []event{{insist, editUndeclared, 2 * period}},
+	),
 	"merging and a new request": append(
 		then(event{startMerging, 0, 0}, atEachSync(3, event{editOutside, editUndeclared, 0})...),
 		event{editSpec, resettingSize - 1, period}, event{editOutside, editUndeclared, 3 * time.Minute},
