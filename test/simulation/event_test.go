@@ -3,6 +3,7 @@ package simulation
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -212,6 +213,9 @@ func (w *world) editOutside(n, serial int) {
 	before := w.azure.Value(widgetID, undeclaredPath)
 	if w.edit(fmt.Sprintf(patches[n], serial)) && n == editUndeclared {
 		w.blind.tier = w.unsettled || w.blind.tier && before == w.azure.Value(widgetID, undeclaredPath)
+		if masked := w.maskedPuts[w.request()]; w.unsettled && w.silentReply {
+			w.maskedPuts[w.request()] = slices.Compact(append(masked, w.stores))
+		}
 	}
 }
 

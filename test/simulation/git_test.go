@@ -47,6 +47,9 @@ func (w *world) addManifest(namespace string) {
 	}
 }
 
+// request tells apart what the manifests have asked for.
+func (w *world) request() string { return fmt.Sprint(w.git.size, w.cluster.password) }
+
 // home is the namespace of the oldest manifest.
 func (w *world) home() string {
 	if len(w.git.manifests) == 0 {

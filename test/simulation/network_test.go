@@ -96,6 +96,7 @@ func (n network) put(request *http.Request) (*http.Response, error) {
 	delay := w.lateBy
 	if w.lateBy = 0; delay == 0 {
 		r := n.deliver(put, request)
+		w.silentReply = !bytes.Contains(r.body, []byte(`"properties"`))
 		if put.applied && r.status()/100 == 2 && !bytes.Contains(r.body, []byte(injected)) {
 			w.ledger.noteAccepted(put)
 		}

@@ -64,6 +64,10 @@ type world struct {
 	// unsettled is set between a PUT and its baseline.
 	unsettled bool
 	blind     blindSpots
+	// silentReply says that the reply to the last PUT showed nothing. maskedPuts holds, by request, the PUTs of that kind
+	// whose effect on the tier was undone before the baseline. Two of them teach that no PUT sets it.
+	silentReply bool
+	maskedPuts  map[string][]int
 }
 
 // blindSpots say what was last edited between a PUT and its baseline, with no PUT since.
@@ -86,7 +90,7 @@ type troubles struct {
 }
 
 func newWorld(t *rapid.T, s setting, c contender) *world {
-	w := &world{t: t, setting: s, contender: c, began: time.Now()}
+	w := &world{t: t, setting: s, contender: c, began: time.Now(), maskedPuts: map[string][]int{}}
 	w.logf("%s begins", c.name)
 	w.ledger = ledger{world: w, accounts: map[types.UID]*account{}}
 	w.cluster.password, w.cluster.changed = "password-0", w.ledger.noteChange
