@@ -29,6 +29,8 @@ type setting struct {
 	Preserves bool
 	// Existed puts someone else's resource there before the first object.
 	Existed bool
+	// NoPassword leaves the write-only value out of the request, so that fields are learned sooner.
+	NoPassword bool
 }
 
 // event is something that happens after a pause.
@@ -44,6 +46,7 @@ var kinds = []kind{
 	armFault, armFault, armFault, refusal, foreignReply, foreignReply, deleteFault, latePut,
 	staleInformer, failingWrites, strip, replace, crashSoon, crashSoon, freezeSoon, loseKey,
 	duplicate, prune, prune, recreate, rename, createOutside,
+	startTicking, startMerging, resetPassword, insist,
 }
 
 // drawn stands for an N that is left to chance.
@@ -81,12 +84,28 @@ var episodes = map[string][]event{
 		{failingWrites, 11, 3 * time.Minute}, {loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0},
 	},
 	"former leader after a handover": {
-		{freezeSoon, 6, 0}, {rename, 0, 0}, {loseKey, 1, 6 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {duplicate, 1, 30 * time.Second},
+		{freezeSoon, 6, 0}, {rename, 0, 0}, {loseKey, 1, 6 * time.Second}, {armFault, drawn, 0}, {crashSoon, 0, 3 * time.Minute},
+		{duplicate, 1, 30 * time.Second}, {replace, 0, 0}, {foreignReply, drawn, 0},
 	},
-	"replacement and no API server": {{duplicate, 1, 0}, {crashSoon, 0, 3 * time.Minute}, {replace, 0, 0}, {failingWrites, 1, 0}},
+	"replacement and no API server": {
+		{crashSoon, 0, 0}, {editSecret, 1, 3 * time.Minute}, {crashSoon, 0, time.Second}, {duplicate, 1, 0}, {replace, 0, 0}, {failingWrites, 3, 0},
+	},
 	"late PUT and a lost key": {
 		{loseKey, 1, 0}, {freezeSoon, 1, 0}, {latePut, 2, 0}, {editSecret, 1, 0}, {prune, 0, 43 * time.Second},
 	},
+	"edit among moving fields": {{startTicking, 0, 0}, {editOutside, drawn, 4 * period}},
+	"reset at every sync":      atEachSync(4, event{resetPassword, 0, 0}),
+	"editor who comes back": append(
+		atEachSync(3, event{editAfterPut, editUndeclared, 0}, event{editOutside, editUndeclared, 0}), event{insist, editUndeclared, 2 * period},
+	),
+	"editor who is in every baseline": slices.Concat(
+		[]event{{editAfterPut, editUndeclared, 0}, {editSpec, 1, 0}},
+		atEachSync(3, event{editAfterPut, editUndeclared, 0}, event{editOutside, editUndeclared, 0}), []event{{insist, editUndeclared, 2 * period}},
+	),
+	"merging and a new request": append(
+		then(event{startMerging, 0, 0}, atEachSync(3, event{editOutside, editUndeclared, 0})...),
+		event{editSpec, resettingSize - 1, period}, event{editOutside, editUndeclared, 3 * time.Minute},
+	),
 	"someone else's resource": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
 	},
@@ -94,7 +113,7 @@ var episodes = map[string][]event{
 
 var (
 	episodeNames = slices.Sorted(maps.Keys(episodes))
-	onlyEpisode  = flag.String("episode", "", "make each history of this episode alone")
+	onlyEpisode  = flag.String("episode", "", "make each history of this episode or lesson alone")
 
 	pause = rapid.SampledFrom([]time.Duration{30 * time.Second, 0, time.Second, 6 * time.Second, 3 * time.Minute, period + time.Minute})
 
@@ -108,6 +127,7 @@ var (
 			PolicyTags:    rapid.Bool().Draw(t, "policy tags"),
 			Preserves:     evenly(t, 4) > 0,
 			Existed:       evenly(t, 4) == 3,
+			NoPassword:    evenly(t, 4) == 3,
 		}
 	})
 
@@ -145,7 +165,7 @@ func evenly(t *rapid.T, n int) (number int) {
 func drawHistory(t *rapid.T) history {
 	s := settings.Draw(t, "setting")
 	if *onlyEpisode != "" {
-		return history{s, fillIn(t, episodes[*onlyEpisode])}
+		return history{s, fillIn(t, slices.Concat(episodes[*onlyEpisode], lessons[*onlyEpisode]))}
 	}
 	return history{s, slices.Concat(rapid.SliceOfN(passages, 4, 24).Draw(t, "events")...)}
 }
