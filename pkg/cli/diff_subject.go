@@ -45,13 +45,18 @@ var (
 	fileFlags    = []string{"desired", "type", "api-version"}
 )
 
-func (s *subjectFlags) bind(cmd *cobra.Command) {
+func (s *subjectFlags) bindCluster(cmd *cobra.Command, namespaceUsage string) {
 	s.rulesDir.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config)")
 	flags.StringVar(&s.context, "context", "", "the kubeconfig context `name` (default the current one)")
-	flags.StringVarP(&s.namespace, "namespace", "n", "", "the object's `namespace` (default the context's)")
+	flags.StringVarP(&s.namespace, "namespace", "n", "", namespaceUsage)
 	flags.StringVar(&s.operatorNamespace, "operator-namespace", "", "the `namespace` of the Secret putless-key (default POD_NAMESPACE, then "+defaultOperatorNamespace+")")
+}
+
+func (s *subjectFlags) bind(cmd *cobra.Command) {
+	s.bindCluster(cmd, "the object's `namespace` (default the context's)")
+	flags := cmd.Flags()
 	flags.StringVar(&s.desired, "desired", "", "a JSON `file` with the request that led to BASELINE (default {})")
 	flags.StringVar(&s.resourceType, "type", "", "the resource `type` (default that of the files' id or type)")
 	flags.StringVar(&s.apiVersion, "api-version", "", "the api-`version` of the files, for rules that name one")

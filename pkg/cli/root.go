@@ -38,6 +38,7 @@ func newRootCommand() *cobra.Command {
 		newProxyCommand(),
 		newDemoCommand(),
 		newEmulatorCommand(),
+		newPlanCommand(),
 		newDiffCommand(),
 		newImportCommand(),
 		newStatusCommand(),

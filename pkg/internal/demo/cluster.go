@@ -42,7 +42,7 @@ func apply(ctx context.Context, cluster client.Client, manifests []manifest) ([]
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		} else if err != nil {
-			problems = append(problems, m.errorf("%w", err))
+			problems = append(problems, m.Errorf("%w", err))
 		}
 	}
 	return resources, errors.Join(problems...)
@@ -83,7 +83,7 @@ func (d *demo) unready() string {
 		if r.is("Ready") {
 			continue
 		}
-		fmt.Fprintf(&report, "\n  %s: ARMResource %s is not Ready", r.source, r.label)
+		fmt.Fprintf(&report, "\n  %s: ARMResource %s is not Ready", r.Source, r.label)
 		for _, c := range r.object.Status.Conditions {
 			if c.Status == metav1.ConditionTrue {
 				fmt.Fprintf(&report, "\n    %s, %s: %s", c.Type, c.Reason, printable(c.Message))

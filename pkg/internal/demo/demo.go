@@ -20,6 +20,7 @@ import (
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/internal/kube/controlplane"
+	"github.com/putless/putless/pkg/internal/kube/manifestfile"
 )
 
 const (
@@ -89,13 +90,13 @@ func (d *demo) read(opts Options) ([]manifest, error) {
 		if err != nil {
 			return nil, err
 		}
-		all, err := readTree(samples, "config/samples")
+		all, err := manifestfile.ReadTree(samples, "config/samples")
 		if err != nil {
 			return nil, err
 		}
 		return prepare(all, d.screen.notef)
 	}
-	all, err := readPaths(opts.Paths, opts.In)
+	all, err := manifestfile.ReadPaths(opts.Paths, opts.In)
 	if err != nil {
 		return nil, err
 	}

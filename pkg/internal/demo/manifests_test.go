@@ -4,54 +4,13 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/putless/putless/pkg/internal/kube/manifestfile"
 )
 
-const (
-	secretA = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}}`
-	secretB = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b"}}`
-	twoYAML = "# a comment\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\n---\n" + secretB + "\n---\n"
-)
-
-func names(manifests []manifest) (all []string) {
-	for _, m := range manifests {
-		all = append(all, m.GetName())
-	}
-	return all
-}
-
-func TestParseFileTakesWhatUsersHave(t *testing.T) {
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(twoYAML)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, text := range map[string]string{
-		"YAML":         twoYAML,
-		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(twoYAML, "\n", "\r\n"),
-		"UTF-16":       utf16,
-		"JSON stream":  secretA + "\n\t" + secretB,
-		"JSON array":   "[" + secretA + "," + secretB + "]",
-		"List":         "apiVersion: v1\nkind: List\nitems:\n- " + secretA + "\n- " + secretB,
-	} {
-		got, err := parseFile("f", []byte(text))
-		if diff := cmp.Diff([]string{"a", "b"}, names(got)); err != nil || diff != "" {
-			t.Errorf("%s: %v\n%s", name, err, diff)
-		}
-	}
-}
-
-func TestReadTreeLeavesOutWhatIsNoManifest(t *testing.T) {
-	got, err := readTree(fstest.MapFS{
-		"a.JSON": {Data: []byte(secretA)}, "deep/b.yml": {Data: []byte(secretB)}, "empty.yaml": {},
-		"README.md": {Data: []byte("text")}, "kustomization.yaml": {Data: []byte("resources: []")}, ".github/ci.yaml": {Data: []byte("jobs: {}")},
-	}, "dir")
-	if diff := cmp.Diff([]string{"a", "b"}, names(got)); err != nil || diff != "" {
-		t.Errorf("%v\n%s", err, diff)
-	}
-}
+const secretA = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}}`
 
 func armResource(spec string) string {
 	return "---\napiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: a}\nspec: {type: A.B/c, " + spec + "}\n"
@@ -59,7 +18,7 @@ func armResource(spec string) string {
 
 // planOf goes from a file to a plan, as the demo does but for the API server.
 func planOf(text string) (*plan, error) {
-	manifests, err := parseFile("f.yaml", []byte(text))
+	manifests, err := manifestfile.Parse("f.yaml", []byte(text))
 	if err == nil {
 		manifests, err = prepare(manifests, func(string, ...any) {})
 	}
@@ -79,7 +38,7 @@ func planOf(text string) (*plan, error) {
 
 func TestBadFilesNameThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		secretA + "\n---\na: [":           "f.yaml, document 2: yaml: line 1",
+		secretA + "\n---\na: [":           "f.yaml, document 2: yaml: line 3",
 		"kind: A\nkind: B":                `key "kind" already set`,
 		"resources: []":                   "f.yaml: not a Kubernetes object",
 		"name: caf\xe9":                   "f.yaml: line 1: not UTF-8",

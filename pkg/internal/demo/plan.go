@@ -17,7 +17,10 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/internal/kube/manifestfile"
 )
+
+type manifest = manifestfile.Manifest
 
 var errNoResource = errors.New("no ARMResource found; run the demo without -f to see it on the samples")
 
@@ -52,7 +55,7 @@ func prepare(all []manifest, notef func(string, ...any)) ([]manifest, error) {
 		case kind.Group == "" && kind.Kind == "Namespace":
 			continue // each one in use is created
 		case kind.Group != "" || kind.Kind != "Secret" && kind.Kind != "ConfigMap":
-			notef("%s: left out %s %s: the demo applies ARMResources, Secrets and ConfigMaps", m.source, kind.Kind, m.GetName())
+			notef("%s: left out %s %s: the demo applies ARMResources, Secrets and ConfigMaps", m.Source, kind.Kind, m.GetName())
 			continue
 		}
 
@@ -65,9 +68,9 @@ func prepare(all []manifest, notef func(string, ...any)) ([]manifest, error) {
 
 		key := m.GetKind() + "/" + client.ObjectKeyFromObject(m).String()
 		if first, seen := sources[key]; seen && m.GetName() != "" {
-			return nil, m.errorf("it is already declared in %s", first)
+			return nil, m.Errorf("it is already declared in %s", first)
 		}
-		sources[key] = m.source
+		sources[key] = m.Source
 		kept = append(kept, m)
 	}
 	if resources == 0 {
@@ -145,13 +148,13 @@ func (p *plan) locate(r *resource, byName map[types.NamespacedName]*resource, de
 	var scope arm.ID
 	switch parent := r.object.Spec.Parent; {
 	case depth > len(byName):
-		return r.errorf("spec.parent.name: its parents form a cycle")
+		return r.Errorf("spec.parent.name: its parents form a cycle")
 	case parent == nil:
 		scope, err = arm.ParseID("/subscriptions/" + p.subscription)
 	case parent.Name != "":
 		named := byName[types.NamespacedName{Namespace: r.object.Namespace, Name: string(parent.Name)}]
 		if named == nil {
-			return r.errorf("spec.parent.name: the files have no ARMResource %q in namespace %q", parent.Name, r.object.Namespace)
+			return r.Errorf("spec.parent.name: the files have no ARMResource %q in namespace %q", parent.Name, r.object.Namespace)
 		}
 		if err := p.locate(named, byName, depth+1); err != nil {
 			return err
@@ -161,10 +164,10 @@ func (p *plan) locate(r *resource, byName map[types.NamespacedName]*resource, de
 		scope, err = arm.ParseID(parent.ID)
 	}
 	if err != nil {
-		return r.errorf("spec.parent.id: %w", err)
+		return r.Errorf("spec.parent.id: %w", err)
 	}
 	if r.id, err = arm.NewID(scope, r.object.Spec.Type, cmp.Or(r.object.Spec.Name, r.object.Name)); err != nil {
-		return r.errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err)
+		return r.Errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err)
 	}
 	return nil
 }
@@ -191,7 +194,7 @@ func checkReferences(r *resource, resources []*resource, applied []manifest) err
 			})
 		})
 		if !given && !exported {
-			return r.errorf("spec.valuesFrom[%d]: the files have no %s %q in namespace %q; add one, with any values", i, kind, name, r.object.Namespace)
+			return r.Errorf("spec.valuesFrom[%d]: the files have no %s %q in namespace %q; add one, with any values", i, kind, name, r.object.Namespace)
 		}
 	}
 	return nil

@@ -71,7 +71,7 @@ func (d *demo) shared(r *resource) bool {
 }
 
 func (r *resource) describePut() string {
-	text := fmt.Sprintf("%s: ARMResource %s", r.source, r.label)
+	text := fmt.Sprintf("%s: ARMResource %s", r.Source, r.label)
 	status := r.object.Status
 	if status.LastPut != nil {
 		text += ", last PUT for " + status.LastPut.Reason

@@ -9,8 +9,8 @@ import (
 	"github.com/putless/putless/pkg/rules"
 )
 
-// placeholder stands for a value that must not be shown.
-const placeholder = "(sensitive)"
+// Placeholder stands for a value that must not be shown.
+const Placeholder = "(sensitive)"
 
 // Report is a comparison that is fit to show. Its JSON form is that of putless diff --output json, in which no list is null.
 type Report struct {
@@ -72,7 +72,7 @@ func (c *Comparison) Report() (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	censor := c.Censor(func(any) any { return placeholder })
+	censor := c.Censor(func(any) any { return Placeholder })
 	show := func(path string, old, current any) Change {
 		return Change{Path: path, Old: censor.Apply(path, old), New: censor.Apply(path, current)}
 	}

@@ -70,7 +70,7 @@ func TestSecretsAreMasked(t *testing.T) {
 	} {
 		r := report(t, own, c.baseline, c.observed, secrets)
 		for _, text := range []string{r.Text(false), textutil.JSON(r)} {
-			if strings.Contains(strings.ToLower(text), "s3cr3t") || !strings.Contains(text, placeholder) {
+			if strings.Contains(strings.ToLower(text), "s3cr3t") || !strings.Contains(text, Placeholder) {
 				t.Errorf("%s:\n%s", name, text)
 			}
 		}
@@ -79,7 +79,7 @@ func TestSecretsAreMasked(t *testing.T) {
 
 func TestPlainValuesAreNotMasked(t *testing.T) {
 	r := report(t, "", `{"passwordAuth": "Enabled", "useKey": false}`, `{"passwordAuth": "Enabled", "useKey": true, "public": "Enabled"}`, nil)
-	if text := r.Text(false); strings.Contains(text, placeholder) || len(r.Changes) != 2 {
+	if text := r.Text(false); strings.Contains(text, Placeholder) || len(r.Changes) != 2 {
 		t.Error(text)
 	}
 }

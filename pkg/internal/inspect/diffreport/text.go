@@ -8,18 +8,6 @@ import (
 	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
-// style is a parameter of the ANSI sequence that selects how text looks.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-)
-
 var verdicts = map[drift.Action]string{drift.Put: "would PUT", drift.Skip: "would not PUT", drift.Wait: "would wait"}
 
 var explanations = map[drift.Reason]string{
@@ -47,39 +35,40 @@ var explanations = map[drift.Reason]string{
 	drift.ReasonReadLag:        "reads have yet to show the last PUT",
 }
 
+// Explain returns a reason, and what it means.
+func Explain(reason drift.Reason) string {
+	return strings.TrimSuffix(string(reason)+": "+explanations[reason], ": ")
+}
+
 // Text returns the report for a person to read.
 func (r *Report) Text(color bool) string {
 	var out strings.Builder
-	line := func(s style, format string, args ...any) {
-		text := textutil.Escape(fmt.Sprintf(format, args...))
-		if color && s != plain {
-			text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-		}
-		out.WriteString(text + "\n")
+	line := func(s Style, format string, args ...any) {
+		out.WriteString(s.Line(fmt.Sprintf(format, args...), color))
 	}
 	section := func(title string, changes []Change) {
 		if len(changes) > 0 {
 			out.WriteString("\n")
-			line(bold, "%s", title)
+			line(Bold, "%s", title)
 		}
 		for _, change := range changes {
-			line(plain, "  %s", change.Path)
+			line(Plain, "  %s", change.Path)
 			if change.Old != nil {
-				line(red, "    - %s", textutil.JSON(change.Old))
+				line(Red, "    - %s", textutil.JSON(change.Old))
 			}
 			if change.New != nil {
-				line(green, "    + %s", textutil.JSON(change.New))
+				line(Green, "    + %s", textutil.JSON(change.New))
 			}
 			if rule := change.Rule; rule != nil {
-				line(faint, "    %s  (%s)", rule.Text, rule.Origin())
+				line(Faint, "    %s  (%s)", rule.Text, rule.Origin())
 			}
 		}
 	}
 
-	line(bold, "%s: %s", r.Name, verdicts[r.Action])
-	line(plain, "%s", strings.TrimSuffix(string(r.Reason)+": "+explanations[r.Reason], ": "))
+	line(Bold, "%s: %s", r.Name, verdicts[r.Action])
+	line(Plain, "%s", Explain(r.Reason))
 	for _, note := range r.Notes {
-		line(yellow, "%s", note)
+		line(Yellow, "%s", note)
 	}
 	section("Changed in Azure (- baseline, + now):", r.Changes)
 	section("Not as declared (- Azure, + declared):", r.Unmet)
@@ -87,10 +76,10 @@ func (r *Report) Text(color bool) string {
 	section("Changed, but learned to move by itself:", r.Learned)
 	if len(r.LeftOut) > 0 {
 		out.WriteString("\n")
-		line(bold, "In Azure and not in the body, so a PUT may erase them:")
+		line(Bold, "In Azure and not in the body, so a PUT may erase them:")
 	}
 	for _, path := range r.LeftOut {
-		line(yellow, "  %s", path)
+		line(Yellow, "  %s", path)
 	}
 	return out.String()
 }

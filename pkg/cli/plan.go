@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/inspect/planreport"
+	"github.com/putless/putless/pkg/internal/kube/manifestfile"
+	"github.com/putless/putless/pkg/internal/operator"
+)
+
+const planHelp = `Say what applying manifests would create, update, adopt or leave alone in Azure, and with --prune what it would delete or detach.
+
+The manifests are laid over the cluster, with their Secrets, ConfigMaps and Namespaces, and the operator's own decision is
+run on the result. Nothing is written to the cluster or to Azure. Azure's credentials and endpoint, AZURE_SUBSCRIPTION_ID
+and DEFAULT_RECONCILE_POLICY come from the same variables as the operator's.
+
+Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 if not, and 2 on trouble.`
+
+type planFlags struct {
+	subjectFlags
+	output   planFormat
+	files    []string
+	prune    bool
+	selector string
+	cfg      operator.Config
+}
+
+func newPlanCommand() *cobra.Command {
+	f := planFlags{output: "text", cfg: operator.Config{Settings: operator.Settings{ReadRate: 20}}}
+	cmd := &cobra.Command{
+		Use:   "plan -f {FILE | DIR | -}",
+		Short: "Say what applying manifests would write to Azure",
+		Long:  planHelp,
+		Example: `  putless plan -f stack/ -n shop
+  kustomize build . | putless plan -f - --prune -l app=shop --output markdown`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			plan, err := f.plan(cmd)
+			if err != nil {
+				return err
+			}
+			if _, err = fmt.Fprint(cmd.OutOrStdout(), f.output.render(plan, wantsColor(cmd.OutOrStdout()))); err == nil && len(plan.Findings()) > 0 {
+				return &exitError{code: exitFinding}
+			}
+			return err
+		},
+	}
+	f.bindCluster(cmd, "the `namespace` of objects that name none (default the context's)")
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a `path` with manifests: a file, a directory at any depth, or - for standard input; may be repeated")
+	flags.BoolVar(&f.prune, "prune", false, "also plan the deletion of the ARMResources that match --selector and are not in the manifests")
+	flags.StringVarP(&f.selector, "selector", "l", "", "the label `selector` of --prune")
+	flags.VarP(&f.output, "output", "o", "text, json or markdown")
+	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "the operator's --on-drift: repair or report")
+	flags.BoolVar(&f.cfg.Paused, "paused", false, "the operator's --paused")
+	flags.Var((*rate)(&f.cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns pacing off")
+	return withDiffExitCodes(cmd)
+}
+
+func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
+	apply, err := f.apply(cmd)
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := f.rulesDir.catalog()
+	if err != nil {
+		return nil, err
+	}
+	cfg := &f.cfg
+	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
+		return nil, err
+	}
+	cfg.Namespace = cmp.Or(f.operatorNamespace, cfg.Namespace, defaultOperatorNamespace)
+	loader := f.kubeconfigLoader()
+	if cfg.Kubernetes, err = clusterConfig(loader); err != nil {
+		return nil, err
+	}
+	if apply.Namespace = f.namespace; apply.Namespace == "" {
+		if apply.Namespace, _, err = loader.Namespace(); err != nil {
+			return nil, err
+		}
+	}
+	cfg.Kubernetes.QPS = -1 // the API server's own fairness paces us
+	if cfg.Credential, err = azureCredential(); err != nil {
+		return nil, err
+	}
+	if screen := cmd.ErrOrStderr(); showsProgress(screen) {
+		apply.Progress = func(done, total int) { fmt.Fprintf(screen, "\rRead %d of %d resources", done, total) }
+		defer fmt.Fprint(screen, "\r\x1b[K")
+	}
+	return operator.Plan(cmd.Context(), cfg, catalog, apply)
+}
+
+func (f *planFlags) apply(cmd *cobra.Command) (apply operator.Apply, err error) {
+	switch {
+	case len(f.files) == 0:
+		return apply, errors.New("give the manifests with -f FILE, -f DIR or -f -")
+	case f.prune != (f.selector != ""):
+		return apply, errors.New("--prune and --selector go together")
+	case f.prune:
+		if apply.Prune, err = labels.Parse(f.selector); err != nil {
+			return apply, fmt.Errorf("--selector: %w", err)
+		}
+	}
+	apply.Manifests, err = manifestfile.ReadPaths(f.files, cmd.InOrStdin())
+	return apply, err
+}
+
+func showsProgress(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// planFormat is the --output of plan.
+type planFormat string
+
+func (*planFormat) Type() string { return "format" }
+
+func (f *planFormat) String() string { return string(*f) }
+
+func (f *planFormat) Set(text string) error {
+	if !slices.Contains([]string{"text", "json", "markdown"}, text) {
+		return errors.New("it must be text, json or markdown")
+	}
+	*f = planFormat(text)
+	return nil
+}
+
+func (f *planFormat) render(plan *planreport.Plan, color bool) string {
+	switch *f {
+	case "json":
+		return textutil.JSON(plan) + "\n"
+	case "markdown":
+		return plan.Markdown()
+	}
+	return plan.Text(color)
+}
