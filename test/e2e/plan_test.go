@@ -170,7 +170,17 @@ func TestPlanTellsDeletionFromDetachmentAndStalls(t *testing.T) {
 		t.Error(diff)
 	}
 	out := s.plan(1)
-	t.Log(out)
 	wantText(t, out, `- /tags/team: "shop"`, `+ /tags/team: "web"`, `- /tags/tier: "gold" (leaves the request)`, "! /tags/owner")
 	wantText(t, s.plan(2, "--operator-namespace", "default"), "has no Secret putless-key")
+}
+
+func TestPlanFollowsParentsAndExportsThatDoNotExistYet(t *testing.T) {
+	s := newPlannedStack(t)
+	const header = "apiVersion: putless.dev/v1alpha1\nkind: ARMResource\n"
+	s.manifests["group"] = header + "metadata: {name: group}\nspec: {name: " + s.env.Namespace + ", " + group[1:] + "\n"
+	s.manifests["network"] = header + "metadata: {name: network}\nspec:" +
+		strings.ReplaceAll(network+"exports: [{configMapName: out, key: guid, path: /properties/resourceGuid}]", "\n", "\n  ") + "\n"
+	s.table("user", "user", "", "", "{path: /tags/guid, configMapKeyRef: {name: out, key: guid}}, {path: /tags/id, resourceRef: {name: network, path: /id}}")
+	s.table("orphan", "orphan", "", "", "{path: /tags/id, resourceRef: {name: nobody, path: /id}}")
+	wantText(t, s.plan(1), "3 to create", `"guid":"(known after apply)"`, `/virtualNetworks/network"`, "? /tags/guid", `ARMResource "nobody" does not exist`)
 }

@@ -53,6 +53,8 @@ type planner struct {
 	exporters map[dataKey]client.ObjectKey
 	// rivals names, for a duplicate, the object that manages its resource.
 	rivals map[client.ObjectKey]client.ObjectKey
+	// predecessors holds, for a renamed object, the one that hands the resource over.
+	predecessors map[client.ObjectKey]*v1alpha1.ARMResource
 	// outcomes holds those of earlier rounds.
 	outcomes map[client.ObjectKey]*outcome
 	sources  memo[client.ObjectKey, []byte]
@@ -72,7 +74,14 @@ func Plan(ctx context.Context, cfg *Config, catalog *rules.Catalog, apply Apply)
 	if len(scope) == 0 {
 		scope[apply.Namespace] = true
 	}
-	p, err := newPlanner(ctx, cfg, catalog, files, scope)
+	reach := maps.Clone(scope)
+	for name := range files.data {
+		reach[name.namespace] = true
+	}
+	for name := range files.namespaces {
+		reach[name] = true
+	}
+	p, err := newPlanner(ctx, cfg, catalog, files, reach)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +115,7 @@ func newPlanner(ctx context.Context, cfg *Config, catalog *rules.Catalog, files 
 		overlay: &overlay{inspectClient: inspectClient{apiclient.NoCreate{Client: api}}, files: files},
 		cfg:     cfg, catalog: catalog, live: map[client.ObjectKey]*v1alpha1.ARMResource{}, exporters: map[dataKey]client.ObjectKey{},
 		rivals: map[client.ObjectKey]client.ObjectKey{}, outcomes: map[client.ObjectKey]*outcome{},
+		predecessors: map[client.ObjectKey]*v1alpha1.ARMResource{},
 	}
 	options := cfg.ARM
 	if cfg.ReadRate > 0 {
@@ -147,6 +157,9 @@ func (p *planner) readCluster(ctx context.Context, scope map[string]bool) error 
 	}
 	recorded := false
 	for i := range all {
+		if watched := p.cfg.TargetNamespaces; len(watched) > 0 && !slices.Contains(watched, all[i].Namespace) && !scope[all[i].Namespace] {
+			continue // Another operator's object is no rival to this one's.
+		}
 		p.live[client.ObjectKeyFromObject(&all[i])] = &all[i]
 		recorded = recorded || scope[all[i].Namespace] && all[i].Annotations[state.RecordAnnotation] != ""
 	}
@@ -178,7 +191,7 @@ func (p *planner) subjects(ctx context.Context) (map[client.ObjectKey]bool, erro
 				ref, _, held := inputOf(from)
 				return held && p.files.data[dataKey{obj.Namespace, ref}] != nil || subjects[p.sourceOf(obj, from)]
 			})
-			if p.files.resources[name] != nil || !isDeleting(obj) && (reached || steered[obj.Namespace]) {
+			if p.files.resources[name] != nil || !isDeleting(obj) && (reached || steered[obj.Namespace] || p.predecessors[name] != nil) {
 				subjects[name] = true
 			}
 		}

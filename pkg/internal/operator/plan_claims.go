@@ -160,7 +160,7 @@ func (p *planner) prune(ctx context.Context, c *claimant, ranked []*claimant) (p
 		successor := ranked[heir].DeepCopy()
 		successor.UID, successor.Finalizers, successor.Status.Learned = c.UID, c.Finalizers, c.Status.Learned // The record is bound to the UID.
 		successor.Annotations = withRecord(successor.Annotations, c.Annotations)
-		p.resources[ranked[heir].key()] = successor
+		p.resources[ranked[heir].key()], p.predecessors[ranked[heir].key()] = successor, c.ARMResource
 	case decision.Action == drift.Release:
 		entry.Reason = string(decision.Reason)
 	default:

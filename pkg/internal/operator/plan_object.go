@@ -113,7 +113,7 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 		return nil, err
 	}
 	o.desired, o.observed = comparison.Desired, comparison.Observed
-	if err := o.Conclude(comparison, held.Watched, earlierRequest(p.live[name], comparison)); err != nil {
+	if err := o.Conclude(comparison, held.Watched, earlierRequest(cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
 		return nil, err
 	}
 	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraint.Paused {
