@@ -53,7 +53,7 @@ func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
 		}
 		winner = &rival{Claim: claim.Claim{Strength: claim.Writing}, name: holder}
 	}
-	if own.Strength != claim.None {
+	if own.Strength != claim.None || p.holder.has(p.holder.finalizer) {
 		if err := p.confirm(ctx, winner); err != nil {
 			return nil, err
 		}

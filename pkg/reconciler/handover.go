@@ -27,7 +27,9 @@ func (p *pass[T]) graceLeft() time.Duration {
 // handOver gives the resource to the oldest object in the namespace that waits for it, and returns its name, or "" if there is none.
 func (p *pass[T]) handOver(ctx context.Context) (string, error) {
 	record := p.record()
-	record.Written = record.Written || record.Sequence == 0 && p.claimed()
+	if record.Sequence == 0 && p.claimed() {
+		record = state.AfterUnknownWrites(drift.Record{Written: true}, p.obj.GetAnnotations())
+	}
 	if !record.MayHaveWritten() || deletionAccepted(record) {
 		return "", nil
 	}
