@@ -17,11 +17,12 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
 func deletedObject() *v1alpha1.ARMResource {
 	return &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{
-		Name: "old", UID: "first", Finalizers: []string{defaultFinalizer}, DeletionTimestamp: new(metav1.Now()),
+		Name: "old", UID: "first", Finalizers: []string{goal.Finalizer}, DeletionTimestamp: new(metav1.Now()),
 	}}
 }
 
@@ -32,7 +33,7 @@ func deletionPass(t *testing.T, record drift.Record, cached ...client.Object) *p
 		t.Fatal(err)
 	}
 	r := &reconciler[*v1alpha1.ARMResource]{
-		kind: &v1alpha1.ARMResource{}, now: time.Now, opts: Options{Finalizer: defaultFinalizer}, events: events.NewFakeRecorder(1),
+		kind: &v1alpha1.ARMResource{}, now: time.Now, opts: Options{Finalizer: goal.Finalizer}, events: events.NewFakeRecorder(1),
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(cached...).WithInterceptorFuncs(interceptor.Funcs{
 			Patch: func(context.Context, client.WithWatch, client.Object, client.Patch, ...client.PatchOption) error {
 				return errNoReply

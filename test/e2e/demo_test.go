@@ -45,7 +45,7 @@ func TestDemoHoldsAndLeavesNothingBehind(t *testing.T) {
 		out += lines.Text() + "\n"
 	}
 	wantText(t, out, "5 PUTs in all", "0 PUTs", "- /properties/allowBlobPublicAccess: false", "+ /properties/allowBlobPublicAccess: true",
-		"repaired by 1 PUT", "PUTs saved: ", "and 6 PUTs")
+		"the condition Drifted says", "putless plan shows", "repaired by 1 PUT", "PUTs saved: ", "and 6 PUTs", "export AZURE_RESOURCE_MANAGER_ENDPOINT=")
 	found := regexp.MustCompile(`(?s)and pid (\d+) .*KUBECONFIG='(.*?)'`).FindStringSubmatch(out)
 	if found == nil {
 		t.Fatalf("the demo ended with %v, and no KUBECONFIG", cmd.Wait())

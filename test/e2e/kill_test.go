@@ -23,6 +23,8 @@ const (
 	killSeed    = 1
 	fleetSize   = 200
 	killWorkers = 8
+	// landingTime is how long a deletion waits for a PUT that a killed process may have sent.
+	landingTime = 2 * time.Minute
 )
 
 // fleetTypes have one way of answering a write each.
@@ -91,7 +93,7 @@ func (k *killer) converge(names []string) {
 	k.t.Helper()
 	defer k.start()()
 	// The deadline starts afresh whenever there is progress.
-	for pending := fleetSize + 1; pending > 0; {
+	for pending, landed := fleetSize+1, time.Now().Add(landingTime); pending > 0; {
 		k.Await(func() (string, bool) {
 			var list v1alpha1.ARMResourceList
 			if err := k.Client.List(k.t.Context(), &list); err != nil {
@@ -100,6 +102,10 @@ func (k *killer) converge(names []string) {
 			left := slices.DeleteFunc(list.Items, func(object v1alpha1.ARMResource) bool {
 				return slices.Contains(names, object.Name) && meta.IsStatusConditionTrue(object.Status.Conditions, "Ready")
 			})
+			if len(left) >= pending && time.Now().Before(landed) && !slices.ContainsFunc(left, func(o v1alpha1.ARMResource) bool { return o.DeletionTimestamp == nil }) {
+				time.Sleep(time.Second)
+				return "", true
+			}
 			if len(left) >= pending {
 				return fmt.Sprintf("%d objects are stuck, such as %+v", len(left), left[0]), false
 			}

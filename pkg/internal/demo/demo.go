@@ -224,8 +224,8 @@ func (d *demo) await(ctx context.Context, check func() (progress string, done bo
 func (d *demo) hold(ctx context.Context) error {
 	fmt.Fprintf(d.screen, `
 %s
-   export KUBECONFIG='%s'
-   kubectl get armresources --all-namespaces
+%s   kubectl get armresources --all-namespaces
+   putless status --all-namespaces      # or plan, diff and import
 
    Operator log  %s
    ARM emulator  %s
@@ -236,7 +236,7 @@ func (d *demo) hold(ctx context.Context) error {
        scrape_interval: 5s
        static_configs:
          - targets: ["%s"]
-`, d.screen.paint(bold, "Holding until Ctrl-C. In another shell:"), strings.ReplaceAll(d.plane.Kubeconfig, "'", `'\''`),
+`, d.screen.paint(bold, "Holding until Ctrl-C. In another shell:"), d.operator.exports(),
 		d.operator.log, d.azure.URL(), d.operator.metricsURL(), d.operator.metricsAddress)
 	for {
 		counts := d.azure.Counts()

@@ -143,7 +143,10 @@ func (d *demo) repair(ctx context.Context) error {
 	}
 	id, before := e.id.String(), d.tally()
 	original := d.azure.Value(id, string(e.path))
-	if err := d.makeEdit(e); err != nil {
+	if err := d.reportDrift(ctx, e); err != nil {
+		return err
+	}
+	if err := d.setOnDrift(ctx, e.resource, "repair"); err != nil {
 		return err
 	}
 

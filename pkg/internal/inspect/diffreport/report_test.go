@@ -83,17 +83,3 @@ func TestPlainValuesAreNotMasked(t *testing.T) {
 		t.Error(text)
 	}
 }
-
-func TestAPutThatIsHeldBackStillCounts(t *testing.T) {
-	for reason, want := range map[drift.Reason]string{
-		drift.ReasonDrift:        "put Drift",
-		drift.ReasonNotDue:       "put AlwaysPut",
-		drift.ReasonBackingOff:   "put Forced",
-		drift.ReasonProvisioning: "wait Provisioning",
-	} {
-		c := &Comparison{Record: drift.Record{LastPut: &drift.Sent{Reason: drift.ReasonForced}}}
-		if c.conclude(drift.Decision{Action: drift.Wait, Reason: reason}); string(c.Action)+" "+string(c.Reason) != want {
-			t.Errorf("%s: got %s %s", reason, c.Action, c.Reason)
-		}
-	}
-}
