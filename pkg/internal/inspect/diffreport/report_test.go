@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/format/textutil"
 	"github.com/putless/putless/pkg/internal/inspect/replay"
 	"github.com/putless/putless/pkg/rules"
