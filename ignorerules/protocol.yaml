@@ -74,7 +74,6 @@
     - Microsoft.Sql/servers/automaticTuning
     - Microsoft.Sql/servers/databases/advisors/recommendedActions
     - Microsoft.Sql/servers/databases/automaticTuning
-    - Microsoft.Sql/virtualClusters
     - Microsoft.Synapse/workspaces/integrationRuntimes/nodes
   adr: 0025-types-that-break-the-contract
   writeWith: PATCH

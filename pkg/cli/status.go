@@ -35,11 +35,9 @@ func newStatusCommand() *cobra.Command {
 				return errors.New("--namespace and --all-namespaces exclude each other")
 			}
 			loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &overrides)
-			config, err := loader.ClientConfig()
-			if clientcmd.IsEmptyConfig(err) {
-				return errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG")
-			} else if err != nil {
-				return fmt.Errorf("cannot load the kubeconfig: %w", err)
+			config, err := clusterConfig(loader)
+			if err != nil {
+				return err
 			}
 			var namespace string
 			if !all {

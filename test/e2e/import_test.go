@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -95,6 +96,11 @@ func TestImportedGroupIsAdoptedWithoutAWrite(t *testing.T) {
 		}
 	}
 	env.AwaitSyncs(ids[0], 2)
+	file := filepath.Join(t.TempDir(), "imported.yaml")
+	if err := os.WriteFile(file, []byte(manifests), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	inspect(t, env, 0, "plan", "-f", file)
 	if counts := env.Azure.Counts(); counts.Total() != counts.Gets+counts.Lists {
 		t.Errorf("Azure had %+v", counts)
 	}
