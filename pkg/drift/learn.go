@@ -112,7 +112,7 @@ func learned(f *facts) *Decision {
 	if len(f.Record.Fields) == 0 || !f.allMoves(proven) || len(f.unexplained()) > 0 {
 		return nil
 	}
-	if f.Now.Sub(f.Record.Recorded) >= retestAfter && !f.ReportOnly {
+	if !f.ReportOnly && f.Now.Sub(f.Record.Recorded) >= retestAfter {
 		return f.putOnTrial(ReasonRetest, nil)
 	}
 	if f.allMoves(func(field Field) bool { return field.Learned }) {

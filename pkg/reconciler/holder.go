@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -22,13 +23,14 @@ const provisionalFinalizer = goal.ProvisionalFinalizer
 // Should the record be lost, the finalizer alone says whether there is something of ours to delete.
 type holder struct {
 	client    client.Client
+	apiReader client.Reader
 	key       *fingerprint.Key
 	obj       client.Object
 	finalizer string
 }
 
 func (r *reconciler[T]) holderOf(obj client.Object) *holder {
-	return &holder{client: r.client, key: r.opts.Key, obj: obj, finalizer: r.opts.Finalizer}
+	return &holder{client: r.client, apiReader: r.apiReader, key: r.opts.Key, obj: obj, finalizer: r.opts.Finalizer}
 }
 
 func (h *holder) Owner() string                  { return string(h.obj.GetUID()) }
@@ -54,9 +56,28 @@ func (h *holder) finalizerFor(record drift.Record) string {
 
 // Annotate changes the finalizer in the same write as the record. An object that is being deleted can get no new one.
 //
-// Every write is conditional, or a former leader could replace its successor's record. After a conflict
-// the store still has the record in memory, and the next pass puts it back if it is the newer one.
-func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ bool) error {
+// Every write is conditional, or a former leader could replace its successor's record. One that is not exclusive
+// is tried again if something other than the record has changed: the object may have moved to another shard,
+// which needs the outcome of our PUT. After a conflict the store still has the record in memory.
+func (h *holder) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
+	err := h.annotate(ctx, annotations)
+	if exclusive || !apierrors.IsConflict(err) {
+		return err
+	}
+	current := h.obj.DeepCopyObject().(client.Object)
+	current.SetAnnotations(nil) // Decoding would add to the map.
+	current.SetFinalizers(nil)
+	if h.apiReader.Get(ctx, client.ObjectKeyFromObject(h.obj), current) != nil || current.GetUID() != h.obj.GetUID() ||
+		current.GetAnnotations()[state.RecordAnnotation] != h.Annotations()[state.RecordAnnotation] {
+		return err
+	}
+	// The pass goes on with the object as it saw it, so its further writes conflict and the next pass sees the change.
+	latest := *h
+	latest.obj = current
+	return latest.annotate(ctx, annotations)
+}
+
+func (h *holder) annotate(ctx context.Context, annotations map[string]string) error {
 	patch := metadata.Patch{ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{}}
 	for name, value := range annotations {
 		patch.Annotations[name] = nil

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"time"
@@ -8,12 +9,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/conversion"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 )
+
+// sameObject compares bytes at once. Semantic alone reflects on each, which takes seconds for a large body.
+var sameObject = func() conversion.Equalities {
+	same := equality.Semantic.Copy()
+	utilruntime.Must(same.AddFunc(bytes.Equal))
+	return same
+}()
 
 // writeStatus writes only if the status has changed, which at rest it has not.
 func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
@@ -44,7 +54,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if reporter, ok := p.adapter.(Reporter[T]); ok {
 		reporter.Report(p.obj, p.report())
 	}
-	if equality.Semantic.DeepEqual(before, p.obj) {
+	if sameObject.DeepEqual(before, p.obj) {
 		return nil
 	}
 	if err := p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {

@@ -15,7 +15,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Last PUT",type=date,JSONPath=`.status.lastPut.time`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.lastPut.reason`
 // +kubebuilder:printcolumn:name="Last Drift",type=date,JSONPath=`.status.lastDrift.time`
-// +kubebuilder:printcolumn:name="Unrepaired",type=boolean,JSONPath=`.status.drifted`
 // +kubebuilder:printcolumn:name="Drifted",type=string,priority=1,JSONPath=`.status.lastDrift.paths`
 // +kubebuilder:printcolumn:name="ID",type=string,priority=1,JSONPath=`.spec.id`
 type Baseline struct {

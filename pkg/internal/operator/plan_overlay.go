@@ -105,7 +105,7 @@ func (o *overlay) dataIn(ctx context.Context, name dataKey) (map[string][]byte, 
 	return o.data.get(name, func() (map[string][]byte, error) {
 		declared, inFiles := o.files.data[name]
 		live := name.object(name.namespace)
-		switch err := o.Client.Get(ctx, client.ObjectKeyFromObject(live), live); {
+		switch err := o.Get(ctx, client.ObjectKeyFromObject(live), live); {
 		case err == nil:
 			return merged(dataOf(live), declared), nil
 		case apierrors.IsNotFound(err), inFiles && apierrors.IsForbidden(err):

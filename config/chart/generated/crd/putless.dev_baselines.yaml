@@ -35,9 +35,6 @@ spec:
     - jsonPath: .status.lastDrift.time
       name: Last Drift
       type: date
-    - jsonPath: .status.drifted
-      name: Unrepaired
-      type: boolean
     - jsonPath: .status.lastDrift.paths
       name: Drifted
       priority: 1

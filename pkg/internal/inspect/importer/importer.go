@@ -179,10 +179,10 @@ func (im *importer) children(ctx context.Context, parent arm.ID, childType, vers
 	}
 	// The type has no list, as is usual for a lone child named default, or the parent's tier lacks the feature.
 	if id, err := arm.NewID(parent, childType, "default"); err == nil {
-		switch reading := im.get(ctx, id, version, im.catalog.For(childType, version)); {
-		case reading.Outcome == drift.Found:
+		switch reading := im.get(ctx, id, version, im.catalog.For(childType, version)); reading.Outcome {
+		case drift.Found:
 			return []string{id.String()}
-		case reading.Outcome == drift.Unavailable:
+		case drift.Unavailable:
 			im.fail(id.String(), reading.Err)
 		}
 	}

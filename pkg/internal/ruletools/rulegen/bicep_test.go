@@ -38,13 +38,13 @@ func (f *typesFile) embedded(name, properties string) string {
 	return f.object(name, f.text("id", 0), member("properties", properties, 0))
 }
 
-func (f *typesFile) scoped(name, properties string, readable, writable int) {
+func (f *typesFile) scoped(name, properties string, writable int) {
 	resourceType, _, _ := strings.Cut(name, "@")
 	body := f.object(resourceType, f.text("id", bicepReadOnly), f.text("apiVersion", bicepReadOnly), member("properties", properties, 0))
-	f.add(`{"$type": "ResourceType", "name": %q, "body": %s, "readableScopes": %d, "writableScopes": %d}`, name, body, readable, writable)
+	f.add(`{"$type": "ResourceType", "name": %q, "body": %s, "readableScopes": 8, "writableScopes": %d}`, name, body, writable)
 }
 
-func (f *typesFile) resource(name, properties string) { f.scoped(name, properties, 8, 8) }
+func (f *typesFile) resource(name, properties string) { f.scoped(name, properties, 8) }
 
 // widgets adds a version of Test.A/widgets, with a read-only state beside the members.
 func (f *typesFile) widgets(version string, members ...string) {
@@ -86,7 +86,7 @@ func TestBicep(t *testing.T) {
 			f.widgets(version, f.text("size", bicepReadOnly))
 		}},
 		"an api-version with no PUT": {ignore: "state", build: func(f *typesFile) {
-			f.scoped("Test.A/widgets@2019-01-01", f.object("Old", f.text("size", bicepReadOnly)), 8, 0)
+			f.scoped("Test.A/widgets@2019-01-01", f.object("Old", f.text("size", bicepReadOnly)), 0)
 			f.widgets(version)
 		}},
 		"incarnations, switches and masters": {ignore: "state", build: func(f *typesFile) {
@@ -151,7 +151,7 @@ func TestTypeList(t *testing.T) {
 	for _, version := range []string{"2023-01-01", "2024-01-01", "2025-01-01-preview"} {
 		f.widgets(version)
 	}
-	f.scoped("Test.A/usages@2020-01-01-preview", f.object("Usage"), 8, 0)
+	f.scoped("Test.A/usages@2020-01-01-preview", f.object("Usage"), 0)
 	result, err := Generate(Source{"swagger", directory(spec(crud("Test.B/things/{t}", "Thing"), body("Thing", "")))}, f.source())
 	if err != nil {
 		t.Fatal(err)
