@@ -138,6 +138,11 @@ func (s *scene) create() {
 	s.await("putless_operations_in_flight == 1")
 	release()
 	s.Create("contested", profile)
+	// Its type's series must be scraped before they grow, or increase() would miss the start.
+	const clocks = "Example.Time/clocks"
+	s.Azure.Define(clocks, func(b *armtest.Behavior) { b.Volatile = []string{"/properties/now"} })
+	s.Create("clock", inGroup+"type: "+clocks+"\napiVersion: '2024-01-01'\nbody: {tags: {team: shop}}")
+	s.AwaitReady("clock")
 	s.ready = []string{"routes", "contested"}
 }
 
@@ -170,9 +175,7 @@ func (s *scene) stall() {
 
 // learnAndReport has one resource learn a path, and then drift without being repaired.
 func (s *scene) learnAndReport() {
-	const clocks = "Example.Time/clocks"
-	s.Azure.Define(clocks, func(b *armtest.Behavior) { b.Volatile = []string{"/properties/now"} })
-	s.Create("clock", inGroup+"type: "+clocks+"\napiVersion: \"2024-01-01\"\nsyncPeriod: "+busy+"\nbody: {tags: {team: shop}}")
+	s.Patch("clock", "spec: {syncPeriod: "+busy+"}")
 	s.await("sum(putless_resources_learned) == 1")
 	s.Patch("clock", `metadata: {annotations: {putless.dev/on-drift: report}}`)
 	id := s.AwaitReady("clock")

@@ -51,7 +51,7 @@ func TestIrregularTypes(t *testing.T) {
 
 func TestPatchOnlyUntilAPutIsAdded(t *testing.T) {
 	var f typesFile
-	f.scoped("Test.A/widgets@2020-01-01", f.object("Old"), 8, 0)
+	f.scoped("Test.A/widgets@2020-01-01", f.object("Old"), 0)
 	f.widgets("2024-01-01")
 	swagger := spec(route("Test.A/widgets/{w}", get("W"), send("patch", "W")), body("W", ""))
 	got := entriesOfBoth(t, Source{"swagger", directory(swagger)}, f.source())
