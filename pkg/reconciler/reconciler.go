@@ -98,8 +98,8 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		return reconcile.Result{}, nil
 	case apierrors.IsConflict(cause):
 		return mem.afterConflict(), nil
-	case cause != nil && p.onlyStatusRemembers():
-		return reconcile.Result{}, cause // To tell of it in the status would erase the object's claim.
+	case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():
+		return reconcile.Result{}, cause // To tell of it in the status would erase the object's claim, which only a duplicate must lose.
 	}
 
 	mem.count(p.needsBackoff(), p.result.Phase)

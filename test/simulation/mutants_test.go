@@ -84,7 +84,7 @@ var mutants = []mutant{
 		"&& !r.WasOurs &&", "&& (!r.WasOurs || MUTATED) &&",
 		"overwrites what it does not own"},
 	{"status outlives a failed restoration", "replacement and no API server", "reconciler/reconciler.go",
-		"case cause != nil && p.onlyStatusRemembers():", "case !MUTATED && cause != nil && p.onlyStatusRemembers():",
+		"case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():", "case !MUTATED && cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():",
 		"overwrites what it does not own"},
 	{"late PUT under another key", "late PUT and a lost key", "state/annotations.go",
 		"since.After(record.UnsureSince()) ||", "!MUTATED && since.After(record.UnsureSince()) ||",
