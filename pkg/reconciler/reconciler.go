@@ -99,7 +99,9 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	case apierrors.IsConflict(cause):
 		return mem.afterConflict(), nil
 	case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():
-		return reconcile.Result{}, cause // To tell of it in the status would erase the object's claim, which only a duplicate must lose.
+		// The Ready condition is all that shows that this object manages the resource, so the failure must not overwrite it.
+		// A duplicate is the exception: it has lost the resource to another object, and its status must say so.
+		return reconcile.Result{}, cause
 	}
 
 	mem.count(p.needsBackoff(), p.result.Phase)
