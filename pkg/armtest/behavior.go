@@ -28,6 +28,9 @@ type Behavior struct {
 	// Put says what becomes of the values that a PUT leaves out.
 	Put PutStyle
 
+	// List says how the type's lists differ from its GETs.
+	List ListBehavior
+
 	// ETag says where the etag is shown. Without one, conditions are ignored.
 	ETag ETagStyle
 	// MovingETag changes the etag at every GET. The one read last is valid.
@@ -174,10 +177,11 @@ func (s *Server) Define(resourceType string, change func(*Behavior)) {
 	if b.SoftDelete != nil {
 		b.SoftDelete = new(*b.SoftDelete)
 	}
+	b.List = b.List.clone()
 	change(&b)
 	s.behaviors[typeKey] = &b
 	for _, r := range s.resources {
-		r.view = nil
+		r.view, r.item = nil, nil
 	}
 }
 

@@ -10,7 +10,7 @@ const maxAbsentTraces = 20_000
 type Counts struct {
 	// Gets leaves out lists and polls.
 	Gets, Heads, Puts, Patches, Deletes, Posts int
-	// Lists are the GETs of collections, and Polls those of polling URLs.
+	// Lists are the GETs of collections, one for each page, and Polls those of polling URLs.
 	Lists, Polls int
 	// Throttled is how many of all these were answered with 429.
 	Throttled int

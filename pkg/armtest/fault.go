@@ -20,6 +20,11 @@ type Fault struct {
 	ID string
 	// Poll matches the polls of operations on ID, which are otherwise left alone.
 	Poll bool
+	// ListOf, a resource type, matches only lists of that type. The ID of a list
+	// is that of its subscription, group or parent.
+	ListOf string
+	// Page matches only that page of a list. The first is 1.
+	Page int
 	// Count is the number of requests affected: one if zero, or [Forever].
 	Count int
 
@@ -107,7 +112,9 @@ func (f *activeFault) matches(req *request) bool {
 	case f.Poll != req.isPoll(),
 		f.Method != "" && !strings.EqualFold(f.Method, req.Method),
 		(f.FailOperation || f.DeadPollURL) && !writes,
-		f.Stale && (req.Method != http.MethodGet || !req.isResource()):
+		f.Stale && (req.Method != http.MethodGet || !req.isResource()),
+		f.ListOf != "" && (!req.isList() || !strings.EqualFold(f.ListOf, req.listedType())),
+		f.Page != 0 && (!req.isList() || req.page() != f.Page):
 		return false
 	}
 	return req.subject == f.key || f.isPrefix && strings.HasPrefix(req.subject, f.key)

@@ -1,12 +1,7 @@
 package armtest
 
 import (
-	"cmp"
-	"encoding/json"
-	"maps"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -33,69 +28,6 @@ func (s *Server) get(req *request) response {
 		return emptyResponse(http.StatusNoContent)
 	}
 	return shown.response(http.StatusOK)
-}
-
-func (s *Server) list(req *request) response {
-	scope := s.visible(req.key)
-	if scope == nil {
-		return s.notFound(req.address).response()
-	}
-	query := req.URL.Query()
-	skip, err := strconv.Atoi(cmp.Or(query.Get("$skiptoken"), "0"))
-	if err != nil || skip < 0 {
-		return refuse(400, "InvalidSkipToken", "The $skiptoken is not one from a nextLink.").response()
-	}
-	page, more := paginate(listed(scope, req.target), skip, s.options.PageSize)
-	items := make([]json.RawMessage, len(page))
-	for i, r := range page {
-		if req.listsAllTypes() {
-			// This list comes from ARM's own records, which hold no properties.
-			summary := s.shownState(r)
-			delete(summary, "properties")
-			items[i] = encode(summary)
-		} else {
-			items[i] = s.read(r).body
-		}
-	}
-	reply := object{"value": items}
-	if more {
-		query.Set("$skiptoken", strconv.Itoa(skip+len(page)))
-		reply["nextLink"] = req.origin() + req.URL.EscapedPath() + "?" + query.Encode()
-	}
-	return jsonResponse(http.StatusOK, reply)
-}
-
-func (t target) listsAllTypes() bool {
-	return t.provider == "" && strings.EqualFold(t.leaf, "resources") && (t.typeKey == groupType || t.typeKey == subscriptionType)
-}
-
-// listed returns the resources of a list, in runs, without copying them.
-func listed(scope *resource, t target) [][]*resource {
-	var runs [][]*resource
-	for _, parent := range append([]*resource{scope}, scope.children[groupType]...) {
-		if !t.listsAllTypes() {
-			runs = append(runs, parent.children[t.listedType()])
-			continue
-		}
-		for _, typeKey := range slices.Sorted(maps.Keys(parent.children)) {
-			if typeKey != groupType {
-				runs = append(runs, parent.children[typeKey])
-			}
-		}
-	}
-	return runs
-}
-
-func paginate(runs [][]*resource, skip, size int) (page []*resource, more bool) {
-	for _, run := range runs {
-		skipped := min(skip, len(run))
-		run, skip = run[skipped:], skip-skipped
-		if room := size - len(page); len(run) > room {
-			return append(page, run[:room]...), true
-		}
-		page = append(page, run...)
-	}
-	return page, false
 }
 
 // act answers a POST to a resource.

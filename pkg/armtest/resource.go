@@ -33,6 +33,7 @@ type resource struct {
 
 	view        []byte // what a GET returns, valid while viewVersion is the owner's version
 	viewVersion uint64
+	item        []byte // what a list shows, if that is not the view; valid as long as the view is
 }
 
 // find returns the resource, the tenant or a subscription, or nil.
@@ -102,6 +103,7 @@ func (s *Server) remove(r *resource) {
 	for _, gone := range removed {
 		delete(s.resources, gone.key)
 		s.keepSoftDeleted(gone)
+		s.keepInFrozenLists(gone)
 		s.setReferences(gone, nil)
 		if op := gone.operation; op != nil {
 			s.conclude(op, canceled, refuse(409, "OperationCanceled", "The resource was deleted."))
@@ -241,13 +243,17 @@ func (s *Server) read(r *resource) snapshot {
 	if r == nil {
 		return snapshot{}
 	}
-	if r.view == nil || r.viewVersion != r.owner.version || s.isVolatile(r) {
-		r.view, r.viewVersion = encode(s.shownState(r)), r.owner.version
-	}
+	s.refreshView(r)
 	if style := s.behavior(r.owner.typeKey).ETag; style == WeakETag || style == StrongETag || style == HeaderETag {
 		return snapshot{body: r.view, etagHeader: s.etag(r)}
 	}
 	return snapshot{body: r.view}
+}
+
+func (s *Server) refreshView(r *resource) {
+	if r.view == nil || r.viewVersion != r.owner.version || s.isVolatile(r) {
+		r.view, r.viewVersion, r.item = encode(s.shownState(r)), r.owner.version, nil
+	}
 }
 
 func (s *Server) isVolatile(r *resource) bool {

@@ -35,9 +35,10 @@ type Options struct {
 	// ShortPollURLs leaves out the signing certificate, which makes up most of
 	// a polling URL's 2 KB. That speeds up tests that poll very often.
 	ShortPollURLs bool
-	// Limits turn throttling on: see [FrontDoorLimits] and [ProviderLimits].
+	// Limits turn throttling on: see [FrontDoorLimits], [ProviderLimits] and [ListLimits].
 	Limits []Limit
 	// PageSize is the number of resources on a page of a list. The default is 100.
+	// [ListBehavior.PageSizes] overrides it.
 	PageSize int
 	// AnyToken accepts every bearer token, each as a principal of its own, and
 	// not only those that the emulator issues.
@@ -67,6 +68,9 @@ type Server struct {
 	finished   []*operation
 	holds      map[string]*hold
 
+	freezes    map[string][]*freeze // by type key, oldest first
+	blindSpots []*blindSpot
+
 	faults  []*activeFault
 	buckets map[bucketKey]*rate.Limiter
 	counts  Counts
@@ -93,6 +97,7 @@ func New(options Options) *Server {
 		unregistered: map[string]map[string]time.Time{},
 		operations:   map[string]*operation{},
 		holds:        map[string]*hold{},
+		freezes:      map[string][]*freeze{},
 		buckets:      map[bucketKey]*rate.Limiter{},
 		traces:       map[string]*trace{},
 	}

@@ -31,6 +31,12 @@ type Limit struct {
 	// Burst is the size of the bucket, and PerSecond the rate at which it refills.
 	Burst     int
 	PerSecond float64
+	// ListsBy, if set, narrows the lists that draw on the bucket.
+	ListsBy ListScope
+	// PerParent gives the lists of each parent a bucket of their own.
+	PerParent bool
+	// Policy, if set, names the bucket in x-ms-ratelimit-remaining-resource, as Compute does.
+	Policy string
 }
 
 // FrontDoorLimits returns ARM's documented limits for one principal in one subscription.
@@ -59,9 +65,22 @@ func ProviderLimits() []Limit {
 	}
 }
 
+// ListLimits returns the documented limits on lists that [ProviderLimits] lacks:
+// those of Compute, AKS and DNS. Each page draws on them, and on the front door.
+func ListLimits() []Limit {
+	const wide = BySubscription | ByGroup
+	return []Limit{
+		{Scope: "Microsoft.Compute/virtualMachines", Traffic: Lists, ListsBy: wide, Burst: 900, PerSecond: 5, Policy: "Microsoft.Compute/HighCostGet"},
+		{Scope: "Microsoft.Compute/virtualMachineScaleSets", Traffic: Lists, ListsBy: wide, Burst: 1080, PerSecond: 6, Policy: "Microsoft.Compute/HighCostGetVMScaleSet"},
+		{Scope: "Microsoft.ContainerService/managedClusters", Traffic: Lists, ListsBy: BySubscription, Burst: 500, PerSecond: 1},
+		{Scope: "Microsoft.Network/dnsZones", Traffic: Lists, ListsBy: ByParent, PerParent: true, Burst: 60, PerSecond: 1},
+		{Scope: "Microsoft.Network/privateDnsZones", Traffic: Lists, ListsBy: ByParent, PerParent: true, Burst: 100, PerSecond: 100.0 / 60},
+	}
+}
+
 type bucketKey struct {
-	limit                   int
-	subscription, principal string
+	limit                           int
+	subscription, principal, parent string
 }
 
 func (req *request) traffic() Traffic {
@@ -81,7 +100,7 @@ func (l Limit) covers(req *request) bool {
 	if traffic == Lists {
 		typeKey = req.listedType()
 	}
-	if l.Traffic&traffic == 0 {
+	if l.Traffic&traffic == 0 || traffic == Lists && l.ListsBy != 0 && l.ListsBy&req.listScope() == 0 {
 		return false
 	}
 	n := len(l.Scope)
@@ -103,7 +122,9 @@ func (s *Server) spendQuota(req *request) (http.Header, *refusal) {
 			quota = http.Header{}
 		}
 		name := limit.header(req)
-		if reported, err := strconv.Atoi(quota.Get(name)); err != nil || int(left) < reported {
+		if limit.Policy != "" {
+			quota.Add("x-ms-ratelimit-remaining-resource", limit.Policy+";"+strconv.Itoa(int(left)))
+		} else if reported, err := strconv.Atoi(quota.Get(name)); err != nil || int(left) < reported {
 			quota.Set(name, strconv.Itoa(int(left)))
 		}
 		if !allowed {
@@ -118,6 +139,9 @@ func (s *Server) bucket(index int, req *request) *rate.Limiter {
 	key := bucketKey{limit: index, subscription: strings.ToLower(req.subscription)}
 	if limit.Scope == "" {
 		key.principal = req.principal
+	}
+	if limit.PerParent {
+		key.parent = req.key
 	}
 	if s.buckets[key] == nil {
 		s.buckets[key] = rate.NewLimiter(rate.Limit(limit.PerSecond), limit.Burst)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -39,7 +40,7 @@ anyone who can reach it. Its state is kept in memory only.`,
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:0", "address to listen on; port 0 picks a free one")
 	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "where to write the certificate that clients must trust (default: a temporary file)")
 	cmd.Flags().DurationVar(&flags.operationTime, "operation-time", time.Second, "how long a long-running operation takes")
-	cmd.Flags().BoolVar(&flags.throttle, "throttle", false, "enforce the documented limits of ARM, Storage and Network")
+	cmd.Flags().BoolVar(&flags.throttle, "throttle", false, "enforce the documented limits of ARM, Storage and Network, and those on lists")
 	cmd.Flags().StringToStringVar(&flags.policyTags, "policy-tag", nil, "NAME=VALUE of a tag that Azure Policy sets on every write")
 	return cmd
 }
@@ -53,7 +54,7 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 
 	options := armtest.Options{OperationTime: f.operationTime}
 	if f.throttle {
-		options.Limits = append(armtest.FrontDoorLimits(), armtest.ProviderLimits()...)
+		options.Limits = slices.Concat(armtest.FrontDoorLimits(), armtest.ProviderLimits(), armtest.ListLimits())
 	}
 	server := armtest.New(options)
 	server.SetPolicyTags(f.policyTags)
