@@ -87,6 +87,29 @@ spec:
                   gives it.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              dependsOn:
+                description: |-
+                  DependsOn lists ARMResources in this namespace that must be Ready before this one is first written.
+                  If they are deleted together with this one, this one goes first.
+                items:
+                  description: Dependency names another ARMResource in this namespace.
+                  properties:
+                    name:
+                      description: ObjectName is the name of a Kubernetes object.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of an object in this namespace:
+                          lower-case letters, digits, - and .'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               exports:
                 description: Exports copies values from Azure to Secrets and ConfigMaps
                   that this object owns.
@@ -94,12 +117,15 @@ spec:
                   description: Export copies one value from Azure to one key.
                   properties:
                     action:
-                      description: Action is a POST that lists secrets, such as listKeys.
+                      description: 'Action is a POST that only reads: one whose name
+                        starts with list, or that the operator''s rules name under
+                        readActions.'
                       maxLength: 128
                       type: string
                       x-kubernetes-validations:
-                      - message: must be one word that starts with list, such as listKeys
-                        rule: self.matches(r'^[Ll][Ii][Ss][Tt][\w-]*$')
+                      - message: must be one word that starts with list, such as listKeys,
+                          or another action that only reads, such as sharedKeys
+                        rule: self.matches(r'^[A-Za-z][\w-]*$') && !self.matches(r'^(?i:regenerate|rotate|reset|renew|revoke|delete|purge|start|stop|restart|failover)')
                     configMapName:
                       description: ConfigMapName is the ConfigMap to write.
                       maxLength: 253
@@ -108,6 +134,12 @@ spec:
                       - message: 'must be the name of an object in this namespace:
                           lower-case letters, digits, - and .'
                         rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                    expression:
+                      description: Expression computes the value from self, inputs,
+                        resource (the GET) and reply (the action's).
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
                     key:
                       description: 'Key receives the value: a string as it is, anything
                         else as JSON.'
@@ -117,6 +149,21 @@ spec:
                       - message: 'must be a key of a Secret or ConfigMap: letters,
                           digits, -, _ and .'
                         rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
+                    metadata:
+                      description: Metadata is set on the Secret or ConfigMap. That
+                        of all exports to one target adds up.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          maxProperties: 64
+                          type: object
+                        labels:
+                          additionalProperties:
+                            type: string
+                          maxProperties: 64
+                          type: object
+                      type: object
                     path:
                       description: Path is the place in the resource's GET, or in
                         the action's reply.
@@ -136,7 +183,6 @@ spec:
                         rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                   required:
                   - key
-                  - path
                   type: object
                   x-kubernetes-validations:
                   - message: set exactly one of secretName and configMapName
@@ -144,15 +190,116 @@ spec:
                   - message: 'an action returns secrets, which may not go to a ConfigMap:
                       use secretName'
                     rule: '!(has(self.action) && has(self.configMapName))'
+                  - message: set exactly one of path and expression
+                    rule: has(self.path) != has(self.expression)
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
                 - message: two exports write the same key of the same object
-                  rule: self.all(a, self.exists_one(b, a == b || a.key == b.key &&
-                    (has(a.secretName) && has(b.secretName) && a.secretName == b.secretName
-                    || has(a.configMapName) && has(b.configMapName) && a.configMapName
-                    == b.configMapName)))
+                  rule: self.all(a, has(a.secretName) == has(a.configMapName) || self.exists_one(b,
+                    a.key == b.key && (has(a.secretName) && has(b.secretName) && a.secretName
+                    == b.secretName || has(a.configMapName) && has(b.configMapName)
+                    && a.configMapName == b.configMapName)))
+              inputs:
+                description: Inputs names values of other objects in this namespace,
+                  which expressions read as inputs.NAME.
+                items:
+                  description: Input gives a name to one value of another object.
+                  properties:
+                    configMapKeyRef:
+                      description: ConfigMapKeyRef takes a string from a ConfigMap.
+                      properties:
+                        key:
+                          description: DataKey is a key of a Secret or a ConfigMap.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be a key of a Secret or ConfigMap: letters,
+                              digits, -, _ and .'
+                            rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
+                        name:
+                          description: ObjectName is the name of a Kubernetes object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in this namespace:
+                              lower-case letters, digits, - and .'
+                            rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                      required:
+                      - key
+                      - name
+                      type: object
+                    name:
+                      description: Name is what follows "inputs." in an expression.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits and _, and not start with
+                          a digit
+                        rule: self.matches(r'^[A-Za-z_]\w*$')
+                    resourceRef:
+                      description: ResourceRef takes a value of any JSON type from
+                        what Azure returns for another ARMResource.
+                      properties:
+                        name:
+                          description: ObjectName is the name of a Kubernetes object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in this namespace:
+                              lower-case letters, digits, - and .'
+                            rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                        path:
+                          description: Path is the place in that resource's GET, such
+                            as /id.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a JSON Pointer, such as /properties/state;
+                              within a name, write ~ as ~0 and / as ~1
+                            rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                      required:
+                      - name
+                      - path
+                      type: object
+                    secretKeyRef:
+                      description: SecretKeyRef takes a string from a Secret. Whatever
+                        is computed from it is a secret too.
+                      properties:
+                        key:
+                          description: DataKey is a key of a Secret or a ConfigMap.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be a key of a Secret or ConfigMap: letters,
+                              digits, -, _ and .'
+                            rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
+                        name:
+                          description: ObjectName is the name of a Kubernetes object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in this namespace:
+                              lower-case letters, digits, - and .'
+                            rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of secretKeyRef, configMapKeyRef and
+                      resourceRef
+                    rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                      ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) == 1'
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               maxAge:
                 description: MaxAge, such as 168h, sends a PUT when the last one is
                   that old. It repairs fields that Azure never returns.
@@ -165,7 +312,7 @@ spec:
                     duration(self) > duration('0s')
               name:
                 description: Name is the name in Azure, by default metadata.name.
-                  It is immutable.
+                  It is immutable once the resource may have been written.
                 maxLength: 1024
                 minLength: 1
                 type: string
@@ -173,9 +320,23 @@ spec:
                 - message: 'must be a single name, without slashes, ?, # or two dots
                     in a row; a child names its parent in spec.parent'
                   rule: '!self.matches(r''[/\\?#]|\.\.'')'
+              nameFrom:
+                description: NameFrom computes the name in Azure, such as the GUID
+                  of a role assignment.
+                properties:
+                  expression:
+                    description: Expression gives a string. Its inputs may be keys
+                      of ConfigMaps, and the /id of ARMResources.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                required:
+                - expression
+                type: object
               parent:
                 description: Parent is the scope or resource that holds this one,
-                  by default the operator's subscription. It is immutable.
+                  by default the operator's subscription. It is immutable once the
+                  resource may have been written.
                 properties:
                   id:
                     description: ID is an ARM ID, or "/" for the tenant.
@@ -547,7 +708,7 @@ spec:
                     && duration(self) > duration('0s'))
               type:
                 description: Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets.
-                  It is immutable.
+                  It is immutable once the resource may have been written.
                 maxLength: 512
                 type: string
                 x-kubernetes-validations:
@@ -555,7 +716,7 @@ spec:
                   rule: self.matches(r'^[\w-]+(\.[\w-]+)*(/[\w-]+(\.[\w-]+)*)+$')
               valuesFrom:
                 description: ValuesFrom fills places in the body from other objects
-                  in this namespace.
+                  in this namespace, or from expressions.
                 items:
                   description: ValueFrom sets one place in the body.
                   properties:
@@ -582,6 +743,12 @@ spec:
                       - key
                       - name
                       type: object
+                    expression:
+                      description: Expression computes a value of any JSON type from
+                        self and inputs. One that uses a secret must give a string.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
                     path:
                       description: Path is the place in the body. Objects on the way
                         are created; array elements must exist.
@@ -643,10 +810,11 @@ spec:
                   - path
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of secretKeyRef, configMapKeyRef and
-                      resourceRef
+                  - message: set exactly one of secretKeyRef, configMapKeyRef, resourceRef
+                      and expression
                     rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                      ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) == 1'
+                      ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) + (has(self.expression)
+                      ? 1 : 0) == 1'
                 maxItems: 256
                 type: array
                 x-kubernetes-list-map-keys:
@@ -657,19 +825,8 @@ spec:
             - type
             type: object
             x-kubernetes-validations:
-            - fieldPath: .type
-              message: 'type is immutable: create another ARMResource'
-              rule: self.type == oldSelf.type
-            - fieldPath: .name
-              message: 'name is immutable, and cannot be added or removed: create
-                another ARMResource'
-              rule: 'has(self.name) ? has(oldSelf.name) && self.name == oldSelf.name
-                : !has(oldSelf.name)'
-            - fieldPath: .parent
-              message: 'parent is immutable, and cannot be added or removed: create
-                another ARMResource'
-              rule: 'has(self.parent) ? has(oldSelf.parent) && self.parent == oldSelf.parent
-                : !has(oldSelf.parent)'
+            - message: set at most one of name and nameFrom
+              rule: '!(has(self.name) && has(self.nameFrom))'
           status:
             default:
               observedGeneration: -1
@@ -737,6 +894,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              correctable:
+                description: |-
+                  Correctable says that spec.type, spec.name and spec.parent may be edited: nothing was ever written,
+                  or an edit that crossed with the first write has to be undone.
+                type: boolean
               dryRun:
                 description: DryRun is set under the skip policy.
                 properties:
@@ -864,6 +1026,24 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.type
+          message: 'type is immutable, unless status.correctable says that nothing
+            was written: create another ARMResource'
+          rule: self.spec.type == oldSelf.spec.type || has(oldSelf.status) && has(oldSelf.status.correctable)
+            && oldSelf.status.correctable
+        - fieldPath: .spec.name
+          message: 'name is immutable, and cannot be added or removed, unless status.correctable
+            says that nothing was written: create another ARMResource'
+          rule: '(has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name ==
+            oldSelf.spec.name : !has(oldSelf.spec.name)) || has(oldSelf.status) &&
+            has(oldSelf.status.correctable) && oldSelf.status.correctable'
+        - fieldPath: .spec.parent
+          message: 'parent is immutable, and cannot be added or removed, unless status.correctable
+            says that nothing was written: create another ARMResource'
+          rule: '(has(self.spec.parent) ? has(oldSelf.spec.parent) && self.spec.parent
+            == oldSelf.spec.parent : !has(oldSelf.spec.parent)) || has(oldSelf.status)
+            && has(oldSelf.status.correctable) && oldSelf.status.correctable'
     served: true
     storage: true
     subresources:

@@ -19,6 +19,9 @@ import (
 // +kubebuilder:printcolumn:name="PUT Age",type=date,JSONPath=`.status.lastPut.time`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:validation:XValidation:rule="self.spec.type == oldSelf.spec.type || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="type is immutable, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.type"
+// +kubebuilder:validation:XValidation:rule="(has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name)) || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="name is immutable, and cannot be added or removed, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.name"
+// +kubebuilder:validation:XValidation:rule="(has(self.spec.parent) ? has(oldSelf.spec.parent) && self.spec.parent == oldSelf.spec.parent : !has(oldSelf.spec.parent)) || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="parent is immutable, and cannot be added or removed, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.parent"
 type ARMResource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -41,11 +44,9 @@ type ARMResourceList struct {
 
 // ARMResourceSpec is the address of a resource and the body of its PUT.
 //
-// +kubebuilder:validation:XValidation:rule="self.type == oldSelf.type",message="type is immutable: create another ARMResource",fieldPath=".type"
-// +kubebuilder:validation:XValidation:rule="has(self.name) ? has(oldSelf.name) && self.name == oldSelf.name : !has(oldSelf.name)",message="name is immutable, and cannot be added or removed: create another ARMResource",fieldPath=".name"
-// +kubebuilder:validation:XValidation:rule="has(self.parent) ? has(oldSelf.parent) && self.parent == oldSelf.parent : !has(oldSelf.parent)",message="parent is immutable, and cannot be added or removed: create another ARMResource",fieldPath=".parent"
+// +kubebuilder:validation:XValidation:rule="!(has(self.name) && has(self.nameFrom))",message="set at most one of name and nameFrom"
 type ARMResourceSpec struct {
-	// Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets. It is immutable.
+	// Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets. It is immutable once the resource may have been written.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\w-]+(\.[\w-]+)*(/[\w-]+(\.[\w-]+)*)+$')`,message="must be a namespace and a type, such as Microsoft.Storage/storageAccounts"
 	Type string `json:"type"`
@@ -55,23 +56,42 @@ type ARMResourceSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^(\d{4}-\d{2}-\d{2}|\d+\.\d+)([-.][0-9A-Za-z]+)*$')`,message="must be an ARM api-version, such as 2024-08-01 or 2024-08-01-preview"
 	APIVersion string `json:"apiVersion"`
 
-	// Name is the name in Azure, by default metadata.name. It is immutable.
+	// Name is the name in Azure, by default metadata.name. It is immutable once the resource may have been written.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	// +kubebuilder:validation:XValidation:rule=`!self.matches(r'[/\\?#]|\.\.')`,message="must be a single name, without slashes, ?, # or two dots in a row; a child names its parent in spec.parent"
 	// +optional
 	Name string `json:"name,omitempty"`
 
-	// Parent is the scope or resource that holds this one, by default the operator's subscription. It is immutable.
+	// NameFrom computes the name in Azure, such as the GUID of a role assignment.
+	// +optional
+	NameFrom *NameFrom `json:"nameFrom,omitempty"`
+
+	// Parent is the scope or resource that holds this one, by default the operator's subscription. It is immutable once the resource may have been written.
 	// +optional
 	Parent *Parent `json:"parent,omitempty"`
+
+	// DependsOn lists ARMResources in this namespace that must be Ready before this one is first written.
+	// If they are deleted together with this one, this one goes first.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	DependsOn []Dependency `json:"dependsOn,omitempty"`
 
 	// Body is the JSON body of the PUT, as Azure's REST reference gives it.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	Body runtime.RawExtension `json:"body,omitzero"`
 
-	// ValuesFrom fills places in the body from other objects in this namespace.
+	// Inputs names values of other objects in this namespace, which expressions read as inputs.NAME.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Inputs []Input `json:"inputs,omitempty"`
+
+	// ValuesFrom fills places in the body from other objects in this namespace, or from expressions.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=map
 	// +listMapKey=path
@@ -80,7 +100,7 @@ type ARMResourceSpec struct {
 
 	// Exports copies values from Azure to Secrets and ConfigMaps that this object owns.
 	// +kubebuilder:validation:MaxItems=64
-	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a == b || a.key == b.key && (has(a.secretName) && has(b.secretName) && a.secretName == b.secretName || has(a.configMapName) && has(b.configMapName) && a.configMapName == b.configMapName)))",message="two exports write the same key of the same object"
+	// +kubebuilder:validation:XValidation:rule="self.all(a, has(a.secretName) == has(a.configMapName) || self.exists_one(b, a.key == b.key && (has(a.secretName) && has(b.secretName) && a.secretName == b.secretName || has(a.configMapName) && has(b.configMapName) && a.configMapName == b.configMapName)))",message="two exports write the same key of the same object"
 	// +listType=atomic
 	// +optional
 	Exports []Export `json:"exports,omitempty"`
@@ -117,9 +137,42 @@ type Parent struct {
 	Name ObjectName `json:"name,omitempty"`
 }
 
-// ValueFrom sets one place in the body.
+// NameFrom computes a name.
+type NameFrom struct {
+	// Expression gives a string. Its inputs may be keys of ConfigMaps, and the /id of ARMResources.
+	Expression Expression `json:"expression"`
+}
+
+// Dependency names another ARMResource in this namespace.
+type Dependency struct {
+	Name ObjectName `json:"name"`
+}
+
+// Input gives a name to one value of another object.
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) == 1",message="set exactly one of secretKeyRef, configMapKeyRef and resourceRef"
+type Input struct {
+	// Name is what follows "inputs." in an expression.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[A-Za-z_]\w*$')`,message="must be letters, digits and _, and not start with a digit"
+	Name string `json:"name"`
+
+	// SecretKeyRef takes a string from a Secret. Whatever is computed from it is a secret too.
+	// +optional
+	SecretKeyRef *KeyRef `json:"secretKeyRef,omitempty"`
+
+	// ConfigMapKeyRef takes a string from a ConfigMap.
+	// +optional
+	ConfigMapKeyRef *KeyRef `json:"configMapKeyRef,omitempty"`
+
+	// ResourceRef takes a value of any JSON type from what Azure returns for another ARMResource.
+	// +optional
+	ResourceRef *ResourceRef `json:"resourceRef,omitempty"`
+}
+
+// ValueFrom sets one place in the body.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1",message="set exactly one of secretKeyRef, configMapKeyRef, resourceRef and expression"
 type ValueFrom struct {
 	// Path is the place in the body. Objects on the way are created; array elements must exist.
 	Path Pointer `json:"path"`
@@ -135,6 +188,10 @@ type ValueFrom struct {
 	// ResourceRef takes a value of any JSON type from what Azure returns for another ARMResource.
 	// +optional
 	ResourceRef *ResourceRef `json:"resourceRef,omitempty"`
+
+	// Expression computes a value of any JSON type from self and inputs. One that uses a secret must give a string.
+	// +optional
+	Expression Expression `json:"expression,omitempty"`
 }
 
 // KeyRef names one key of a Secret or a ConfigMap in this namespace.
@@ -154,6 +211,7 @@ type ResourceRef struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.secretName) != has(self.configMapName)",message="set exactly one of secretName and configMapName"
 // +kubebuilder:validation:XValidation:rule="!(has(self.action) && has(self.configMapName))",message="an action returns secrets, which may not go to a ConfigMap: use secretName"
+// +kubebuilder:validation:XValidation:rule="has(self.path) != has(self.expression)",message="set exactly one of path and expression"
 type Export struct {
 	// SecretName is the Secret to write.
 	// +optional
@@ -167,14 +225,40 @@ type Export struct {
 	Key DataKey `json:"key"`
 
 	// Path is the place in the resource's GET, or in the action's reply.
-	Path Pointer `json:"path"`
+	// +optional
+	Path Pointer `json:"path,omitempty"`
 
-	// Action is a POST that lists secrets, such as listKeys.
+	// Expression computes the value from self, inputs, resource (the GET) and reply (the action's).
+	// +optional
+	Expression Expression `json:"expression,omitempty"`
+
+	// Action is a POST that only reads: one whose name starts with list, or that the operator's rules name under readActions.
 	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[Ll][Ii][Ss][Tt][\w-]*$')`,message="must be one word that starts with list, such as listKeys"
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[A-Za-z][\w-]*$') && !self.matches(r'^(?i:regenerate|rotate|reset|renew|revoke|delete|purge|start|stop|restart|failover)')`,message="must be one word that starts with list, such as listKeys, or another action that only reads, such as sharedKeys"
 	// +optional
 	Action string `json:"action,omitempty"`
+
+	// Metadata is set on the Secret or ConfigMap. That of all exports to one target adds up.
+	// +optional
+	Metadata *ExportMetadata `json:"metadata,omitempty"`
 }
+
+// ExportMetadata holds labels and annotations for the target of an export.
+type ExportMetadata struct {
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// Expression is written in CEL, the Common Expression Language.
+//
+// +kubebuilder:validation:MinLength=1
+// +kubebuilder:validation:MaxLength=4096
+type Expression string
 
 // Pointer is a JSON Pointer (RFC 6901) with no empty segment.
 //

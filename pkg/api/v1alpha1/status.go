@@ -23,6 +23,11 @@ type ARMResourceStatus struct {
 	// +optional
 	ID string `json:"id,omitempty"`
 
+	// Correctable says that spec.type, spec.name and spec.parent may be edited: nothing was ever written,
+	// or an edit that crossed with the first write has to be undone.
+	// +optional
+	Correctable bool `json:"correctable,omitempty"`
+
 	// LastPut is the latest PUT that was sent.
 	// +optional
 	LastPut *Put `json:"lastPut,omitempty"`
