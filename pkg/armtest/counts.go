@@ -12,13 +12,15 @@ type Counts struct {
 	Gets, Heads, Puts, Patches, Deletes, Posts int
 	// Lists are the GETs of collections, one for each page, and Polls those of polling URLs.
 	Lists, Polls int
+	// Queries are those of Resource Graph, one for each page. Posts leaves them out.
+	Queries int
 	// Throttled is how many of all these were answered with 429.
 	Throttled int
 }
 
 // Total is the number of requests of all kinds.
 func (c Counts) Total() int {
-	return c.Gets + c.Heads + c.Puts + c.Patches + c.Deletes + c.Posts + c.Lists + c.Polls
+	return c.Gets + c.Heads + c.Puts + c.Patches + c.Deletes + c.Posts + c.Lists + c.Polls + c.Queries
 }
 
 // Since returns the requests that came after an earlier reading.
@@ -27,6 +29,7 @@ func (c Counts) Since(earlier Counts) Counts {
 		Gets: c.Gets - earlier.Gets, Heads: c.Heads - earlier.Heads, Puts: c.Puts - earlier.Puts,
 		Patches: c.Patches - earlier.Patches, Deletes: c.Deletes - earlier.Deletes, Posts: c.Posts - earlier.Posts,
 		Lists: c.Lists - earlier.Lists, Polls: c.Polls - earlier.Polls, Throttled: c.Throttled - earlier.Throttled,
+		Queries: c.Queries - earlier.Queries,
 	}
 }
 
@@ -102,7 +105,11 @@ func (c *Counts) add(req *request) {
 	case http.MethodDelete:
 		c.Deletes++
 	case http.MethodPost:
-		c.Posts++
+		if req.isQuery() {
+			c.Queries++
+		} else {
+			c.Posts++
+		}
 	}
 }
 

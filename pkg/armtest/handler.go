@@ -133,6 +133,9 @@ func (s *Server) admit(req *request, sound bool) []Fault {
 	if op := s.operations[req.name]; op != nil && req.isPoll() {
 		req.subject = op.key
 	}
+	if req.isQuery() {
+		req.subject = keyOf(ResourceGraph)
+	}
 	s.count(req)
 	if !sound {
 		return nil
@@ -146,6 +149,7 @@ func (s *Server) admit(req *request, sound bool) []Fault {
 func (s *Server) process(req *request) response {
 	s.lock()
 	defer s.mu.Unlock()
+	defer s.actAs(req.actor(), s.now)()
 	quota, throttled := s.spendQuota(req)
 	var reply response
 	switch {
@@ -174,6 +178,8 @@ func (s *Server) route(req *request) response {
 		if isGet {
 			return s.poll(req)
 		}
+	case req.isQuery():
+		return s.query(req)
 	case req.isResource():
 		return s.routeResource(req)
 	case isGet && req.leaf != "":

@@ -29,6 +29,7 @@ type operation struct {
 	failure    *refusal
 	rollback   object
 	deadURL    bool
+	actor      Actor
 }
 
 func (op *operation) hidesResource() bool {
@@ -45,7 +46,7 @@ func (s *Server) begin(op *operation, req *request, r *resource, state string) {
 	op.serial = s.nextSerial()
 	op.id, op.method, op.apiVersion = guid(op.serial), req.Method, req.apiVersion
 	op.key, op.resource, op.deadURL = r.key, r, req.fault.DeadPollURL
-	op.end = s.now
+	op.end, op.actor = s.now, s.actor
 	if op.style != SucceededWithHeader || s.needsOperation(req) {
 		op.end = s.now.Add(max(cmp.Or(b.OperationTime, s.options.OperationTime), 0))
 	}
@@ -76,6 +77,7 @@ func (s *Server) finishDueOperations() {
 }
 
 func (s *Server) finish(op *operation) {
+	defer s.actAs(op.actor, op.end)()
 	r, rollback := op.resource, op.rollback
 	if op.failure == nil {
 		s.conclude(op, succeeded, nil)

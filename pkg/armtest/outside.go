@@ -10,7 +10,11 @@ import (
 // Put creates or replaces a resource as another client would, but at once: it
 // is not counted, and locks, faults and running operations do not stop it. A
 // missing resource group is created too.
-func (s *Server) Put(id, body string) error {
+func (s *Server) Put(id, body string) error { return Outsider{server: s}.Put(id, body) }
+
+// Put is [Server.Put] under the actor's name.
+func (o Outsider) Put(id, body string) error {
+	s := o.server
 	at, err := parseID(id)
 	if err != nil {
 		return err
@@ -21,6 +25,7 @@ func (s *Server) Put(id, body string) error {
 	}
 	s.lock()
 	defer s.mu.Unlock()
+	defer s.actAs(o.actor, s.now)()
 	return s.putDirectly(at, mergeInto(nil, requested, true))
 }
 
@@ -48,12 +53,16 @@ func (s *Server) putDirectly(at address, body object) error {
 // Edit applies a JSON merge patch (RFC 7386) to a resource, at once and
 // uncounted. It may change any value, read-only and write-only ones too. Azure
 // Policy and the side effects of a PUT do not apply.
-func (s *Server) Edit(id, patch string) error {
+func (s *Server) Edit(id, patch string) error { return Outsider{server: s}.Edit(id, patch) }
+
+// Edit is [Server.Edit] under the actor's name.
+func (o Outsider) Edit(id, patch string) error {
+	s := o.server
 	changes, err := decodeObject([]byte(patch))
 	if err != nil {
 		return fmt.Errorf("editing %s: %w", id, err)
 	}
-	return s.change(id, func(r *resource) error {
+	return o.change(id, func(r *resource) error {
 		body := mergeInto(s.trueState(r), changes, true)
 		if err := s.validate(r.address, body).asError(); err != nil {
 			return err
@@ -66,8 +75,12 @@ func (s *Server) Edit(id, patch string) error {
 
 // Delete removes a resource and all beneath it, at once and uncounted, even if
 // it is locked, busy or in use.
-func (s *Server) Delete(id string) error {
-	return s.change(id, func(r *resource) error {
+func (s *Server) Delete(id string) error { return Outsider{server: s}.Delete(id) }
+
+// Delete is [Server.Delete] under the actor's name.
+func (o Outsider) Delete(id string) error {
+	s := o.server
+	return o.change(id, func(r *resource) error {
 		s.rememberForStaleReads(r.address)
 		s.remove(r)
 		return nil
@@ -93,8 +106,14 @@ func (s *Server) RotateKeys(id string) error {
 }
 
 func (s *Server) change(id string, apply func(*resource) error) error {
+	return Outsider{server: s}.change(id, apply)
+}
+
+func (o Outsider) change(id string, apply func(*resource) error) error {
+	s := o.server
 	s.lock()
 	defer s.mu.Unlock()
+	defer s.actAs(o.actor, s.now)()
 	r := s.resources[keyOf(id)]
 	if r == nil || r.isRoot() {
 		return fmt.Errorf("the resource %q does not exist", id)

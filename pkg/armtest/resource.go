@@ -104,6 +104,7 @@ func (s *Server) remove(r *resource) {
 		delete(s.resources, gone.key)
 		s.keepSoftDeleted(gone)
 		s.keepInFrozenLists(gone)
+		s.changes.note(gone)
 		s.setReferences(gone, nil)
 		if op := gone.operation; op != nil {
 			s.conclude(op, canceled, refuse(409, "OperationCanceled", "The resource was deleted."))
@@ -129,7 +130,10 @@ func (r *resource) subtree(all []*resource) []*resource {
 }
 
 // touch moves the etag, which also outdates the cached views.
-func (s *Server) touch(r *resource) { r.owner.version = s.nextSerial() }
+func (s *Server) touch(r *resource) {
+	r.owner.version = s.nextSerial()
+	s.changes.note(r)
+}
 
 func (s *Server) setReferences(r *resource, keys []string) {
 	for _, key := range r.references {

@@ -71,6 +71,13 @@ type Server struct {
 	freezes    map[string][]*freeze // by type key, oldest first
 	blindSpots []*blindSpot
 
+	// actor makes the changes that are under way.
+	actor Actor
+	// signs has systemData name the last writer. It is off until asked for, since it makes every PUT change the body.
+	signs       bool
+	changes     *changeLog // nil until changes are recorded
+	graphQuotas map[string]graphQuota
+
 	faults  []*activeFault
 	buckets map[bucketKey]*rate.Limiter
 	counts  Counts
@@ -98,6 +105,7 @@ func New(options Options) *Server {
 		operations:   map[string]*operation{},
 		holds:        map[string]*hold{},
 		freezes:      map[string][]*freeze{},
+		graphQuotas:  map[string]graphQuota{},
 		buckets:      map[bucketKey]*rate.Limiter{},
 		traces:       map[string]*trace{},
 	}

@@ -38,6 +38,7 @@ func (s *Server) store(at address, body object, by authority) *resource {
 			b.Normalize(body)
 		}
 	}
+	s.sign(body)
 	for _, c := range b.Collections {
 		s.storeCollection(r, c, body, by)
 	}

@@ -12,7 +12,7 @@ import (
 // Traffic is a set of kinds of request.
 type Traffic int
 
-// The kinds of request. Polls are reads, and POSTs are writes.
+// The kinds of request. Polls and queries of Resource Graph are reads, and other POSTs are writes.
 const (
 	Reads Traffic = 1 << iota
 	Lists
@@ -85,6 +85,8 @@ type bucketKey struct {
 
 func (req *request) traffic() Traffic {
 	switch {
+	case req.isQuery():
+		return Reads
 	case req.Method == http.MethodDelete:
 		return Deletes
 	case req.Method != http.MethodGet && req.Method != http.MethodHead:

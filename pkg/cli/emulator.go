@@ -19,6 +19,7 @@ import (
 type emulatorFlags struct {
 	listen, caFile string
 	operationTime  time.Duration
+	changeLag      time.Duration
 	throttle       bool
 	policyTags     map[string]string
 }
@@ -40,6 +41,7 @@ anyone who can reach it. Its state is kept in memory only.`,
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:0", "address to listen on; port 0 picks a free one")
 	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "where to write the certificate that clients must trust (default: a temporary file)")
 	cmd.Flags().DurationVar(&flags.operationTime, "operation-time", time.Second, "how long a long-running operation takes")
+	cmd.Flags().DurationVar(&flags.changeLag, "change-lag", 5*time.Second, "how long a change takes to show in Resource Graph's change tables")
 	cmd.Flags().BoolVar(&flags.throttle, "throttle", false, "enforce the documented limits of ARM, Storage and Network, and those on lists")
 	cmd.Flags().StringToStringVar(&flags.policyTags, "policy-tag", nil, "NAME=VALUE of a tag that Azure Policy sets on every write")
 	return cmd
@@ -48,6 +50,9 @@ anyone who can reach it. Its state is kept in memory only.`,
 func (f emulatorFlags) run(cmd *cobra.Command) error {
 	if f.operationTime <= 0 {
 		return fmt.Errorf("--operation-time must be positive, not %s", f.operationTime)
+	}
+	if f.changeLag < 0 {
+		return fmt.Errorf("--change-lag must not be negative, as %s is", f.changeLag)
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -58,6 +63,7 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 	}
 	server := armtest.New(options)
 	server.SetPolicyTags(f.policyTags)
+	server.RecordChanges(armtest.ChangeTables{Lag: f.changeLag})
 	if err := server.Listen(f.listen); err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
