@@ -175,7 +175,14 @@ func unchanged(f *facts) *Decision {
 
 // settle skips, and stores only what must not outlast a sync that found nothing to do.
 func (f *facts) settle() *Decision {
+	if f.Record.Restored && f.hidesValues() {
+		return f.put(ReasonRestored, nil)
+	}
 	decision, record := f.skip(), f.Record
+	if record.Restored {
+		// The resource is as the backup left it, so the PUT that would make it ours would change nothing.
+		record.Restored, record.Written, decision.Record = false, true, &record
+	}
 	restamp := f.newRules() && f.matchesBaseline()
 	if restamp {
 		record.Hash, record.Rules, record.LastDrift = f.hash(), f.Request.rules.Digest(), record.LastDrift.forgiven()

@@ -69,7 +69,7 @@ func first[F any](list []check[F], f *F) (decision *Decision) {
 func (in *Input) AtRest() bool {
 	record := &in.Record
 	return in.Request.Vouched(*record) && record.Write == nil && record.Retry == nil && record.BusySince.IsZero() &&
-		in.dueReason() == "" && !in.owesResend()
+		in.dueReason() == "" && !in.owesResend() && !record.Restored
 }
 
 func wait(reason Reason, after time.Duration) *Decision {

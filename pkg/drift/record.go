@@ -42,6 +42,8 @@ type Record struct {
 	Presumed bool `json:"presumed,omitempty"`
 	// WasOurs says that ownership was more than presumed before the PUTs that Azure has yet to accept.
 	WasOurs bool `json:"wasOurs,omitempty"`
+	// Restored says that the record comes from a backup, and that no sync has borne it out or taken a new baseline.
+	Restored bool `json:"restored,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`
 	// Patched says that the last write was a PATCH. It keeps the resource from being deleted even if that rule is lost.
@@ -151,7 +153,9 @@ func (r *Record) Owns() bool {
 }
 
 // MayHaveWritten reports whether any PUT of ours may have been applied.
-func (r *Record) MayHaveWritten() bool { return r.Written || r.Write != nil || r.Unanswered != nil }
+func (r *Record) MayHaveWritten() bool {
+	return r.Written || r.Write != nil || r.Unanswered != nil || r.Restored
+}
 
 // NotApplied lists the declared paths at which Azure accepted a PUT and kept the old value.
 func (r *Record) NotApplied() []string {

@@ -87,7 +87,7 @@ func (r *Request) WasSent(record Record) bool {
 func (r *Request) baselineOf(record Record) Record {
 	record.ID, record.APIVersion = r.desired.ID, r.desired.APIVersion
 	record.Request, record.Rules = r.digest, r.rules.Digest()
-	record.Written, record.Presumed = true, false
+	record.Written, record.Presumed, record.Restored = true, false, false
 	record.Write, record.Retry, record.Suspect, record.Unsteady = nil, nil, nil, nil
 	if record.LastPut != nil {
 		last := *record.LastPut

@@ -25,7 +25,7 @@ func (f *facts) withheld(reason Reason, paths []string) *Decision {
 	switch {
 	case f.Paused:
 		decision.Reason = ReasonPaused
-	case f.ReportOnly && !f.forced() && (decision.Drifted || reason == ReasonAlwaysPut || f.recordLost()):
+	case f.ReportOnly && !f.forced() && (decision.Drifted || reason == ReasonAlwaysPut || reason == ReasonRestored || f.recordLost()):
 		decision.Reason = ReasonReported
 	case f.AdoptOnly && (reason == ReasonNotFound || f.neverPut()):
 		decision.Reason = ReasonNotAdopted

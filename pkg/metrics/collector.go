@@ -28,7 +28,7 @@ var (
 		string(drift.ReasonNotFound), string(drift.ReasonNoRecord), string(drift.ReasonRequestChanged), string(drift.ReasonDrift),
 		string(drift.ReasonRulesChanged), string(drift.ReasonFailed), string(drift.ReasonForced), string(drift.ReasonMaxAge),
 		string(drift.ReasonAlwaysPut), string(drift.ReasonStuck), string(drift.ReasonConfirm), string(drift.ReasonUnsure),
-		string(drift.ReasonLateWrite), string(drift.ReasonRetest),
+		string(drift.ReasonLateWrite), string(drift.ReasonRestored), string(drift.ReasonRetest),
 	}
 )
 

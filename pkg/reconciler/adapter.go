@@ -132,6 +132,7 @@ type Exporter[T client.Object] interface {
 
 // Live is a settled resource.
 type Live struct {
+	ID arm.ID
 	// Get returns its body. It costs no request, unless the type is one that is PUT without being read.
 	Get func(ctx context.Context) ([]byte, error)
 	// List calls an action such as listKeys. Pass the errors of both on, wrapped or as they are.

@@ -18,7 +18,7 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 	if p.refreshing() {
 		source.urgency = arm.Routine
 	}
-	return exporter.Export(ctx, p.obj, Live{Get: source.get, List: source.list})
+	return exporter.Export(ctx, p.obj, Live{ID: p.address.ID, Get: source.get, List: source.list})
 }
 
 // refreshing reports whether this is a periodic sync of a settled resource whose exports already exist.

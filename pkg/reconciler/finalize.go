@@ -22,6 +22,9 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 		p.released = true
 		return nil
 	}
+	if err := p.takeOverBackup(ctx); err != nil {
+		return err
+	}
 	if err := p.readPolicy(ctx); err != nil {
 		return err
 	}

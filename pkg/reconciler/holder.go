@@ -34,6 +34,7 @@ func (r *reconciler[T]) holderOf(obj client.Object) *holder {
 }
 
 func (h *holder) Owner() string                  { return string(h.obj.GetUID()) }
+func (h *holder) Name() string                   { return client.ObjectKeyFromObject(h.obj).String() }
 func (h *holder) Annotations() map[string]string { return h.obj.GetAnnotations() }
 
 func (h *holder) has(finalizer string) bool {

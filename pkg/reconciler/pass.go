@@ -68,6 +68,9 @@ func (p *pass[T]) sync(ctx context.Context) error {
 	if err := p.step(ctx, goal); err != nil || p.result.Phase != engine.Settled {
 		return err
 	}
+	if err := p.bindToName(ctx); err != nil {
+		return err
+	}
 	return p.export(ctx, goal.Request)
 }
 
@@ -111,6 +114,9 @@ func (p *pass[T]) locate(ctx context.Context) error {
 	}
 	if err := arm.CheckAPIVersion(address.APIVersion); err != nil {
 		return Invalid(reasonInvalidSpec, err)
+	}
+	if err := p.dropBackupOfAnother(ctx, address.ID); err != nil {
+		return err
 	}
 	if record := p.record(); record.MayHaveWritten() && record.ID != "" && !strings.EqualFold(record.ID, address.ID.String()) {
 		return Invalid("IDChanged", fmt.Errorf("the object manages %s, and cannot move to %s: undo the change, or make a new object", record.ID, address.ID))

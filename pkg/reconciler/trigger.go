@@ -54,7 +54,8 @@ func othersAnnotations(obj client.Object) map[string]string {
 	return annotations
 }
 
+// recordOf counts a record that is unreadable or forged as none.
 func recordOf(key *fingerprint.Key, obj client.Object) drift.Record {
-	record, _ := state.Read(key, string(obj.GetUID()), obj.GetAnnotations()) // A record that is unreadable or forged counts as none.
+	record, _ := state.Recall(key, string(obj.GetUID()), client.ObjectKeyFromObject(obj).String(), obj.GetAnnotations())
 	return record
 }

@@ -33,6 +33,8 @@ type envelope struct {
 	Snapshot string `json:"snapshot,omitempty"`
 	// MAC binds all of this, and the hash, to the key and the owner.
 	MAC string `json:"mac"`
+	// NameMAC binds the same to the holder's name in place of the owner.
+	NameMAC string `json:"nameMac,omitempty"`
 }
 
 func (e *envelope) mac(key *fingerprint.Key, owner, hash string) string {
@@ -50,7 +52,7 @@ func (s stamp) annotations() map[string]string {
 	return map[string]string{HashAnnotation: s.hash, RecordAnnotation: s.record, SnapshotAnnotation: s.snapshot}
 }
 
-func encode(key *fingerprint.Key, owner string, record *drift.Record) (stamp, error) {
+func encode(key *fingerprint.Key, holder Holder, record *drift.Record) (stamp, error) {
 	payload, err := json.Marshal(record)
 	if err != nil {
 		return stamp{}, err
@@ -59,7 +61,10 @@ func encode(key *fingerprint.Key, owner string, record *drift.Record) (stamp, er
 	if record.Snapshot != "" {
 		e.Snapshot = key.Digest("snapshot", record.Snapshot)
 	}
-	e.MAC = e.mac(key, owner, record.Hash)
+	e.MAC = e.mac(key, holder.Owner(), record.Hash)
+	if named, ok := holder.(Named); ok {
+		e.NameMAC = e.nameMAC(key, named.Name(), record.Hash)
+	}
 	text, err := json.Marshal(e)
 	return stamp{hash: record.Hash, record: string(text), snapshot: record.Snapshot}, err
 }
@@ -117,6 +122,11 @@ func (s stamp) decode(key *fingerprint.Key, owner string) (drift.Record, error) 
 	if !hmac.Equal([]byte(e.MAC), []byte(e.mac(key, owner, s.hash))) {
 		return drift.Record{}, errors.New("the record was edited, copied from another object or made under another key")
 	}
+	return s.open(key, e)
+}
+
+// open returns the record of an envelope that has been verified.
+func (s stamp) open(key *fingerprint.Key, e envelope) (drift.Record, error) {
 	var record drift.Record
 	if err := json.Unmarshal(e.Record, &record); err != nil {
 		return drift.Record{}, fmt.Errorf("the record is unreadable: %w", err)

@@ -169,7 +169,7 @@ func TestGoldenRecordMadeUnderOtherRulesCostsNoPut(t *testing.T) {
 func TestGoldenRecordsAreWrittenAsTheyWere(t *testing.T) {
 	for name, annotations := range readGolden[map[string]map[string]string](t, "records.json") {
 		record := goldenRecord(t, name)
-		if diff := gocmp.Diff(stampOf(annotations).annotations(), orFail(encode(goldenKey(t), goldenOwner, &record))(t).annotations()); diff != "" {
+		if diff := gocmp.Diff(stampOf(annotations).annotations(), orFail(encode(goldenKey(t), &object{uid: goldenOwner}, &record))(t).annotations()); diff != "" {
 			t.Errorf("%s (-golden +now):\n%s", name, diff)
 		}
 	}

@@ -164,10 +164,10 @@ func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 	if !s.snapshots {
 		record.Snapshot = ""
 	}
-	encoded, err := encode(s.key, holder.Owner(), &record)
+	encoded, err := encode(s.key, holder, &record)
 	if err == nil && record.Snapshot != "" && !encoded.fits(holder) {
 		record.Snapshot = ""
-		encoded, err = encode(s.key, holder.Owner(), &record)
+		encoded, err = encode(s.key, holder, &record)
 	}
 	next := &entry{record: record, stamp: encoded}
 	if cached := s.cached(holder.Owner()); cached != nil {

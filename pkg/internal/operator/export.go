@@ -1,17 +1,14 @@
 package operator
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -24,6 +21,7 @@ type target struct {
 	dataRef
 	data    map[string][]byte
 	digest  [sha256.Size]byte
+	mark    string        // the value of exportMark
 	current client.Object // nil if it is as we left it; without a resourceVersion if it does not exist
 }
 
@@ -37,6 +35,7 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 		return err
 	}
 	for _, t := range targets {
+		t.mark = markFor(obj, live.ID, t.dataRef)
 		if err := a.inspect(ctx, obj, t); err != nil {
 			return err
 		}
@@ -130,11 +129,8 @@ func (a *adapter) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *tar
 		return nil
 	case err != nil:
 		return fmt.Errorf("spec.exports: reading %s: %w", t.dataRef, err)
-	case !metav1.IsControlledBy(t.current, obj):
-		return reconciler.Invalid(reasonExportConflict,
-			fmt.Errorf("spec.exports: %s exists and does not belong to this object: delete it, or export to another name", t.dataRef))
 	}
-	return nil
+	return a.checkOwner(ctx, obj, t)
 }
 
 func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
@@ -155,12 +151,10 @@ func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *targe
 }
 
 func (a *adapter) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
-	unchanged := maps.EqualFunc(dataOf(t.current), t.data, bytes.Equal)
+	unchanged := !t.own(obj) && t.isUpToDate()
 	setData(t.current, t.data)
 	switch {
 	case t.current.GetResourceVersion() == "":
-		owner := metav1.NewControllerRef(obj, v1alpha1.GroupVersion.WithKind("ARMResource"))
-		t.current.SetOwnerReferences([]metav1.OwnerReference{*owner})
 		return a.api.Create(ctx, t.current)
 	case unchanged:
 		return nil

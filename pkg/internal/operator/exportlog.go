@@ -55,6 +55,16 @@ func (l *exportLog) endWrite(left exported) (disturbed bool) {
 	return l.seen != "" && l.seen != left.resourceVersion
 }
 
+// leave notes a target that needed no write.
+func (l *exportLog) leave(ref dataRef, left exported) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.last == nil {
+		l.last = map[dataRef]exported{}
+	}
+	l.last[ref] = left
+}
+
 func (l *exportLog) forget(dropped func(dataRef) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

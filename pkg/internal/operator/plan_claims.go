@@ -32,7 +32,7 @@ type claimant struct {
 func (c *claimant) key() client.ObjectKey { return client.ObjectKeyFromObject(c.ARMResource) }
 
 func (p *planner) recordOf(obj *v1alpha1.ARMResource) drift.Record {
-	record, _ := state.Read(p.key, string(obj.UID), obj.Annotations) // Unreadable or forged is as good as none.
+	record, _ := state.Recall(p.key, string(obj.UID), client.ObjectKeyFromObject(obj).String(), obj.Annotations) // Unreadable or forged is as good as none.
 	return record
 }
 

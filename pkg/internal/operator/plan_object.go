@@ -144,7 +144,7 @@ func (p *planner) hold(ctx context.Context, a *adapter, obj *v1alpha1.ARMResourc
 		return held, err
 	}
 	held.Period = cmp.Or(held.Period, p.cfg.SyncPeriod, drift.DefaultPeriod)
-	if record := p.recordOf(obj); record.MayHaveWritten() && record.ID != "" && !strings.EqualFold(record.ID, held.ID.String()) {
+	if record := p.recordOf(obj); record.MayHaveWritten() && !record.OnlyRestored() && record.ID != "" && !strings.EqualFold(record.ID, held.ID.String()) {
 		return held, fmt.Errorf("the object manages %s, and cannot move to %s", record.ID, held.ID)
 	}
 	return held, nil

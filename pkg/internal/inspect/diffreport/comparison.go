@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
@@ -117,8 +118,11 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 
 func (c *Comparison) readRecord(held Held) {
 	var err error
-	if c.Record, err = state.Read(held.Key, held.Owner, held.Annotations); err != nil {
+	if c.Record, err = state.Recall(held.Key, held.Owner, held.Name, held.Annotations); err != nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("The object counts as having no record: %v.", err))
+	}
+	if c.Record.OnlyRestored() && !strings.EqualFold(c.Record.ID, c.ID) {
+		c.Record = drift.Record{}
 	}
 	if c.Record.Sequence == 0 {
 		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer)

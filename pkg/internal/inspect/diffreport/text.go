@@ -22,6 +22,7 @@ var explanations = map[drift.Reason]string{
 	drift.ReasonAlwaysPut:      "a GET of this type says nothing about the need for a PUT",
 	drift.ReasonStuck:          "the resource has been busy for half an hour",
 	drift.ReasonConfirm:        "the resource differs from what was just written",
+	drift.ReasonRestored:       "the record comes from a backup, and Azure does not show every value",
 	drift.ReasonLateWrite:      "an earlier PUT may have landed after the last one",
 	drift.ReasonRetest:         "what is learned has gone a week without a test",
 	drift.ReasonReported:       "outside changes are only reported, until putless.dev/force-put approves a repair",
