@@ -21,6 +21,9 @@ settingsSecret: putless-settings
 env: {}
 extraArgs: []
 
+# With resource-graph, outside changes are found as Azure Resource Graph reports them, and not only at the next sync.
+changeFeed: none
+
 # The namespaces to watch, which must exist. The operator then gets a Role in each, and no access to any other.
 targetNamespaces: []
 

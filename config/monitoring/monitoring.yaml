@@ -102,6 +102,16 @@ spec:
             summary: Syncs are late, so drift is found late.
             description: The oldest sync of {{ $labels.job }} is {{ $value | humanizeDuration }} overdue.
             runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesssyncsoverdue
+
+        - alert: PutlessChangeFeedDegraded
+          expr: sum by (namespace, job) (putless_change_feeds{state!="ok"}) > 0
+          for: 30m
+          labels:
+            severity: info
+          annotations:
+            summary: The change feed does not work, so drift waits for the periodic sync.
+            description: A change feed of {{ $labels.job }} has been refused, throttled, late or down for 30 minutes.
+            runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesschangefeeddegraded
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor

@@ -88,6 +88,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about outside changes where no annotation says: repair or report")
 	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
+	addChangeFeedFlags(flags, &cfg.Settings)
 	flags.BoolVar(&learn, "learn", true, learnUsage)
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")
 	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")

@@ -137,6 +137,8 @@ type Decision struct {
 	Conditional bool
 	// Drift is set for the first PUT that repairs a drift, and not for its retries.
 	Drift *Drift
+	// Evidence is set if the decision answers an outside change: with that first PUT, by waiting for its turn, or by a report.
+	Evidence *Evidence
 	// Withheld is the reason of the PUT that a Restraint has withheld. Drifted says that it would have undone an outside change.
 	Withheld Reason
 	Drifted  bool

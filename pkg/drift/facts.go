@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/putless/putless/pkg/fingerprint"
 )
 
 // facts is what the checks go by: the input, and what follows from it. The costly parts are worked out on first use.
@@ -22,6 +24,7 @@ type facts struct {
 		hash    string
 		unmet   *[]difference
 		changed *[]string
+		changes []fingerprint.Change
 		diffed  bool
 		moves   *[]move
 	}
@@ -167,7 +170,7 @@ func (f *facts) changedPaths() (paths []string, known bool) {
 			for _, change := range changes {
 				*f.lazy.changed = append(*f.lazy.changed, change.Path)
 			}
-			f.lazy.diffed = err == nil
+			f.lazy.changes, f.lazy.diffed = changes, err == nil
 		}
 	}
 	return *f.lazy.changed, f.lazy.diffed

@@ -20,6 +20,8 @@ const maxRuleBytes = 2048
 type Drift struct {
 	Time  time.Time `json:"time"`
 	Paths []string  `json:"paths,omitempty"`
+	// By is who made the change, or "" if that is unknown. It has been through Actor.
+	By string `json:"by,omitempty"`
 	// Unrepaired says that the drift was only reported, and has not gone since.
 	Unrepaired bool `json:"unrepaired,omitempty"`
 	// Repeats counts, for each of Paths, the repairs in a row that came before this one.
@@ -53,7 +55,7 @@ func (d *Drift) forgiven() *Drift {
 	if d == nil {
 		return nil
 	}
-	return &Drift{Time: d.Time, Paths: d.Paths}
+	return &Drift{Time: d.Time, Paths: d.Paths, By: d.By}
 }
 
 func (in *Input) nextDrift(paths []string) *Drift {

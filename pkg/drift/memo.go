@@ -16,6 +16,8 @@ type Memo struct {
 	// unchanged is the body that was last found to match the record with this sequence number.
 	unchanged uint64
 	sequence  uint64
+	// harmless is that body's lastWrite.
+	harmless uint64
 }
 
 var memoSeed = maphash.MakeSeed()
@@ -33,6 +35,6 @@ func (m *Memo) recalls(record Record, body []byte) bool {
 
 func (m *Memo) note(record Record, body []byte) {
 	if m != nil {
-		m.sequence, m.unchanged = record.Sequence, maphash.Bytes(memoSeed, body)
+		m.sequence, m.unchanged, m.harmless = record.Sequence, maphash.Bytes(memoSeed, body), lastWrite(body)
 	}
 }

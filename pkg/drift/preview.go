@@ -10,7 +10,7 @@ func Preview(in Input) (Decision, error) {
 	in.Observed = in.proven()
 	switch state := provisioningState(in.Observed.Body); {
 	case in.Observed.Outcome == Missing:
-		return Decision{Action: Put, Reason: ReasonNotFound}, nil
+		return Decision{Action: Put, Reason: ReasonNotFound, Evidence: &Evidence{Since: in.Record.Recorded, Deleted: true}}, nil
 	case in.Observed.Outcome != Found && in.Observed.Outcome != NoGet:
 		return *wait(ReasonReadFailed, 0), nil
 	case isFailure(state):
@@ -29,7 +29,7 @@ func Preview(in Input) (Decision, error) {
 		if in.Record.Void() {
 			decision.Reason = ReasonNoRecord
 		}
-		return Decision{Action: decision.Action, Reason: decision.Reason, Paths: decision.Paths}, err
+		return Decision{Action: decision.Action, Reason: decision.Reason, Paths: decision.Paths, Evidence: decision.Evidence}, err
 	}
 	whole, err := in.Observed.Whole()
 	if err != nil {
@@ -37,7 +37,7 @@ func Preview(in Input) (Decision, error) {
 	}
 	unmet, err := in.Request.differences(whole)
 	if unmet = slices.DeleteFunc(unmet, func(d difference) bool { return d.withheld }); len(unmet) > 0 {
-		return Decision{Action: Put, Reason: ReasonDrift, Paths: pathsOf(unmet)}, nil
+		return Decision{Action: Put, Reason: ReasonDrift, Paths: pathsOf(unmet), Evidence: in.unmetEvidence(whole, pathsOf(unmet))}, nil
 	}
 	return Decision{Action: Skip, Reason: ReasonUnchanged}, err
 }

@@ -99,11 +99,11 @@ func (f *facts) repair(paths []string) *Decision {
 	if left := f.untilRepair(); left > 0 && f.allMoves(func(field Field) bool { return field.Misses > 0 }) {
 		return wait(ReasonNotDue, f.untilDue(left)) // The last repair did not put these back, so nothing is known to be wrong.
 	} else if left > 0 {
-		return &Decision{Action: Wait, Reason: ReasonDrift, Paths: paths, After: left}
+		return &Decision{Action: Wait, Reason: ReasonDrift, Paths: paths, After: left, Evidence: f.evidence(paths)}
 	}
 	decision := f.putOnTrial(ReasonDrift, paths)
-	decision.Drift = f.nextDrift(firstPaths(paths))
-	decision.Record.LastDrift = decision.Drift
+	decision.Drift, decision.Evidence = f.nextDrift(firstPaths(paths)), f.evidence(paths)
+	decision.Drift.By, decision.Record.LastDrift = decision.Evidence.By, decision.Drift
 	return decision
 }
 

@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Record is all that is remembered of one resource. It holds no value from a body, only paths and keyed digests.
+// Record is all that is remembered of one resource. It holds no value from a body, only paths, keyed digests,
+// and the name of whoever made the last drift.
 //
 // Its JSON form is stored, so names and meanings are fixed. Treat what it points to as read-only.
 type Record struct {

@@ -32,13 +32,16 @@ func (f *facts) withheld(reason Reason, paths []string) *Decision {
 	default:
 		return nil
 	}
+	if decision.Drifted {
+		decision.Evidence = f.evidence(paths)
+	}
 	last, first := f.Record.LastDrift, firstPaths(paths)
 	// Whatever has this ID later may be someone else's, and a deletion must check that.
 	presumed := f.Record.Presumed || reason == ReasonNotFound
 	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first) || presumed != f.Record.Presumed) {
 		record := f.Record
 		record.Presumed = presumed
-		record.LastDrift, decision.Record = &Drift{Time: f.Now, Paths: first, Unrepaired: true}, &record
+		record.LastDrift, decision.Record = &Drift{Time: f.Now, Paths: first, By: decision.Evidence.By, Unrepaired: true}, &record
 	}
 	return decision
 }

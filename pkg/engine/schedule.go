@@ -19,6 +19,9 @@ const (
 	Due
 	// Startup means that the process has just started. The read is left for the resource's own slot.
 	Startup
+	// Hinted means that a change feed has told of a change. The read is a real GET, as when Prompted.
+	// It goes ahead of periodic reads and behind those that somebody waits for, so a storm of changes holds up no edit.
+	Hinted
 )
 
 // Every resource has a slot: a fixed point in each period, by the wall clock. So syncs are spread evenly, and keep

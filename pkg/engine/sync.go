@@ -51,6 +51,8 @@ func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 	switch {
 	case wait > 0 && s.goal.Occasion != Prompted && !edited:
 		return new(s.end(ctx, Paced, wait, nil))
+	case s.result.Routine && s.goal.Occasion == Hinted:
+		s.urgency = max(queued, arm.Repair)
 	case s.result.Routine:
 		s.urgency = queued
 	}

@@ -41,6 +41,7 @@ type collector struct {
 	durations                            *prometheus.HistogramVec
 	quotas                               *quotas
 	resources                            *resources
+	feed                                 feedMetrics
 
 	resourceTypes, reasons, stalledReasons *labelValues
 	// started holds the resource types whose series exist.
@@ -66,6 +67,7 @@ func newCollector() *collector {
 			Name: "putless_arm_request_duration_seconds", Help: "How long ARM took to answer a request.",
 			Buckets: []float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60},
 		}, []string{"method"}),
+		feed:           newFeedMetrics(),
 		quotas:         &quotas{},
 		resources:      &resources{byName: map[string]Resource{}},
 		resourceTypes:  newLabelValues(maxResourceTypes),
@@ -100,9 +102,9 @@ func (c *collector) resourceType(name string) string {
 }
 
 func (c *collector) parts() []prometheus.Collector {
-	return []prometheus.Collector{
+	return append(c.feed.parts(),
 		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
-	}
+	)
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {

@@ -29,7 +29,7 @@ func (r requestCounter) Do(req *policy.Request) (*http.Response, error) {
 
 // Request counts and times a request to ARM, which it makes by calling send, and notes what the response says of quotas.
 func (m *Metrics) Request(req *http.Request, send func() (*http.Response, error)) (*http.Response, error) {
-	if m == nil {
+	if m == nil || req.Context().Value(feedQueryKey{}) != nil {
 		return send()
 	}
 	start := time.Now()

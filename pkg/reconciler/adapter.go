@@ -109,6 +109,8 @@ type Put struct {
 type Drift struct {
 	Time  time.Time
 	Paths []string
+	// By is who made it, as Azure names them, or "". A later report of the same drift may correct it.
+	By string
 }
 
 // Futile names the paths that PUTs do not keep in place, and the rule that would end those PUTs.

@@ -30,9 +30,13 @@ func (p *pass[T]) writeDrifted(wasReady bool) *metav1.Condition {
 	}
 	switch {
 	case drifted:
-		condition := driftedCondition(reason, decision.Paths)
+		isNews := before == nil || before.Message != driftedCondition(reason, decision.Paths, authorIn(before.Message)).Message
+		by := p.lastAuthor()
+		if p.policy == Skip {
+			by = p.watchedAuthor(before, isNews)
+		}
+		condition := driftedCondition(reason, decision.Paths, by)
 		condition.ObservedGeneration = p.obj.GetGeneration()
-		isNews := before == nil || before.Message != condition.Message
 		if isNews {
 			meta.RemoveStatusCondition(conditions, conditionDrifted) // Its time is that of the latest drift.
 		}
@@ -45,15 +49,15 @@ func (p *pass[T]) writeDrifted(wasReady bool) *metav1.Condition {
 	return nil
 }
 
-func driftedCondition(reason drift.Reason, paths []string) metav1.Condition {
+func driftedCondition(reason drift.Reason, paths []string, by string) metav1.Condition {
 	condition := metav1.Condition{Type: conditionDrifted, Status: metav1.ConditionTrue}
 	switch reason {
 	case drift.ReasonNotFound:
-		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside, and is not made again"
+		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside"+byClause(by)+", and is not made again"
 	case drift.ReasonFailed, drift.ReasonStuck:
 		condition.Reason, condition.Message = string(reason), "The resource's provisioningState is not one of success, and no PUT is sent to cure that"
 	default:
-		condition.Reason, condition.Message = "Changed", shorten("Changed outside, and not repaired: "+listPaths(paths), maxMessageBytes)
+		condition.Reason, condition.Message = "Changed", shorten("Changed outside"+byClause(by)+", and not repaired: "+listPaths(paths), maxMessageBytes)
 	}
 	return condition
 }
@@ -62,7 +66,9 @@ func driftedCondition(reason drift.Reason, paths []string) metav1.Condition {
 func (p *pass[T]) watchedDrift() *Drift {
 	condition := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionDrifted)
 	if decision := p.result.Decision; p.policy == Skip && condition != nil && decision.Action == drift.Put {
-		return &Drift{Time: condition.LastTransitionTime.Rfc3339Copy().Time, Paths: decision.Paths[:min(len(decision.Paths), maxPaths)]}
+		return &Drift{
+			Time: condition.LastTransitionTime.Rfc3339Copy().Time, Paths: decision.Paths[:min(len(decision.Paths), maxPaths)], By: authorIn(condition.Message),
+		}
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ const (
 func (p *pass[T]) announcePut(ctx context.Context) {
 	if sent := p.result.Sent; sent != nil {
 		if sent.Drift != nil {
-			p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside: "+listPaths(sent.Paths))
+			p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside"+byClause(p.lastAuthor())+": "+listPaths(sent.Paths))
 			p.announceFutile(ctx, sent.Drift)
 		}
 		p.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))

@@ -71,7 +71,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 		p.result.Phase, p.result.After = engine.Postponed, left
 		return nil
 	}
-	return p.remove(ctx)
+	return p.remove(p.follow(ctx))
 }
 
 // cacheMissesDeletion reports whether the cache has yet to see the deletion. If so it may also lack other objects

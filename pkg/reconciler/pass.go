@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/changefeed"
 	"github.com/putless/putless/pkg/internal/step/goal"
 )
 
@@ -32,6 +33,7 @@ type pass[T client.Object] struct {
 	restraint drift.Restraint
 	address   Address
 	period    time.Duration
+	followed  *changefeed.Sync // nil without a feed
 
 	// result is the engine's, if stepped. err is whatever went wrong around it.
 	result  engine.Result
@@ -60,6 +62,7 @@ func (p *pass[T]) sync(ctx context.Context) error {
 	if err := p.connect(ctx); err != nil {
 		return err
 	}
+	ctx = p.follow(ctx)
 	goal, err := p.goal(ctx)
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/changefeed"
 	"github.com/putless/putless/pkg/internal/kube/namespaces"
 )
 
@@ -33,6 +34,7 @@ type reconciler[T client.Object] struct {
 	engine    *engine.Engine
 	now       func() time.Time
 
+	feed         *changefeed.Feed // nil unless one is asked for
 	namespaces   namespaces.Cache
 	peers        peers[T]
 	reservations reservations
@@ -61,7 +63,9 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 		reconciler: r, obj: obj, memory: mem, turn: turn, period: r.opts.SyncPeriod,
 		holder: r.holderOf(obj), result: engine.Result{Phase: notStepped},
 	}
+	wasReady := r.feed != nil && p.wasReady()
 	result, err := p.run(ctx)
+	p.reportToFeed(wasReady)
 	mem.resourceVersion = obj.GetResourceVersion()
 	p.track(ctx, result.RequeueAfter)
 	return result, err
@@ -87,6 +91,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		// Otherwise an object could block a resource that it has no right to, and has never written.
 		p.reservations.release(client.ObjectKeyFromObject(p.obj))
 	}
+	p.attribute(ctx)
 	p.announcePut(ctx)
 
 	switch cause := p.cause(); {
@@ -143,6 +148,9 @@ func (r *reconciler[T]) forget(key types.NamespacedName) {
 		r.opts.Metrics.Untrack(string(mem.uid))
 	}
 	r.reservations.release(key)
+	if r.feed != nil {
+		r.feed.Forget(key)
+	}
 	if forgetter, ok := r.adapter.(Forgetter); ok {
 		forgetter.Forget(key)
 	}

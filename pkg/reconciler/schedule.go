@@ -27,6 +27,9 @@ const (
 
 // occasion says why this pass takes place.
 func (p *pass[T]) occasion() engine.Occasion {
+	if p.hinted() {
+		return engine.Hinted
+	}
 	if wakeAt := p.memory.wakeAt; !wakeAt.IsZero() {
 		if p.now().Before(wakeAt) {
 			return engine.Prompted

@@ -46,6 +46,9 @@ type Options struct {
 	NoSnapshots bool
 	// NoLearning keeps PUTting for a field that moves by itself, where repairs have proved that futile.
 	NoLearning bool
+	// ChangeFeed defaults to none, and ChangeFeedInterval, the time between its polls, to 10 seconds.
+	ChangeFeed         ChangeFeed
+	ChangeFeedInterval time.Duration
 	// MaxConcurrentReconciles defaults to the manager's setting.
 	MaxConcurrentReconciles int
 	// Finalizer defaults to putless.dev/finalizer. To take over from another reconciler, give its finalizer.
@@ -67,6 +70,9 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 	policy, err := ParsePolicy(string(cmp.Or(opts.DefaultPolicy, Manage)))
 	if err != nil {
 		return fmt.Errorf("reconciler: Options.DefaultPolicy: %w", err)
+	}
+	if _, err := ParseChangeFeed(string(cmp.Or(opts.ChangeFeed, NoChangeFeed))); err != nil {
+		return fmt.Errorf("reconciler: Options.ChangeFeed: %w", err)
 	}
 	opts.DefaultPolicy = policy
 	opts.SyncPeriod = cmp.Or(opts.SyncPeriod, drift.DefaultPeriod)
@@ -92,6 +98,9 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		For(kind, builder.WithPredicates(r.othersChanges())).
 		WatchesRawSource(r.namespaceEdits(mgr.GetConfig())).
 		WithOptions(controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles})
+	if opts.ChangeFeed == ResourceGraph {
+		b.WatchesRawSource(r.changes(mgr.GetLogger()))
+	}
 	for _, add := range extend {
 		add(b)
 	}

@@ -86,7 +86,7 @@ func (p *pass[T]) report() Report {
 		report.LastPut = &Put{Time: put.Time.Truncate(time.Second), Reason: string(put.Reason), Paths: put.Paths}
 	}
 	if last := record.LastDrift; last != nil {
-		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths}
+		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths, By: last.By}
 		if paths := last.Futile(p.now()); len(paths) > 0 {
 			report.Futile = &Futile{Paths: paths, Rule: last.Rule}
 		}

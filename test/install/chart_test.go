@@ -149,6 +149,7 @@ func TestChartValues(t *testing.T) {
 	output(t, helm(t, noCluster, example(t, "values.yaml"), "template", chart))
 	for values, want := range map[string]string{
 		"scopes: {}":                                              "--scopes-file=",
+		"changeFeed: resource-graph":                              "- --change-feed=resource-graph\n",
 		"resources: {limits: {memory: 500Mi}}":                    `value: "450MiB"`,
 		"resources: {limits: {memory: 2.5Gi}}":                    `value: "2304MiB"`,
 		"env: {GOMEMLIMIT: 1GiB}":                                 `value: "1GiB"`,
@@ -160,7 +161,7 @@ func TestChartValues(t *testing.T) {
 			t.Errorf("%s does not render %q", values, want)
 		}
 	}
-	for _, values := range []string{"targetNamespace: [shop]", "targetNamespaces: ['']", "scopes: [/subscriptions/a]", "shards: [{name: a}]", "rules: {rules.txt: x}"} {
+	for _, values := range []string{"targetNamespace: [shop]", "targetNamespaces: ['']", "scopes: [/subscriptions/a]", "shards: [{name: a}]", "rules: {rules.txt: x}", "changeFeed: yes"} {
 		name, _, _ := strings.Cut(values, ":")
 		out, err := helm(t, noCluster, values, "template", chart).CombinedOutput()
 		if err == nil || !strings.Contains(string(out), name) {

@@ -66,6 +66,7 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	s.setPeriod(busy)
 	const repairs = 5
 	s.fight(repairs)
+	s.await("putless_drift_repair_delay_seconds_count > 0")
 	s.throttle()
 	s.stall()
 	s.learnAndReport()
@@ -96,6 +97,7 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 			t.Errorf("%s is %v (%v), want %d", expr, got, err, want)
 		}
 	}
+	s.refuseFeed()
 	s.wantRulesAtWork()
 	s.wantMetricsDocumented()
 }
@@ -113,11 +115,12 @@ func newScene(t *testing.T) *scene {
 	s := &scene{Env: testenv.New(t), t: t}
 	s.Azure = armtest.Start(t, armtest.Options{OperationTime: 50 * time.Millisecond, Limits: append(armtest.FrontDoorLimits(), armtest.ProviderLimits()...)})
 	must(t, s.Azure.Put(testenv.Group, `{"location": "westus2"}`))
+	s.Azure.RecordChanges(armtest.ChangeTables{})
 	variables, err := s.Azure.Environment(filepath.Join(t.TempDir(), "ca.pem"))
 	must(t, err)
 	binary, address := testenv.Binary(t), testenv.ReserveAddress(t)
 	start(t, append(variables, "KUBECONFIG="+testenv.Kubeconfig(), "POD_NAMESPACE="+s.Namespace, "AZURE_TARGET_NAMESPACES="+s.Namespace, "AZURE_SYNC_PERIOD="+quiet),
-		binary, "operator", "--metrics-bind-address="+address, "--health-probe-bind-address=0")
+		binary, "operator", "--metrics-bind-address="+address, "--health-probe-bind-address=0", "--change-feed=resource-graph", "--change-feed-interval=1s")
 	s.prometheus = startPrometheus(t, address)
 	s.await("sum(putless_arm_requests_total) == 0")
 	return s
@@ -141,7 +144,7 @@ func (s *scene) create() {
 	// Its type's series must be scraped before they grow, or increase() would miss the start.
 	const clocks = "Example.Time/clocks"
 	s.Azure.Define(clocks, func(b *armtest.Behavior) { b.Volatile = []string{"/properties/now"} })
-	s.Create("clock", inGroup+"type: "+clocks+"\napiVersion: '2024-01-01'\nbody: {tags: {team: shop}}")
+	s.Create("clock", inGroup+"type: "+clocks+"\napiVersion: '2024-01-01'\nbody: {location: westus2, tags: {team: shop}}")
 	s.AwaitReady("clock")
 	s.ready = []string{"routes", "contested"}
 }
@@ -171,6 +174,14 @@ func (s *scene) stall() {
 	s.Create("refused", profile)
 	s.AwaitCondition("refused", "Stalled")
 	s.await(`putless_resources{state="stalled"} == 1`)
+}
+
+// refuseFeed first checks that the feed has told the outside edits from our own writes.
+func (s *scene) refuseFeed() {
+	s.await(`putless_change_feed_rows_total{origin="outside"} == 6`) // Five in the fight, and one of the clock.
+	s.await(`putless_change_feeds{state="ok"} == 1`)
+	s.Azure.Inject(armtest.Fault{ID: armtest.ResourceGraph, Status: http.StatusForbidden, Code: "AccessDenied", Count: armtest.Forever})
+	s.await(`putless_change_feeds{state="refused"} == 1`)
 }
 
 // learnAndReport has one resource learn a path, and then drift without being repaired.
@@ -205,7 +216,8 @@ func (s *scene) pause() (m mark) {
 	s.setPeriod(quiet)
 	var since time.Time
 	s.Await(func() (string, bool) {
-		if counts := s.Azure.Counts(); counts != m.counts {
+		counts := s.Azure.Counts()
+		if counts.Queries = 0; counts != m.counts { // The feed's queries never pause, and are counted apart.
 			m.counts, since = counts, time.Now()
 		}
 		scraped, stampErr := s.prometheus.value("timestamp(putless_operations_in_flight)", time.Now())
@@ -228,7 +240,7 @@ func (s *scene) wantRulesAtWork() {
 			s.await(rule.Record + " > 0")
 		}
 	}
-	for _, alert := range []string{"PutlessThrottled", "PutlessPutLoop", "PutlessResourcesStalled", "PutlessDrifted"} {
+	for _, alert := range []string{"PutlessThrottled", "PutlessPutLoop", "PutlessResourcesStalled", "PutlessDrifted", "PutlessChangeFeedDegraded"} {
 		s.await(fmt.Sprintf("ALERTS{alertname=%q}", alert))
 	}
 }

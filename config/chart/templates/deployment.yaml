@@ -56,6 +56,9 @@ spec:
         {{- if $scoped }}
         - --scopes-file=/etc/putless/scopes/scopes.yaml
         {{- end }}
+        {{- if eq (toString $.Values.changeFeed) "resource-graph" }}
+        - --change-feed=resource-graph
+        {{- end }}
         {{- with .selector }}
         - {{ print "--shard-selector=" . | quote }}
         {{- end }}

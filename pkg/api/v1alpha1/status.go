@@ -87,21 +87,31 @@ type Put struct {
 	Paths []string `json:"paths,omitempty"`
 }
 
-// Drift says when an outside change was found, and where.
+// Drift says when an outside change was found, where, and who made it.
 type Drift struct {
 	Time metav1.Time `json:"time"`
 	// +listType=atomic
 	// +optional
 	Paths []string `json:"paths,omitempty"`
+	// By is an email address or an application's ID, as Azure's change records or systemData give it.
+	// It is absent if they do not name one author, and may be added or taken back when a record comes late.
+	// +optional
+	By string `json:"by,omitempty"`
 }
 
 // maxRecentDrifts is how many a status keeps.
 const maxRecentDrifts = 5
 
-// Before returns the recent drifts with this one in front, unless it is there already. A nil Drift adds nothing.
+// Before returns the recent drifts with this one in front, and only once. A nil Drift adds nothing.
 func (d *Drift) Before(recent []Drift) []Drift {
-	if d == nil || len(recent) > 0 && recent[0].Time.Unix() == d.Time.Unix() && slices.Equal(recent[0].Paths, d.Paths) {
+	if d == nil {
 		return recent
+	}
+	if len(recent) > 0 && recent[0].Time.Unix() == d.Time.Unix() && slices.Equal(recent[0].Paths, d.Paths) {
+		if recent[0].By == d.By {
+			return recent
+		}
+		recent = recent[1:]
 	}
 	return append([]Drift{*d}, recent[:min(len(recent), maxRecentDrifts-1)]...)
 }

@@ -78,7 +78,7 @@ func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: put.Reason, Paths: put.Paths}
 	}
 	if drift := report.LastDrift; drift != nil {
-		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time), Paths: drift.Paths}
+		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time), Paths: drift.Paths, By: drift.By}
 	}
 	if report.LeftOut != nil {
 		status.LeftOut = *report.LeftOut

@@ -149,6 +149,8 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 		DefaultPolicy:           cfg.DefaultPolicy,
 		NoSnapshots:             cfg.NoSnapshots,
 		NoLearning:              cfg.NoLearning,
+		ChangeFeed:              cfg.ChangeFeed,
+		ChangeFeedInterval:      cfg.ChangeFeedInterval,
 		ReportOnly:              cfg.ReportOnly,
 		Paused:                  cfg.Paused,
 		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),

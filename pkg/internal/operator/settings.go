@@ -30,6 +30,8 @@ type Settings struct {
 	NoSnapshots, NoLearning bool
 	// ReportOnly and Paused are the defaults of the annotations on-drift and paused.
 	ReportOnly, Paused bool
+	ChangeFeed         reconciler.ChangeFeed
+	ChangeFeedInterval time.Duration
 	// ScopesFile limits where each namespace may use the operator's own credential.
 	ScopesFile string
 	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.

@@ -238,7 +238,7 @@ func statusOf(record drift.Record) (status v1alpha1.BaselineStatus) {
 		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: string(put.Reason), Paths: put.Paths}
 	}
 	if found := record.LastDrift; found != nil {
-		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Paths}
+		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Paths, By: found.By}
 	}
 	for _, known := range record.Known {
 		status.KnownDifferences = append(status.KnownDifferences, known.Path)

@@ -141,6 +141,25 @@ tests:
               description: The oldest sync of putless is 30m 0s overdue.
               runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesssyncsoverdue
 
+  - name: a feed that goes from one trouble to another is degraded, and one that recovers or is off is not
+    interval: 1m
+    input_series:
+      - {series: 'putless_change_feeds{job="putless", state="down"}', values: 1x15 0x24}
+      - {series: 'putless_change_feeds{job="putless", state="late"}', values: 0x15 1x24}
+      - {series: 'putless_change_feeds{job="recovers", state="down"}', values: 1x15 0x24}
+      - {series: 'putless_change_feeds{job="recovers", state="ok"}', values: 0x15 1x24}
+      - {series: 'putless_change_feeds{job="off", state="down"}', values: 0x40}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: PutlessChangeFeedDegraded}
+      - eval_time: 35m
+        alertname: PutlessChangeFeedDegraded
+        exp_alerts:
+          - exp_labels: {job: putless, severity: info}
+            exp_annotations:
+              summary: The change feed does not work, so drift waits for the periodic sync.
+              description: A change feed of putless has been refused, throttled, late or down for 30 minutes.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesschangefeeddegraded
+
   - name: recorded series add up replicas, and an idle job has no ratio and no latency
     interval: 1m
     input_series:

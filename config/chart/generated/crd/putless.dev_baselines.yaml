@@ -107,6 +107,11 @@ spec:
               lastDrift:
                 description: LastDrift is the latest outside change that was found.
                 properties:
+                  by:
+                    description: |-
+                      By is an email address or an application's ID, as Azure's change records or systemData give it.
+                      It is absent if they do not name one author, and may be added or taken back when a record comes late.
+                    type: string
                   paths:
                     items:
                       type: string
@@ -154,8 +159,14 @@ spec:
                 description: RecentDrifts are the last five outside changes that were
                   found, the latest first.
                 items:
-                  description: Drift says when an outside change was found, and where.
+                  description: Drift says when an outside change was found, where,
+                    and who made it.
                   properties:
+                    by:
+                      description: |-
+                        By is an email address or an application's ID, as Azure's change records or systemData give it.
+                        It is absent if they do not name one author, and may be added or taken back when a record comes late.
+                      type: string
                     paths:
                       items:
                         type: string

@@ -33,7 +33,9 @@ type Comparison struct {
 	Action drift.Action
 	Reason drift.Reason
 	Paths  []string
-	Notes  []string
+	// By is who made the drift, if there is one and that is known.
+	By    string
+	Notes []string
 	// Withheld is the reason of a PUT that an annotation withholds, and After how long one that is due has to wait.
 	Withheld drift.Reason
 	After    time.Duration
@@ -152,6 +154,9 @@ func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set, par
 
 func (c *Comparison) conclude(decision drift.Decision) {
 	c.Action, c.Reason, c.Paths, c.Withheld, c.After = decision.Action, decision.Reason, decision.Paths, decision.Withheld, decision.After
+	if decision.Evidence != nil {
+		c.By = decision.Evidence.By
+	}
 	c.noteIf(c.Action == drift.Put && c.After > 0, fmt.Sprintf("The PUT is not due for another %s.", c.After.Round(time.Second)))
 	c.noteIf(c.Withheld != "", fmt.Sprintf("A PUT for the reason %s is withheld.", c.Withheld))
 }

@@ -21,6 +21,8 @@ type Report struct {
 	Action     drift.Action `json:"action"`
 	Reason     drift.Reason `json:"reason"`
 	Paths      []string     `json:"paths"`
+	// By is who made the drift, if there is one and that is known.
+	By string `json:"by,omitempty"`
 	// Changes lead from the baseline to what Azure has.
 	Changes []Change `json:"changes"`
 	// Unmet leads from what Azure has to what is declared.
@@ -63,7 +65,7 @@ func (c *Comparison) Report() (*Report, error) {
 		Name: c.Name, ID: c.ID, Type: c.Type, APIVersion: c.APIVersion, Action: c.Action, Reason: c.Reason,
 		Paths: append([]string{}, c.Paths...), Notes: append([]string{}, c.Notes...),
 		Changes: []Change{}, Unmet: []Change{}, Hidden: []Change{}, Learned: []Change{},
-		LeftOut: append([]string{}, c.LeftOut...), Withheld: c.Withheld,
+		LeftOut: append([]string{}, c.LeftOut...), Withheld: c.Withheld, By: c.By,
 	}
 	if c.Observed == nil {
 		return r, nil

@@ -68,6 +68,9 @@ func (r *Report) Text(color bool) string {
 
 	line(Bold, "%s: %s", r.Name, verdicts[r.Action])
 	line(Plain, "%s", Explain(r.Reason))
+	if r.By != "" {
+		line(Plain, "Changed by %q", r.By)
+	}
 	for _, note := range r.Notes {
 		line(Yellow, "%s", note)
 	}

@@ -125,8 +125,8 @@ func ofResource(resource *v1alpha1.ARMResource) Object {
 	if meta.IsStatusConditionTrue(status.Conditions, "Drifted") {
 		condition := meta.FindStatusCondition(status.Conditions, "Drifted")
 		f.Drifted = &Drifted{Reason: condition.Reason, Drift: v1alpha1.Drift{Time: condition.LastTransitionTime}}
-		if status.LastDrift != nil && condition.Reason == changed {
-			f.Drifted.Paths = status.LastDrift.Paths
+		if status.LastDrift != nil && (condition.Reason == changed || condition.Reason == "Deleted") {
+			f.Drifted.Paths, f.Drifted.By = status.LastDrift.Paths, status.LastDrift.By
 		}
 	}
 	switch ready := meta.FindStatusCondition(status.Conditions, "Ready"); {

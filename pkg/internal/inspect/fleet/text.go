@@ -50,7 +50,11 @@ var sections = []section{
 }
 
 func describe(drift v1alpha1.Drift) string {
-	return strings.TrimSpace(drift.Time.UTC().Format(time.RFC3339) + " " + strings.Join(drift.Paths, ", "))
+	line := strings.TrimSpace(drift.Time.UTC().Format(time.RFC3339) + " " + strings.Join(drift.Paths, ", "))
+	if drift.By != "" {
+		line += fmt.Sprintf(" by %q", drift.By)
+	}
+	return line
 }
 
 func (c *Cause) lines() []string {

@@ -1,0 +1,68 @@
+package changefeed
+
+import (
+	"encoding/json"
+	"path"
+	"strings"
+
+	"github.com/putless/putless/pkg/arm"
+)
+
+// The tables. Their names and a time are all that goes into the text of a query.
+const (
+	resourceChanges  = "resourcechanges"
+	containerChanges = "resourcecontainerchanges"
+)
+
+const groupType = "microsoft.resources/resourcegroups"
+
+// embedded has the child types that have no rows of their own and show inside their parent, with the property that holds them.
+var embedded = map[string]string{
+	"microsoft.network/virtualnetworks/subnets":                  "subnets",
+	"microsoft.network/virtualnetworks/virtualnetworkpeerings":   "virtualnetworkpeerings",
+	"microsoft.network/routetables/routes":                       "routes",
+	"microsoft.network/networksecuritygroups/securityrules":      "securityrules",
+	"microsoft.network/loadbalancers/inboundnatrules":            "inboundnatrules",
+	"microsoft.network/loadbalancers/backendaddresspools":        "backendaddresspools",
+	"microsoft.network/trafficmanagerprofiles/azureendpoints":    "endpoints",
+	"microsoft.network/trafficmanagerprofiles/externalendpoints": "endpoints",
+	"microsoft.network/trafficmanagerprofiles/nestedendpoints":   "endpoints",
+	"microsoft.containerservice/managedclusters/agentpools":      poolProfiles,
+}
+
+// poolProfiles differs from the others in that its elements are the children's properties, and not their bodies.
+const poolProfiles = "agentpoolprofiles"
+
+// holderOf returns the key of the resource whose rows tell of this one: its parent if it shows there, or else itself.
+func holderOf(id arm.ID) string {
+	if embedded[strings.ToLower(id.Type())] != "" {
+		return path.Dir(path.Dir(id.Key()))
+	}
+	return id.Key()
+}
+
+// shapeInParent returns where the parent's body shows a value of an embedded child.
+func shapeInParent(child arm.ID, shape string) string {
+	property := embedded[strings.ToLower(child.Type())]
+	if property == poolProfiles {
+		shape = strings.TrimPrefix(shape, "properties.")
+	}
+	return "properties." + property + "." + shape
+}
+
+// isTracked reports whether a resource is surely in the tables, as those directly in a group that have a location are.
+func isTracked(id arm.ID, body []byte) bool {
+	const segmentsOfTopLevelID = 8
+	var resource struct{ Location string }
+	return strings.Count(id.String(), "/") == segmentsOfTopLevelID && json.Unmarshal(body, &resource) == nil && resource.Location != ""
+}
+
+// scope is one table's rows of one subscription.
+type scope struct{ table, subscription string }
+
+func scopeOf(id arm.ID) scope {
+	if strings.EqualFold(id.Type(), groupType) {
+		return scope{containerChanges, strings.ToLower(id.Subscription())}
+	}
+	return scope{resourceChanges, strings.ToLower(id.Subscription())}
+}
