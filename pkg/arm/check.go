@@ -18,6 +18,7 @@ const (
 var (
 	apiVersionPattern  = regexp.MustCompile(`^(\d{4}-\d{2}-\d{2}|\d+\.\d+)([-.][0-9A-Za-z]+)*$`)
 	typeSegmentPattern = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
+	actionPattern      = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
 	listActionPattern  = regexp.MustCompile(`^[Ll][Ii][Ss][Tt][\w-]*$`)
 	escapePattern      = regexp.MustCompile(`%([0-9A-Fa-f]{2}|[Uu][0-9A-Fa-f]{4})`)
 )

@@ -161,6 +161,14 @@ func (c *Client) List(ctx context.Context, id ID, apiVersion, action string) ([]
 	if err := checkListAction(action); err != nil {
 		return nil, refusal("InvalidAction", err)
 	}
+	return c.Ask(ctx, id, apiVersion, action)
+}
+
+// Ask is List for an action of any name, such as sharedKeys. The caller must know that it changes nothing.
+func (c *Client) Ask(ctx context.Context, id ID, apiVersion, action string) ([]byte, error) {
+	if len(action) > maxWordBytes || !actionPattern.MatchString(action) {
+		return nil, refusal("InvalidAction", fmt.Errorf("invalid action %s: it must be one word, such as sharedKeys", quote(action)))
+	}
 	resp, err := c.read(ctx, http.MethodPost, id, "/"+action, apiVersion)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package armtest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -29,12 +30,19 @@ func managedCluster() *Behavior {
 			"/properties/fqdn":            "{name}.hcp.{location}.azmk8s.io",
 			"/properties/powerState/code": "Running",
 		},
+		Normalize: addIssuer,
 		afterWrite: func(s *Server, cluster *resource) {
 			updatePools(s, cluster)
 			rewriteLoadBalancer(s, cluster)
 		},
 		showOthers:  showPools,
 		afterDelete: deleteNodeGroup,
+	}
+}
+
+func addIssuer(body object) {
+	if valueAt(body, "/properties/oidcIssuerProfile/enabled") == true {
+		setAt(body, "/properties/oidcIssuerProfile/issuerURL", fmt.Sprintf("https://%s.oic.prod-aks.azure.com/%s/%v/", locationOf(body), tenantID, valueAt(body, "/properties/resourceUID")))
 	}
 }
 

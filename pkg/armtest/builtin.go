@@ -5,6 +5,9 @@ const (
 	lockType  = "microsoft.authorization/locks"
 
 	roleAssignmentType = "microsoft.authorization/roleassignments"
+
+	// tenantID is that of every identity.
+	tenantID = "11111111-1111-1111-1111-111111111111"
 )
 
 // builtIn is shared by all servers and never changed after init.
@@ -166,7 +169,12 @@ var builtIn = map[string]*Behavior{
 	},
 	"microsoft.managedidentity/userassignedidentities": {
 		Create: RelativeLocation, NoState: true, NeedsLocation: true, LowercaseGroup: true,
-		ReadOnly: object{"/properties/principalId": "{guid}", "/properties/clientId": "{guid}"},
+		ReadOnly: object{"/properties/principalId": "{guid}", "/properties/clientId": "{guid}", "/properties/tenantId": tenantID},
+	},
+	"microsoft.managedidentity/userassignedidentities/federatedidentitycredentials": {NoState: true},
+	"microsoft.operationalinsights/workspaces": {
+		ReadOnly: object{"/properties/customerId": "{guid}"},
+		Actions:  object{"sharedKeys": object{"primarySharedKey": "{key1}", "secondarySharedKey": "{key2}"}},
 	},
 	"microsoft.sql/servers/outboundfirewallrules":   {Create: AsyncHeader, Update: AsyncHeader, RestingState: "Ready"},
 	"microsoft.apimanagement/service/products/apis": {NoGet: true, NoState: true},

@@ -81,6 +81,10 @@ type Report struct {
 	ID        string
 	LastPut   *Put
 	LastDrift *Drift
+	// Located says that this sync found the resource that the object names, and that it is the one that was written, if any was.
+	Located bool
+	// Written says that the resource was adopted, or that a write of it may have been applied.
+	Written bool
 	// KnownDifferences are the declared paths that Azure does not show as declared. Drift there may go unseen.
 	KnownDifferences []string
 	// NotApplied are those of them at which Azure accepted a PUT, and kept the old value.
@@ -137,7 +141,7 @@ type Live struct {
 	ID arm.ID
 	// Get returns its body. It costs no request, unless the type is one that is PUT without being read.
 	Get func(ctx context.Context) ([]byte, error)
-	// List calls an action such as listKeys. Pass the errors of both on, wrapped or as they are.
+	// List calls an action such as listKeys, or one that a readActions rule names. Pass the errors of both on, wrapped or as they are.
 	List func(ctx context.Context, action string) ([]byte, error)
 }
 

@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
@@ -56,9 +57,13 @@ func (s *exportSource) get(ctx context.Context) ([]byte, error) {
 }
 
 func (s *exportSource) list(ctx context.Context, action string) ([]byte, error) {
+	if !s.request.Rules().OnlyReads(action) {
+		return nil, Invalid("InvalidAction", fmt.Errorf("the action %.128q may change something: "+
+			"its name does not start with list, and the operator's rules for the type do not have it under readActions", action))
+	}
 	if err := s.admit(arm.Writes); err != nil {
 		return nil, err
 	}
-	reply, err := s.Client.List(ctx, s.ID, s.APIVersion, action)
+	reply, err := s.Client.Ask(ctx, s.ID, s.APIVersion, action)
 	return reply, engine.Scrub(err, s.request, s.body)
 }

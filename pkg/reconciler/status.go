@@ -71,12 +71,15 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 
 func (p *pass[T]) report() Report {
 	record := p.record()
-	report := Report{Generation: p.obj.GetGeneration(), ID: record.ID, NotApplied: record.NotApplied(), Paused: p.restraint.Paused}
+	report := Report{Generation: p.obj.GetGeneration(), NotApplied: record.NotApplied(), Paused: p.restraint.Paused}
 	if p.result.Live != nil || record.LastPut != nil {
 		report.LeftOut = &p.result.LeftOut
 	}
-	if !p.address.ID.IsZero() {
+	report.Located, report.Written = !p.address.ID.IsZero(), record.MayHaveWritten() || p.holder.hasFinalizer()
+	if report.Located {
 		report.ID = p.address.ID.String()
+	} else if report.Written {
+		report.ID = record.ID
 	}
 	if !p.opts.NoLearning {
 		report.Learned = record.Learned()

@@ -29,6 +29,8 @@ const (
 	PermanentError Kind = "permanentErrors"
 	// Recover answers a refused creation with a PUT that brings back a soft-deleted resource.
 	Recover Kind = "recover"
+	// ReadAction names a POST that changes nothing, although its name does not start with list.
+	ReadAction Kind = "readActions"
 )
 
 // terms are what a rule about the protocol says. Each kind sets its own.
@@ -71,6 +73,9 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 	}
 	for _, rule := range protocol.Recover {
 		add(Recover, describeRefusal(rule.Refusal)+" with "+string(rule.Send), rule.Line, &terms{refusal: rule.Refusal, send: rule.Send})
+	}
+	for _, action := range protocol.ReadActions {
+		add(ReadAction, action.Value, action.Line, nil)
 	}
 	return all
 }
@@ -171,4 +176,14 @@ func (s *Set) Recovery(code string) []byte {
 		}
 	}
 	return nil
+}
+
+// OnlyReads reports whether an action is known to change nothing: by ARM's convention for names that start with list, or by a rule.
+func (s *Set) OnlyReads(action string) bool {
+	for rule := range s.latestFirst(ReadAction) {
+		if strings.EqualFold(rule.Path, action) {
+			return true
+		}
+	}
+	return strings.EqualFold(action[:min(len(action), len("list"))], "list")
 }

@@ -85,6 +85,14 @@ func TestDemoRunsAUsersFiles(t *testing.T) {
 		"team-a/vault", "watched", "3 PUTs in all", "repaired by 1 PUT", "PUTs saved: ")
 }
 
+func TestDemoBringsTheSampleStackToRest(t *testing.T) {
+	out, err := demoCommand(t, "-f", sampleStack).CombinedOutput()
+	if err != nil {
+		t.Errorf("the demo failed: %v", err)
+	}
+	wantText(t, string(out), "19 PUTs in all", "0 PUTs", "repaired by 1 PUT")
+}
+
 func TestDemoFailsAndShowsWhatIsStuck(t *testing.T) {
 	cmd := demoCommand(t, "-f", "-")
 	cmd.Stdin = strings.NewReader(`

@@ -128,6 +128,9 @@ func (d *demo) start(ctx context.Context, manifests []manifest) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := computeNames(ctx, d.cluster, resources); err != nil {
+		return err
+	}
 	if d.plan, err = newPlan(resources, manifests); err != nil {
 		return err
 	}

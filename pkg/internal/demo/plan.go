@@ -30,6 +30,8 @@ type resource struct {
 	object v1alpha1.ARMResource // as last read
 	id     arm.ID
 	label  string
+	// computedName is what nameFrom gives, if the files alone say.
+	computedName string
 	// alwaysPut is set once the operator has said that the type is PUT on every sync.
 	alwaysPut bool
 }
@@ -109,7 +111,7 @@ func newPlan(resources []*resource, applied []manifest) (*plan, error) {
 	}
 	declared := map[string]bool{}
 	for _, r := range resources {
-		if err := cmp.Or(p.locate(r, byName, 0), checkReferences(r, resources, applied)); err != nil {
+		if err := cmp.Or(checkReferences(r, resources, applied), p.locate(r, byName, 0)); err != nil {
 			return nil, err
 		}
 		declared[r.id.Key()] = declared[r.id.Key()] || !r.watched()
@@ -166,36 +168,11 @@ func (p *plan) locate(r *resource, byName map[types.NamespacedName]*resource, de
 	if err != nil {
 		return r.Errorf("spec.parent.id: %w", err)
 	}
-	if r.id, err = arm.NewID(scope, r.object.Spec.Type, cmp.Or(r.object.Spec.Name, r.object.Name)); err != nil {
-		return r.Errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err)
+	if r.object.Spec.NameFrom != nil && r.computedName == "" {
+		return r.Errorf("spec.nameFrom: the demo needs each name before it starts, so the files must hold every input of this one")
 	}
-	return nil
-}
-
-// checkReferences refuses at once what the operator would wait for without end.
-func checkReferences(r *resource, resources []*resource, applied []manifest) error {
-	for i, from := range r.object.Spec.ValuesFrom {
-		var kind string
-		var name v1alpha1.ObjectName
-		switch {
-		case from.SecretKeyRef != nil:
-			kind, name = "Secret", from.SecretKeyRef.Name
-		case from.ConfigMapKeyRef != nil:
-			kind, name = "ConfigMap", from.ConfigMapKeyRef.Name
-		default:
-			kind, name = "ARMResource", from.ResourceRef.Name
-		}
-		given := slices.ContainsFunc(applied, func(m manifest) bool {
-			return m.GetKind() == kind && m.GetName() == string(name) && m.GetNamespace() == r.object.Namespace
-		})
-		exported := slices.ContainsFunc(resources, func(other *resource) bool {
-			return other.object.Namespace == r.object.Namespace && slices.ContainsFunc(other.object.Spec.Exports, func(e v1alpha1.Export) bool {
-				return kind == "Secret" && e.SecretName == name || kind == "ConfigMap" && e.ConfigMapName == name
-			})
-		})
-		if !given && !exported {
-			return r.Errorf("spec.valuesFrom[%d]: the files have no %s %q in namespace %q; add one, with any values", i, kind, name, r.object.Namespace)
-		}
+	if r.id, err = arm.NewID(scope, r.object.Spec.Type, cmp.Or(r.computedName, r.object.Spec.Name, r.object.Name)); err != nil {
+		return r.Errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err)
 	}
 	return nil
 }

@@ -16,15 +16,19 @@ import (
 
 // The reasons that the adapter gives to conditions.
 const (
-	reasonInvalidSpec      = "InvalidSpec"
-	reasonInvalidValue     = "InvalidValue"
-	reasonSecretRefused    = "SecretRefused"
-	reasonNoSubscription   = "NoSubscription"
-	reasonDependencyCycle  = "DependencyCycle"
-	reasonWaitingForParent = "WaitingForParent"
-	reasonWaitingForValue  = "WaitingForValue"
-	reasonWaitingForExport = "WaitingForExport"
-	reasonExportConflict   = "ExportConflict"
+	reasonInvalidSpec          = "InvalidSpec"
+	reasonInvalidValue         = "InvalidValue"
+	reasonInvalidExpression    = "InvalidExpression"
+	reasonIDChanged            = "IDChanged"
+	reasonSecretRefused        = "SecretRefused"
+	reasonNoSubscription       = "NoSubscription"
+	reasonDependencyCycle      = "DependencyCycle"
+	reasonWaitingForParent     = "WaitingForParent"
+	reasonWaitingForValue      = "WaitingForValue"
+	reasonWaitingForDependency = "WaitingForDependency"
+	reasonWaitingForDependent  = "WaitingForDependent"
+	reasonWaitingForExport     = "WaitingForExport"
+	reasonExportConflict       = "ExportConflict"
 
 	reasonNoCredential      = "NoCredential"
 	reasonInvalidCredential = "InvalidCredential"
@@ -46,6 +50,9 @@ type adapter struct {
 	tenants      *credentials // nil to use own for every object
 
 	others *others // nil unless the operator is one shard of several
+
+	// standIn is what a plan supplies for a value that it cannot know. An expression that reads it gives it.
+	standIn string
 
 	// wake asks for a sync. It does nothing until the controller has started.
 	wake func(types.NamespacedName)
@@ -69,11 +76,9 @@ func (*adapter) Conditions(obj *v1alpha1.ARMResource) *[]metav1.Condition {
 
 func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 	status := &obj.Status
+	reportAddress(status, report)
 	status.ObservedGeneration = report.Generation
 	status.KnownDifferences, status.NotApplied, status.Learned = report.KnownDifferences, report.NotApplied, report.Learned
-	if report.ID != "" {
-		status.ID = report.ID
-	}
 	if put := report.LastPut; put != nil {
 		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: put.Reason, Paths: put.Paths}
 	}

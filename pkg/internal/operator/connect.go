@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,9 @@ const (
 // Connect chooses the client for everything that is sent to Azure for obj.
 func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) (*arm.Client, error) {
 	if err := a.takeOver(obj); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(a.awaitDependents(ctx, obj), a.correctID(ctx, obj, id)); err != nil {
 		return nil, err
 	}
 	azure, secret, err := a.clientFor(ctx, obj, id)

@@ -53,17 +53,6 @@ func (ref dataRef) object(namespace string) client.Object {
 	return &corev1.ConfigMap{ObjectMeta: meta}
 }
 
-// inputOf returns the object and the key that from names. It is not ok for a resourceRef.
-func inputOf(from v1alpha1.ValueFrom) (ref dataRef, key string, ok bool) {
-	if source := from.SecretKeyRef; source != nil {
-		return dataRef{secretKind, string(source.Name)}, string(source.Key), true
-	}
-	if source := from.ConfigMapKeyRef; source != nil {
-		return dataRef{configMapKind, string(source.Name)}, string(source.Key), true
-	}
-	return dataRef{}, "", false
-}
-
 func targetOf(export v1alpha1.Export) dataRef {
 	if export.SecretName != "" {
 		return dataRef{secretKind, string(export.SecretName)}

@@ -29,24 +29,31 @@ func isReady(obj *v1alpha1.ARMResource) bool {
 	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == obj.Generation && !isDeleting(obj)
 }
 
-// dependenciesOf returns the names of the parent and of the sources of resourceRefs.
+// dependenciesOf returns the names of the ARMResources that obj may wait for.
 func dependenciesOf(obj *v1alpha1.ARMResource) []v1alpha1.ObjectName {
 	var names []v1alpha1.ObjectName
 	if parent := obj.Spec.Parent; parent != nil && parent.Name != "" {
 		names = append(names, parent.Name)
 	}
-	for _, from := range obj.Spec.ValuesFrom {
-		if from.ResourceRef != nil {
-			names = append(names, from.ResourceRef.Name)
+	for r := range referencesOf(&obj.Spec) {
+		if r.ResourceRef != nil {
+			names = append(names, r.ResourceRef.Name)
 		}
 	}
+	for _, on := range awaited(obj) {
+		names = append(names, on.Name)
+	}
 	return names
+}
+
+func siblingKey(obj *v1alpha1.ARMResource, name v1alpha1.ObjectName) client.ObjectKey {
+	return client.ObjectKey{Namespace: obj.Namespace, Name: string(name)}
 }
 
 // sibling returns an ARMResource in the namespace of obj, in any shard, or nil. The result is shared: read it only.
 func (a *adapter) sibling(ctx context.Context, obj *v1alpha1.ARMResource, name v1alpha1.ObjectName) (*v1alpha1.ARMResource, error) {
 	found := &v1alpha1.ARMResource{}
-	key := client.ObjectKey{Namespace: obj.Namespace, Name: string(name)}
+	key := siblingKey(obj, name)
 	if err := a.cache.Get(ctx, key, found, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) {
 		return a.others.get(ctx, a.api, key)
 	} else if err != nil {

@@ -14,7 +14,6 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/reconciler"
-	"github.com/putless/putless/pkg/rules"
 )
 
 func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Desired, error) {
@@ -22,8 +21,11 @@ func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconc
 	if err != nil {
 		return reconciler.Desired{}, reconciler.Invalid(reasonInvalidSpec, err)
 	}
-	if m := a.memoryOf(obj); m.generation != obj.Generation {
-		m.generation, m.inputs = obj.Generation, nil // the spec may name other keys now
+	if c := a.current(obj).compiled; c != nil && c.err != nil {
+		return desired, c.err
+	}
+	if err := a.awaitDependencies(ctx, obj); err != nil {
+		return desired, err
 	}
 	if len(obj.Spec.ValuesFrom) > 0 {
 		err = a.fill(ctx, obj, &desired)
@@ -53,7 +55,7 @@ func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err e
 		}
 	}
 	desired.Rules = ownRules(spec)
-	return desired, nil
+	return desired, checkExportMetadata(spec.Exports)
 }
 
 func (*adapter) Rules(obj *v1alpha1.ARMResource) []byte { return ownRules(&obj.Spec) }
@@ -73,36 +75,30 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	}
 	reads := sourceReads{}
 	for i, from := range obj.Spec.ValuesFrom {
-		field := fmt.Sprintf("spec.valuesFrom[%d]", i)
-		var value any
-		if ref, key, ok := inputOf(from); ok {
-			text, err := a.heldValue(ctx, obj, field, ref, key)
-			if err != nil {
-				return err
-			}
-			if value = text; ref.kind == secretKind {
-				desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
-			}
-		} else if value, err = a.resourceValue(ctx, obj, field+".resourceRef", from.ResourceRef, reads); err != nil {
+		value, secrets, err := a.valueFrom(ctx, obj, i, reads)
+		if err != nil {
 			return err
-		} else if text, ok := tellingSecret(from.ResourceRef.Path, value); ok {
-			desired.Secrets = append(desired.Secrets, reconciler.Secret{Path: string(from.Path), Value: text})
 		}
+		desired.Secrets = append(desired.Secrets, secrets...)
 		if body, err = set(body, from.Path, value); err != nil {
-			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("%s.path: %w", field, err))
+			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.valuesFrom[%d].path: %w", i, err))
 		}
 	}
 	desired.Body, err = jsonutil.Encode(body)
 	return err
 }
 
-// tellingSecret returns a value of another resource if its name there gives it away as a secret.
-func tellingSecret(path v1alpha1.Pointer, value any) (text string, ok bool) {
-	raw, _ := value.(json.RawMessage)
-	if json.Unmarshal(raw, &text) != nil {
-		return "", false
+// valueFrom returns the value of one entry of valuesFrom, and the secrets in it.
+func (a *adapter) valueFrom(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads) (any, []reconciler.Secret, error) {
+	from := &obj.Spec.ValuesFrom[index]
+	if from.Expression != "" {
+		return a.computeValue(ctx, obj, index, reads)
 	}
-	return text, new(rules.Set).Sensitive(string(path))
+	value, secret, err := a.resolve(ctx, obj, valueReference(index, from), reads)
+	if err != nil || !secret {
+		return value, nil, err
+	}
+	return value, []reconciler.Secret{{Path: string(from.Path), Value: textOf(value)}}, nil
 }
 
 func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref dataRef, key string) (string, error) {
@@ -143,8 +139,8 @@ func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, ref data
 		return input{}, err
 	}
 	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string][]byte{}}, dataOf(whole)
-	for _, from := range obj.Spec.ValuesFrom {
-		used, key, _ := inputOf(from)
+	for r := range referencesOf(&obj.Spec) {
+		used, key, _ := r.held()
 		if value, ok := data[key]; ok && used == ref {
 			in.data[key] = value
 		}

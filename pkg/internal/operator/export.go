@@ -6,20 +6,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
 // target is a Secret or ConfigMap with all that it should hold.
 type target struct {
 	dataRef
-	data    map[string][]byte
+	data map[string][]byte
+	v1alpha1.ExportMetadata
 	digest  [sha256.Size]byte
 	mark    string        // the value of exportMark
 	current client.Object // nil if it is as we left it; without a resourceVersion if it does not exist
@@ -30,7 +29,7 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 	if err := a.share(ctx, obj, live); err != nil {
 		return err
 	}
-	targets, err := collect(ctx, obj.Spec.Exports, live)
+	targets, err := a.collect(ctx, obj, live)
 	if err != nil {
 		return err
 	}
@@ -49,72 +48,29 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 }
 
 // collect reads the value of each export, and groups them by target in the order of the spec.
-func collect(ctx context.Context, exports []v1alpha1.Export, live reconciler.Live) ([]*target, error) {
+func (a *adapter) collect(ctx context.Context, obj *v1alpha1.ARMResource, live reconciler.Live) ([]*target, error) {
 	var targets []*target
 	replies := replies{live: live, byAction: map[string]any{}}
-	for i, export := range exports {
-		value, err := replies.value(ctx, export)
+	for i, export := range obj.Spec.Exports {
+		value, err := a.exportValue(ctx, obj, i, &replies)
 		if err != nil {
-			return nil, fmt.Errorf("spec.exports[%d]: %w", i, err)
+			return nil, err
 		}
 		at := slices.IndexFunc(targets, func(t *target) bool { return t.dataRef == targetOf(export) })
 		if at < 0 {
 			at, targets = len(targets), append(targets, &target{dataRef: targetOf(export), data: map[string][]byte{}})
 		}
 		targets[at].data[string(export.Key)] = value
+		targets[at].addMetadata(export.Metadata)
 	}
 	for _, t := range targets {
 		sorted, err := json.Marshal(t.data)
 		if err != nil {
 			return nil, err
 		}
-		t.digest = sha256.Sum256(sorted)
+		t.digest = sha256.Sum256(append(sorted, t.metadataText()...))
 	}
 	return targets, nil
-}
-
-// replies holds what Azure said during one sync, so that each action is sent once. The GET has the action "".
-type replies struct {
-	live     reconciler.Live
-	byAction map[string]any
-}
-
-func (r replies) value(ctx context.Context, export v1alpha1.Export) ([]byte, error) {
-	source := "the resource"
-	if export.Action != "" {
-		source = "the reply to " + export.Action
-	}
-	document, err := r.document(ctx, export.Action)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", source, err)
-	}
-	value := lookup(document, export.Path)
-	if text, ok := value.(string); ok {
-		return []byte(text), nil
-	}
-	text, err := jsonutil.Encode(value)
-	if slices.Contains([]string{"null", "[]", "{}"}, string(text)) {
-		return nil, reconciler.Waiting(reasonWaitingForExport, fmt.Errorf("%s has no value at %s yet", source, export.Path))
-	}
-	return text, err
-}
-
-func (r replies) document(ctx context.Context, action string) (document any, err error) {
-	key := strings.ToLower(action)
-	if document, ok := r.byAction[key]; ok {
-		return document, nil
-	}
-	var body []byte
-	if action == "" {
-		body, err = r.live.Get(ctx)
-	} else {
-		body, err = r.live.List(ctx, action)
-	}
-	if err != nil {
-		return nil, err
-	}
-	r.byAction[key], err = decodeReply(body)
-	return r.byAction[key], err
 }
 
 // inspect reads t from the API server unless both it and its data are as we left them.
@@ -153,6 +109,9 @@ func (a *adapter) write(ctx context.Context, obj *v1alpha1.ARMResource, t *targe
 func (a *adapter) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
 	unchanged := !t.own(obj) && t.isUpToDate()
 	setData(t.current, t.data)
+	if relabelled := t.setMetadata(); relabelled {
+		unchanged = false
+	}
 	switch {
 	case t.current.GetResourceVersion() == "":
 		return a.api.Create(ctx, t.current)

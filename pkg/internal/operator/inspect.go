@@ -93,12 +93,15 @@ func (a *adapter) declare(ctx context.Context, obj *v1alpha1.ARMResource, held *
 	secrets := map[string]string{}
 	desired, err := a.Desire(ctx, obj)
 	if apierrors.IsForbidden(err) {
-		obj.Spec.ValuesFrom = slices.DeleteFunc(obj.Spec.ValuesFrom, func(from v1alpha1.ValueFrom) bool {
-			if from.SecretKeyRef != nil {
+		var readable []v1alpha1.ValueFrom
+		for i, from := range obj.Spec.ValuesFrom {
+			if slices.ContainsFunc(referencesBehind(&obj.Spec, i), func(r reference) bool { return r.SecretKeyRef != nil }) {
 				secrets[string(from.Path)] = ""
+			} else {
+				readable = append(readable, from)
 			}
-			return from.SecretKeyRef != nil
-		})
+		}
+		obj.Spec.ValuesFrom = readable
 		held.Key, held.Blind = nil, cmp.Or(held.Blind, "You may not read the Secrets in spec.valuesFrom")
 		desired, err = a.Desire(ctx, obj)
 	}

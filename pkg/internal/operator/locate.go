@@ -19,6 +19,9 @@ func (a *adapter) Locate(ctx context.Context, obj *v1alpha1.ARMResource) (reconc
 		return reconciler.Address{APIVersion: obj.Spec.APIVersion}, err
 	}
 	id, err := a.locate(ctx, obj)
+	if c := a.current(obj).compiled; c != nil && err == nil {
+		c.locate(id)
+	}
 	return reconciler.Address{ID: id, APIVersion: obj.Spec.APIVersion}, err
 }
 
@@ -30,15 +33,42 @@ func (a *adapter) locate(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID
 	if err != nil {
 		return arm.ID{}, err
 	}
-	return idUnder(parent, obj)
+	name, err := a.nameOf(ctx, obj, parent)
+	if err != nil {
+		return arm.ID{}, err
+	}
+	id, err := idUnder(parent, obj, name)
+	if err != nil {
+		return arm.ID{}, err
+	}
+	return id, checkUnmoved(obj, id)
 }
 
-func idUnder(parent arm.ID, obj *v1alpha1.ARMResource) (arm.ID, error) {
-	id, err := arm.NewID(parent, obj.Spec.Type, cmp.Or(obj.Spec.Name, obj.Name))
-	if err != nil {
-		return arm.ID{}, reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err))
+func (a *adapter) nameOf(ctx context.Context, obj *v1alpha1.ARMResource, parent arm.ID) (string, error) {
+	if obj.Spec.NameFrom == nil {
+		return cmp.Or(obj.Spec.Name, obj.Name), nil
 	}
-	return id, nil
+	c := a.current(obj).compiled
+	program := c.programs[obj.Spec.NameFrom.Expression]
+	if program == nil {
+		return "", c.err
+	}
+	args, err := a.argumentsFor(ctx, obj, program, sourceReads{})
+	if err != nil {
+		return "", err
+	}
+	return computeName(program, parent, args)
+}
+
+func idUnder(parent arm.ID, obj *v1alpha1.ARMResource, name string) (arm.ID, error) {
+	id, err := arm.NewID(parent, obj.Spec.Type, name)
+	if err == nil {
+		return id, nil
+	}
+	if _, withAnyName := arm.NewID(parent, obj.Spec.Type, "name"); obj.Spec.NameFrom != nil && withAnyName == nil {
+		return arm.ID{}, invalidExpression(nameField, fmt.Errorf("gives no valid name: %w", err))
+	}
+	return arm.ID{}, reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.type, spec.name and spec.parent make no ARM ID: %w", err))
 }
 
 func (a *adapter) parentID(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
@@ -91,7 +121,7 @@ func (a *adapter) namedParentID(ctx context.Context, obj *v1alpha1.ARMResource) 
 		return arm.ID{}, a.waitFor(ctx, obj, on, parent)
 	}
 	// A child that has its ID goes on syncing while its parent is updated.
-	if isDeleting(obj) || !isDeleting(parent) && (isReady(parent) || obj.Status.ID != "") {
+	if isDeleting(obj) || !isDeleting(parent) && (isReady(parent) || isPlacedUnder(obj, parent)) {
 		return arm.ParseID(parent.Status.ID)
 	}
 	return arm.ID{}, a.waitFor(ctx, obj, on, parent)

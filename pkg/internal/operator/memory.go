@@ -20,6 +20,7 @@ type memory struct {
 	// Only the object's own sync uses these.
 	generation int64
 	inputs     map[dataRef]input
+	compiled   *compiled // nil if there is no expression
 	arrived    time.Time // in this shard
 	takenOver  bool
 
@@ -30,7 +31,7 @@ type memory struct {
 	shared   map[v1alpha1.Pointer][]byte // JSON that others refer to; nil where Azure has none
 }
 
-// input holds those keys of a Secret or ConfigMap that valuesFrom names.
+// input holds those keys of a Secret or ConfigMap that the spec names.
 type input struct {
 	resourceVersion string
 	data            map[string][]byte

@@ -56,6 +56,9 @@ func (o *others) toStub(cached any) (any, error) {
 		stub.ObjectMeta = obj.ObjectMeta
 		stub.ManagedFields, stub.Annotations = nil, goal.Relevant(obj.Annotations)
 		stub.Spec = v1alpha1.ARMResourceSpec{Type: obj.Spec.Type, Name: obj.Spec.Name, Parent: obj.Spec.Parent}
+		if obj.Spec.NameFrom != nil {
+			stub.Spec.NameFrom, stub.Spec.Inputs = obj.Spec.NameFrom, obj.Spec.Inputs
+		}
 		stub.Status.ID, stub.Status.Conditions = obj.Status.ID, obj.Status.Conditions
 	}
 	return stub, nil
@@ -98,6 +101,7 @@ func (a *adapter) onChangeElsewhere() source.Source {
 			a.tenants.release(client.ObjectKeyFromObject(stub))
 			a.enqueue(ctx, q, stub.GetNamespace(), byParent, stub.GetName(), isReady)
 			a.enqueue(ctx, q, stub.GetNamespace(), bySource, stub.GetName(), nil)
+			a.enqueue(ctx, q, stub.GetNamespace(), byDependency, stub.GetName(), hasFinalizer)
 		}
 	}
 	return source.Kind[client.Object](a.others.stubs, &v1alpha1.ARMResource{}, handler.Funcs{

@@ -187,10 +187,10 @@ func (p *planner) subjects(ctx context.Context) (map[client.ObjectKey]bool, erro
 	for known := -1; known < len(subjects); {
 		known = len(subjects)
 		for name, obj := range p.resources {
-			reached := slices.ContainsFunc(obj.Spec.ValuesFrom, func(from v1alpha1.ValueFrom) bool {
-				ref, _, held := inputOf(from)
+			reached := slices.ContainsFunc(slices.Collect(referencesOf(&obj.Spec)), func(from reference) bool {
+				ref, _, held := from.held()
 				return held && p.files.data[dataKey{obj.Namespace, ref}] != nil || subjects[p.sourceOf(obj, from)]
-			})
+			}) || slices.ContainsFunc(awaited(obj), func(on v1alpha1.Dependency) bool { return subjects[siblingKey(obj, on.Name)] })
 			if p.files.resources[name] != nil || !isDeleting(obj) && (reached || steered[obj.Namespace] || p.predecessors[name] != nil) {
 				subjects[name] = true
 			}
@@ -200,19 +200,19 @@ func (p *planner) subjects(ctx context.Context) (map[client.ObjectKey]bool, erro
 }
 
 // sourceOf names the ARMResource that a value comes from, by a resourceRef or an export, if there is one.
-func (p *planner) sourceOf(obj *v1alpha1.ARMResource, from v1alpha1.ValueFrom) client.ObjectKey {
-	if ref, _, held := inputOf(from); held {
+func (p *planner) sourceOf(obj *v1alpha1.ARMResource, from reference) client.ObjectKey {
+	if ref, _, held := from.held(); held {
 		return p.exporters[dataKey{obj.Namespace, ref}]
 	}
-	return client.ObjectKey{Namespace: obj.Namespace, Name: string(from.ResourceRef.Name)}
+	return siblingKey(obj, from.ResourceRef.Name)
 }
 
 // nextRound returns the objects that depend on none of the others.
 func (p *planner) nextRound(left map[client.ObjectKey]bool) (round []client.ObjectKey) {
 	for name := range left {
 		obj := p.resources[name]
-		underParent := obj.Spec.Parent != nil && left[client.ObjectKey{Namespace: obj.Namespace, Name: string(obj.Spec.Parent.Name)}]
-		if !underParent && !slices.ContainsFunc(obj.Spec.ValuesFrom, func(from v1alpha1.ValueFrom) bool { return left[p.sourceOf(obj, from)] }) {
+		waits := slices.ContainsFunc(dependenciesOf(obj), func(other v1alpha1.ObjectName) bool { return left[siblingKey(obj, other)] })
+		if !waits && !slices.ContainsFunc(slices.Collect(referencesOf(&obj.Spec)), func(from reference) bool { return left[p.sourceOf(obj, from)] }) {
 			round = append(round, name)
 		}
 	}

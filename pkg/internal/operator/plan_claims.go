@@ -49,8 +49,11 @@ func wasDuplicate(obj *v1alpha1.ARMResource) bool {
 func (p *planner) settleClaims(ctx context.Context, prunes func(*v1alpha1.ARMResource) bool) (entries []planreport.Entry, err error) {
 	byResource := map[string][]*claimant{}
 	for name, obj := range p.resources {
-		id, _ := p.adapterFor(obj, nil).identify(ctx, obj, maxAncestors) // An object that names no resource stalls later.
-		resource := cmp.Or(strings.ToLower(p.recordOf(obj).ID), id.Key(), name.String())
+		id, _ := p.adapterFor(obj, nil).identify(ctx, obj, new(maxVisits)) // An object that names no resource stalls later.
+		resource := cmp.Or(id.Key(), name.String())
+		if record := p.recordOf(obj); record.MayHaveWritten() && record.ID != "" {
+			resource = strings.ToLower(record.ID)
+		}
 		byResource[resource] = append(byResource[resource], &claimant{ARMResource: obj, pruned: prunes(obj)})
 	}
 	deleted := map[string]int{} // the index of the entry, by resource

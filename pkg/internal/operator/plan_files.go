@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -109,16 +110,36 @@ func checkShape(obj *v1alpha1.ARMResource) error {
 		return errors.New("spec.type and spec.apiVersion are required")
 	case parent != nil && (parent.ID == "") == (parent.Name == ""):
 		return errors.New("spec.parent: set exactly one of id and name")
+	case obj.Spec.NameFrom != nil && (obj.Spec.Name != "" || obj.Spec.NameFrom.Expression == ""):
+		return errors.New("spec.nameFrom needs an expression, and takes the place of spec.name")
+	}
+	for i, in := range obj.Spec.Inputs {
+		if first, _ := inputNamed(&obj.Spec, in.Name); in.Name == "" || first.index != i {
+			return fmt.Errorf("spec.inputs[%d] needs a name of its own", i)
+		}
+		if !exactlyOne(in.SecretKeyRef != nil, in.ConfigMapKeyRef != nil, in.ResourceRef != nil) {
+			return fmt.Errorf("spec.inputs[%d]: set exactly one of secretKeyRef, configMapKeyRef and resourceRef", i)
+		}
+	}
+	for i, export := range obj.Spec.Exports {
+		if !exactlyOne(export.Path != "", export.Expression != "") {
+			return fmt.Errorf("spec.exports[%d]: set exactly one of path and expression", i)
+		}
 	}
 	for i, from := range obj.Spec.ValuesFrom {
-		if _, _, held := inputOf(from); held == (from.ResourceRef != nil) || from.SecretKeyRef != nil && from.ConfigMapKeyRef != nil {
-			return fmt.Errorf("spec.valuesFrom[%d]: set exactly one of secretKeyRef, configMapKeyRef and resourceRef", i)
+		if !exactlyOne(from.SecretKeyRef != nil, from.ConfigMapKeyRef != nil, from.ResourceRef != nil, from.Expression != "") {
+			return fmt.Errorf("spec.valuesFrom[%d]: set exactly one of secretKeyRef, configMapKeyRef, resourceRef and expression", i)
 		}
 		if !strings.HasPrefix(string(from.Path), "/") {
 			return fmt.Errorf("spec.valuesFrom[%d].path must be a JSON Pointer, such as /tags/owner", i)
 		}
 	}
 	return nil
+}
+
+func exactlyOne(set ...bool) bool {
+	first := slices.Index(set, true)
+	return first >= 0 && !slices.Contains(set[first+1:], true)
 }
 
 func (f *planFiles) addData(m manifestfile.Manifest, name dataKey) error {

@@ -21,6 +21,7 @@ import (
 	"github.com/putless/putless/pkg/internal/inspect/planreport"
 	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // throttledAttempts lets a plan outlast a 429, since other clients share its quota.
@@ -67,7 +68,7 @@ func (p *planner) adapterFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[
 	known, _ := arm.ParseID(obj.Status.ID)
 	subscription, _ := subscriptionScope(cmp.Or(known.Subscription(), p.cfg.SubscriptionID)) // Both have been parsed before.
 	view := overlayView{p.overlay, pending}
-	return &adapter{cache: view, api: view, namespace: p.cfg.Namespace, own: p.azure, subscription: subscription}
+	return &adapter{cache: view, api: view, namespace: p.cfg.Namespace, own: p.azure, subscription: subscription, standIn: planreport.Pending}
 }
 
 // permissions returns all that says what may be written for an object.
@@ -98,7 +99,11 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 		return nil, err
 	}
 	held, err := p.hold(ctx, a, obj)
-	if o.ID = cmp.Or(held.ID.String(), o.ID); err != nil {
+	if o.ID = cmp.Or(held.ID.String(), o.ID); errors.Is(err, errNameUnknown) {
+		o.Action = planreport.Unknown
+		o.Notef("The name is made of a value that is not known before the apply.")
+		return o, nil
+	} else if err != nil {
 		return o, stall(&o.Entry, err)
 	}
 
@@ -113,21 +118,35 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 		return nil, err
 	}
 	o.desired, o.observed = comparison.Desired, comparison.Observed
-	if err := o.Conclude(comparison, held.Watched, earlierRequest(cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
+	if err := o.Conclude(comparison, held.Watched, a.earlierRequest(ctx, cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
 		return nil, err
 	}
 	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraint.Paused {
 		o.Action, o.Reason = planreport.Unknown, ""
 	}
+	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
 	return o, nil
+}
+
+// noteRefusedActions leaves a write in the plan, since the operator comes to the exports only after it.
+func (o *outcome) noteRefusedActions(exports []v1alpha1.Export, set *rules.Set) {
+	for i, export := range exports {
+		if export.Action == "" || set.OnlyReads(export.Action) {
+			continue
+		}
+		o.Notef("spec.exports[%d]: no rule says that the action %q only reads, so the object will stall.", i, export.Action)
+		if o.Action == planreport.Unchanged {
+			o.Action, o.Reason = planreport.Stall, ""
+		}
+	}
 }
 
 // hold takes the steps of a sync that come before the GET.
 func (p *planner) hold(ctx context.Context, a *adapter, obj *v1alpha1.ARMResource) (held diffreport.Held, err error) {
 	name := client.ObjectKeyFromObject(obj)
 	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0}
-	if live := p.live[name]; live != nil && (live.Spec.Type != obj.Spec.Type || live.Spec.Name != obj.Spec.Name || !reflect.DeepEqual(live.Spec.Parent, obj.Spec.Parent)) {
-		return held, errors.New("the API server refuses a change of spec.type, spec.name or spec.parent: create another ARMResource")
+	if live := p.live[name]; live != nil && !live.Status.Correctable && !sameAddress(&live.Spec, &obj.Spec) {
+		return held, errors.New("the API server refuses a change of spec.type, spec.name or spec.parent once the resource may have been written: create another ARMResource")
 	}
 	if isDeleting(obj) {
 		return held, errors.New("the object is being deleted, and an apply does not stop that")
@@ -150,6 +169,10 @@ func (p *planner) hold(ctx context.Context, a *adapter, obj *v1alpha1.ARMResourc
 	return held, nil
 }
 
+func sameAddress(a, b *v1alpha1.ARMResourceSpec) bool {
+	return a.Type == b.Type && a.Name == b.Name && reflect.DeepEqual(a.Parent, b.Parent)
+}
+
 // paced runs a read once the quota allows it, and again if it is throttled.
 func (p *planner) paced(ctx context.Context, id arm.ID, read func() error) (err error) {
 	for range throttledAttempts {
@@ -170,15 +193,16 @@ func (p *planner) paced(ctx context.Context, id arm.ID, read func() error) (err 
 
 // earlierRequest returns the body that the live object declares, as a JSON tree, or nil. Its valuesFrom count as unchanged,
 // since their old values are not kept. The places of its secrets join the comparison's: Azure may still show them there.
-func earlierRequest(live *v1alpha1.ARMResource, c *diffreport.Comparison) any {
+func (a *adapter) earlierRequest(ctx context.Context, live *v1alpha1.ARMResource, c *diffreport.Comparison) any {
 	if live == nil {
 		return nil
 	}
 	before, _ := declared(&live.Spec) // The body is set even with an error.
 	body, _ := jsonutil.Decode(before.Body)
 	after, _ := jsonutil.Decode(c.Desired)
-	for _, from := range live.Spec.ValuesFrom {
-		if _, known := c.Secrets[string(from.Path)]; from.SecretKeyRef != nil && !known {
+	for i, from := range live.Spec.ValuesFrom {
+		secret, _ := a.fillsSecret(ctx, live, i, visited{}) // A plan has all ARMResources at hand.
+		if _, known := c.Secrets[string(from.Path)]; secret && !known {
 			c.Secrets[string(from.Path)] = ""
 		}
 		value := lookup(after, from.Path)

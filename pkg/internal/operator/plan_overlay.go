@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -158,6 +159,9 @@ func applied(live, declared *v1alpha1.ARMResource) *v1alpha1.ARMResource {
 	obj := &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{Namespace: declared.Namespace, Name: declared.Name, CreationTimestamp: afterAll}}
 	if live != nil {
 		obj = live.DeepCopy()
+		if !isBound(live) && (!sameAddress(&live.Spec, &declared.Spec) || !reflect.DeepEqual(live.Spec.NameFrom, declared.Spec.NameFrom)) {
+			obj.Status.ID = ""
+		}
 	}
 	obj.Spec, obj.Annotations = declared.Spec, appliedAnnotations(&obj.ObjectMeta, declared.Annotations)
 	return obj

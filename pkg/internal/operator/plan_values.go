@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,20 +20,25 @@ import (
 // supplyValues does for the adapter what the syncs of an object's sources would do: it shares their values, and adds
 // their exports to pending. It returns the paths in the body whose values cannot be known before those syncs.
 func (p *planner) supplyValues(ctx context.Context, a *adapter, obj *v1alpha1.ARMResource, pending map[dataKey]map[string][]byte) (unknown []string, err error) {
-	for _, from := range obj.Spec.ValuesFrom {
+	unsure := map[reference]bool{}
+	for from := range referencesOf(&obj.Spec) {
 		source := p.resources[p.sourceOf(obj, from)]
 		if source == nil || source.Status.ID == "" {
 			continue
 		}
 		var known bool
-		if ref, key, held := inputOf(from); held {
+		if ref, key, held := from.held(); held {
 			known, err = p.supplyExport(ctx, source, dataKey{obj.Namespace, ref}, key, pending)
 		} else {
 			known, err = p.supplyReference(ctx, a.memoryOf(source), source, from.ResourceRef.Path)
 		}
 		if err != nil {
 			return nil, err
-		} else if !known {
+		}
+		unsure[from] = !known
+	}
+	for i, from := range obj.Spec.ValuesFrom {
+		if slices.ContainsFunc(referencesBehind(&obj.Spec, i), func(r reference) bool { return unsure[r] }) {
 			unknown = append(unknown, string(from.Path))
 		}
 	}

@@ -155,8 +155,8 @@ func (a *adapter) wantedFrom(ctx context.Context, source *v1alpha1.ARMResource) 
 	referrers, err := a.indexed(ctx, source.Namespace, bySource, source.Name)
 	wanted := map[v1alpha1.Pointer][]client.ObjectKey{}
 	for i := range referrers {
-		for _, from := range referrers[i].Spec.ValuesFrom {
-			if ref := from.ResourceRef; ref != nil && string(ref.Name) == source.Name && ref.Path != idPath {
+		for r := range referencesOf(&referrers[i].Spec) {
+			if ref := r.ResourceRef; ref != nil && string(ref.Name) == source.Name && ref.Path != idPath {
 				wanted[ref.Path] = append(wanted[ref.Path], client.ObjectKeyFromObject(&referrers[i]))
 			}
 		}

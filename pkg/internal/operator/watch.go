@@ -21,17 +21,18 @@ import (
 
 // Field indexes of ARMResources, and byOwner of Secrets and ConfigMaps.
 const (
-	byParent = "parent"
-	bySource = "source"
-	byInput  = "input"
-	byTarget = "target"
-	byOwner  = "owner"
+	byParent     = "parent"
+	bySource     = "source"
+	byDependency = "dependency"
+	byInput      = "input"
+	byTarget     = "target"
+	byOwner      = "owner"
 )
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
-	for _, index := range []string{byParent, bySource, byInput, byTarget} {
+	for _, index := range []string{byParent, bySource, byDependency, byInput, byTarget} {
 		keys := func(obj client.Object) []string { return indexKeys(obj.(*v1alpha1.ARMResource))[index] }
 		if err := indexer.IndexField(ctx, &v1alpha1.ARMResource{}, index, keys); err != nil {
 			return fmt.Errorf("indexing ARMResources: %w", err)
@@ -53,8 +54,11 @@ func indexKeys(obj *v1alpha1.ARMResource) map[string][]string {
 	if spec.Parent != nil && spec.Parent.Name != "" {
 		keys[byParent] = []string{string(spec.Parent.Name)}
 	}
-	for _, from := range spec.ValuesFrom {
-		if ref, _, ok := inputOf(from); ok {
+	for _, on := range spec.DependsOn {
+		keys[byDependency] = append(keys[byDependency], string(on.Name))
+	}
+	for from := range referencesOf(spec) {
+		if ref, _, ok := from.held(); ok {
 			keys[byInput] = append(keys[byInput], ref.indexKey())
 		} else if from.ResourceRef != nil {
 			keys[bySource] = append(keys[bySource], string(from.ResourceRef.Name))
@@ -105,6 +109,7 @@ func (a *adapter) watch(b *builder.Builder) {
 		return nil
 	}))
 	b.Watches(&v1alpha1.ARMResource{}, a.onReady())
+	b.Watches(&v1alpha1.ARMResource{}, a.onReleased())
 	if a.others != nil {
 		b.WatchesRawSource(a.onChangeElsewhere())
 	}
@@ -113,11 +118,12 @@ func (a *adapter) watch(b *builder.Builder) {
 	}
 }
 
-// onReady wakes the children and the referrers of an object that turns Ready.
+// onReady wakes the children, the referrers and the dependents of an object that turns Ready.
 func (a *adapter) onReady() handler.Funcs {
 	turnedReady := func(ctx context.Context, obj client.Object, q queue) {
 		a.enqueue(ctx, q, obj.GetNamespace(), byParent, obj.GetName(), nil)
 		a.enqueue(ctx, q, obj.GetNamespace(), bySource, obj.GetName(), nil)
+		a.enqueue(ctx, q, obj.GetNamespace(), byDependency, obj.GetName(), hasFinalizer)
 	}
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {

@@ -68,6 +68,7 @@ var bad = map[string]string{
 	"type: A.b/c\nabsentOn: {status: 429}":                            "line 2: status must be 204",
 	"type: A.b/c\nabsentOn: {code: Gone}":                             "line 2: absentOn needs a status",
 	"type: A.b/c\nabsentOn: {status: 204, code: Gone}":                "line 2: a 204 has no body",
+	"type: A.b/c\nreadActions: [a/b]":                                 "line 2: an action is one word",
 	"type: A.b/c\npermanentErrors: {code: Taken}":                     "line 2: permanentErrors needs a code and a cure",
 	"type: A.b/c\nrecover: {code: Taken, send: {}}":                   "line 2: recover needs a code",
 	"ignore: [/a]":  "line 1: type is missing",
@@ -138,6 +139,7 @@ func TestProblemsNameFileLineAndCause(t *testing.T) {
 	}
 	beyondTheSchema := map[string]string{
 		"type: A.b/c\npreserve: {path: /a/b, when: {path: /c/*/on}}": "line 2: when path",
+		"type: A.b/c\nreadActions: [regenerateKey]":                  "line 2: readActions is for actions that change nothing",
 		"type: A.b/c\nignore: [/a]\nignore: [/b]":                    `line 3: key "ignore" appears twice`,
 		"ignore: [/a]\ntype: *":                                      "line 2: put text that starts with * in quotes",
 		"type: A.b/c\n\napiVersion: *-preview":                       "line 3: *-preview names no anchor",

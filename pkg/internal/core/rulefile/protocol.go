@@ -20,6 +20,8 @@ type Protocol struct {
 	AbsentOn        []Absence        `yaml:"absentOn,omitempty"`
 	PermanentErrors []PermanentError `yaml:"permanentErrors,omitempty"`
 	Recover         []Recovery       `yaml:"recover,omitempty"`
+	// ReadActions are set in an entry only, so Join leaves them out.
+	ReadActions []Text `yaml:"-"`
 }
 
 // Delete is what a DELETE carries.
@@ -80,6 +82,7 @@ func (p *parser) withProtocol(protocol *Protocol, known fields) fields {
 		"absentOn":        each(&protocol.AbsentOn, p.absence),
 		"permanentErrors": each(&protocol.PermanentErrors, p.permanentError),
 		"recover":         each(&protocol.Recover, p.recovery),
+		"readActions":     each(&protocol.ReadActions, p.readAction),
 	})
 	return known
 }

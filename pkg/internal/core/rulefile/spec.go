@@ -62,6 +62,7 @@ func ParseSpec(name string, data []byte) (Spec, Problems) {
 func (p *parser) ownRules(node *yaml.Node, spec *Spec) {
 	known := p.specFields(spec)
 	known["adr"] = p.adr(&spec.ADR)
+	known["readActions"] = p.refuseReadActions
 	p.mapping(node, known)
 }
 

@@ -71,21 +71,20 @@ func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids 
 	}
 
 	// Children go first: a parent's body depends on which of them have objects of their own.
-	objects := map[string]v1alpha1.ARMResource{}
+	objects := map[string]*v1alpha1.ARMResource{}
 	imported := func(id string) bool { _, ok := objects[strings.ToLower(id)]; return ok }
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(im.found))) {
 		if object, err := im.declare(im.found[key], imported); err != nil {
 			im.fail(im.found[key].id.String(), err)
 		} else {
-			objects[key] = object
+			objects[key] = &object
 		}
 	}
+	if err := link(objects); err != nil {
+		return Result{}, err
+	}
 	for _, key := range slices.Sorted(maps.Keys(objects)) {
-		object := objects[key]
-		if parent, ok := objects[strings.ToLower(object.Spec.Parent.ID)]; ok {
-			object.Spec.Parent = &v1alpha1.Parent{Name: v1alpha1.ObjectName(parent.Name)}
-		}
-		im.Objects = append(im.Objects, object)
+		im.Objects = append(im.Objects, *objects[key])
 	}
 	slices.Sort(im.Secrets)
 	return im.Result, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -61,12 +60,8 @@ func (im *importer) declare(r resource, imported func(id string) bool) (v1alpha1
 
 // parentOf finds the scope under which the operator would build this very ID.
 func parentOf(id arm.ID) (arm.ID, error) {
-	for prefix := id.String(); prefix != "/"; {
-		prefix = path.Dir(prefix)
-		parent, _ := arm.ParseID(prefix) // What is no ID stands for the tenant, and fails below unless that is right.
-		if built, err := arm.NewID(parent, id.Type(), id.Name()); err == nil && built.Key() == id.Key() {
-			return parent, nil
-		}
+	if built, err := arm.NewID(id.Parent(), id.Type(), id.Name()); err == nil && built.Key() == id.Key() {
+		return id.Parent(), nil
 	}
 	return arm.ID{}, fmt.Errorf("an ARMResource cannot declare a %s", id.Type())
 }

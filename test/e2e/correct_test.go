@@ -1,0 +1,125 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/testenv"
+)
+
+func (s *scene) awaitCorrectable(name string, want bool) {
+	s.t.Helper()
+	s.Await(func() (string, bool) {
+		obj := s.Get(name)
+		return fmt.Sprintf("correctable should be %t in %+v", want, obj.Status), obj.Status.Correctable == want && obj.Status.ObservedGeneration == obj.Generation
+	})
+}
+
+func (s *scene) wantFixedAddress(name string) {
+	s.t.Helper()
+	for _, spec := range []string{`{"type": "A.B/c"}`, `{"name": "other"}`, `{"parent": null}`} {
+		err := s.Client.Patch(s.t.Context(), s.Get(name), client.RawPatch(types.MergePatchType, []byte(`{"spec": `+spec+`}`)))
+		if err == nil || !strings.Contains(err.Error(), "immutable") {
+			s.t.Errorf("the edit %s gave %v", spec, err)
+		}
+	}
+}
+
+// wantDeletionOfOnly deletes the object, which must send one DELETE, and to this resource.
+func (s *scene) wantDeletionOfOnly(name, id string) {
+	s.t.Helper()
+	s.Delete(name)
+	s.AwaitEmpty()
+	if all, own := s.Azure.Counts().Deletes, s.Azure.CountsFor(id).Deletes; all != 1 || own != 1 || s.Azure.Exists(id) {
+		s.t.Errorf("Azure had %d DELETEs, %d of them of %s, and holds %q", all, own, id, s.Azure.IDs())
+	}
+}
+
+func TestAMistypedAddressCanBeCorrectedUntilItIsWritten(t *testing.T) {
+	const parent = "parent: {id: " + testenv.Group + "}"
+	for name, c := range map[string]struct{ right, wrong, reason, edit string }{
+		"type":           {"routeTables", "routeTabels", "InvalidResourceType", "type: Microsoft.Network/routeTables"},
+		"type of no ID":  {"routeTables", "routeTables/routes", "InvalidSpec", "type: Microsoft.Network/routeTables"},
+		"parent's ID":    {"/rg}", "/gr}", "ResourceGroupNotFound", parent},
+		"parent's name":  {parent, "parent: {name: nobody}", "WaitingForParent", "parent: {name: null, id: " + testenv.Group + "}"},
+		"another's name": {"type:", "name: theirs\ntype:", "Rejected", "name: null"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const theirs = providers + "Network/routeTables/theirs"
+			s := newScene(t)
+			s.must(s.Azure.Put(theirs, `{"location": "westus2"}`))
+			s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: theirs, Count: armtest.Forever, Status: http.StatusBadRequest, Code: "Rejected"})
+			s.Azure.Inject(armtest.Fault{ID: providers + "Network/routeTabels/*", Count: armtest.Forever, Status: http.StatusNotFound, Code: "InvalidResourceType"})
+			s.Start()
+			s.Create("routes", strings.Replace(routes, c.right, c.wrong, 1))
+			s.Await(func() (string, bool) {
+				v := version{ARMResource: *s.Get("routes")}
+				return fmt.Sprintf("the status is %+v", v.Status), v.ready().Reason == c.reason && v.Status.Correctable
+			})
+
+			s.Patch("routes", "spec: {"+c.edit+"}")
+			s.ExpectRest("routes", 1)
+			if id := s.Get("routes").Status.ID; id != routesID {
+				t.Errorf("status.id is %s", id)
+			}
+			s.wantFixedAddress("routes")
+			s.wantDeletionOfOnly("routes", routesID)
+		})
+	}
+}
+
+func TestAPutOfUnknownOutcomeFixesTheAddress(t *testing.T) {
+	s := newScene(t)
+	s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: routesID, Count: armtest.Forever, Status: http.StatusGatewayTimeout})
+	s.Start()
+	s.Create("routes", routes)
+	s.awaitMore(routesID, 1, putCount)
+	s.awaitCorrectable("routes", false)
+	s.wantFixedAddress("routes")
+}
+
+// The API server goes by the status, which is written after the PUT.
+func TestAnEditThatCrossesTheFirstPutIsNotActedOn(t *testing.T) {
+	const otherID = providers + "Network/routeTables/other"
+	for name, ending := range map[string]func(*scene){
+		"and is undone": func(s *scene) {
+			s.Patch("routes", "spec: {name: null}")
+			s.AwaitReady("routes")
+			s.wantFixedAddress("routes")
+		},
+		"and stays": func(*scene) {},
+		"and the record is lost": func(s *scene) {
+			s.Stop()
+			s.Patch("routes", "metadata: {annotations: null}")
+			s.Start()
+			s.Patch("routes", "spec: {body: {tags: {team: web}}}")
+			s.awaitReason("routes", "Stalled", "IDChanged", routesID)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.must(s.Azure.Put(otherID, `{"location": "westus2"}`))
+			s.Start()
+			s.Create("routes", routes, `putless.dev/paused: "true"`)
+			s.awaitCorrectable("routes", true)
+			object := s.Get("routes")
+			s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: routesID, Before: s.hook(func() error {
+				return s.Client.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"name": "other"}}`)))
+			})})
+			s.Patch("routes", "metadata: {annotations: {putless.dev/paused: null}}")
+			s.awaitReason("routes", "Stalled", "IDChanged", routesID)
+
+			ending(s)
+			s.wantDeletionOfOnly("routes", routesID)
+			if counts := s.Azure.CountsFor(otherID); counts.Total() != counts.Gets {
+				t.Errorf("the other resource had %+v", counts)
+			}
+		})
+	}
+}
