@@ -43,7 +43,8 @@ type Record struct {
 	Presumed bool `json:"presumed,omitempty"`
 	// WasOurs says that ownership was more than presumed before the PUTs that Azure has yet to accept.
 	WasOurs bool `json:"wasOurs,omitempty"`
-	// Restored says that the record comes from a backup, and that no sync has borne it out or taken a new baseline.
+	// Restored says that the record comes from a backup, or stands in for one that can neither be read nor be shown to be the holder's own.
+	// It holds until a sync bears the record out or takes a new baseline.
 	Restored bool `json:"restored,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/rules"
 )
 
 // ReasonRestored means that the record comes from a backup, and that a later PUT may have changed a value which no GET shows.
@@ -27,11 +26,8 @@ func (r *Record) AfterRestore() Record {
 func (r *Record) OnlyRestored() bool { return r.Restored && !r.Written && r.Write == nil }
 
 // hidesValues reports whether the observed body leaves out or masks a value that an update sends.
-// It compares without rules, since a rule that ignores a write-only value keeps it out of the known differences.
 func (f *facts) hidesValues() bool {
-	update, _ := f.Request.asUpdate(f.Request.desired.Body)
-	mask, _ := fingerprint.NewMask(new(rules.Set), update) // It is a part of a body that has been parsed.
-	unmet, err := mask.Unmet(f.Observed.Body)
+	unmet, err := f.Request.updateMask().Unmet(f.Observed.Body)
 	return err != nil || slices.ContainsFunc(unmet, func(change fingerprint.Change) bool {
 		return change.Old != nil && (isMasked(change.New) || f.Request.Secret(change.Path))
 	})

@@ -65,6 +65,7 @@ func TestRestoreSendsHiddenValuesOnce(t *testing.T) {
 	}{
 		"write-only":          {"", Put, ReasonRestored},
 		"ignored by a rule":   {"ignore: [/properties/password]", Put, ReasonRestored},
+		"someone else's":      {"preserve: [{path: /properties/password, override: true}]", Skip, ReasonUnchanged},
 		"sent at create only": {"createOnly: [/properties/password]", Skip, ReasonUnchanged},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -60,7 +60,7 @@ func (f *facts) changedOutside(reason Reason, paths []string) bool {
 func (in *Input) neverPut() bool { return in.Record.Void() && in.Record.LastPut == nil }
 
 // recordLost means that an edit of the request looks the same as drift. Under ReportOnly, either waits for approval.
-func (in *Input) recordLost() bool { return in.Record.Written && in.neverPut() }
+func (in *Input) recordLost() bool { return (in.Record.Written || in.Record.Restored) && in.neverPut() }
 
 // Unrepaired reports whether the last drift was only reported, and is still there.
 func (r *Record) Unrepaired() bool { return r.LastDrift != nil && r.LastDrift.Unrepaired }

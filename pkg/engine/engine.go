@@ -130,6 +130,7 @@ func (e *Engine) begin(target Target, set *rules.Set) (*step, state.Loaded) {
 	e.Metrics.RecordFound(string(loaded.Source))
 	if loaded.Source == state.Nowhere && (target.Claimed || target.Touched) {
 		loaded.Record = state.AfterUnknownWrites(drift.Record{Written: target.Claimed}, target.Holder.Annotations())
+		loaded.Record.Restored = !target.Claimed && target.Holder.Annotations()[state.RecordAnnotation] != ""
 	}
 	return &step{Engine: e, Target: target, rules: set, result: Result{Record: loaded.Record}}, loaded
 }

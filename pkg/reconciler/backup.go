@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -27,9 +29,19 @@ func (p *pass[T]) takeOverBackup(ctx context.Context) error {
 	return nil
 }
 
+// finalizerWasCopied reports whether the finalizer came with the manifest, as in a copy or in a backup whose record cannot be read.
+// An object that had earned it and then lost its record would have a status. An operator's own finalizer may be older than its use
+// of this package, so that one counts as copied only beside a record.
+func (p *pass[T]) finalizerWasCopied() bool {
+	return meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady) == nil && p.holder.has(p.holder.finalizer) &&
+		(p.holder.finalizer == goal.Finalizer || p.holder.Annotations()[state.RecordAnnotation] != "") &&
+		p.engine.Store.Load(p.holder).Source == state.Nowhere
+}
+
 // dropBackupOfAnother lets a restored object name another resource than it did, as after a move to a new subscription.
 func (p *pass[T]) dropBackupOfAnother(ctx context.Context, id arm.ID) error {
-	if record := p.record(); !record.OnlyRestored() || strings.EqualFold(record.ID, id.String()) || p.obj.GetDeletionTimestamp() != nil {
+	record := p.record()
+	if !record.OnlyRestored() || record.ID == "" || strings.EqualFold(record.ID, id.String()) || p.obj.GetDeletionTimestamp() != nil {
 		return nil
 	}
 	if err := p.holder.disown(ctx); err != nil {

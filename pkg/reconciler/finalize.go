@@ -25,6 +25,9 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	if err := p.takeOverBackup(ctx); err != nil {
 		return err
 	}
+	if p.finalizerWasCopied() {
+		return p.leaveInDoubt(ctx, "NotDeleted", "Deleted nothing in Azure: the finalizer came with the manifest, and nothing proves that this object wrote the resource")
+	}
 	if err := p.readPolicy(ctx); err != nil {
 		return err
 	}

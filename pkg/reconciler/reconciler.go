@@ -107,6 +107,9 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		// The Ready condition is all that shows that this object manages the resource, so the failure must not overwrite it.
 		// A duplicate is the exception: it has lost the resource to another object, and its status must say so.
 		return reconcile.Result{}, cause
+	case cause != nil && p.finalizerWasCopied():
+		// With a status, the object would pass for one that has earned its finalizer.
+		return reconcile.Result{}, cause
 	}
 
 	mem.count(p.needsBackoff(), p.result.Phase)

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"path"
 	"regexp"
@@ -108,6 +109,79 @@ func TestRestoredObjectDeletesNothingThatAzureHasNotBorneOut(t *testing.T) {
 	if deletes := s.Azure.Counts().Deletes; deletes > 0 {
 		t.Errorf("Azure had %d DELETEs", deletes)
 	}
+}
+
+// A copy, a backup without its key and one of an earlier release all bring a finalizer, and a record that counts as none.
+func TestFinalizerThatCameWithTheManifestDeletesNothing(t *testing.T) {
+	s := restingScene(t, "profile", profileSpec)
+	s.Stop()
+	copies := map[string]map[string]string{
+		"early":    nil,
+		"paused":   {"putless.dev/paused": "true"},
+		"reported": {"putless.dev/on-drift": "report"},
+		"bare":     {"putless.dev/paused": "true", recordAnnotation: ""},
+	}
+	for name, annotations := range copies {
+		s.must(s.Azure.Put(path.Dir(profileID)+"/"+name, `{"location": "global", "tags": {"team": "another"}}`))
+		obj := s.Get("profile")
+		obj.Name = name
+		maps.Copy(obj.Annotations, annotations)
+		s.restore(obj)
+	}
+	s.Delete("early") // Before any sync.
+	s.Start()
+	s.AwaitCondition("reported", "Drifted", "/tags/team")
+	s.Delete("reported")
+	for _, name := range []string{"paused", "bare"} {
+		s.Await(func() (string, bool) { return name + " should have had a sync", s.Get(name).Status.Paused })
+		s.Delete(name)
+		s.Patch(name, `metadata: {annotations: {putless.dev/paused: "false"}}`)
+	}
+	s.lose(s.Get("profile"))
+	s.AwaitEmpty()
+	for name := range copies {
+		wantValue(t, s.Env, path.Dir(profileID)+"/"+name, "/tags/team", "another")
+		s.AwaitEvent(name, "NotDeleted")
+	}
+}
+
+func TestRestoreWithoutTheKeyCostsOnePutAndKeepsTheExports(t *testing.T) {
+	s := restingScene(t, "cosmos", cosmosSpec+"exports: [{secretName: keys, key: primary, path: /properties/documentEndpoint}]")
+	secret := s.exportedKeys()
+	secret.OwnerReferences = nil
+	s.loseAndRestore(s.Get("cosmos"), secret)
+	s.must(s.Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "putless-key"}}))
+	s.Start()
+	s.ExpectRest("cosmos", 2)
+	if !metav1.IsControlledBy(s.exportedKeys(), s.Get("cosmos")) {
+		t.Errorf("the Secret was not taken back: %+v", s.exportedKeys().ObjectMeta)
+	}
+	s.Delete("cosmos")
+	s.AwaitEvent("cosmos", "Deleted")
+}
+
+func TestRestoredDuplicateStaysOne(t *testing.T) {
+	s := restingScene(t, "profile", profileSpec)
+	s.Create("duplicate", profileSpec+"name: profile")
+	s.awaitReason("duplicate", "Stalled", "DuplicateResource")
+	s.loseAndRestore(s.Get("duplicate"), s.Get("profile"))
+	s.Start()
+	s.awaitReason("duplicate", "Stalled", "DuplicateResource")
+	s.ExpectRest("profile", 1)
+}
+
+func TestRestoreCanBeRehearsedUnderSkip(t *testing.T) {
+	s := restingScene(t, "database", database)
+	backup := s.Get("database")
+	backup.Annotations["putless.dev/reconcile-policy"] = "skip"
+	s.loseAndRestore(backup)
+	s.Start()
+	s.ExpectRest("database", 1)
+	if dryRun := s.Get("database").Status.DryRun; dryRun == nil || !dryRun.WouldPut || dryRun.Reason != "Restored" {
+		t.Errorf("the dry run is %+v, want a PUT for the reason Restored", dryRun)
+	}
+	s.Delete("database")
+	s.AwaitEvent("database", "Detached")
 }
 
 func TestRestoredObjectYieldsToItsSuccessor(t *testing.T) {

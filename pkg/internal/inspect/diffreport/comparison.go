@@ -128,6 +128,7 @@ func (c *Comparison) readRecord(held Held) {
 	}
 	if c.Record.Sequence == 0 {
 		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer)
+		c.Record.Restored = slices.Contains(held.Finalizers, goal.ProvisionalFinalizer) && held.Annotations[state.RecordAnnotation] != ""
 	}
 	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
 		c.Baseline = nil
