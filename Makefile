@@ -41,7 +41,8 @@ test: control-plane ## Run all tests, all but the simulation with the race detec
 test-quick: ## Run the tests that need no API server, less the simulation; ARGS passes flags
 	go test -short ./pkg/... ./test/docs $(ARGS)
 
-test-install: control-plane ## Test the chart and the kustomizations, with helm and kustomize
+test-install: export PUTLESS_KUBERNETES = $(shell sed -n 's/^kubeVersion: ">=\(.*\)\.0-0"/\1/p' config/chart/Chart.yaml)
+test-install: control-plane ## Test the chart and the kustomizations, with helm and kustomize, on the oldest Kubernetes that works
 	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \
 		go test -count=1 -tags installers -run '^Test(Chart|Kustomization|Component)' ./test/install ./pkg/internal/proxy $(ARGS)
 

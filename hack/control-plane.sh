@@ -2,11 +2,12 @@
 # Prints the paths of kube-apiserver and etcd, one per line, and fetches them first if need be.
 #
 # The first source with two working programs wins: KUBEBUILDER_ASSETS, PATH, the cache,
-# conda-forge (where micromamba exists), setup-envtest's download.
+# conda-forge (where micromamba exists), setup-envtest's download. If PUTLESS_KUBERNETES names a
+# minor version, such as 1.30, no other will do.
 # The putless binary embeds this file, so it must not depend on the checkout. It runs on bash 3.2.
 set -euo pipefail
 
-kubernetes=1.34
+kubernetes=${PUTLESS_KUBERNETES:-1.34}
 setup_envtest=sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3
 cache=${XDG_CACHE_HOME:-${HOME:-${TMPDIR:-/tmp}}/.cache}/putless/control-plane-$kubernetes
 tried=
@@ -18,7 +19,11 @@ trap 'exit 130' INT TERM
 say() { printf '%s\n' "$*" >&2; }
 note() { tried="$tried"$'\n'"  $*"; }
 
-works() { [ -f "$1" ] && [ -f "$2" ] && "$1" --version >/dev/null 2>&1 && "$2" --version >/dev/null 2>&1; }
+works() {
+	local version
+	[ -f "$1" ] && [ -f "$2" ] && version=$("$1" --version 2>/dev/null) && "$2" --version >/dev/null 2>&1 &&
+		[[ -z ${PUTLESS_KUBERNETES:-} || $version == *"v$kubernetes."* ]]
+}
 
 # use APISERVER ETCD ends the search if both programs run.
 use() {

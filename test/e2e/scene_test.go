@@ -45,6 +45,7 @@ type scene struct {
 type version struct {
 	v1alpha1.ARMResource
 	verdict kstatus.Status
+	health  health
 }
 
 func newScene(t *testing.T) *scene {
@@ -100,6 +101,9 @@ func (s *scene) keep(object *unstructured.Unstructured) error {
 		return err
 	}
 	v := version{verdict: result.Status}
+	if v.health, err = healthOf(object); err != nil {
+		return err
+	}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &v.ARMResource); err != nil {
 		return err
 	}
@@ -136,6 +140,8 @@ func (v *version) contradiction() string {
 		return "exactly one condition should be true"
 	case v.verdict != want:
 		return "the conditions mean " + want.String()
+	case !slices.Contains(healthsFor[want], v.health.status):
+		return "Argo CD calls it " + v.health.status
 	}
 	return ""
 }

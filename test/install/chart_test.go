@@ -3,6 +3,7 @@
 package install_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/testenv"
@@ -45,14 +48,14 @@ func helm(t *testing.T, kubeconfig, values string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// example returns the block of docs/install.md that a comment names.
-func example(t *testing.T, name string) string {
+// example returns the block that a comment names, in a page under docs.
+func example(t *testing.T, file, name string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/install.md")
+	page, err := os.ReadFile("../../docs/" + file)
 	must(t, err)
 	_, rest, found := strings.Cut(string(page), "```yaml\n# "+name+"\n")
 	if !found {
-		t.Fatalf("docs/install.md shows no %s", name)
+		t.Fatalf("docs/%s shows no %s", file, name)
 	}
 	block, _, _ := strings.Cut(rest, "```")
 	return block
@@ -146,7 +149,7 @@ func TestChartWithShards(t *testing.T) {
 func TestChartValues(t *testing.T) {
 	noCluster := filepath.Join(t.TempDir(), "none")
 	output(t, helm(t, noCluster, "", "lint", "--strict", chart))
-	output(t, helm(t, noCluster, example(t, "values.yaml"), "template", chart))
+	output(t, helm(t, noCluster, example(t, "install.md", "values.yaml"), "template", chart))
 	for values, want := range map[string]string{
 		"scopes: {}":                                              "--scopes-file=",
 		"changeFeed: resource-graph":                              "- --change-feed=resource-graph\n",
@@ -166,6 +169,24 @@ func TestChartValues(t *testing.T) {
 		out, err := helm(t, noCluster, values, "template", chart).CombinedOutput()
 		if err == nil || !strings.Contains(string(out), name) {
 			t.Errorf("%s gave %v: %.300s", values, err, out)
+		}
+	}
+}
+
+// The other tests of the chart prove that it works on this version.
+func TestChartAndDocsNameTheVersionUnderTest(t *testing.T) {
+	server, err := discovery.NewDiscoveryClientForConfigOrDie(newCluster(t).config).ServerVersion()
+	must(t, err)
+	oldest := version.MustParse(server.GitVersion)
+	page, err := os.ReadFile("../../docs/install.md")
+	must(t, err)
+	if want := fmt.Sprintf("needs Kubernetes 1.%d or later", oldest.Minor()); !strings.Contains(string(page), want) {
+		t.Errorf("docs/install.md does not say %q", want)
+	}
+	for kubeVersion, works := range map[string]bool{fmt.Sprintf("1.%d.0-gke.1", oldest.Minor()): true, fmt.Sprintf("1.%d.9", oldest.Minor()-1): false} {
+		out, err := helm(t, filepath.Join(t.TempDir(), "none"), "", "template", chart, "--kube-version", kubeVersion).CombinedOutput()
+		if (err == nil) != works {
+			t.Errorf("Kubernetes %s gave %v: %.200s", kubeVersion, err, out)
 		}
 	}
 }

@@ -15,10 +15,17 @@ import (
 // overlay builds a kustomization, beside which is putless/config and an empty rule file.
 func overlay(t *testing.T, kustomization string) map[string]map[string]any {
 	t.Helper()
+	return overlayOf(t, map[string]string{"kustomization.yaml": kustomization, "rules.yaml": "[]"})
+}
+
+// overlayOf builds a directory that holds the files and putless/config.
+func overlayOf(t *testing.T, files map[string]string) map[string]map[string]any {
+	t.Helper()
 	dir := t.TempDir()
 	must(t, os.CopyFS(filepath.Join(dir, "putless", "config"), os.DirFS("../../config")))
-	must(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(kustomization), 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, "rules.yaml"), []byte("[]"), 0o600))
+	for name, text := range files {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
 	return byName(t, output(t, installer(t, "KUSTOMIZE", "", "build", dir)))
 }
 
@@ -40,7 +47,7 @@ func TestKustomizationEqualsTheCommand(t *testing.T) {
 }
 
 func TestKustomizationOfTheDocs(t *testing.T) {
-	objects := overlay(t, example(t, "kustomization.yaml"))
+	objects := overlay(t, example(t, "install.md", "kustomization.yaml"))
 	field := func(object string, path ...string) any {
 		value, found, err := unstructured.NestedFieldNoCopy(objects[object], path...)
 		if err != nil || !found {

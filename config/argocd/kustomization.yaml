@@ -1,0 +1,6 @@
+# Adds putless's health checks to the kustomization that installs Argo CD. See docs/gitops.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+- path: health.yaml
+  target: {kind: ConfigMap, name: argocd-cm}
