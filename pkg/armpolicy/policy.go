@@ -2,23 +2,28 @@
 // It works with any ARM client of the Azure SDK for Go, and imports no Kubernetes package.
 //
 // A PUT that repeats the last one costs a GET. If that shows no change, the policy answers with the live body, in a
-// form that pollers take for finished. Any other PUT is forwarded as it is.
+// form that pollers take for finished. Any other PUT is forwarded: as it is, unless Options.Carry is set.
 //
 // Records are kept in memory, so a restart costs one PUT per resource. To keep them on Kubernetes objects, see
 // [github.com/putless/putless/pkg/armpolicy/kube.Bind].
 package armpolicy
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/fingerprint"
@@ -41,6 +46,9 @@ type Options struct {
 	// ReportOnly holds back a PUT that would only undo an outside change, and logs and counts that. If the resource is gone,
 	// busy or unreadable, the caller gets a 409. The annotation putless.dev/on-drift on a bound object comes first.
 	ReportOnly bool
+	// Carry adds to a forwarded PUT the live values that rules preserve, such as others' tags and children, and sends it
+	// with If-Match. If they cannot be read, the caller gets a 503 and nothing is sent. DryRun overrides it.
+	Carry bool
 	// MaxAge, if set, lets a PUT through once the last is that old. It repairs drift in values that Azure does not return.
 	MaxAge time.Duration
 	// NoSnapshots leaves snapshots out. Drift is then logged without its paths, and changed rules can cost a PUT.
@@ -69,7 +77,7 @@ func New(opts Options) (policy.Policy, error) {
 		}
 	}
 	return &interception{intercept.New(intercept.Options{
-		Key: opts.Key, Rules: opts.Rules, Metrics: opts.Metrics,
+		Key: opts.Key, Rules: opts.Rules, Metrics: opts.Metrics, Carry: opts.Carry,
 		DryRun: opts.DryRun, MaxAge: opts.MaxAge, NoSnapshots: opts.NoSnapshots, NoLearning: opts.NoLearning, ReportOnly: opts.ReportOnly, Logger: opts.Logger,
 	})}, nil
 }
@@ -97,6 +105,9 @@ func (p *interception) Do(req *policy.Request) (*http.Response, error) {
 			forwarded = true
 			return req.WithContext(inside).Next()
 		},
+		Send: func(body []byte, conditions http.Header) (*http.Response, error) {
+			return put(req.Clone(inside), body, conditions)
+		},
 		Get: func(target *url.URL) (*http.Response, error) { return get(req.Clone(inside), target) },
 	})
 	if unsent := req.Raw().Body; !forwarded && unsent != nil {
@@ -122,6 +133,19 @@ func putBody(req *policy.Request) ([]byte, error) {
 	return body, nil
 }
 
+// put sends a clone with another body and these conditions.
+func put(clone *policy.Request, body []byte, conditions http.Header) (*http.Response, error) {
+	header := clone.Raw().Header
+	if err := clone.SetBody(streaming.NopCloser(bytes.NewReader(body)), cmp.Or(header.Get("Content-Type"), "application/json")); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(header, func(name string, _ []string) bool {
+		return conditions.Get(name) != "" || strings.EqualFold(name, "Content-MD5")
+	})
+	maps.Copy(header, conditions)
+	return clone.Next()
+}
+
 // get turns a clone, which has the rest of the pipeline, into a GET.
 //
 // Conditions from policy.WithHTTPHeader join a request only after all policies. They are left to join this one too,
@@ -132,5 +156,6 @@ func get(clone *policy.Request, target *url.URL) (*http.Response, error) {
 	}
 	raw := clone.Raw()
 	raw.Method, raw.URL, raw.GetBody = http.MethodGet, new(*target), nil
+	maps.DeleteFunc(raw.Header, func(name string, _ []string) bool { return intercept.IsCondition(name) })
 	return clone.Next()
 }

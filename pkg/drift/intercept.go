@@ -14,7 +14,7 @@ const ReasonUnsure Reason = "Unsure"
 
 // Intercept is Decide for a PUT that someone else is about to send: it answers Read, Skip or Put, and never waits.
 // The exception is ReportOnly, under which it answers Wait where it can neither skip nor forward.
-// The sender does the pacing and the retrying, and its body is sent as it is.
+// The sender does the pacing and the retrying, and its body is sent as it is, or as Carry makes it.
 func Intercept(in Input) Decision {
 	in.Period, in.Record.Retry, in.Adopt, in.hurried = 0, nil, false, true
 	reportOnly := in.ReportOnly

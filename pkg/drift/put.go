@@ -21,12 +21,7 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 		return decision
 	}
 	decision.Conditional = decision.Conditional || tombstone.retry().Races < maxRaces
-	switch carried, err := mask.Carry(f.Observed.Body); {
-	case err != nil:
-		f.fail(unreadable(err))
-	case carried != nil:
-		decision.Body = carried
-	}
+	decision.Body = f.carried()
 	if !f.hurried {
 		decision.Body, _ = f.Request.asUpdate(decision.Body)
 	}

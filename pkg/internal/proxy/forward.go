@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -86,6 +87,9 @@ func (f *forwarder) RoundTrip(req *http.Request) (*http.Response, error) {
 	call := intercept.Call{
 		Request: out,
 		Forward: func() (*http.Response, error) { return f.send(out) },
+		Send: func(body []byte, conditions http.Header) (*http.Response, error) {
+			return f.send(withBody(out, body, conditions))
+		},
 		Get: func(target *url.URL) (*http.Response, error) {
 			return f.send((&http.Request{Method: http.MethodGet, URL: target, Header: headerForRead(out.Header)}).WithContext(ctx))
 		},
@@ -144,11 +148,21 @@ func holdBody(req *http.Request) ([]byte, error) {
 	return body, nil
 }
 
+// withBody returns a copy of a request with another body and these conditions.
+func withBody(req *http.Request, body []byte, conditions http.Header) *http.Request {
+	out := req.Clone(req.Context())
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	out.Body, out.ContentLength, out.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	out.Header.Del("Content-MD5")
+	maps.Copy(out.Header, conditions)
+	return out
+}
+
 // headerForRead returns the caller's header, credentials and all, less what belongs to its body and its conditions.
 func headerForRead(header http.Header) http.Header {
 	read := make(http.Header, len(header))
 	for name, values := range header {
-		if !strings.HasPrefix(name, "Content-") && !strings.HasPrefix(name, "If-") && name != "Expect" {
+		if !strings.HasPrefix(name, "Content-") && !intercept.IsCondition(name) && name != "Expect" {
 			read[name] = values
 		}
 	}

@@ -47,9 +47,9 @@ type Config struct {
 	// CollectAfter is how long a Baseline outlives the last request for its resource. Zero is for ever.
 	CollectAfter time.Duration
 
-	DryRun, NoSnapshots, NoLearning, ReportOnly bool
-	MaxAge                                      time.Duration
-	RulesDir                                    string
+	DryRun, NoSnapshots, NoLearning, ReportOnly, Carry bool
+	MaxAge                                             time.Duration
+	RulesDir                                           string
 
 	// MetricsAddress and HealthAddress are off if "" or "0".
 	MetricsAddress, HealthAddress string
@@ -131,7 +131,7 @@ func (p *process) run(ctx context.Context) error {
 }
 
 func (p *process) newInterceptor(ctx context.Context) (_ *intercept.Interceptor, err error) {
-	opts := intercept.Options{DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now}
+	opts := intercept.Options{DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, Carry: p.Carry, MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now}
 	if opts.Rules, err = p.loadRules(); err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (p *process) serve(ctx context.Context, handler http.Handler, certificate *
 		ErrorLog: slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
 	}
 	p.tasks.Go(func() error { return unlessClosed(server.ServeTLS(listener, "", "")) })
-	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun)
+	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun, "carry", p.Carry && !p.DryRun)
 	if p.Serving != nil {
 		p.Serving(listener.Addr())
 	}

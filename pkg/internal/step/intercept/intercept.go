@@ -1,7 +1,7 @@
 // Package intercept holds back the PUTs of someone else's ARM client that would change nothing.
 // It is the one implementation behind the azcore policy and the proxy.
 //
-// It has two answers to a PUT, skip or forward, and never changes a request. When unsure, it forwards.
+// It has two answers to a PUT, skip or forward, and changes a request only under Options.Carry. When unsure, it forwards.
 package intercept
 
 import (
@@ -35,6 +35,10 @@ type Options struct {
 	ReportOnly  bool
 	NoLearning  bool
 	MaxAge      time.Duration
+	// Carry adds to a forwarded PUT the live values that rules preserve, and refuses it if they cannot be read. A dry run overrides it.
+	Carry bool
+	// RulesError says that Rules lacks some that could not be loaded. Under Carry, any PUT could then erase something.
+	RulesError error
 	// ShareReads lets a check and the same caller's GET stand in for each other, within two seconds.
 	ShareReads bool
 	// Logger gets IDs, reasons and paths, never values. The default discards.
@@ -74,6 +78,8 @@ type Call struct {
 	Body []byte
 	// Forward sends the request as it is. It is called once at most.
 	Forward func() (*http.Response, error)
+	// Send sends a PUT with another body, and these conditions in place of any of the same name. Only Carry needs it.
+	Send func(body []byte, conditions http.Header) (*http.Response, error)
 	// Get sends a GET with the caller's credentials, and with none of its conditions.
 	Get func(*url.URL) (*http.Response, error)
 }
@@ -83,6 +89,9 @@ type exchange struct {
 	*Interceptor
 	Call
 	records Records
+	// reason is why a PUT is forwarded, and carrier what it carries, if anything.
+	reason  string
+	carrier *carrier
 }
 
 // Do answers the call, by forwarding it or in ARM's stead.
@@ -125,10 +134,12 @@ func (i *Interceptor) Do(call Call) (*http.Response, error) {
 func (x *exchange) forward() (*http.Response, error) { return x.Metrics.Request(x.Request, x.Forward) }
 
 // write forwards a request that may change what a GET returns.
-func (x *exchange) write() (*http.Response, error) {
+func (x *exchange) write() (*http.Response, error) { return x.writeWith(x.Forward) }
+
+func (x *exchange) writeWith(send func() (*http.Response, error)) (*http.Response, error) {
 	x.shared.invalidate(x.Request.URL)
 	defer x.shared.invalidate(x.Request.URL)
-	return x.forward()
+	return x.Metrics.Request(x.Request, send)
 }
 
 func (i *Interceptor) now() time.Time { return i.Now().UTC().Truncate(time.Millisecond) }
@@ -151,10 +162,12 @@ func apiVersionOf(target *url.URL) (string, bool) {
 	return "", false
 }
 
+// IsCondition reports whether a header makes a request conditional. Generated clients do not canonicalize names.
+func IsCondition(name string) bool { return len(name) > 3 && strings.EqualFold(name[:3], "If-") }
+
 func isConditional(header http.Header) bool {
 	for name := range header {
-		// Generated clients set headers without canonicalizing their names.
-		if len(name) > 3 && strings.EqualFold(name[:3], "If-") {
+		if IsCondition(name) {
 			return true
 		}
 	}

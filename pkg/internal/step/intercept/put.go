@@ -39,6 +39,8 @@ type check struct {
 	decision       drift.Decision
 	source         state.Source
 	unreadable     bool
+	// refusal, if set, answers the caller whatever the decision.
+	refusal *http.Response
 }
 
 func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
@@ -48,23 +50,21 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		x.Logger.WarnContext(ctx, "Cannot read the record", "id", r.id.String(), "error", err)
 	}
 	if !c.prepare(ctx, holder) {
-		x.Metrics.PutSent(r.id.Type(), string(drift.ReasonUnsure))
-		return x.forwardUnrecorded(ctx, r)
+		return x.forwardUnchecked(ctx, r, holder, drift.ReasonUnsure)
 	}
 
 	if c.rules.AlwaysPut() {
-		x.Metrics.PutSent(r.id.Type(), string(drift.ReasonAlwaysPut))
 		x.Logger.InfoContext(ctx, "Forwarding a PUT", "id", r.id.String(), "reason", drift.ReasonAlwaysPut)
-		return x.forwardUnrecorded(ctx, r)
+		return x.forwardUnchecked(ctx, r, holder, drift.ReasonAlwaysPut)
 	}
 
 	// Whatever needs a write is decided again on the holder as it is now, since another replica may know better.
 	behind := c.decide(ctx, holder)
 	x.Metrics.RecordFound(string(c.source))
-	if !c.throttled() && (c.decision.Record != nil || behind) {
+	if c.refusal == nil && (c.decision.Record != nil || behind) {
 		holder, err = x.update(ctx, r, func(fresh state.Holder) *drift.Record {
 			switch behind := c.decide(ctx, fresh); {
-			case c.throttled():
+			case c.refusal != nil:
 				return nil
 			case behind && c.decision.Record == nil:
 				return &c.record
@@ -77,10 +77,10 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		x.gauge(r, c.record) // After a restart, nothing else would say that it has drifted.
 	}
 	switch {
-	case c.throttled():
-		return c.live.response(c.Request), nil
+	case c.refusal != nil:
+		return c.refusal, nil
 	case c.decision.Action == drift.Skip:
-		return c.skip()
+		return c.skip(ctx)
 	case c.decision.Action == drift.Wait:
 		return c.withheld(), nil
 	case err == nil:
@@ -91,8 +91,22 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded too", "id", r.id.String(), "error", err)
 	r.setDistrusted(true)
 	c.count(ctx)
-	resp, _, err := x.send(r)
+	resp, _, err := x.send(ctx, r)
 	return resp, err
+}
+
+// forwardUnchecked forwards a PUT that is neither judged nor recorded.
+func (x *exchange) forwardUnchecked(ctx context.Context, r *resource, holder state.Holder, reason drift.Reason) (*http.Response, error) {
+	if refusal := x.prepareCarry(ctx, r, holder, nil); refusal != nil {
+		return refusal, nil
+	}
+	x.countPut(r, reason)
+	return x.forwardUnrecorded(ctx, r)
+}
+
+func (x *exchange) countPut(r *resource, reason drift.Reason) {
+	x.reason = string(reason)
+	x.Metrics.PutSent(r.id.Type(), x.reason)
 }
 
 // prepare reports whether the PUT is one that we can judge.
@@ -140,6 +154,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 			})
 		})
 		if c.decision.Action != drift.Read {
+			c.refusal = c.refusalFor(ctx, holder)
 			return loaded.Behind
 		}
 		c.observe(ctx)
@@ -167,17 +182,22 @@ func (c *check) observe(ctx context.Context) {
 	c.observed = c.withParts(c.resource.id, c.rules, c.live)
 }
 
-// throttled reports whether the check's GET got a 429, which the caller gets too. To answer it with a PUT would spend the scarcer quota.
-func (c *check) throttled() bool {
-	return c.live != nil && c.live.Status == http.StatusTooManyRequests && !c.DryRun
+func (c *check) refusalFor(ctx context.Context, holder state.Holder) *http.Response {
+	switch {
+	case c.live != nil && c.live.Status == http.StatusTooManyRequests && !c.DryRun:
+		return c.live.response(c.Request) // To answer a 429 with a PUT would spend the scarcer quota.
+	case c.decision.Action == drift.Put:
+		return c.prepareCarry(ctx, c.resource, holder, c.live)
+	}
+	return nil
 }
 
-func (c *check) skip() (*http.Response, error) {
+func (c *check) skip(ctx context.Context) (*http.Response, error) {
 	resourceType := c.resource.id.Type()
 	if c.DryRun {
 		c.Metrics.PutSavable(resourceType)
 		c.Metrics.PutSent(resourceType, reasonDryRun)
-		resp, _, err := c.send(c.resource)
+		resp, _, err := c.send(ctx, c.resource)
 		return resp, err
 	}
 	if !c.decision.Drifted {
@@ -202,7 +222,7 @@ func (c *check) misleads() bool {
 
 func (c *check) count(ctx context.Context) {
 	id := c.resource.id
-	c.Metrics.PutSent(id.Type(), string(c.decision.Reason))
+	c.countPut(c.resource, c.decision.Reason)
 	c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", id.String(), "reason", c.decision.Reason, "paths", c.decision.Record.LastPut.Paths)
 	if found := c.decision.Drift; found != nil {
 		futile := found.Futile(found.Time)
@@ -216,7 +236,7 @@ func (c *check) count(ctx context.Context) {
 func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http.Response, error) {
 	c.count(ctx)
 	tombstone := c.store.Load(holder).Record
-	resp, reply, err := c.send(c.resource)
+	resp, reply, err := c.send(ctx, c.resource)
 	var next *drift.Record
 	switch {
 	case reply == nil:

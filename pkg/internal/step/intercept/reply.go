@@ -56,6 +56,9 @@ func (c *check) withheld() *http.Response {
 
 func (x *exchange) refuse(status int, code, retryAfter, message string) *http.Response {
 	body, _ := json.Marshal(map[string]map[string]string{"error": {"code": code, "message": message}}) // Strings always encode.
-	header := http.Header{"Content-Type": {"application/json"}, "Retry-After": {retryAfter}, "X-Ms-Error-Code": {code}}
+	header := http.Header{"Content-Type": {"application/json"}, "X-Ms-Error-Code": {code}}
+	if retryAfter != "" {
+		header.Set("Retry-After", retryAfter)
+	}
 	return respond(x.Request, status, header, body)
 }

@@ -5,16 +5,25 @@ import (
 	"net/http"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/azure/armwire"
 	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/state"
 )
 
 // send forwards a PUT or a PATCH. The reply is nil if the outcome is unknown, and so the write may land after later ones.
-func (x *exchange) send(r *resource) (*http.Response, *read, error) {
-	resp, err := x.write()
+func (x *exchange) send(ctx context.Context, r *resource) (resp *http.Response, _ *read, err error) {
+	carried, refused := x.carrier != nil && x.carrier.body != nil, false
+	if !carried {
+		resp, err = x.write()
+	} else if resp, refused, err = x.carrier.send(ctx); refused {
+		return resp, &read{Response: armwire.Response{Status: resp.StatusCode}}, nil
+	}
 	if err == nil && (resp.StatusCode/100 == 2 || observe.Refusal(resp.StatusCode)) {
 		// The caller meets the same error when it reads the body.
 		if reply, err := buffer(x.Request, resp); err == nil && !reply.Foreign() {
+			if carried {
+				reply.conditional = x.carrier.live.conditional // Our own conditions do not count, and hidden ones show on the read too.
+			}
 			return resp, reply, nil
 		}
 	}

@@ -147,7 +147,7 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 	}
 	r.setDistrusted(true)
 	r.dropPending()
-	resp, reply, err := x.send(r)
+	resp, reply, err := x.send(ctx, r)
 	if reply == nil {
 		x.storeUnanswered(ctx, r, x.mayLand(ctx, r))
 	}

@@ -1,0 +1,37 @@
+package drift
+
+// Preserves reports whether a PUT of the request could erase a value that a rule preserves.
+func (r *Request) Preserves() bool { return r.mask().Preserves() }
+
+// Carry returns the body to send for someone else's PUT, with the live values that rules preserve, and what the read proves.
+// The body is nil unless the outcome is Found, Missing or NoGet: after any other, nobody knows what a PUT would erase.
+func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
+	for _, part := range observed.Parts {
+		if part.Outcome == Unavailable {
+			return nil, Unavailable
+		}
+	}
+	f := gather(Input{Request: r, Record: record, Observed: observed})
+	switch outcome := f.Observed.Outcome; outcome {
+	case Missing, NoGet:
+		return r.desired.Body, outcome
+	case Found:
+		if body := f.carried(); f.err == nil {
+			return body, Found
+		}
+	default:
+	}
+	return nil, Unavailable
+}
+
+// carried is the request's body with the preserved values of a resource that was found.
+func (f *facts) carried() []byte {
+	body, err := f.Request.mask().Carry(f.Observed.Body)
+	if err != nil {
+		f.fail(unreadable(err))
+	}
+	if body == nil {
+		return f.Request.desired.Body
+	}
+	return body
+}
