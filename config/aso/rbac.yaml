@@ -15,6 +15,10 @@ rules:
   resources: [secrets]
   resourceNames: [putless-key]
   verbs: [get]
+# Under --fail-open each proxy keeps a Lease. ASO's own role allows this too, so it works while this one is missing.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -15,6 +15,9 @@ spec:
         - --listen=127.0.0.1:8444
         - --upstream=$(UPSTREAM)
         - --dry-run=$(DRY_RUN)
+        - --carry=$(CARRY)
+        # A sidecar that exits makes the pod unready, and ASO's webhooks then block every edit of its objects.
+        - --fail-open
         - --tls-cert=/var/run/putless/tls/tls.crt
         - --tls-key=/var/run/putless/tls/tls.key
         - --metrics-bind-address=:8090
@@ -22,6 +25,7 @@ spec:
         env:
         - {name: UPSTREAM, value: "https://management.azure.com"}
         - {name: DRY_RUN, value: "false"}
+        - {name: CARRY, value: "false"}
         - {name: GOMEMLIMIT, value: 150MiB}
         - name: POD_NAMESPACE
           valueFrom: {fieldRef: {fieldPath: metadata.namespace}}

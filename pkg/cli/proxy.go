@@ -78,6 +78,7 @@ func newProxyCommand() *cobra.Command {
 	flags.StringVar(&store, "store", "kubernetes", "the `place` for records: kubernetes, in Baseline objects, or memory, for a single replica and no cluster")
 	flags.BoolVar(&cfg.DryRun, "dry-run", false, "forward every PUT, and count those that could have been saved")
 	flags.BoolVar(&cfg.Carry, "carry", false, "add to a forwarded PUT the live values that rules preserve, such as others' tags and children; not in a dry run")
+	flags.BoolVar(&cfg.FailOpen, "fail-open", false, "keep running, and forward every request, while the CRD, the role, the key, the API server or the rules cannot be used")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about outside changes where no annotation on the Baseline says: repair or report")

@@ -39,6 +39,7 @@ type collector struct {
 	notApplied, learned                  *prometheus.CounterVec
 	requests, throttled, lookups         *prometheus.CounterVec
 	durations                            *prometheus.HistogramVec
+	open                                 *prometheus.GaugeVec
 	quotas                               *quotas
 	resources                            *resources
 	feed                                 feedMetrics
@@ -67,7 +68,10 @@ func newCollector() *collector {
 			Name: "putless_arm_request_duration_seconds", Help: "How long ARM took to answer a request.",
 			Buckets: []float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60},
 		}, []string{"method"}),
-		feed:           newFeedMetrics(),
+		feed: newFeedMetrics(),
+		open: prometheus.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "putless_proxy_open", Help: "1 for the reason why the proxy has failed open and forwards every request, and otherwise 0.",
+		}, []string{"reason"}),
 		quotas:         &quotas{},
 		resources:      &resources{byName: map[string]Resource{}},
 		resourceTypes:  newLabelValues(maxResourceTypes),
@@ -104,6 +108,7 @@ func (c *collector) resourceType(name string) string {
 func (c *collector) parts() []prometheus.Collector {
 	return append(c.feed.parts(),
 		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
+		c.open,
 	)
 }
 

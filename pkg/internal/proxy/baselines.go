@@ -47,8 +47,9 @@ type baselines struct {
 	writing sync.Map
 	// seen holds the names of the objects whose lastSeen is due for a refresh.
 	seen sync.Map
-	// lifetime bounds the removals that outlast their request, and removals counts them.
+	// lifetime, which stop ends, bounds the watch and the removals that outlast their request. removals counts those.
 	lifetime context.Context
+	stop     context.CancelFunc
 	removals sync.WaitGroup
 }
 

@@ -78,11 +78,11 @@ func TestCarryOnEveryPath(t *testing.T) {
 		}
 	}
 	for name, c := range map[string]struct {
-		arrange      func(*scene)
-		header       http.Header
-		query, body  string
-		status, puts int
-		erased       bool
+		arrange             func(*scene)
+		header              http.Header
+		prefix, query, body string
+		status, puts        int
+		erased              bool
 		// late is the tag that was added between the read and the PUT.
 		late string
 	}{
@@ -101,7 +101,7 @@ func TestCarryOnEveryPath(t *testing.T) {
 		"races without end":        {arrange: races(armtest.Forever), status: 503, puts: 3},
 		"created after the 404":    {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 404, Code: "ResourceNotFound"}), status: 200, puts: 2},
 		"the caller's If-Match: *": {arrange: races(1), header: http.Header{"If-Match": {"*"}}, status: 200, puts: 2, late: "owner1"},
-		"the caller's stale etag":  {header: http.Header{"If-Match": {`"old"`}}, status: 412, puts: 1},
+		"the caller's stale etag":  {header: http.Header{"If-Match": {`"old"`}}, status: 412},
 		"the caller only creates":  {header: http.Header{"If-None-Match": {"*"}}, status: 412, puts: 1},
 		"the caller only updates, and the read finds nothing": {
 			arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 404, Code: "ResourceNotFound"}), header: http.Header{"If-Match": {"*"}}, status: 412,
@@ -112,9 +112,11 @@ func TestCarryOnEveryPath(t *testing.T) {
 		"the read gets a 405":   {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 405}), status: 503},
 		"the read breaks off":   {arrange: fault(armtest.Fault{Method: http.MethodGet, Disconnect: true, Count: armtest.Forever}), status: 503},
 		"the read is throttled": {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 429}), status: 429},
+		"no provider yet":       {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 409, Code: "MissingSubscriptionRegistration"}), status: 409},
 		"a gateway's 404":       {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 404, Body: "<html>"}), status: 503},
 		"an empty resource":     {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 200, Body: "{}"}), status: 503},
 		"another resource":      {arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 200, Body: `{"id": "` + widgetID + `2", "properties": {}}`}), status: 503},
+		"a doubled slash":       {prefix: "/", status: 503}, // The PUT is recognized, and the emulator refuses such a read.
 		"the second read fails": {status: 503, puts: 1, arrange: func(s *scene) {
 			s.azure.Inject(armtest.Fault{Method: http.MethodGet, After: func() { s.azure.Inject(armtest.Fault{Method: http.MethodGet, Status: 500}) }})
 			races(1)(s)
@@ -131,7 +133,7 @@ func TestCarryOnEveryPath(t *testing.T) {
 			if c.body == "" {
 				c.body = tagged("web")
 			}
-			req := newRequest(t, http.MethodPut, endpoint+widgetID+version+c.query, c.body)
+			req := newRequest(t, http.MethodPut, endpoint+c.prefix+widgetID+version+c.query, c.body)
 			maps.Copy(req.Header, c.header)
 			r, before := s.start(), s.azure.Counts()
 			got := send(t, r.client, req)
@@ -147,6 +149,28 @@ func TestCarryOnEveryPath(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCarryUnderTheCallersETag(t *testing.T) {
+	s := newCarryScene(t)
+	r := s.start()
+	read := func() reply { return send(t, r.client, newRequest(t, http.MethodGet, endpoint+widgetID+version, "")) }
+	put := func(etag string, want int) {
+		t.Helper()
+		req := newRequest(t, http.MethodPut, endpoint+widgetID+version, tagged("web"))
+		req.Header.Set("If-Match", etag)
+		if got := send(t, r.client, req); got.status != want {
+			t.Errorf("got %d, want %d: %s", got.status, want, got.body)
+		}
+		s.wantValue(widgetID, "/tags/owner2", "late")
+	}
+	stale := read()
+	must(t, s.azure.Edit(widgetID, `{"tags": {"owner2": "late"}}`))
+	current := read().header.Get("ETag")
+
+	s.azure.Inject(armtest.Fault{Method: http.MethodGet, Status: http.StatusOK, Body: stale.body})
+	put(current, http.StatusPreconditionFailed)
+	put(current, http.StatusOK)
 }
 
 func TestARefusalToCarryCostsNoPut(t *testing.T) {

@@ -1,21 +1,23 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/kube/apiclient"
+	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -23,40 +25,85 @@ const roleHint = "Bind the Role in config/aso/rbac.yaml to the proxy's account, 
 
 var errNoCRD = errors.New("the cluster has no Baseline CRD. Install it with:\n  putless manifests --crds | kubectl apply --server-side -f -")
 
-// openCluster checks the cluster, and returns its key and its Baselines, whose informer has yet to be run.
-func openCluster(ctx context.Context, cfg *Config, log *slog.Logger) (*baselines, *fingerprint.Key, error) {
-	// A PUT waits for its tombstone, so only the API server's own fairness paces us.
-	unpaced := rest.CopyConfig(cfg.Kubernetes)
-	unpaced.QPS, unpaced.RateLimiter = -1, nil
-	api, err := apiclient.New(unpaced, apiclient.Timeout)
-	if err != nil {
-		return nil, nil, err
+// fault is an error with the reason for which it makes a proxy fail open.
+type fault struct {
+	error
+	reason metrics.OpenReason
+}
+
+func (f fault) Unwrap() error { return f.error }
+
+func because(reason metrics.OpenReason, err error) error {
+	if err == nil {
+		return nil
 	}
-	if err := checkCluster(ctx, api, cfg); err != nil {
-		return nil, nil, err
+	return fault{err, reason}
+}
+
+func reasonOf(err error) metrics.OpenReason {
+	if known, ok := errors.AsType[fault](err); ok || err == nil {
+		return known.reason
 	}
-	key, err := reconciler.LoadKey(ctx, api, cfg.Namespace)
+	return metrics.OpenAPIServer
+}
+
+// kubernetesError adds the cure to an error that a missing role causes.
+func kubernetesError(err error) error {
 	if apierrors.IsForbidden(err) {
-		return nil, nil, fmt.Errorf("%w\n%s", err, roleHint)
-	} else if err != nil {
-		return nil, nil, fmt.Errorf("%w\nThe key is kept in the proxy's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
+		return because(metrics.OpenRole, fmt.Errorf("%w\n%s", err, roleHint))
 	}
-	watcher, err := apiclient.New(unpaced, 0)
-	if err != nil {
-		return nil, nil, err
+	return err
+}
+
+// unpaced leaves the pacing to the API server's own fairness, since a PUT waits for its tombstone.
+func unpaced(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	config.QPS, config.RateLimiter = -1, nil
+	return config
+}
+
+func newAPI(cfg *Config) (client.Client, error) {
+	return apiclient.New(unpaced(cfg.Kubernetes), apiclient.Timeout)
+}
+
+func loadKey(ctx context.Context, api client.Client, namespace string) (*fingerprint.Key, error) {
+	key, err := reconciler.LoadKey(ctx, api, namespace)
+	if err == nil || apierrors.IsForbidden(err) {
+		return key, kubernetesError(err)
 	}
-	b := &baselines{api: api, namespace: cfg.Namespace, log: log, now: cfg.Now}
-	b.informer, err = b.newInformer(watcher)
-	return b, key, err
+	return nil, because(metrics.OpenKey, fmt.Errorf("%w\nThe key is kept in the proxy's own namespace, %q, which POD_NAMESPACE sets", err, namespace))
+}
+
+// watchBaselines starts the watch unless it runs, and returns once all Baselines are in memory.
+func (p *process) watchBaselines(ctx context.Context, api client.Client) error {
+	b := p.baselines.Load()
+	if b == nil {
+		watcher, err := apiclient.New(unpaced(p.Kubernetes), 0)
+		if err != nil {
+			return err
+		}
+		b = &baselines{api: api, namespace: p.Namespace, log: p.log, now: p.Now}
+		if b.informer, err = b.newInformer(watcher); err != nil {
+			return err
+		}
+		b.lifetime, b.stop = context.WithCancel(p.lifetime)
+		p.tasks.Go(func() error { b.informer.RunWithContext(b.lifetime); return nil })
+		p.tasks.Go(func() error { b.tidy(b.lifetime, cmp.Or(p.TidyEvery, defaultTidyEvery), p.CollectAfter); return nil })
+		p.baselines.Store(b)
+	}
+	if !cache.WaitForCacheSync(ctx.Done(), b.informer.HasSynced) {
+		return fmt.Errorf("the Baselines are not loaded yet: %w", ctx.Err())
+	}
+	return nil
 }
 
 // checkCluster fails early on a missing CRD or permission. Otherwise the informer would retry for ever, or no PUT would be saved.
 func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 	switch err := api.List(ctx, &v1alpha1.BaselineList{}, client.InNamespace(cfg.Namespace), client.Limit(1)); {
 	case meta.IsNoMatchError(err) || apierrors.IsNotFound(err):
-		return errNoCRD
+		return because(metrics.OpenCRD, errNoCRD)
 	case apierrors.IsForbidden(err):
-		return fmt.Errorf("%w\n%s", err, roleHint)
+		return kubernetesError(err)
 	case err != nil:
 		return fmt.Errorf("cannot use the Kubernetes API server at %s: %w\nCheck --kubeconfig or KUBECONFIG", cfg.Kubernetes.Host, err)
 	}
@@ -71,7 +118,7 @@ func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 		}
 	}
 	if len(denied) > 0 {
-		return fmt.Errorf("the proxy may not %s baselines in the namespace %q\n%s", strings.Join(denied, ", "), cfg.Namespace, roleHint)
+		return because(metrics.OpenRole, fmt.Errorf("the proxy may not %s baselines in the namespace %q\n%s", strings.Join(denied, ", "), cfg.Namespace, roleHint))
 	}
 	return nil
 }

@@ -48,19 +48,6 @@ func (b *baselines) Forget(ctx context.Context, id arm.ID) error {
 	return nil
 }
 
-// finishRemovals waits for those in the background. Any that ctx cuts short are left to be collected.
-func (b *baselines) finishRemovals(ctx context.Context) {
-	finished := make(chan struct{})
-	go func() {
-		defer close(finished)
-		b.removals.Wait()
-	}()
-	select {
-	case <-finished:
-	case <-ctx.Done():
-	}
-}
-
 // remove needs no precondition: to lose a record is always safe.
 func (b *baselines) remove(ctx context.Context, names []string) error {
 	for _, name := range names {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -18,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/putless/putless/pkg/internal/proxy"
 )
 
 const asoNamespace = "azureserviceoperator-system"
@@ -51,6 +54,17 @@ func TestComponent(t *testing.T) {
 
 	if sidecar.Image != "registry.example/putless:v1" || *sidecar.RestartPolicy != corev1.ContainerRestartPolicyAlways || variable(sidecar, "DRY_RUN") != "true" {
 		t.Errorf("the sidecar is %+v", sidecar)
+	}
+	if !slices.Contains(sidecar.Args, "--fail-open") || !slices.Contains(sidecar.Args, "--carry=$(CARRY)") || variable(sidecar, "CARRY") != "true" {
+		t.Errorf("the sidecar has %q and %v", sidecar.Args, sidecar.Env)
+	}
+	for _, name := range []string{"HTTPS_PROXY", "NO_PROXY"} {
+		if got, want := variable(sidecar, name), variable(manager, name); got != want || got == "" {
+			t.Errorf("the sidecar's %s is %q, and ASO's %q", name, got, want)
+		}
+	}
+	if grace := time.Duration(*pod.TerminationGracePeriodSeconds) * time.Second; proxy.ShutdownTime >= grace {
+		t.Errorf("a shutdown takes up to %s, and the pod has %s", proxy.ShutdownTime, grace)
 	}
 	if listen := strings.TrimPrefix(variable(manager, "AZURE_RESOURCE_MANAGER_ENDPOINT"), "https://"); !slices.Contains(sidecar.Args, "--listen="+listen) {
 		t.Errorf("ASO calls %q, and the sidecar has %q", listen, sidecar.Args)

@@ -30,7 +30,7 @@ var errUnreadableRequest = errors.New("the request's body broke off")
 type forwarder struct {
 	upstream    origin
 	transport   http.RoundTripper
-	interceptor *intercept.Interceptor
+	interceptor func() *intercept.Interceptor
 	log         *slog.Logger
 }
 
@@ -100,7 +100,7 @@ func (f *forwarder) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, fmt.Errorf("%w: %w", errUnreadableRequest, err)
 		}
 	}
-	resp, err := f.interceptor.Do(call)
+	resp, err := f.interceptor().Do(call)
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -51,6 +51,9 @@ type Config struct {
 	MaxAge                                             time.Duration
 	RulesDir                                           string
 
+	// FailOpen forwards every request while the cluster or the rules cannot be used, and does not exit over them.
+	FailOpen bool
+
 	// MetricsAddress and HealthAddress are off if "" or "0".
 	MetricsAddress, HealthAddress string
 	MetricsSecure                 bool
@@ -63,6 +66,8 @@ type Config struct {
 	// Now is the clock, and TidyEvery the time between two looks for Baselines to refresh or collect.
 	Now       func() time.Time
 	TidyEvery time.Duration
+	// CheckEvery is the time between two checks under FailOpen.
+	CheckEvery time.Duration
 }
 
 // Check finds the mistakes that need no file and no cluster to be seen.
@@ -105,53 +110,88 @@ func Run(ctx context.Context, cfg Config) error {
 // process is a running proxy.
 type process struct {
 	Config
-	log       *slog.Logger
-	baselines *baselines // nil with MemoryStore
+	log *slog.Logger
+	// options lack the rules and the Baselines, and have a key that ends with the process.
+	options   intercept.Options
+	baselines atomic.Pointer[baselines] // nil with MemoryStore
 
 	lifetime context.Context
 	tasks    *errgroup.Group
 }
 
 func (p *process) run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	certificate, err := certwatcher.New(p.CertFile, p.KeyFile)
 	if err != nil {
 		return fmt.Errorf("cannot load --tls-cert %s with --tls-key %s: %w", p.CertFile, p.KeyFile, err)
 	}
 	p.tasks.Go(func() error { return certificate.Start(p.lifetime) })
-
-	interceptor, err := p.newInterceptor(ctx)
-	if err != nil {
+	if err := p.setOptions(); err != nil {
 		return err
 	}
+
 	upstream, _ := parseUpstream(p.Upstream) // It has been checked.
 	transport := newTransport(p.UpstreamRoots)
 	defer transport.CloseIdleConnections()
-	f := &forwarder{upstream: upstream, transport: transport, interceptor: interceptor, log: p.log}
+	f := &forwarder{upstream: upstream, transport: transport, log: p.log}
+	if p.FailOpen {
+		s, err := p.supervise(ctx)
+		if err != nil {
+			return err
+		}
+		defer s.release()
+		f.interceptor = s.interceptor.Load
+	} else {
+		interceptor, err := p.newInterceptor(ctx)
+		if err != nil {
+			return err
+		}
+		f.interceptor = func() *intercept.Interceptor { return interceptor }
+	}
 	return p.serve(ctx, f.handler(), certificate)
 }
 
-func (p *process) newInterceptor(ctx context.Context) (_ *intercept.Interceptor, err error) {
-	opts := intercept.Options{DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, Carry: p.Carry, MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now}
-	if opts.Rules, err = p.loadRules(); err != nil {
-		return nil, err
+func (p *process) setOptions() (err error) {
+	p.options = intercept.Options{
+		DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, Carry: p.Carry,
+		MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now,
 	}
 	if p.Registerer == nil {
 		p.Registerer = ctrlmetrics.Registry
 	}
-	if opts.Metrics, err = metrics.New(p.Registerer); err != nil {
+	if p.options.Metrics, err = metrics.New(p.Registerer); err != nil {
+		return err
+	}
+	secret := make([]byte, fingerprint.KeySize)
+	rand.Read(secret)
+	p.options.Key, err = fingerprint.NewKey(secret)
+	return err
+}
+
+// newInterceptor fails unless all that the proxy needs is there.
+func (p *process) newInterceptor(ctx context.Context) (_ *intercept.Interceptor, err error) {
+	opts := p.options
+	if opts.Rules, err = p.loadRules(); err != nil {
 		return nil, err
 	}
 	if p.MemoryStore {
-		secret := make([]byte, fingerprint.KeySize)
-		rand.Read(secret)
-		opts.Key, err = fingerprint.NewKey(secret)
-	} else {
-		opts.Key, err = p.watchBaselines(ctx)
-		opts.Records = p.baselines
+		return intercept.New(opts), nil
 	}
+	api, err := newAPI(&p.Config)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkCluster(ctx, api, &p.Config); err != nil {
+		return nil, err
+	}
+	if opts.Key, err = loadKey(ctx, api, p.Namespace); err != nil {
+		return nil, err
+	}
+	if err := p.watchBaselines(ctx, api); err != nil {
+		return nil, err
+	}
+	opts.Records = p.baselines.Load()
 	return intercept.New(opts), nil
 }
 
@@ -174,19 +214,4 @@ func (p *process) loadRules() (*rules.Catalog, error) {
 		return nil
 	})
 	return catalog, nil
-}
-
-// watchBaselines returns once all of them are in memory.
-func (p *process) watchBaselines(ctx context.Context) (*fingerprint.Key, error) {
-	b, key, err := openCluster(ctx, &p.Config, p.log)
-	if err != nil {
-		return nil, err
-	}
-	b.lifetime, p.baselines = p.lifetime, b
-	p.tasks.Go(func() error { b.informer.RunWithContext(p.lifetime); return nil })
-	if !cache.WaitForCacheSync(ctx.Done(), b.informer.HasSynced) {
-		return nil, ctx.Err()
-	}
-	p.tasks.Go(func() error { b.tidy(p.lifetime, cmp.Or(p.TidyEvery, defaultTidyEvery), p.CollectAfter); return nil })
-	return key, nil
 }

@@ -181,17 +181,12 @@ func (s *scene) useCluster(role *rbacv1.Role) {
 		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: role.Name},
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: "proxy"}},
 	}))
-	user, err := client.New(proxyUser, client.Options{Scheme: admin.Scheme()})
-	must(t, err)
-	await(t, "the role to take effect", func() bool {
-		return user.List(t.Context(), &v1alpha1.BaselineList{}, client.InNamespace(role.Namespace)) == nil
-	})
-
 	s.config.MemoryStore, s.config.Namespace, s.config.Kubernetes = false, role.Namespace, rest.CopyConfig(proxyUser)
+	await(t, "the role to take effect", s.mayListBaselines)
 	s.config.Kubernetes.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
 			if _, fails := s.kubernetesFails.Load(r.Method); fails {
-				return nil, errors.New("the API server is away")
+				return nil, errAway
 			}
 			if r.Method != http.MethodGet {
 				s.writes.Add(1)
@@ -199,6 +194,14 @@ func (s *scene) useCluster(role *rbacv1.Role) {
 			return next.RoundTrip(r)
 		})
 	})
+}
+
+var errAway = errors.New("the API server is away")
+
+func (s *scene) mayListBaselines() bool {
+	user, err := client.New(proxyUser, client.Options{Scheme: admin.Scheme()})
+	must(s.t, err)
+	return user.List(s.t.Context(), &v1alpha1.BaselineList{}, client.InNamespace(s.config.Namespace)) == nil
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

@@ -21,8 +21,12 @@ import (
 
 const (
 	headerTimeout = 30 * time.Second
-	// drainTimeout fits in a pod's default grace period. A call that is cut off has stored its tombstone already.
-	drainTimeout = 25 * time.Second
+
+	// The steps of a shutdown, which together fit in Azure Service Operator's grace period of 10 seconds.
+	// A call that is cut off has stored its tombstone already.
+	drainTimeout   = 7 * time.Second
+	storeTimeout   = time.Second
+	releaseTimeout = time.Second
 )
 
 // serve returns once ctx has ended and the calls in flight are over.
@@ -52,7 +56,7 @@ func (p *process) serve(ctx context.Context, handler http.Handler, certificate *
 		ErrorLog: slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
 	}
 	p.tasks.Go(func() error { return unlessClosed(server.ServeTLS(listener, "", "")) })
-	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun, "carry", p.Carry && !p.DryRun)
+	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun, "carry", p.Carry && !p.DryRun, "failOpen", p.FailOpen)
 	if p.Serving != nil {
 		p.Serving(listener.Addr())
 	}
@@ -64,10 +68,19 @@ func (p *process) serve(ctx context.Context, handler http.Handler, certificate *
 	if err := server.Shutdown(draining); err != nil {
 		p.log.Warn("Cutting off the calls that are still in flight", "error", errors.Join(err, server.Close()))
 	}
-	calls.Lock()
-	defer calls.Unlock()
-	if p.baselines != nil {
-		p.baselines.finishRemovals(draining)
+	stored := make(chan struct{})
+	go func() {
+		defer close(stored)
+		calls.Lock()
+		defer calls.Unlock()
+		if b := p.baselines.Load(); b != nil {
+			b.removals.Wait() // Any that are cut short are left to be collected.
+		}
+	}()
+	deadline, _ := draining.Deadline()
+	select {
+	case <-stored:
+	case <-time.After(time.Until(deadline) + storeTimeout):
 	}
 	return nil
 }

@@ -160,6 +160,23 @@ tests:
               description: A change feed of putless has been refused, throttled, late or down for 30 minutes.
               runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesschangefeeddegraded
 
+  - name: a proxy that is open for a moment is no alert, and one that stays open is one until it recovers
+    interval: 1m
+    input_series:
+      - {series: 'putless_proxy_open{job="putless", reason="APIServer"}', values: 1 1 0x20}
+      - {series: 'putless_proxy_open{job="putless", reason="Role"}', values: 0 0 1x10 0x10}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: PutlessProxyOpen}
+      - eval_time: 8m
+        alertname: PutlessProxyOpen
+        exp_alerts:
+          - exp_labels: {job: putless, reason: Role, severity: warning}
+            exp_annotations:
+              summary: The proxy has failed open, and forwards every request.
+              description: putless has saved no PUT for 5 minutes, for the reason Role.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessproxyopen
+      - {eval_time: 14m, alertname: PutlessProxyOpen}
+
   - name: recorded series add up replicas, and an idle job has no ratio and no latency
     interval: 1m
     input_series:

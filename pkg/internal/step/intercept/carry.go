@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/putless/putless/pkg/arm"
@@ -112,8 +113,8 @@ func (c *carrier) readAndBuild(ctx context.Context) *http.Response {
 // build sets the next attempt from a read, or returns a refusal.
 func (c *carrier) build(ctx context.Context, live *read) *http.Response {
 	switch {
-	case live.Status == http.StatusUnauthorized, live.Status == http.StatusTooManyRequests:
-		return live.response(c.Request) // The caller acts on these itself: it gets a new token, or slows down.
+	case callerMustAct(live):
+		return live.response(c.Request)
 	case live.conditional && (live.Status == http.StatusNotModified || live.Status == http.StatusPreconditionFailed):
 		return c.conditionFailed()
 	}
@@ -131,10 +132,29 @@ func (c *carrier) build(ctx context.Context, live *read) *http.Response {
 		return c.conditionFailed() // Sent, it could match a resource that was made since the read.
 	case outcome == drift.Missing:
 		c.conditions.Set("If-None-Match", "*")
-	case outcome == drift.Found && etag != "" && (wanted == "" || wanted == "*"):
+	case outcome != drift.Found || etag == "":
+	case wanted == "" || wanted == "*":
 		c.conditions.Set("If-Match", etag)
+	case !live.hasETag(wanted):
+		return c.conditionFailed() // Sent, it could match a newer version than the one whose values it carries.
 	}
 	return nil
+}
+
+// callerMustAct reports whether a read failed in a way that clients mend themselves: they get a new token,
+// slow down, or register the provider.
+func callerMustAct(live *read) bool {
+	failure := armFailure(live)
+	return live.Status == http.StatusUnauthorized || live.Status == http.StatusTooManyRequests ||
+		live.Status == http.StatusConflict && failure != nil && armwire.NeedsRegistration(failure.Code)
+}
+
+// hasETag reports whether the read shows one of the etags in an If-Match. Providers spell the header's and the body's
+// differently, and a caller may have taken either.
+func (r *read) hasETag(ifMatch string) bool {
+	bare := func(etag string) string { return strings.Trim(strings.TrimPrefix(strings.TrimSpace(etag), "W/"), `"`) }
+	shown := []string{bare(r.ETag()), bare(armwire.Response{Body: r.Body}.ETag())}
+	return slices.ContainsFunc(strings.Split(ifMatch, ","), func(etag string) bool { return bare(etag) != "" && slices.Contains(shown, bare(etag)) })
 }
 
 // send sends the PUT, and builds it again whenever the resource has changed since it was read.

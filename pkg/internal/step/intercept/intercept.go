@@ -39,6 +39,8 @@ type Options struct {
 	Carry bool
 	// RulesError says that Rules lacks some that could not be loaded. Under Carry, any PUT could then erase something.
 	RulesError error
+	// FailOpen, if set, is told of a write whose record cannot be voided. Without it, that write is refused.
+	FailOpen FailOpen
 	// ShareReads lets a check and the same caller's GET stand in for each other, within two seconds.
 	ShareReads bool
 	// Logger gets IDs, reasons and paths, never values. The default discards.
@@ -101,7 +103,8 @@ func (i *Interceptor) Do(call Call) (*http.Response, error) {
 	i.sweep()
 
 	method, target := call.Request.Method, call.Request.URL
-	id, err := arm.ParseID(strings.TrimSuffix(target.Path, "/"))
+	// Clients that put an ID behind a slash of their own send two.
+	id, err := arm.ParseID("/" + strings.TrimLeft(strings.TrimSuffix(target.Path, "/"), "/"))
 	isResource := err == nil
 	switch method {
 	case http.MethodGet:

@@ -46,6 +46,9 @@ type check struct {
 func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
 	c := &check{exchange: x, resource: r}
 	holder, err := x.records.Peek(ctx, r.id)
+	if x.open(r) {
+		return x.forwardUnchecked(ctx, r, holder, reasonFailOpen)
+	}
 	if err != nil {
 		x.Logger.WarnContext(ctx, "Cannot read the record", "id", r.id.String(), "error", err)
 	}
@@ -85,10 +88,11 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		return c.withheld(), nil
 	case err == nil:
 		return c.forwardRecorded(ctx, holder)
-	case c.misleads() && !x.DryRun:
+	case c.misleads() && x.mayRefuse():
 		return x.unavailable(ctx, r, err), nil
 	}
 	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded too", "id", r.id.String(), "error", err)
+	defer x.miss(ctx, r)()
 	r.setDistrusted(true)
 	c.count(ctx)
 	resp, _, err := x.send(ctx, r)

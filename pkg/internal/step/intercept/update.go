@@ -128,9 +128,8 @@ func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, 
 	}
 }
 
-// forwardUnrecorded forwards a write that we cannot judge, once the record is void.
-func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Response, error) {
-	stands := false
+// void voids the resource's record. If that fails, stands says whether the record last seen could mislead.
+func (x *exchange) void(ctx context.Context, r *resource) (stands bool, err error) {
 	void := func(holder state.Holder) *drift.Record {
 		found := x.load(r, holder)
 		if stands = !found.stored.Void() || found.stored.Write != nil || found.unreadable; stands {
@@ -139,11 +138,21 @@ func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Re
 		return nil
 	}
 	// A holder is not made just to say that nothing is known.
-	if holder, _ := x.records.Peek(ctx, r.id); holder != nil {
+	holder, err := x.records.Peek(ctx, r.id)
+	if holder != nil {
 		void(holder) // What was last seen counts if the holder cannot be opened.
-		if _, err := x.update(ctx, r, void); err != nil && stands && !x.DryRun {
+		_, err = x.update(ctx, r, void)
+	}
+	return stands, err
+}
+
+// forwardUnrecorded forwards a write that we cannot judge, once the record is void.
+func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Response, error) {
+	if stands, err := x.void(ctx, r); err != nil {
+		if stands && x.mayRefuse() {
 			return x.unavailable(ctx, r, err), nil
 		}
+		defer x.miss(ctx, r)()
 	}
 	r.setDistrusted(true)
 	r.dropPending()
@@ -163,7 +172,10 @@ func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, err
 	forgetting, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	if err := x.records.Forget(forgetting, r.id); err != nil {
-		x.Logger.WarnContext(ctx, "Cannot remove the records of a deleted resource", "id", r.id.String(), "error", err)
+		if !x.open(r) {
+			x.Logger.WarnContext(ctx, "Cannot remove the records of a deleted resource", "id", r.id.String(), "error", err)
+		}
+		defer x.miss(ctx, r)()
 	}
 	x.store.Forget(r.cached)
 	x.storeUnanswered(forgetting, r, unanswered) // It could land on the resource's successor.

@@ -12,12 +12,15 @@ spec:
     metadata: {labels: {app: stand-in}}
     spec:
       serviceAccountName: azureserviceoperator-default
+      terminationGracePeriodSeconds: 10
       containers:
       - name: manager
         image: stand-in
         ports: [{containerPort: 8081}, {containerPort: 8443}, {containerPort: 9443}]
         env:
         - {name: GOMEMLIMIT, value: 400MiB}
+        - {name: HTTPS_PROXY, value: "http://egress.example:3128"}
+        - {name: NO_PROXY, value: "10.0.0.0/8,.svc"}
         - name: AZURE_RESOURCE_MANAGER_ENDPOINT
           valueFrom: {secretKeyRef: {name: settings, key: endpoint, optional: true}}
         volumeMounts: [{name: cert, mountPath: /cert}]

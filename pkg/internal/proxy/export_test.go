@@ -1,0 +1,4 @@
+package proxy
+
+// ShutdownTime is the longest that a shutdown takes.
+const ShutdownTime = drainTimeout + storeTimeout + releaseTimeout
