@@ -35,7 +35,7 @@ func watchOthers(mgr manager.Manager, cfg *Config, shard labels.Selector, key *f
 	o := &others{shard: shard, key: key}
 	whole, err := cluster.New(mgr.GetConfig(), func(opts *cluster.Options) {
 		opts.Scheme, opts.HTTPClient, opts.Logger = mgr.GetScheme(), mgr.GetHTTPClient(), mgr.GetLogger()
-		opts.Cache = cache.Options{DefaultNamespaces: targetNamespaces(cfg), DefaultTransform: o.toStub, ReaderFailOnMissingInformer: true}
+		opts.Cache = cacheOptions(cfg, o.toStub)
 	})
 	if err != nil {
 		return nil, err

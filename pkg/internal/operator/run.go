@@ -189,10 +189,9 @@ func ownClient(credential azcore.TokenCredential, opts arm.Options) (*arm.Client
 
 func newManager(cfg *Config, scheme *runtime.Scheme, shard labels.Selector) (manager.Manager, error) {
 	opts := manager.Options{
-		Scheme: scheme,
-		Logger: cfg.Logger,
-		// A cached read of a whole Secret must fail, rather than start to cache them all.
-		Cache:                         cache.Options{DefaultNamespaces: targetNamespaces(cfg), DefaultTransform: slim, ReaderFailOnMissingInformer: true},
+		Scheme:                        scheme,
+		Logger:                        lazily(cfg.Logger),
+		Cache:                         cacheOptions(cfg, slim),
 		Client:                        client.Options{FieldOwner: "putless"},
 		Controller:                    config.Controller{SkipNameValidation: new(true)},
 		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(cfg.MetricsAddress, "0"), SecureServing: cfg.MetricsSecure},

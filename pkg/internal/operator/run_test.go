@@ -10,7 +10,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -131,18 +130,4 @@ func TestRun(t *testing.T) {
 
 	must(t, admin.Delete(ctx, account))
 	eventually(t, "the account is deleted", func() bool { return !azure.Exists(id) })
-}
-
-func TestTheCacheKeepsNoCopyOfASecret(t *testing.T) {
-	meta := secretKind.metadata()
-	meta.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "canary"}
-	obj := resource(t, "x", "")
-	obj.Annotations = map[string]string{"putless.dev/record": "r"}
-	for _, cached := range []client.Object{meta, obj} {
-		_, err := slim(cached)
-		must(t, err)
-	}
-	if len(meta.Annotations) != 0 || len(obj.Annotations) != 1 {
-		t.Errorf("annotations of the Secret: %v, of the ARMResource: %v", meta.Annotations, obj.Annotations)
-	}
 }

@@ -77,17 +77,6 @@ func ownerKeys(obj client.Object) []string {
 	return nil
 }
 
-// slim is the cache's transform. The annotations of a Secret must go: kubectl apply keeps a copy of the data there.
-func slim(cached any) (any, error) {
-	if obj, ok := cached.(client.Object); ok {
-		obj.SetManagedFields(nil)
-	}
-	if meta, ok := cached.(*metav1.PartialObjectMetadata); ok {
-		meta.Annotations, meta.Labels = nil, nil
-	}
-	return cached, nil
-}
-
 // indexed returns the cache's own objects: read them only.
 func (a *adapter) indexed(ctx context.Context, namespace, index, key string) ([]v1alpha1.ARMResource, error) {
 	var list v1alpha1.ARMResourceList
