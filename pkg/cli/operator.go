@@ -72,6 +72,7 @@ func newOperatorCommand() *cobra.Command {
 			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
 			log.SetLogger(cfg.Logger)
 			klog.SetLogger(cfg.Logger)
+			tuneMemory(cfg.PprofAddress != "0")
 			return operator.Run(cmd.Context(), cfg)
 		},
 	}

@@ -111,6 +111,9 @@ func (r *reservations) holds(obj types.NamespacedName, resource string) bool {
 func (r *reservations) reserve(obj types.NamespacedName, resource string, override bool) (holder types.NamespacedName, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.byResource[resource] == obj {
+		return obj, true // Storing it again would leave garbage that lives for a whole period.
+	}
 	r.releaseLocked(obj)
 	if holder, taken := r.byResource[resource]; taken && !override {
 		return holder, false

@@ -72,6 +72,9 @@ func (t *turn) note(obj client.Object, id arm.ID) {
 }
 
 func (r *reconciler[T]) turnOf(key types.NamespacedName) *turn {
+	if _, identifies := r.adapter.(Identifier[T]); identifies {
+		return &turn{} // No other object's pass will ask for it, so it need not be kept.
+	}
 	stored, _ := r.turns.LoadOrStore(key, &turn{})
 	return stored.(*turn)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"reflect"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,7 +55,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if reporter, ok := p.adapter.(Reporter[T]); ok {
 		reporter.Report(p.obj, p.report())
 	}
-	if sameObject.DeepEqual(before, p.obj) {
+	if reflect.DeepEqual(before, p.obj) || sameObject.DeepEqual(before, p.obj) { // The first is several times as fast.
 		return nil
 	}
 	if err := p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {

@@ -41,7 +41,7 @@ type Store struct {
 	memory map[string]*entry
 }
 
-// entry is immutable. Its snapshot shares memory with the holder's annotation.
+// entry shares the memory of its stamp and snapshot with the holder's annotations. The store's lock guards it.
 type entry struct {
 	record drift.Record
 	stamp  stamp
@@ -69,16 +69,11 @@ type Loaded struct {
 // If the annotations hold one that cannot be read, the record from memory is void.
 func (s *Store) Load(holder Holder) Loaded {
 	owner, seen := holder.Owner(), stampOf(holder.Annotations())
-	cached := s.cached(owner)
-	if cached != nil && cached.stamp == seen {
-		shared := *cached
-		if shared.stamp = seen; shared.record.Snapshot != "" {
-			shared.record.Snapshot = seen.snapshot
-		}
-		s.remember(owner, &shared)
-		return Loaded{Record: shared.record, Source: Memory}
+	if record, ok := s.confirm(owner, seen); ok {
+		return Loaded{Record: record, Source: Memory}
 	}
 
+	cached := s.cached(owner)
 	stored, err := seen.decode(s.key, owner)
 	switch {
 	case cached != nil && cached.stamp.record == seen.record:
@@ -178,14 +173,32 @@ func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 	return next, err
 }
 
+// confirm returns the record in memory if it has this stamp, and lets go of its own copy of the stamp's text.
+func (s *Store) confirm(owner string, seen stamp) (drift.Record, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cached := s.memory[owner]
+	if cached == nil || cached.stamp != seen {
+		return drift.Record{}, false
+	}
+	if cached.stamp = seen; cached.record.Snapshot != "" {
+		cached.record.Snapshot = seen.snapshot
+	}
+	return cached.record, true
+}
+
+// cached returns a copy of the owner's entry, or nil.
 func (s *Store) cached(owner string) *entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.memory[owner]
+	if cached := s.memory[owner]; cached != nil {
+		return new(*cached)
+	}
+	return nil
 }
 
 func (s *Store) remember(owner string, e *entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.memory[owner] = e
+	s.memory[owner] = new(*e)
 }

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// operatorGCPercent lets the heap grow by half between collections, where Go's default is to double it.
+// Nearly all of the operator's heap is its cache, so that saves a quarter of its memory for a little CPU.
+const operatorGCPercent = 50
+
+func tuneMemory(profiled bool) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(operatorGCPercent)
+	}
+	if !profiled {
+		runtime.MemProfileRate = 0 // Each sample walks a stack, which maps more of the binary's tables.
+	}
+}
