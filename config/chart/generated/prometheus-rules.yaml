@@ -101,3 +101,13 @@ groups:
           summary: The change feed does not work, so drift waits for the periodic sync.
           description: A change feed of {{ $labels.job }} has been refused, throttled, late or down for 30 minutes.
           runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesschangefeeddegraded
+
+      - alert: PutlessProxyOpen
+        expr: max by (namespace, job, reason) (putless_proxy_open) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The proxy has failed open, and forwards every request.
+          description: "{{ $labels.job }} has saved no PUT for 5 minutes, for the reason {{ $labels.reason }}."
+          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessproxyopen
