@@ -273,6 +273,8 @@ type request struct {
 	body        []byte
 	// query follows the api-version, escaped.
 	query string
+	// traffic is set where the method does not tell it.
+	traffic Traffic
 }
 
 func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) {
@@ -293,7 +295,8 @@ func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) 
 		}
 	}
 
-	resp, err := c.exchange(req, c.laneOf(r.id, trafficOf(r.method))) //nolint:bodyclose // The pipeline has read and closed the body.
+	traffic := cmp.Or(r.traffic, trafficOf(r.method))
+	resp, err := c.exchange(req, c.laneOf(r.id, traffic)) //nolint:bodyclose // The pipeline has read and closed the body.
 	var body []byte
 	if err == nil {
 		body, err = runtime.Payload(resp)
@@ -306,7 +309,7 @@ func (c *Client) send(ctx context.Context, r request) (armwire.Response, error) 
 	}
 	response := armwire.NewResponse(req.Raw(), resp, body)
 	if c.pacer != nil && !r.id.IsZero() {
-		c.pacer.observe(c.principal, r.id, response)
+		c.pacer.observe(c.principal, r.id, traffic, response)
 	}
 	return response, nil
 }

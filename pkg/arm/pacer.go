@@ -146,11 +146,12 @@ type route struct {
 func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 	subscription, resourceType := strings.ToLower(id.Subscription()), strings.ToLower(id.Type())+"/"
 	provider, _, _ := strings.Cut(resourceType, "/")
+	entrance := entranceFor(traffic)
 	r := route{
 		Pacer: p, now: p.opts.Now(), caller: id.Key(),
 		resourceType: holdKey{scope: subscription, types: resourceType, traffic: traffic},
 		provider:     holdKey{scope: subscription, types: provider, traffic: traffic},
-		entrance:     holdKey{scope: subscription, principal: principal, traffic: traffic},
+		entrance:     holdKey{scope: subscription, principal: principal, traffic: entrance.traffic},
 	}
 	p.sweep(r.now)
 	scopeOf := func(l *limit) string {
@@ -161,7 +162,9 @@ func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 	}
 	if limits := limitsOf(resourceType, traffic); len(limits) > 0 {
 		// ARM reports what is left for each type, but not how fast it refills. The closest documented quota stands in.
-		closest := slices.MaxFunc(limits, func(a, b *limit) int { return cmp.Compare(len(a.types), len(b.types)) })
+		closest := slices.MaxFunc(limits, func(a, b *limit) int {
+			return cmp.Or(cmp.Compare(a.traffic&lists, b.traffic&lists), cmp.Compare(len(a.types), len(b.types)))
+		})
 		r.resourceType.scope = scopeOf(closest)
 		r.add(bucketKey{limit: closest, scope: scopeOf(closest), resourceType: resourceType, traffic: traffic}, 0)
 		r.ofType = r.buckets[:1]
@@ -170,14 +173,10 @@ func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 		}
 	}
 	rate := p.opts.WriteRate
-	if traffic == Reads {
+	if entrance.traffic == Reads {
 		rate = p.opts.ReadRate
 	}
-	for i := range frontDoor {
-		if l := &frontDoor[i]; l.traffic == traffic {
-			r.add(bucketKey{limit: l, scope: subscription, principal: principal}, rate)
-		}
-	}
+	r.add(bucketKey{limit: entrance, scope: subscription, principal: principal}, rate)
 	return r
 }
 
@@ -206,11 +205,10 @@ func (r *route) wait(urgency Urgency) time.Duration {
 	return 0
 }
 
-var headerNames = map[Traffic]string{Reads: "Reads", Writes: "Writes", Deletes: "Deletes"}
+var headerNames = map[Traffic]string{Reads: "Reads", pages: "Reads", Writes: "Writes", Deletes: "Deletes"}
 
 // observe learns from a response what is left.
-func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
-	traffic := trafficOf(resp.Method)
+func (p *Pacer) observe(principal string, id ID, traffic Traffic, resp armwire.Response) {
 	remaining := func(name string) (float64, bool) {
 		count, err := strconv.ParseUint(resp.Header.Get("X-Ms-Ratelimit-Remaining-"+name), 10, 32)
 		return float64(count), err == nil
@@ -225,6 +223,9 @@ func (p *Pacer) observe(principal string, id ID, resp armwire.Response) {
 	}
 	// This count is one type's: Traffic Manager shows 1999 where DNS shows 499, and both are Microsoft.Network.
 	atType, typeTold := remaining(scope + "Resource-Requests")
+	if traffic == pages {
+		atType, typeTold = remaining(scope + "Resource-Entities-Read")
+	}
 
 	p.mu.Lock()
 	defer p.mu.Unlock()

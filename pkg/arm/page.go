@@ -2,17 +2,21 @@ package arm
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Page is one page of a list. It may be empty although more follow.
 type Page struct {
 	// IDs are as ARM gave them, and have not been checked.
 	IDs []string
+	// Items are the bodies of those IDs. They may hold less than a GET does.
+	Items [][]byte
 	// Next is for NextPage, and "" on the last page.
 	Next string
 }
@@ -25,22 +29,44 @@ func (c *Client) FirstPage(ctx context.Context, scope ID, collection, apiVersion
 	if err := CheckAPIVersion(apiVersion); err != nil {
 		return Page{}, refusal("InvalidAPIVersion", err)
 	}
-	return c.page(ctx, scope, scope.escapedPath()+"/"+collection+"?api-version="+apiVersion)
+	return c.page(ctx, request{id: scope}, scope.escapedPath()+"/"+collection+"?api-version="+apiVersion)
 }
 
 // NextPage follows a Page's Next. It refuses a link that would take the token to another host.
 func (c *Client) NextPage(ctx context.Context, scope ID, next string) (Page, error) {
+	return c.follow(ctx, request{id: scope}, next)
+}
+
+func (c *Client) follow(ctx context.Context, req request, next string) (Page, error) {
 	host := func(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Host), ":443") }
 	link, err := c.endpoint.Parse(next)
 	if err != nil || link.Scheme != c.endpoint.Scheme || host(link) != host(c.endpoint) {
 		return Page{}, refusal("InvalidNextLink", errors.New("the list's nextLink does not lead to the ARM endpoint"))
 	}
 	// Some providers leave the spaces of a filter unescaped.
-	return c.page(ctx, scope, strings.ReplaceAll(link.RequestURI(), " ", "%20"))
+	return c.page(ctx, req, strings.ReplaceAll(link.RequestURI(), " ", "%20"))
 }
 
-func (c *Client) page(ctx context.Context, scope ID, target string) (Page, error) {
-	resp, err := c.send(ctx, request{id: scope, method: http.MethodGet, url: c.endpoint.String() + target})
+// A sloppy page is still worth reading.
+var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// listItem is a resource's ID, and the whole of its JSON.
+type listItem struct {
+	id   string
+	body []byte
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (i *listItem) UnmarshalJSON(body []byte) error {
+	var named struct{ ID string }
+	err := json.Unmarshal(body, &named, lenient)
+	i.id, i.body = named.ID, jsontext.Value(body).Clone()
+	return err
+}
+
+func (c *Client) page(ctx context.Context, req request, target string) (Page, error) {
+	req.method, req.url = http.MethodGet, c.endpoint.String()+target
+	resp, err := c.send(ctx, req)
 	if err != nil {
 		return Page{}, err
 	}
@@ -50,17 +76,17 @@ func (c *Client) page(ctx context.Context, scope ID, target string) (Page, error
 		return Page{}, refused
 	}
 	var list struct {
-		Value        []struct{ ID string }
+		Value        []listItem
 		NextLink, ID string
 	}
-	if err := json.Unmarshal(resp.Body, &list); err == nil && list.Value == nil && list.ID != "" {
-		return Page{IDs: []string{list.ID}}, nil // A collection of one may answer with its member.
+	if err := json.Unmarshal(resp.Body, &list, lenient); err == nil && list.Value == nil && list.ID != "" {
+		list.Value = []listItem{{list.ID, resp.Body}} // A collection of one may answer with its member.
 	} else if err != nil || list.Value == nil && list.NextLink == "" {
 		return Page{}, &Error{Status: resp.Status, Code: "InvalidResponse", Message: "the answer is not a list", Class: Permanent, Foreign: true}
 	}
 	page := Page{Next: list.NextLink}
 	for _, item := range list.Value {
-		page.IDs = append(page.IDs, item.ID)
+		page.IDs, page.Items = append(page.IDs, item.id), append(page.Items, item.body)
 	}
 	return page, nil
 }

@@ -91,6 +91,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
 	addChangeFeedFlags(flags, &cfg.Settings)
 	flags.BoolVar(&learn, "learn", true, learnUsage)
+	flags.Var((*bulkReads)(&cfg.BulkReads), "bulk-reads", "where lists stand in for single GETs: auto (if GETs would take over a quarter of a quota), always (if cheaper) or never")
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")
 	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")
 	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")

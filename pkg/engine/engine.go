@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/azure/bulk"
 	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
@@ -27,6 +28,9 @@ type Engine struct {
 	NoLearning bool
 	// Now defaults to time.Now.
 	Now func() time.Time
+
+	// lists is nil unless ReadInBulk has turned them on.
+	lists *bulk.Reader
 }
 
 // Target is a resource, and the object that holds its record.
@@ -41,7 +45,7 @@ type Target struct {
 	Touched bool
 }
 
-// Goal is what a resource should be. All its fields except the last are as in drift.Input.
+// Goal is what a resource should be. Its first fields are as in drift.Input.
 type Goal struct {
 	Request  *drift.Request
 	Period   time.Duration
@@ -51,6 +55,8 @@ type Goal struct {
 	drift.Restraint
 
 	Occasion Occasion
+	// NeedsBody says that the caller uses Result.Live, so that no list may stand in for the GET.
+	NeedsBody bool
 }
 
 // Phase is where a step left a resource.
@@ -78,7 +84,7 @@ const (
 	StoreFailed
 	// Paced means that the next request has to wait for quota.
 	Paced
-	// Postponed means that no change is known, and the first sync after a start waits for the resource's slot in the period.
+	// Postponed means that no change is known, and the sync waits for its list, or after a start for its slot in the period.
 	Postponed
 )
 
@@ -102,6 +108,10 @@ type Result struct {
 	Routine bool
 	// After, if set, is when the next step is due at the earliest. For Settled, it is the latest.
 	After time.Duration
+	// Next is the wait before the next periodic sync of a Settled resource, or 0 if the goal has no period.
+	Next time.Duration
+	// Unlisted is set by the one step that sends a type back to single GETs, and says why.
+	Unlisted string
 }
 
 func (e *Engine) now() time.Time {
@@ -111,6 +121,12 @@ func (e *Engine) now() time.Time {
 	}
 	// Records hold wall time, and a record from memory should be the same as one from an annotation.
 	return now().UTC().Truncate(time.Millisecond)
+}
+
+// Forget drops what is kept in memory for a holder that is gone.
+func (e *Engine) Forget(owner string) {
+	e.Store.Forget(owner)
+	e.LeaveLists(owner)
 }
 
 // step is one call of Sync, Watch or Delete.

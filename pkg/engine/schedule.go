@@ -6,6 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/core/slot"
 )
 
 // Occasion is why a step is taken.
@@ -24,16 +25,9 @@ const (
 	Hinted
 )
 
-// Every resource has a slot: a fixed point in each period, by the wall clock. So syncs are spread evenly, and keep
-// their rhythm through a restart, with nothing stored.
-func untilSlot(id arm.ID, now time.Time, period time.Duration) time.Duration {
-	slot := time.Duration(xxhash.Sum64String(id.Key()) % uint64(period))
-	return (slot + period - time.Duration(now.UnixNano())%period) % period
-}
-
-// NextSync returns the wait before a settled resource's next sync: the period, moved by up to a tenth towards the slot.
+// NextSync returns the wait before a settled resource's next sync: the period, moved by up to a tenth towards its slot.
 func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
-	shift := (untilSlot(id, now, period)+period/2)%period - period/2
+	shift := (slot.Until(id.Key(), now, period)+period/2)%period - period/2
 	shift = max(min(shift, period/100*9), -period/100*9)
 	steps := int64(xxhash.Sum64String(id.Key()+now.String())%101) - 50
 	noise := period / 10000 * time.Duration(steps)
@@ -42,13 +36,8 @@ func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	return now.Add(period + shift + noise).Round(beat).Sub(now)
 }
 
-// firstSync returns the wait before the first sync after a start. Slots that have only just passed were probably
-// missed during the restart, so those syncs start now, at their usual spacing.
+// firstSync returns the wait before the first sync after a start.
 func firstSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
-	missed := min(period/10, 5*time.Minute)
-	wait := untilSlot(id, now, period)
-	if wait > period-missed {
-		wait -= period - missed
-	}
-	return max(wait, time.Millisecond)
+	_, serveAt := slot.First(id.Key(), now, period)
+	return max(serveAt.Sub(now), time.Millisecond)
 }

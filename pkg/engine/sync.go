@@ -9,6 +9,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/state"
 )
 
 // syncStep is a step towards a goal.
@@ -19,14 +20,20 @@ type syncStep struct {
 	earlier []byte
 	// urgency is that of the next read.
 	urgency arm.Urgency
+	// shown is what a list has shown of the resource, until a GET has been held against it.
+	shown *shown
 }
 
 // Sync takes one step towards the goal. It sends at most one PUT.
 func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 	begun, loaded := e.begin(target, goal.Request.Rules())
 	s := &syncStep{step: begun, goal: goal}
+	return s.scheduled(s.sync(ctx, loaded))
+}
+
+func (s *syncStep) sync(ctx context.Context, loaded state.Loaded) Result {
 	if loaded.Behind {
-		record, err := e.Store.Commit(ctx, target.Holder, loaded.Record)
+		record, err := s.Store.Commit(ctx, s.Holder, loaded.Record)
 		if err != nil {
 			return s.storeFailed(err)
 		}
@@ -36,6 +43,9 @@ func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 	if ended := s.takeTurn(ctx, input.AtRest()); ended != nil {
 		return *ended
 	}
+	if ended := s.lookInList(ctx); ended != nil {
+		return *ended
+	}
 	return s.scrubbed(s.run(ctx))
 }
 
@@ -43,7 +53,7 @@ func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 	s.urgency, s.result.Routine = arm.Urgent, atRest && s.goal.Occasion != Prompted
 	if s.result.Routine && s.goal.Occasion == Startup && s.goal.Period > 0 {
-		return new(s.end(ctx, Postponed, firstSync(s.ID, s.now(), s.goal.Period), nil))
+		return new(s.end(ctx, Postponed, s.untilFirstSync(), nil))
 	}
 	// A step that was left waiting to write reads again only when its turn has come, unless it has grown more urgent.
 	queued, wait := s.Client.Queued(s.ID, arm.Writes)
@@ -63,7 +73,12 @@ func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 // The phase is Settled if the resource is, whether or not it would be PUT.
 func (e *Engine) Watch(ctx context.Context, target Target, goal Goal) Result {
 	begun, _ := e.begin(target, goal.Request.Rules())
+	goal.NeedsBody = true
 	s := &syncStep{step: begun, goal: goal}
+	return s.scheduled(s.watch(ctx))
+}
+
+func (s *syncStep) watch(ctx context.Context) Result {
 	if ended := s.takeTurn(ctx, true); ended != nil {
 		return *ended
 	}
@@ -171,6 +186,7 @@ func (s *syncStep) readWhole(ctx context.Context) *Result {
 	if ended := s.read(ctx, s.urgency); ended != nil {
 		return ended
 	}
+	s.checkList(ctx)
 	s.reading = s.reading.WithParts(s.ID, s.goal.Request.Rules(), func(child arm.ID) observe.Reading {
 		s.Client.Admit(child, arm.Reads, arm.Immediate)
 		return observe.Get(ctx, s.Client, child, s.APIVersion, nil)

@@ -40,6 +40,7 @@ type collector struct {
 	requests, throttled, lookups         *prometheus.CounterVec
 	durations                            *prometheus.HistogramVec
 	open                                 *prometheus.GaugeVec
+	lists                                *lists
 	quotas                               *quotas
 	resources                            *resources
 	feed                                 feedMetrics
@@ -72,6 +73,7 @@ func newCollector() *collector {
 		open: prometheus.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "putless_proxy_open", Help: "1 for the reason why the proxy has failed open and forwards every request, and otherwise 0.",
 		}, []string{"reason"}),
+		lists:          newLists(),
 		quotas:         &quotas{},
 		resources:      &resources{byName: map[string]Resource{}},
 		resourceTypes:  newLabelValues(maxResourceTypes),
@@ -108,7 +110,7 @@ func (c *collector) resourceType(name string) string {
 func (c *collector) parts() []prometheus.Collector {
 	return append(c.feed.parts(),
 		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
-		c.open,
+		c.open, c.lists.saved, c.lists.pages, c.lists.audits, c.lists.unlisted,
 	)
 }
 

@@ -139,7 +139,8 @@ type Exporter[T client.Object] interface {
 // Live is a settled resource.
 type Live struct {
 	ID arm.ID
-	// Get returns its body. It costs no request, unless the type is one that is PUT without being read.
+	// Get returns its body. It costs no request, unless the type is one that is PUT without being read,
+	// or a list has stood in for the GET. As long as exports call it, no list does so again.
 	Get func(ctx context.Context) ([]byte, error)
 	// List calls an action such as listKeys, or one that a readActions rule names. Pass the errors of both on, wrapped or as they are.
 	List func(ctx context.Context, action string) ([]byte, error)

@@ -19,7 +19,9 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 	if p.refreshing() {
 		source.urgency = arm.Routine
 	}
-	return exporter.Export(ctx, p.obj, Live{ID: p.address.ID, Get: source.get, List: source.list})
+	err := exporter.Export(ctx, p.obj, Live{ID: p.address.ID, Get: source.get, List: source.list})
+	p.memory.exportsReadBody = source.askedForBody || err != nil && p.memory.exportsReadBody
+	return err
 }
 
 // refreshing reports whether this is a periodic sync of a settled resource whose exports already exist.
@@ -33,6 +35,8 @@ type exportSource struct {
 	request *drift.Request
 	body    []byte
 	urgency arm.Urgency
+
+	askedForBody bool
 }
 
 // admit lets only the first request wait for quota. If a later one could, the export might never get through them all.
@@ -45,7 +49,7 @@ func (s *exportSource) admit(traffic arm.Traffic) error {
 }
 
 func (s *exportSource) get(ctx context.Context) ([]byte, error) {
-	if s.body != nil {
+	if s.askedForBody = true; s.body != nil {
 		return s.body, nil
 	}
 	if err := s.admit(arm.Reads); err != nil {

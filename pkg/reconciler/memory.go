@@ -17,6 +17,8 @@ type memory struct {
 	memo            goal.Memo
 	// unknownAnnotations are those that the object has been warned of.
 	unknownAnnotations []string
+	// exportsReadBody says that the last export asked for the resource's body, which no list keeps.
+	exportsReadBody bool
 
 	// failedPasses counts the syncs in a row that failed or had to wait.
 	failedPasses int

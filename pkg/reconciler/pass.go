@@ -67,7 +67,7 @@ func (p *pass[T]) sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	goal.Occasion = p.occasion()
+	goal.Occasion, goal.NeedsBody = p.occasion(), p.memory.exportsReadBody
 	if err := p.step(ctx, goal); err != nil || p.result.Phase != engine.Settled {
 		return err
 	}

@@ -68,6 +68,7 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 	p.reportToFeed(wasReady)
 	mem.resourceVersion = obj.GetResourceVersion()
 	p.track(ctx, result.RequeueAfter)
+	p.followLists(ctx)
 	return result, err
 }
 
@@ -81,7 +82,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	if quota, ok := errors.AsType[pacedError](p.err); ok {
 		p.err = nil
 		// An export that is merely being refreshed keeps its place for a later sync, and does not hold up the look for drift.
-		if !p.refreshing() {
+		if !p.refreshing() || p.owesBody() {
 			p.result.Phase, p.result.After = engine.Paced, time.Duration(quota)
 		}
 	} else if p.azure != nil && p.result.Phase != engine.Paced {
@@ -147,7 +148,7 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 
 func (r *reconciler[T]) forget(key types.NamespacedName) {
 	if mem := r.memories.remove(key); mem != nil {
-		r.engine.Store.Forget(string(mem.uid))
+		r.engine.Forget(string(mem.uid))
 		r.opts.Metrics.Untrack(string(mem.uid))
 	}
 	r.reservations.release(key)

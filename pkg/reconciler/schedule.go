@@ -90,8 +90,7 @@ func (p *pass[T]) next(failedPasses int) reconcile.Result {
 			after = max(after, azure.RetryAfter)
 		}
 	case p.result.Phase == engine.Settled:
-		if p.period > 0 {
-			routine := engine.NextSync(p.address.ID, p.now(), p.period)
+		if routine := p.result.Next; routine > 0 {
 			after = min(routine, cmp.Or(after, routine))
 		}
 		priority = handler.LowPriority

@@ -49,6 +49,8 @@ type Options struct {
 	// ChangeFeed defaults to none, and ChangeFeedInterval, the time between its polls, to 10 seconds.
 	ChangeFeed         ChangeFeed
 	ChangeFeedInterval time.Duration
+	// BulkReads says where lists stand in for single GETs. It defaults to engine.BulkReadsAuto.
+	BulkReads engine.BulkReads
 	// MaxConcurrentReconciles defaults to the manager's setting.
 	MaxConcurrentReconciles int
 	// Finalizer defaults to putless.dev/finalizer. To take over from another reconciler, give its finalizer.
@@ -88,6 +90,9 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		events:    mgr.GetEventRecorder("putless"),
 		engine:    &engine.Engine{Key: opts.Key, Store: state.NewStore(opts.Key, !opts.NoSnapshots), Metrics: opts.Metrics, NoLearning: opts.NoLearning},
 		now:       time.Now,
+	}
+	if err := r.engine.ReadInBulk(cmp.Or(opts.BulkReads, engine.BulkReadsAuto)); err != nil {
+		return fmt.Errorf("reconciler: Options.BulkReads: %w", err)
 	}
 	r.namespaces.API = r.apiReader
 	if err := r.indexPeers(mgr); err != nil {

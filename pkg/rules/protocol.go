@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/putless/putless/pkg/internal/core/rulefile"
@@ -31,6 +32,8 @@ const (
 	Recover Kind = "recover"
 	// ReadAction names a POST that changes nothing, although its name does not start with list.
 	ReadAction Kind = "readActions"
+	// ThinList says whether a list's items show less than a GET, so that the type is never read in bulk.
+	ThinList Kind = "thinList"
 )
 
 // terms are what a rule about the protocol says. Each kind sets its own.
@@ -76,6 +79,9 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 	}
 	for _, action := range protocol.ReadActions {
 		add(ReadAction, action.Value, action.Line, nil)
+	}
+	if thin := protocol.ThinList; thin != nil {
+		add(ThinList, strconv.FormatBool(thin.On), thin.Line, nil)
 	}
 	return all
 }
@@ -123,6 +129,9 @@ func (s *Set) ETagInBody() string { return s.latest(ETagInBody).Path }
 
 // Patched reports whether the type is written by PATCH.
 func (s *Set) Patched() bool { return s.latest(WriteWith).Path == http.MethodPatch }
+
+// ThinList reports whether the type is never to be read in bulk.
+func (s *Set) ThinList() bool { return s.latest(ThinList).Path == "true" }
 
 // DeleteIfMatch reports whether a DELETE needs the live etag.
 func (s *Set) DeleteIfMatch() bool { return s.latest(DeleteIfMatch).Kind != "" }

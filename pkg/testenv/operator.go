@@ -19,6 +19,7 @@ import (
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/internal/operator"
 )
 
@@ -58,6 +59,8 @@ func (e *Env) defaultConfig() Config {
 			TargetNamespaces: []string{e.Namespace},
 			SubscriptionID:   armtest.Subscription,
 			SyncPeriod:       SyncPeriod,
+			// So short a period would make lists pay for a handful of resources, and tests count GETs.
+			BulkReads: engine.BulkReadsNever,
 		},
 	}
 }

@@ -43,6 +43,7 @@ func rows() []row {
 		{"PUTs that were sent", puts()},
 		{"ARM", health()},
 		{"Syncs", syncs()},
+		{"Bulk reads", lists()},
 		{"Change feed", feed()},
 	}
 }

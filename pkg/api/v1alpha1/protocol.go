@@ -2,7 +2,7 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// Protocol holds the rules for a type that is not written, deleted or found absent in ARM's usual way.
+// Protocol holds the rules for a type that is not listed, written, deleted or found absent in ARM's usual way.
 type Protocol struct {
 	// CreateOnly lists values that are sent only while the resource is absent.
 	// +kubebuilder:validation:MaxItems=256
@@ -40,6 +40,11 @@ type Protocol struct {
 	// +listType=atomic
 	// +optional
 	Recover []Recovery `json:"recover,omitempty"`
+
+	// ThinList says that a list's items show less than a GET, so that the resource is never read in bulk.
+	// False undoes a rule that says so.
+	// +optional
+	ThinList *bool `json:"thinList,omitempty"`
 }
 
 // DeleteRule is what a DELETE carries.

@@ -151,6 +151,7 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 		NoLearning:              cfg.NoLearning,
 		ChangeFeed:              cfg.ChangeFeed,
 		ChangeFeedInterval:      cfg.ChangeFeedInterval,
+		BulkReads:               cfg.BulkReads,
 		ReportOnly:              cfg.ReportOnly,
 		Paused:                  cfg.Paused,
 		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),

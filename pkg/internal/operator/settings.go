@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -28,6 +29,7 @@ type Settings struct {
 	MaxConcurrentReconciles int
 	RulesDir                string
 	NoSnapshots, NoLearning bool
+	BulkReads               engine.BulkReads
 	// ReportOnly and Paused are the defaults of the annotations on-drift and paused.
 	ReportOnly, Paused bool
 	ChangeFeed         reconciler.ChangeFeed

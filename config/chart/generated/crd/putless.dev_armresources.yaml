@@ -674,6 +674,11 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  thinList:
+                    description: |-
+                      ThinList says that a list's items show less than a GET, so that the resource is never read in bulk.
+                      False undoes a rule that says so.
+                    type: boolean
                   unordered:
                     description: Unordered lists arrays whose order does not count.
                     items:

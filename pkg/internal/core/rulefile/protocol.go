@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Protocol is the part of a spec that says how a type is written, deleted and found absent. None of it bears on the hash.
+// Protocol is the part of a spec that says how a type is listed, written, deleted and found absent. None of it bears on the hash.
 type Protocol struct {
 	CreateOnly      []Text           `yaml:"createOnly,omitempty"`
 	ETagInBody      *Text            `yaml:"etagInBody,omitempty"`
@@ -21,8 +21,18 @@ type Protocol struct {
 	PermanentErrors []PermanentError `yaml:"permanentErrors,omitempty"`
 	Recover         []Recovery       `yaml:"recover,omitempty"`
 	// ReadActions are set in an entry only, so Join leaves them out.
-	ReadActions []Text `yaml:"-"`
+	ReadActions []Text  `yaml:"-"`
+	ThinList    *Switch `yaml:"thinList,omitempty"`
 }
+
+// Switch is true or false, where a later layer may undo an earlier one.
+type Switch struct {
+	On   bool
+	Line int
+}
+
+// MarshalYAML writes the value alone.
+func (s Switch) MarshalYAML() (any, error) { return s.On, nil }
 
 // Delete is what a DELETE carries.
 type Delete struct {
@@ -83,6 +93,7 @@ func (p *parser) withProtocol(protocol *Protocol, known fields) fields {
 		"permanentErrors": each(&protocol.PermanentErrors, p.permanentError),
 		"recover":         each(&protocol.Recover, p.recovery),
 		"readActions":     each(&protocol.ReadActions, p.readAction),
+		"thinList":        func(n *yaml.Node) { protocol.ThinList = &Switch{p.boolean(n), n.Line} },
 	})
 	return known
 }

@@ -1,0 +1,90 @@
+package bulk
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+)
+
+const (
+	// usualPageSize stands in for a list's length until it has been read. Providers choose their own.
+	usualPageSize = 50
+	// longestRest is also how many periods a list's length is remembered for.
+	longestRest = 64
+)
+
+// rests are the periods for which a list is left alone after its first, second and later rounds in a row that did not pay.
+// A single one may be due to an outage.
+var rests = [...]time.Duration{0, 8, longestRest}
+
+// list is one collection, as one family reads it.
+type list struct {
+	*family
+	collection arm.Collection
+	key        string
+	// wider is the list by subscription that covers this one, if any.
+	wider *list
+	// residents counts the members whose home this is, and listable those that the list could serve.
+	residents, listable int
+
+	// round is the latest, and measured the number of pages of the one before.
+	round    *round
+	measured int
+	// latency is what a page usually takes.
+	latency time.Duration
+
+	strikes   int
+	restUntil time.Time
+}
+
+// length is the number of pages that a round is expected to take.
+func (l *list) length(now time.Time) int {
+	guess := max((l.listable+usualPageSize-1)/usualPageSize, 1)
+	if l.round == nil || now.Sub(l.round.began) > longestRest*l.period {
+		return guess
+	}
+	return max(cmp.Or(l.measured, guess), l.round.pages)
+}
+
+// spacing is the time between two pages. A list that was read at once would leave the items of its
+// last pages to grow old, while their syncs wait for the quota of the next round.
+func (l *list) spacing(now time.Time) time.Duration {
+	byQuota := time.Duration(1.25 * float64(time.Second) / l.quotas.Pages) // The pacer uses four fifths.
+	return min(max(byQuota, l.latency*3/2), l.period*4/5/time.Duration(l.length(now)))
+}
+
+func (l *list) duration(now time.Time) time.Duration {
+	return l.spacing(now) * time.Duration(l.length(now))
+}
+
+// hasBegun reports whether the latest round can answer for a slot. One from the future was read before the clock was set back.
+func (l *list) hasBegun(slot, now time.Time) bool {
+	return l.round != nil && !l.round.slot.Before(slot) && !l.round.began.After(now)
+}
+
+// roundFor returns the round that answers for a slot, or nil if the list is resting.
+func (l *list) roundFor(slot, now time.Time) *round {
+	if l.hasBegun(slot, now) {
+		return l.round
+	}
+	if last := l.round; last != nil && !last.judged {
+		l.judge(last, now)
+	}
+	if now.Before(l.restUntil) {
+		return nil
+	}
+	l.round = &round{list: l, slot: slot, began: now, spacing: l.spacing(now)}
+	return l.round
+}
+
+// judge rests a list that costs more than the GETs it saves: it may fail, or show too few of the members as their GETs do.
+func (l *list) judge(past *round, now time.Time) {
+	past.judged, l.measured = true, past.pages
+	if float64(past.served) > l.price(past.pages+past.failures) {
+		l.strikes = 0
+		return
+	}
+	l.restUntil = now.Add(rests[min(l.strikes, len(rests)-1)] * l.period)
+	l.strikes++
+}
