@@ -70,10 +70,25 @@ func (f *facts) lastWriter() (name string, written time.Time) {
 		return "", zeroTime
 	}
 	// If the baseline was a stale read, the name that has appeared since is ours.
-	if written, err = time.Parse(time.RFC3339, textAt(f.Observed.Body, "systemData", "lastModifiedAt")); err == nil && written.Before(f.Record.Recorded) {
+	if written = lastModifiedAt(f.Observed.Body); written.Before(f.Record.Recorded) {
+		return "", zeroTime
+	}
+	// A sync since an older write would have found the drift, had that write made it. The memo does not outlast a
+	// restart, and putless diff has none.
+	if period := max(f.Period, DefaultPeriod); f.Now.Sub(written) > period+period/4 {
 		return "", zeroTime
 	}
 	return Actor(name), written
+}
+
+// lastModifiedAt is the zero time if the body does not say. Some providers leave out the zone, and mean UTC.
+func lastModifiedAt(body []byte) time.Time {
+	text := textAt(body, "systemData", "lastModifiedAt")
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		at, _ = time.Parse(time.RFC3339, text+"Z")
+	}
+	return at
 }
 
 // lastWrite tells one write of a resource from another. It is zero if the body does not say when that was.

@@ -57,3 +57,23 @@ func TestAReportedDriftHasNoAuthorOnceASecondWriterAddsToIt(t *testing.T) {
 	}
 	h.wantAuthor(h.expect(h.signed("bob", 2, "b"), Wait, ReasonReported), "")
 }
+
+// After a restart, and in putless diff, no memo says which writes were harmless.
+func TestAWriteThatEarlierSyncsMustHaveSeenNamesNobody(t *testing.T) {
+	h := signedAtRest(t)
+	harmless, later := h.signed("ann", 1, "a"), h.signed("ann", 1, "b")
+	h.expect(harmless, Skip, ReasonUnchanged)
+	h.pass(24 * time.Hour)
+	h.Request.memo = nil
+	h.wantAuthor(h.expect(later, Put, ReasonDrift), "")
+}
+
+func TestAWriteNamesItsAuthorOnlyWithItsTime(t *testing.T) {
+	for at, want := range map[string]string{
+		"2026-01-01T00:30:00.1234567": "ann", "2026-01-01T02:30:00+02:00": "ann", "2025-12-31T00:30:00.5": "", "": "",
+	} {
+		h := signedAtRest(t)
+		body := fmt.Sprintf(`{"properties": {"size": 2}, "systemData": {"lastModifiedBy": "ann", "lastModifiedAt": %q}}`, at)
+		h.wantAuthor(h.expect(found(body), Put, ReasonDrift), want)
+	}
+}

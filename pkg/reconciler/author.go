@@ -30,8 +30,12 @@ func (p *pass[T]) attribute(ctx context.Context) {
 	} else if p.result.Decision.Drifted {
 		evidence = p.result.Decision.Evidence
 	}
-	finding := p.inquire(last.Time, last.By, evidence)
-	if repairing {
+	by := last.By
+	if evidence != nil && len(last.Paths) > 0 {
+		by = evidence.By // Someone else may have overwritten the values of a reported drift.
+	}
+	finding := p.inquire(ctx, last.Time, by, evidence)
+	if repairing && finding.By == evidence.By {
 		finding.Changed = cmp.Or(finding.Changed, evidence.Written)
 	}
 	// A drift that had an author at its repair was timed then.
@@ -55,11 +59,11 @@ func (p *pass[T]) attribute(ctx context.Context) {
 
 // inquire returns what the feed knows of the drift found at a time, and its author so far if that is nothing.
 // Evidence, if there is any, is that of this pass.
-func (p *pass[T]) inquire(found time.Time, by string, evidence *drift.Evidence) changefeed.Finding {
+func (p *pass[T]) inquire(ctx context.Context, found time.Time, by string, evidence *drift.Evidence) changefeed.Finding {
 	if p.followed == nil {
 		return changefeed.Finding{By: by}
 	}
-	return p.followed.Inquire(found, by, evidence)
+	return p.followed.Inquire(ctx, changefeed.Question{Found: found, By: by, Evidence: evidence, APIVersion: p.address.APIVersion})
 }
 
 func (p *pass[T]) lastAuthor() string {
@@ -70,20 +74,20 @@ func (p *pass[T]) lastAuthor() string {
 }
 
 // watchedAuthor is for the skip policy. before is the condition as it was, if the resource had drifted already.
-func (p *pass[T]) watchedAuthor(before *metav1.Condition, isNews bool) string {
+func (p *pass[T]) watchedAuthor(ctx context.Context, before *metav1.Condition, isNews bool) string {
 	evidence := p.result.Decision.Evidence
 	if evidence == nil {
 		return ""
 	}
 	by := evidence.By
 	if before != nil {
-		if earlier := authorIn(before.Message); !isNews {
+		if earlier := authorIn(before.Message); !isNews && by == "" {
 			by = earlier
 		} else if earlier != by {
-			by = "" // The last writer did not make the earlier part.
+			by = "" // The last writer did not make all of it.
 		}
 	}
-	return p.inquire(time.Time{}, by, evidence).By
+	return p.inquire(ctx, time.Time{}, by, evidence).By
 }
 
 // announceAuthor follows up on the event that a drift has had.

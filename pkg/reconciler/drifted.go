@@ -18,7 +18,7 @@ import (
 const conditionDrifted = "Drifted"
 
 // writeDrifted sets or removes the condition, if the pass has shown which. It returns the condition if that is news.
-func (p *pass[T]) writeDrifted(wasReady bool) *metav1.Condition {
+func (p *pass[T]) writeDrifted(ctx context.Context, wasReady bool) *metav1.Condition {
 	conditions, decision := p.adapter.Conditions(p.obj), p.result.Decision
 	before := meta.FindStatusCondition(*conditions, conditionDrifted)
 	reason, drifted := decision.Withheld, decision.Drifted
@@ -33,7 +33,7 @@ func (p *pass[T]) writeDrifted(wasReady bool) *metav1.Condition {
 		isNews := before == nil || before.Message != driftedCondition(reason, decision.Paths, authorIn(before.Message)).Message
 		by := p.lastAuthor()
 		if p.policy == Skip {
-			by = p.watchedAuthor(before, isNews)
+			by = p.watchedAuthor(ctx, before, isNews)
 		}
 		condition := driftedCondition(reason, decision.Paths, by)
 		condition.ObservedGeneration = p.obj.GetGeneration()

@@ -51,7 +51,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if news {
 		summary.write(p.adapter.Conditions(p.obj), generation)
 	}
-	drifted := p.writeDrifted(meta.IsStatusConditionTrue(*p.adapter.Conditions(before), conditionReady))
+	drifted := p.writeDrifted(ctx, meta.IsStatusConditionTrue(*p.adapter.Conditions(before), conditionReady))
 	if reporter, ok := p.adapter.(Reporter[T]); ok {
 		reporter.Report(p.obj, p.report())
 	}

@@ -1,8 +1,11 @@
 package changefeed
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/putless/putless/pkg/arm"
@@ -50,6 +53,32 @@ func shapeInParent(child arm.ID, shape string) string {
 	return "properties." + property + "." + shape
 }
 
+// elementOf reads an embedded child's parent, and returns the child's place there as a row spells it, or "".
+// A row tells one child from another by nothing else.
+func elementOf(ctx context.Context, client *arm.Client, child arm.ID, apiVersion string) string {
+	parent, err := arm.ParseID(path.Dir(path.Dir(child.String())))
+	if err != nil {
+		return ""
+	}
+	client.Admit(parent, arm.Reads, arm.Immediate) // It belongs to a sync that was admitted, so it counts and does not wait.
+	read, err := client.Get(ctx, parent, apiVersion)
+	var body struct{ Properties map[string]json.RawMessage }
+	if err != nil || json.Unmarshal(read.Body, &body) != nil {
+		return ""
+	}
+	type sibling struct{ Name string }
+	for property, array := range body.Properties {
+		var siblings []sibling
+		if !strings.EqualFold(property, embedded[strings.ToLower(child.Type())]) || json.Unmarshal(array, &siblings) != nil {
+			continue
+		}
+		if index := slices.IndexFunc(siblings, func(s sibling) bool { return strings.EqualFold(s.Name, child.Name()) }); index >= 0 {
+			return fmt.Sprintf("[%d]", index)
+		}
+	}
+	return ""
+}
+
 // isTracked reports whether a resource is surely in the tables, as those directly in a group that have a location are.
 func isTracked(id arm.ID, body []byte) bool {
 	const segmentsOfTopLevelID = 8
@@ -57,12 +86,9 @@ func isTracked(id arm.ID, body []byte) bool {
 	return strings.Count(id.String(), "/") == segmentsOfTopLevelID && json.Unmarshal(body, &resource) == nil && resource.Location != ""
 }
 
-// scope is one table's rows of one subscription.
-type scope struct{ table, subscription string }
-
-func scopeOf(id arm.ID) scope {
+func tableOf(id arm.ID) string {
 	if strings.EqualFold(id.Type(), groupType) {
-		return scope{containerChanges, strings.ToLower(id.Subscription())}
+		return containerChanges
 	}
-	return scope{resourceChanges, strings.ToLower(id.Subscription())}
+	return resourceChanges
 }

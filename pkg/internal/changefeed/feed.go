@@ -108,7 +108,7 @@ func (f *Feed) drop(w *watch) {
 		return
 	}
 	s := w.source
-	if s.remove(w); len(s.scopes) > 0 {
+	if s.remove(w); len(s.subscriptions) > 0 {
 		return
 	}
 	s.stop()

@@ -204,3 +204,32 @@ func TestAFeedThatAnswersWithNoRowsShowsByOurOwnWrite(t *testing.T) {
 		})
 	}
 }
+
+func TestAFeedIsNotLateBecauseAnObjectWentBeforeItsRowCame(t *testing.T) {
+	run(t, armtest.ChangeTables{Lag: time.Minute}, func(r *rig) {
+		s := r.begin(widgets + "brief")
+		r.put(s, widgets+"brief", plain)
+		s.End(changefeed.Outcome{Wrote: true, Settled: true, Made: []byte(plain)})
+		r.feed.Forget(types.NamespacedName{Name: "brief"})
+		r.pass(10 * time.Minute)
+		r.wantState(metrics.FeedOK, 0)
+	})
+}
+
+func TestGroupsShareTheWakesOfTheirSubscription(t *testing.T) {
+	const each = 100
+	run(t, armtest.ChangeTables{}, func(r *rig) {
+		for n := range each {
+			for _, id := range []string{fmt.Sprint(group, n), fmt.Sprint(widgets, n)} {
+				r.sync(id)
+				r.must(r.azure.Put(id, plain))
+			}
+		}
+		r.pass(interval)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if last := slices.Max(r.delays); len(r.delays) != 2*each || last != 20*time.Second {
+			r.Errorf("the last of %d objects waits %s, want 100 at once and then 5 a second", len(r.delays), last)
+		}
+	})
+}

@@ -35,13 +35,17 @@ type health struct {
 	newest  time.Time
 }
 
-func (h *health) noteRow(changed, now time.Time) {
-	h.newest, h.late = later(h.newest, changed), time.Time{}
+// noteProgress takes the row of any resource, since the one that is awaited may no longer be watched when it comes.
+func (h *health) noteProgress(changed time.Time) {
+	if h.newest = later(h.newest, changed); !changed.Before(h.awaited.Add(-clockSkew)) {
+		h.awaited = time.Time{}
+	}
+}
+
+func (h *health) noteLag(changed, now time.Time) {
+	h.late = time.Time{}
 	if now.Sub(later(changed, h.failed.Add(maxBackoff))) > lateAfter { // A row that an outage kept from us is not late.
 		h.late = now
-	}
-	if !changed.Before(h.awaited.Add(-clockSkew)) {
-		h.awaited = time.Time{}
 	}
 }
 

@@ -1,113 +1,67 @@
 package changefeed
 
 import (
-	"cmp"
-	"fmt"
-	"hash/maphash"
-	"regexp"
+	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 )
 
-// leaf is a value and its shape: its path in lower case, with dots, and without the indexes, on which a row and a GET need not agree.
-type leaf struct{ shape, text string }
-
-// move is the digest of the leaf's coming or going.
-func (l leaf) move(came bool) uint64 {
-	return maphash.Comparable(seed, struct {
-		leaf
-		came bool
-	}{l, came})
-}
-
-// tally counts the leaves that came, less those that went. So one that only moved within an array counts as none.
-type tally map[leaf]int
-
-func (t tally) add(shape string, value any, sign int) {
-	switch value := value.(type) {
-	case nil:
-	case map[string]any:
-		for name, member := range value {
-			t.add(extend(shape, name), member, sign)
-		}
-	case []any:
-		for _, element := range value {
-			t.add(shape, element, sign)
-		}
-	default:
-		t[leaf{shape, strings.ToLower(fmt.Sprint(value))}] += sign
-	}
-}
-
-func extend(shape, name string) string {
-	return strings.TrimPrefix(shape+"."+strings.ToLower(name), ".")
-}
-
-var rowIndex = regexp.MustCompile(`\[[^]]*]`)
-
-func shapeOfRowPath(path string) string { return strings.ToLower(rowIndex.ReplaceAllString(path, "")) }
-
-func shapeOfPointer(pointer string) (shape string) {
-	for token := range jsontext.Pointer(pointer).Tokens() {
-		if _, err := strconv.Atoi(token); err != nil {
-			shape = extend(shape, token)
-		}
-	}
-	return shape
-}
-
-// inquiry finds who made one drift. A row counts only if it shows one of the drift's own values being written or
-// removed, since the rows at hand need not be all that there are.
+// inquiry finds who made one drift. The rows at hand need not be all that there are, so they name an author only if
+// they show every one of the drift's values being written or removed. Only the object's own syncs touch it.
 type inquiry struct {
+	id arm.ID
 	// found names the drift. since and until bound the time in which it was made.
 	found, since, until time.Time
 	deleted             bool
-	parts               []part
-	// actors are those of the rows that count, two at most, and first is the time of the earliest such row.
-	actors []string
-	first  time.Time
+	// parts are empty if the drift's values are unknown, or too many.
+	parts []part
+	// rows are those from that time.
+	rows []*row
+	// element is the child's place in its parent's body, as a row spells it, or "" if that has not been read since the last row.
+	element string
+	// dated says that a Finding has told when the drift began.
+	dated bool
 }
 
-// part is one path of a drift, as the moves that would explain it in the resource's own row and in its parent's.
+// part is one move of a drift, as the resource's own row and its parent's would show it, and how often it took place.
 type part struct {
-	own, inParent []uint64
-	explained     bool
+	own, inParent move
+	times         int
 }
 
-func (w *watch) newInquiry(found time.Time, evidence *drift.Evidence) *inquiry {
-	q := &inquiry{found: found, since: evidence.Since, until: time.Now(), deleted: evidence.Deleted}
-	if q.deleted || len(evidence.Changes) > maxRowChanges {
-		q.parts = []part{{}}
+func newInquiry(id arm.ID, found time.Time, evidence *drift.Evidence) *inquiry {
+	q := &inquiry{id: id, found: found, since: evidence.Since, until: time.Now(), deleted: evidence.Deleted}
+	if q.deleted {
+		q.parts = []part{{inParent: leaf{shapeInParent(id, "name"), strings.ToLower(id.Name())}.move(-1), times: 1}}
 		return q
 	}
+	moved := tally{}
 	for _, change := range evidence.Changes {
-		q.parts = append(q.parts, w.partOf(shapeOfPointer(change.Path), change.Old, change.New))
+		moved.addChange(shapeOfPointer(change.Path), change.Old, change.New)
+	}
+	if len(moved) > maxMoves {
+		return q
+	}
+	for value, count := range moved {
+		q.parts = append(q.parts, part{value.move(count), leaf{shapeInParent(id, value.shape), value.text}.move(count), abs(count)})
 	}
 	return q
 }
 
-func (w *watch) partOf(shape string, old, current any) (p part) {
-	moved, replaced := tally{}, map[string]bool{}
-	moved.add(shape, old, -1)
-	moved.add(shape, current, +1)
-	for value, count := range moved {
-		replaced[value.shape] = replaced[value.shape] || count > 0
-	}
-	for value, count := range moved {
-		// Whoever took a value away need not be who wrote the one that is there now.
-		if count == 0 || count < 0 && replaced[value.shape] || len(p.own) == maxRowChanges {
-			continue
-		}
-		p.own = append(p.own, value.move(count > 0))
-		p.inParent = append(p.inParent, leaf{shapeInParent(w.id, value.shape), value.text}.move(count > 0))
-	}
-	return p
+// Question asks who made a drift.
+type Question struct {
+	// Found is when the drift was found, which tells it from the next.
+	Found time.Time
+	// By is its author so far, who stands unless a row speaks against that.
+	By string
+	// Evidence is set if this sync has seen the drift. Later ones can then go on without it.
+	Evidence *drift.Evidence
+	// APIVersion is the resource's.
+	APIVersion string
 }
 
 // Finding is what the rows say of a drift.
@@ -120,60 +74,96 @@ type Finding struct {
 	Late bool
 }
 
-// Inquire returns what the rows so far say of the drift that was found at a time. Its author so far stands unless a row
-// speaks against it. Pass the evidence if this sync has seen the drift: later ones can then go on without it.
-func (s *Sync) Inquire(found time.Time, by string, evidence *drift.Evidence) Finding {
+// Inquire returns what the rows so far say of a drift. For a child that shows inside its parent, it may read the parent.
+func (s *Sync) Inquire(ctx context.Context, asked Question) Finding {
 	w := s.watch
-	var fresh *inquiry
-	if evidence != nil {
-		fresh = w.newInquiry(found, evidence)
-	}
-	w.source.feed.mu.Lock()
-	defer w.source.feed.mu.Unlock()
-	w.inquiry = cmp.Or(fresh, w.inquiry)
 	q := w.inquiry
-	if q == nil || !q.found.Equal(found) {
-		return Finding{By: by}
+	if asked.Evidence != nil {
+		q = newInquiry(w.id, asked.Found, asked.Evidence)
+	} else if q == nil || !q.found.Equal(asked.Found) {
+		return Finding{By: asked.By}
 	}
-	undated := q.first.IsZero()
-	for _, r := range w.rows {
-		q.hear(r, r.target == w.id.Key(), r.target == holderOf(w.id))
+	var known inquiry
+	if w.inquiry != nil {
+		known = *w.inquiry
 	}
-	return Finding{By: q.author(by), Changed: q.first, Late: fresh == nil && undated && !q.first.IsZero()}
+	w.inquiry = q
+	w.source.feed.mu.Lock()
+	q.collect(w.rows)
+	w.source.feed.mu.Unlock()
+
+	if q.element = ""; slices.Equal(q.rows, known.rows) {
+		q.element = known.element
+	}
+	if q.element == "" && slices.ContainsFunc(q.rows, q.mayBeOfASibling) {
+		q.element = elementOf(ctx, w.source.client, w.id, asked.APIVersion)
+	}
+	finding := q.conclude(asked.By)
+	finding.Late = asked.Evidence == nil && !q.dated && !finding.Changed.IsZero()
+	q.dated = q.dated || !finding.Changed.IsZero()
+	return finding
 }
 
-func (q *inquiry) author(soFar string) string {
-	whole := !slices.ContainsFunc(q.parts, func(p part) bool { return !p.explained })
+func (q *inquiry) collect(rows []*row) {
+	for _, r := range rows {
+		relevant := q.isOwn(r) || r.target == holderOf(q.id)
+		if relevant && !r.time.Before(q.since) && !r.time.After(q.until) && len(q.rows) < 2*maxRows && !slices.Contains(q.rows, r) {
+			q.rows = append(q.rows, r)
+		}
+	}
+}
+
+func (q *inquiry) isOwn(r *row) bool { return r.target == q.id.Key() }
+
+// mayBeOfASibling reports whether a row of the parent shows one of the drift's values, in whichever child.
+func (q *inquiry) mayBeOfASibling(r *row) bool {
+	return !q.deleted && !q.isOwn(r) && slices.ContainsFunc(q.parts, func(p part) bool { return r.moves[p.inParent] > 0 })
+}
+
+// shown returns how often a row shows a part.
+func (q *inquiry) shown(r *row, p part) int {
 	switch {
-	case len(q.actors) == 0, len(q.actors) == 1 && q.actors[0] == "":
-		return soFar
-	case len(q.actors) == 1 && (whole || strings.EqualFold(q.actors[0], soFar)):
-		return q.actors[0]
+	case q.deleted && r.deleted:
+		return 1
+	case q.isOwn(r):
+		return r.moves[p.own]
+	case q.deleted:
+		return r.moves[p.inParent]
 	}
-	return ""
+	return r.moves[p.inParent.in(q.element)]
 }
 
-func (q *inquiry) hear(r *row, isOwn, isParents bool) {
-	if r.time.Before(q.since) || r.time.After(q.until) {
-		return
-	}
-	counts := false
-	for i := range q.parts {
-		p := &q.parts[i]
-		shows := func(move uint64) bool {
-			return isOwn && slices.Contains(p.own, move) || !isOwn && isParents && slices.Contains(p.inParent, move)
+func (q *inquiry) conclude(soFar string) (finding Finding) {
+	var actors []string
+	// bystander says that the author so far has a row which shows only other values.
+	bystander := false
+	for _, r := range q.rows {
+		if !slices.ContainsFunc(q.parts, func(p part) bool { return q.shown(r, p) > 0 }) {
+			bystander = bystander || q.isOwn(r) && len(r.moves) > 0 && len(q.parts) > 0 && strings.EqualFold(r.actor, soFar)
+			continue
 		}
-		if q.deleted && r.deleted && (isOwn || isParents) || slices.ContainsFunc(r.moves, shows) {
-			p.explained, counts = true, true
+		if actors = append(actors, r.actor); finding.Changed.IsZero() || r.time.Before(finding.Changed) {
+			finding.Changed = r.time
 		}
 	}
-	if !counts {
-		return
+	switch actors = slices.CompactFunc(actors, strings.EqualFold); {
+	case len(actors) > 1:
+	case len(actors) == 0 || actors[0] == "":
+		if !bystander {
+			finding.By = soFar
+		}
+	case q.isExplained() || strings.EqualFold(actors[0], soFar):
+		finding.By = actors[0]
 	}
-	if q.first.IsZero() || r.time.Before(q.first) {
-		q.first = r.time
-	}
-	if len(q.actors) < 2 && !slices.ContainsFunc(q.actors, func(actor string) bool { return strings.EqualFold(actor, r.actor) }) {
-		q.actors = append(q.actors, r.actor)
-	}
+	return finding
+}
+
+func (q *inquiry) isExplained() bool {
+	return !slices.ContainsFunc(q.parts, func(p part) bool {
+		left := p.times
+		for _, r := range q.rows {
+			left -= q.shown(r, p)
+		}
+		return left > 0
+	})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/putless/putless/pkg/drift"
 )
 
-// maxRowChanges bounds what is kept of a row. One with more still has its resource read.
-const maxRowChanges = 256
+// maxMoves bounds what is kept of a row or a drift. One with more names nobody, and a row still has its resource read.
+const maxMoves = 256
 
 var seed = maphash.MakeSeed()
 
@@ -49,7 +49,8 @@ type row struct {
 	time    time.Time
 	actor   string
 	deleted bool
-	moves   []uint64
+	// moves counts those of the whole resource, and again those within each element of an outermost array.
+	moves map[move]int
 }
 
 func (r wireRow) keep(target arm.ID, at time.Time) *row {
@@ -58,19 +59,31 @@ func (r wireRow) keep(target arm.ID, at time.Time) *row {
 		deleted: strings.EqualFold(r.text("properties", "changeType"), "Delete"),
 	}
 	changes, _ := r.at("properties", "changes").json.(map[string]any)
-	if len(changes) > maxRowChanges {
-		return kept
-	}
-	moved := tally{}
+	moved, movedIn := tally{}, map[string]tally{}
 	for path, change := range changes {
-		shape := shapeOfRowPath(path)
-		moved.add(shape, wireRow{change}.at("previousValue").json, -1)
-		moved.add(shape, wireRow{change}.at("newValue").json, +1)
-	}
-	for value, count := range moved {
-		if count != 0 {
-			kept.moves = append(kept.moves, value.move(count > 0))
+		shape, old, current := shapeOfRowPath(path), wireRow{change}.at("previousValue").json, wireRow{change}.at("newValue").json
+		moved.addChange(shape, old, current)
+		if element := rowIndex.FindString(path); element != "" {
+			if movedIn[element] == nil {
+				movedIn[element] = tally{}
+			}
+			movedIn[element].addChange(shape, old, current)
 		}
+	}
+	kept.moves = map[move]int{}
+	for value, count := range moved {
+		kept.moves[value.move(count)] = abs(count)
+	}
+	for element, within := range movedIn {
+		for value, count := range within {
+			// An element that only takes another's place in the array has not changed.
+			if m := value.move(count); kept.moves[m] > 0 {
+				kept.moves[m.in(element)] = abs(count)
+			}
+		}
+	}
+	if len(kept.moves) > 2*maxMoves {
+		kept.moves = nil
 	}
 	return kept
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -35,17 +36,17 @@ type source struct {
 	feed *Feed
 	stop func()
 
-	scopes  map[scope]*demand
-	watches map[string][]*watch // by holderOf
+	subscriptions map[string]*subscription // by ID, in lower case
+	watches       map[string][]*watch      // by holderOf
 	// seen has the times of the rows that have been acted on, by ID.
 	seen   map[uint64]time.Time
 	writes map[string]*write // by correlation ID
 	health health
 }
 
-// demand is what a scope's watches have in common.
-type demand struct {
-	watches int
+// subscription is what the watches in one have in common.
+type subscription struct {
+	watches map[string]int // by table
 	wakes   *rate.Limiter
 }
 
@@ -58,29 +59,30 @@ func (f *Feed) newSource(client *arm.Client) *source {
 	q.users++
 	s := &source{
 		graph: graph{client: client, quota: q, metrics: f.opts.Metrics}, feed: f,
-		scopes: map[scope]*demand{}, watches: map[string][]*watch{}, seen: map[uint64]time.Time{}, writes: map[string]*write{},
+		subscriptions: map[string]*subscription{}, watches: map[string][]*watch{}, seen: map[uint64]time.Time{}, writes: map[string]*write{},
 	}
 	f.sources[client], s.stop = s, f.start(s.run)
 	return s
 }
 
 func (s *source) add(w *watch) {
-	holder, in := holderOf(w.id), scopeOf(w.id)
+	holder, id := holderOf(w.id), strings.ToLower(w.id.Subscription())
 	s.watches[holder] = append(s.watches[holder], w)
-	if s.scopes[in] == nil {
-		s.scopes[in] = &demand{wakes: rate.NewLimiter(wakesPerSecond, wakeBurst)}
+	if s.subscriptions[id] == nil {
+		s.subscriptions[id] = &subscription{watches: map[string]int{}, wakes: rate.NewLimiter(wakesPerSecond, wakeBurst)}
 	}
-	s.scopes[in].watches++
+	w.in = s.subscriptions[id]
+	w.in.watches[tableOf(w.id)]++
 }
 
 func (s *source) remove(w *watch) {
 	w.endWrite(time.Now())
-	holder, in := holderOf(w.id), scopeOf(w.id)
+	holder := holderOf(w.id)
 	if s.watches[holder] = slices.DeleteFunc(s.watches[holder], func(other *watch) bool { return other == w }); len(s.watches[holder]) == 0 {
 		delete(s.watches, holder)
 	}
-	if s.scopes[in].watches--; s.scopes[in].watches == 0 {
-		delete(s.scopes, in)
+	if w.in.watches[tableOf(w.id)]--; w.in.watches[resourceChanges]+w.in.watches[containerChanges] == 0 {
+		delete(s.subscriptions, strings.ToLower(w.id.Subscription()))
 	}
 }
 
@@ -123,7 +125,7 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
-// poll reads every scope. A refusal of some does not keep the others from being read, and counts only if it is all that came.
+// poll reads every subscription. A refusal of some does not keep the others from being read, and counts only if it is all that came.
 func (s *source) poll(ctx context.Context, since time.Time) (whole bool, err error) {
 	var refusal error
 	whole, answered := true, false
@@ -148,9 +150,9 @@ func (s *source) poll(ctx context.Context, since time.Time) (whole bool, err err
 func (s *source) subscriptionsIn(table string) (subscriptions []string) {
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
-	for in := range s.scopes {
-		if in.table == table {
-			subscriptions = append(subscriptions, in.subscription)
+	for id, in := range s.subscriptions {
+		if in.watches[table] > 0 {
+			subscriptions = append(subscriptions, id)
 		}
 	}
 	slices.Sort(subscriptions)
@@ -170,6 +172,7 @@ func (s *source) takeRow(r wireRow, target arm.ID, at time.Time) {
 	holder, id := holderOf(target), r.id()
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
+	s.health.noteProgress(at)
 	// A row that nobody watches for is not remembered: after a start, its object may come up while it is still in the window.
 	watches := s.watches[holder]
 	if _, repeat := s.seen[id]; repeat || len(watches) == 0 {
@@ -181,7 +184,7 @@ func (s *source) takeRow(r wireRow, target arm.ID, at time.Time) {
 	now := time.Now()
 	if !at.Before(watches[0].began) {
 		s.metrics.FeedLag(now.Sub(at))
-		s.health.noteRow(at, now)
+		s.health.noteLag(at, now)
 	}
 	own := s.isOwn(r, holder, at)
 	if s.metrics.FeedRow(own); own {

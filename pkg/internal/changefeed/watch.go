@@ -25,6 +25,7 @@ const (
 // watch is what the feed keeps for one object.
 type watch struct {
 	source *source
+	in     *subscription
 	object types.NamespacedName
 	id     arm.ID
 	began  time.Time
@@ -53,7 +54,7 @@ func (w *watch) tell(r *row, now time.Time) {
 	if w.woken {
 		return
 	}
-	turn := w.source.scopes[scopeOf(w.id)].wakes.ReserveN(now, 1)
+	turn := w.in.wakes.ReserveN(now, 1)
 	if turn.DelayFrom(now) > maxWakeDelay {
 		turn.CancelAt(now)
 		return
