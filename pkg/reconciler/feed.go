@@ -79,8 +79,8 @@ func (p *pass[T]) follow(ctx context.Context) context.Context {
 // hinted reports whether a row asks for a real GET.
 func (p *pass[T]) hinted() bool { return p.followed != nil && p.followed.Hinted }
 
-// reportToFeed tells the feed how the pass went.
-func (p *pass[T]) reportToFeed(wasReady bool) {
+// reportToFeed tells the feed how the pass went. hadBaseline tells a repair from a first creation.
+func (p *pass[T]) reportToFeed(hadBaseline bool) {
 	if p.followed == nil {
 		if p.feed != nil && p.azure == nil && !p.address.ID.IsZero() {
 			p.feed.Forget(client.ObjectKeyFromObject(p.obj)) // The object may no longer use the credential that it had.
@@ -96,7 +96,7 @@ func (p *pass[T]) reportToFeed(wasReady bool) {
 		outcome.Made = p.result.Live
 	}
 	// The decision spaces the repairs of values by the period. Other repairs are spaced only by the syncs, which rows would undo.
-	if sent != nil && (sent.Reason == drift.ReasonDrift && p.period <= 0 || wasReady && isRepair(sent.Reason)) {
+	if sent != nil && (sent.Reason == drift.ReasonDrift && p.period <= 0 || hadBaseline && isRepair(sent.Reason)) {
 		outcome.Rest = p.period
 		if p.period <= 0 {
 			outcome.Rest = drift.DefaultPeriod

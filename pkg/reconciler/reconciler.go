@@ -63,9 +63,9 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 		reconciler: r, obj: obj, memory: mem, turn: turn, period: r.opts.SyncPeriod,
 		holder: r.holderOf(obj), result: engine.Result{Phase: notStepped},
 	}
-	wasReady := r.feed != nil && p.wasReady()
+	hadBaseline := r.feed != nil && p.record().Hash != ""
 	result, err := p.run(ctx)
-	p.reportToFeed(wasReady)
+	p.reportToFeed(hadBaseline)
 	mem.resourceVersion = obj.GetResourceVersion()
 	p.track(ctx, result.RequeueAfter)
 	p.followLists(ctx)

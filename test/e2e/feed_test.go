@@ -82,15 +82,34 @@ func TestARowOfANetworkRepairsItsSubnet(t *testing.T) {
 }
 
 func TestRowsMakeADeletedResourceAgainOnceAPeriod(t *testing.T) {
-	s := feedScene(t, time.Hour, armtest.ChangeTables{})
-	s.Create("profile", profileSpec)
-	s.AwaitReady("profile")
-	s.must(s.as(ann).Delete(profileID))
-	s.awaitValue(profileID, "/tags/team", "shop")
-	s.awaitPolls()
-	s.must(s.as(ann).Delete(profileID))
-	s.awaitPolls()
-	s.wantPuts(profileID, 2)
+	for name, before := range map[string]func(*scene){
+		"Ready": func(*scene) {},
+		"waiting for a repair": func(s *scene) {
+			s.must(s.as(ann).Edit(profileID, otherTeam))
+			s.awaitValue(profileID, "/tags/team", "shop")
+			s.awaitPolls()
+			s.must(s.as(ann).Edit(profileID, otherTeam))
+			s.awaitReason("profile", "Reconciling", "Drift")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := feedScene(t, time.Hour, armtest.ChangeTables{})
+			s.Create("profile", profileSpec)
+			s.AwaitReady("profile")
+			before(s)
+			s.must(s.as(ann).Delete(profileID))
+			s.awaitValue(profileID, "/tags/team", "shop")
+			s.awaitPolls()
+			s.AwaitReady("profile")
+
+			made := s.Azure.CountsFor(profileID)
+			s.must(s.as(ann).Delete(profileID))
+			s.awaitPolls()
+			if counts := s.Azure.CountsFor(profileID).Since(made); counts.Total() != 0 {
+				t.Errorf("the second deletion drew %+v", counts)
+			}
+		})
+	}
 }
 
 func TestTheFeedFollowsObjectsAfterARestart(t *testing.T) {
@@ -168,4 +187,18 @@ func TestSystemDataNamesTheAuthorWithoutAFeed(t *testing.T) {
 	if queries := s.Azure.Counts().Queries; queries != 0 {
 		t.Errorf("Resource Graph had %d queries", queries)
 	}
+}
+
+func TestAReportedDriftLosesItsAuthorWhenAnotherOverwritesIt(t *testing.T) {
+	s := newScene(t)
+	s.Azure.Define("Microsoft.Network/trafficManagerProfiles", func(b *armtest.Behavior) { b.ReadOnly["/systemData/createdAt"] = "2026-01-01T00:00:00Z" })
+	editor := s.as(ann)
+	s.Start()
+	s.Create("profile", profileSpec, "putless.dev/on-drift: report")
+	s.ExpectRest("profile", 1)
+	s.must(editor.Edit(profileID, otherTeam))
+	s.awaitAuthor("profile", ann)
+	s.must(s.as("bob").Edit(profileID, `{"tags": {"team": "third"}}`))
+	s.awaitAuthor("profile", "")
+	s.AwaitCondition("profile", "Drifted", "Changed outside, and")
 }
