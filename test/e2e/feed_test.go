@@ -27,6 +27,16 @@ func feedScene(t *testing.T, period time.Duration, tables armtest.ChangeTables) 
 	return s
 }
 
+// systemDataScene has a running operator with no feed, and profiles that name their last writer.
+func systemDataScene(t *testing.T) *scene {
+	t.Helper()
+	s := newScene(t)
+	s.Azure.Define("Microsoft.Network/trafficManagerProfiles", func(b *armtest.Behavior) { b.ReadOnly["/systemData/createdAt"] = "2026-01-01T00:00:00Z" })
+	s.Azure.RecordChanges(armtest.ChangeTables{})
+	s.Start()
+	return s
+}
+
 func (s *scene) as(name string) armtest.Outsider { return s.Azure.As(armtest.Actor{Name: name}) }
 
 // awaitPolls waits until the feed has read all the rows that show now.
@@ -167,14 +177,11 @@ func TestARefusedFeedCostsOnlySpeed(t *testing.T) {
 }
 
 func TestSystemDataNamesTheAuthorWithoutAFeed(t *testing.T) {
-	s := newScene(t)
-	s.Azure.Define("Microsoft.Network/trafficManagerProfiles", func(b *armtest.Behavior) { b.ReadOnly["/systemData/createdAt"] = "2026-01-01T00:00:00Z" })
-	editor := s.as(ann)
-	s.Start()
+	s := systemDataScene(t)
 	s.Create("profile", profileSpec)
 	s.ExpectRest("profile", 1)
 	s.Stop()
-	s.must(editor.Edit(profileID, otherTeam))
+	s.must(s.as(ann).Edit(profileID, otherTeam))
 	wantText(t, inspect(t, s.Env, 1, "diff", "profile"), "Changed "+byAnn)
 	wantText(t, inspect(t, s.Env, 1, "diff", "profile", "-o", "json"), `"by":"`+ann+`"`)
 
@@ -190,13 +197,10 @@ func TestSystemDataNamesTheAuthorWithoutAFeed(t *testing.T) {
 }
 
 func TestAReportedDriftLosesItsAuthorWhenAnotherOverwritesIt(t *testing.T) {
-	s := newScene(t)
-	s.Azure.Define("Microsoft.Network/trafficManagerProfiles", func(b *armtest.Behavior) { b.ReadOnly["/systemData/createdAt"] = "2026-01-01T00:00:00Z" })
-	editor := s.as(ann)
-	s.Start()
+	s := systemDataScene(t)
 	s.Create("profile", profileSpec, "putless.dev/on-drift: report")
 	s.ExpectRest("profile", 1)
-	s.must(editor.Edit(profileID, otherTeam))
+	s.must(s.as(ann).Edit(profileID, otherTeam))
 	s.awaitAuthor("profile", ann)
 	s.must(s.as("bob").Edit(profileID, `{"tags": {"team": "third"}}`))
 	s.awaitAuthor("profile", "")

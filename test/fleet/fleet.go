@@ -54,6 +54,8 @@ type Resource struct {
 	DriftedAt time.Time
 	// Prompted has the next step taken as after an edit.
 	Prompted bool
+	// Hinted has steps taken as after a row of the change feed, until one is complete.
+	Hinted bool
 
 	annotations map[string]string
 	due         time.Time
@@ -128,7 +130,13 @@ func (f *Fleet) Start(worker Worker) {
 
 // Prompt has a resource synced now, as after an edit of its object.
 func (f *Fleet) Prompt(r *Resource) {
-	r.due, r.Prompted = f.Now, true
+	r.Prompted = true
+	f.Wake(r)
+}
+
+// Wake brings a resource's next step forward to now.
+func (f *Fleet) Wake(r *Resource) {
+	r.due = f.Now
 	heap.Init(&f.queue)
 }
 
@@ -191,6 +199,7 @@ func (f *Fleet) Putless(mode engine.BulkReads) Worker {
 		f.check(err)
 		goal := engine.Goal{Request: request, Period: Period, Adopt: true, Occasion: r.occasion()}
 		result := e.Sync(context.Background(), engine.Target{Client: client, ID: r.ID, APIVersion: APIVersion, Holder: r}, goal)
+		r.Hinted = r.Hinted && result.Phase != engine.Settled
 		if f.Stepped != nil {
 			f.Stepped(r, result)
 		}
@@ -207,6 +216,8 @@ func (f *Fleet) Putless(mode engine.BulkReads) Worker {
 func (r *Resource) occasion() engine.Occasion {
 	defer func() { r.seen, r.Prompted = true, false }()
 	switch {
+	case r.Hinted:
+		return engine.Hinted
 	case r.Prompted:
 		return engine.Prompted
 	case !r.seen:

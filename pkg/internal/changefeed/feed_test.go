@@ -233,3 +233,18 @@ func TestGroupsShareTheWakesOfTheirSubscription(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatAStormWouldKeepOverAnHourIsLeftToThePeriodicSync(t *testing.T) {
+	const inAnHour = 100 + 5*3600
+	subnet := func(n int) string { return fmt.Sprint(network, "/subnets/", n) }
+	run(t, armtest.ChangeTables{}, func(r *rig) {
+		for n := range inAnHour + 2 {
+			r.sync(subnet(n))
+		}
+		r.edit(network)
+		r.pass(interval)
+		if !r.sync(subnet(inAnHour-2)) || r.sync(subnet(inAnHour+1)) {
+			r.Error("only the objects that are woken should owe a GET")
+		}
+	})
+}

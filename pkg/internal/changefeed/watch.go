@@ -50,16 +50,16 @@ type write struct {
 
 // tell passes a row on. One that comes in the middle of a sync gets a sync of its own, since the GET may be older.
 func (w *watch) tell(r *row, now time.Time) {
-	w.rows, w.owed = append(slices.Delete(w.rows, 0, max(len(w.rows)+1-maxRows, 0)), r), true
+	w.rows = append(slices.Delete(w.rows, 0, max(len(w.rows)+1-maxRows, 0)), r)
 	if w.woken {
 		return
 	}
 	turn := w.in.wakes.ReserveN(now, 1)
 	if turn.DelayFrom(now) > maxWakeDelay {
-		turn.CancelAt(now)
+		turn.CancelAt(now) // No GET is owed either, or a storm would turn a whole fleet from lists to single GETs.
 		return
 	}
-	w.woken = true
+	w.owed, w.woken = true, true
 	w.source.feed.opts.Wake(w.object, max(turn.DelayFrom(now), w.notBefore.Sub(now)))
 }
 
