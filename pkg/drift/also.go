@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // Part is the outcome of a second GET, which an alsoRead rule asks for.
@@ -75,6 +76,19 @@ func (in *Input) provenParts() Observation {
 	}
 	observed.Parts = nil
 	return observed
+}
+
+// preservesInParts reports whether a preserve rule covers anything that a second GET supplies.
+func (r *Request) preservesInParts() bool {
+	return r.Preserves() && slices.ContainsFunc(r.rules.SecondReads(), func(read rules.Rule) bool {
+		cursor := r.rules.Root()
+		for name := range jsontext.Pointer(read.Path).Tokens() {
+			if cursor = cursor.Step(name); cursor.Has(rules.Preserve) {
+				return true
+			}
+		}
+		return cursor.PreservesBelow()
+	})
 }
 
 // lacksParts reports whether the rules ask for a second read that this observation does not have.

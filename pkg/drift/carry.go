@@ -6,17 +6,12 @@ func (r *Request) Preserves() bool { return r.mask().Preserves() }
 // Carry returns the body to send for someone else's PUT, with the live values that rules preserve, and what the read proves.
 // The body is nil unless the outcome is Found, Missing or NoGet: after any other, nobody knows what a PUT would erase.
 func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
-	for _, part := range observed.Parts {
-		if part.Outcome == Unavailable {
-			return nil, Unavailable
-		}
-	}
 	f := gather(Input{Request: r, Record: record, Observed: observed})
 	switch outcome := f.Observed.Outcome; outcome {
 	case Missing, NoGet:
 		return r.desired.Body, outcome
 	case Found:
-		if body := f.carried(); f.err == nil {
+		if body := f.carried(); f.err == nil && !f.missesPreserved {
 			return body, Found
 		}
 	default:
@@ -26,7 +21,7 @@ func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
 
 // carried is the request's body with the preserved values of a resource that was found.
 func (f *facts) carried() []byte {
-	body, err := f.Request.mask().Carry(f.Observed.Body)
+	body, err := f.Request.mask().Carry(f.wholeOrFirst())
 	if err != nil {
 		f.fail(unreadable(err))
 	}

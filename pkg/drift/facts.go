@@ -15,6 +15,8 @@ type facts struct {
 	state string
 	// first is the body of the first GET. whole has the second ones in it, and is nil if there were none.
 	first, whole []byte
+	// missesPreserved says that a second GET failed, and with it the read of values that a PUT must carry.
+	missesPreserved bool
 	// amended says that Record has been brought up to date, and so differs from the stored one.
 	amended bool
 	// err is set if the observed body cannot be read. It overrides the decision.
@@ -37,6 +39,7 @@ func gather(in Input) *facts {
 	if f.Observed.Outcome != Found {
 		return f
 	}
+	f.missesPreserved = len(f.Observed.Parts) < len(in.Observed.Parts) && f.Request.preservesInParts()
 	f.assemble()
 	f.state = provisioningState(f.Observed.Body)
 	record := &f.Record

@@ -13,6 +13,9 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	if waiting := cmp.Or(f.withheld(reason, paths), f.backoffLeft()); waiting != nil {
 		return waiting
 	}
+	if f.missesPreserved {
+		return wait(ReasonReadFailed, 0)
+	}
 	mask, tombstone := f.Request.mask(), f.tombstone(reason, paths)
 	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body}
 	// With values to preserve, the condition is never given up: a blind PUT could destroy them.
