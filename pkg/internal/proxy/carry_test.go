@@ -103,6 +103,9 @@ func TestCarryOnEveryPath(t *testing.T) {
 		"the caller's If-Match: *": {arrange: races(1), header: http.Header{"If-Match": {"*"}}, status: 200, puts: 2, late: "owner1"},
 		"the caller's stale etag":  {header: http.Header{"If-Match": {`"old"`}}, status: 412},
 		"the caller only creates":  {header: http.Header{"If-None-Match": {"*"}}, status: 412, puts: 1},
+		"the caller only creates, and the type ignores that": {header: http.Header{"If-None-Match": {"*"}}, status: 200, puts: 1, arrange: func(s *scene) {
+			s.azure.Define(widgetType, func(b *armtest.Behavior) { b.IgnoreConditions = true })
+		}},
 		"the caller only updates, and the read finds nothing": {
 			arrange: fault(armtest.Fault{Method: http.MethodGet, Status: 404, Code: "ResourceNotFound"}), header: http.Header{"If-Match": {"*"}}, status: 412,
 		},

@@ -55,8 +55,8 @@ func (x *exchange) prepareCarry(ctx context.Context, r *resource, holder state.H
 }
 
 func (c *carrier) prepare(ctx context.Context, live *read) *http.Response {
-	if headerValue(c.Request.Header, "If-None-Match") == "*" || c.Request.Body == nil || c.Body != nil && len(c.Body) == 0 {
-		return nil // It can only create, or it describes no resource.
+	if c.Request.Body == nil || c.Body != nil && len(c.Body) == 0 {
+		return nil // It describes no resource.
 	}
 	for name, values := range c.Request.URL.Query() {
 		if strings.EqualFold(name, "api-version") {
@@ -128,6 +128,8 @@ func (c *carrier) build(ctx context.Context, live *read) *http.Response {
 
 	c.live, c.conditions = live, http.Header{}
 	switch wanted, etag := headerValue(c.Request.Header, "If-Match"), live.ETag(); {
+	case headerValue(c.Request.Header, "If-None-Match") == "*":
+		// The caller's condition is the only one. The values matter where the provider ignores it.
 	case outcome == drift.Missing && wanted != "":
 		return c.conditionFailed() // Sent, it could match a resource that was made since the read.
 	case outcome == drift.Missing:
