@@ -839,8 +839,9 @@ spec:
               values, and does not change while the resource is at rest.
             properties:
               conditions:
-                description: Conditions are Ready, Reconciling and Stalled, and Drifted
-                  while an outside change is reported and not repaired.
+                description: |-
+                  Conditions are Ready, Reconciling and Stalled; Drifted while an outside change is reported and not repaired;
+                  and FinalizerCopied while a copied or restored object does not own its resource.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -6,8 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/kube/claim"
 	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/state"
 )
@@ -29,13 +31,27 @@ func (p *pass[T]) takeOverBackup(ctx context.Context) error {
 	return nil
 }
 
-// finalizerWasCopied reports whether the finalizer came with the manifest, as in a copy or in a backup whose record cannot be read.
-// An object that had earned it and then lost its record would have a status. An operator's own finalizer may be older than its use
-// of this package, so that one counts as copied only beside a record.
+// finalizerWasCopied reports whether the finalizer came with the manifest, as in a copy or a backup, and the object has no record of its own.
+// An operator's own finalizer may be older than its use of this package, so that one counts as copied only beside a record.
 func (p *pass[T]) finalizerWasCopied() bool {
-	return meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady) == nil && p.holder.has(p.holder.finalizer) &&
-		(p.holder.finalizer == goal.Finalizer || p.holder.Annotations()[state.RecordAnnotation] != "") &&
-		p.engine.Store.Load(p.holder).Source == state.Nowhere
+	if !claim.DoubtsFinalizer(*p.adapter.Conditions(p.obj)) || !p.holder.has(p.holder.finalizer) {
+		return false
+	}
+	mayPredate := p.holder.finalizer != goal.Finalizer && p.holder.Annotations()[state.RecordAnnotation] == ""
+	return !mayPredate && p.engine.Store.Load(p.holder).Source == state.Nowhere
+}
+
+// writeFinalizerCopied keeps the doubt in the status, since each apply of the manifest can bring the finalizer back.
+func (p *pass[T]) writeFinalizerCopied() {
+	switch conditions, record := p.adapter.Conditions(p.obj), p.record(); {
+	case record.Owns():
+		meta.RemoveStatusCondition(conditions, claim.ConditionFinalizerCopied)
+	case p.copied:
+		meta.SetStatusCondition(conditions, metav1.Condition{
+			Type: claim.ConditionFinalizerCopied, Status: metav1.ConditionTrue, Reason: "NotOwnedYet",
+			Message: "The finalizer came with the manifest. Until a sync makes the resource this object's own, deleting the object deletes nothing in Azure",
+		})
+	}
 }
 
 // dropBackupOfAnother lets a restored object name another resource than it did, as after a move to a new subscription.

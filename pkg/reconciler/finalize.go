@@ -25,9 +25,6 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	if err := p.takeOverBackup(ctx); err != nil {
 		return err
 	}
-	if p.finalizerWasCopied() {
-		return p.leaveInDoubt(ctx, "NotDeleted", "Deleted nothing in Azure: the finalizer came with the manifest, and nothing proves that this object wrote the resource")
-	}
 	if err := p.readPolicy(ctx); err != nil {
 		return err
 	}
@@ -36,6 +33,10 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	}
 	if p.policy != Manage {
 		return p.detach(ctx, "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
+	}
+	if p.copied && !p.written() && !p.isDuplicate(p.obj) {
+		// This comes before relocate, since a copy may lack the parent or the credential that it names.
+		return p.leaveInDoubt(ctx, "NotDeleted", "Deleted nothing in Azure: the finalizer came with the manifest, and nothing proves that this object wrote the resource")
 	}
 	if err := p.relocate(ctx); err != nil {
 		return err

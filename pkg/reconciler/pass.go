@@ -41,6 +41,8 @@ type pass[T client.Object] struct {
 	err     error
 	// current says that the record's baseline belongs to the object's current request.
 	current bool
+	// copied says that the pass began with no record of the object's own, and a finalizer that came with the manifest.
+	copied bool
 	// released says that the object is being deleted, and no longer waits for us.
 	released bool
 }
@@ -181,5 +183,5 @@ func (p *pass[T]) written() bool {
 
 // claimed reports whether the finalizer proves ownership, should the record be lost. A duplicate's was copied.
 func (p *pass[T]) claimed() bool {
-	return p.holder.has(p.holder.finalizer) && !p.isDuplicate(p.obj)
+	return p.holder.has(p.holder.finalizer) && !p.copied && !p.isDuplicate(p.obj)
 }

@@ -74,6 +74,7 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 
 func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	mem := p.memory
+	p.copied = p.finalizerWasCopied()
 	if p.obj.GetDeletionTimestamp() == nil {
 		p.err = p.sync(ctx)
 	} else {
@@ -107,9 +108,6 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():
 		// The Ready condition is all that shows that this object manages the resource, so the failure must not overwrite it.
 		// A duplicate is the exception: it has lost the resource to another object, and its status must say so.
-		return reconcile.Result{}, cause
-	case cause != nil && p.finalizerWasCopied():
-		// With a status, the object would pass for one that has earned its finalizer.
 		return reconcile.Result{}, cause
 	}
 

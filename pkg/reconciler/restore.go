@@ -18,8 +18,6 @@ func (p *pass[T]) restore(ctx context.Context) error {
 		return p.holder.setFinalizer(ctx, p.holder.finalizerFor(loaded.Record))
 	case recordOf(p.opts.Key, p.obj).Restored:
 		return p.takeOverBackup(ctx)
-	case p.finalizerWasCopied():
-		return p.holder.setFinalizer(ctx, provisionalFinalizer)
 	case p.onlyStatusRemembers():
 		// The finalizer was stripped while no operator ran, and only the status shows that the resource is ours.
 		return p.holder.setFinalizer(ctx, p.holder.finalizer)

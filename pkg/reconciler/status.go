@@ -52,6 +52,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 		summary.write(p.adapter.Conditions(p.obj), generation)
 	}
 	drifted := p.writeDrifted(ctx, meta.IsStatusConditionTrue(*p.adapter.Conditions(before), conditionReady))
+	p.writeFinalizerCopied()
 	if reporter, ok := p.adapter.(Reporter[T]); ok {
 		reporter.Report(p.obj, p.report())
 	}

@@ -145,6 +145,36 @@ func TestFinalizerThatCameWithTheManifestDeletesNothing(t *testing.T) {
 	}
 }
 
+// A manifest in Git that began as the output of kubectl get has the finalizer, and each apply brings it back.
+func TestFinalizerThatIsAppliedAgainDeletesNothing(t *testing.T) {
+	const withFinalizer = `metadata: {finalizers: [putless.dev/finalizer]}`
+	s := newScene(t)
+	s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "another"}}`))
+	specs := map[string]string{
+		"profile": profileSpec + "valuesFrom: [{path: /tags/stage, configMapKeyRef: {name: absent, key: stage}}]",
+		"orphan":  strings.Replace(profileSpec, inGroup, "parent: {name: absent}", 1),
+	}
+	for name, spec := range specs {
+		s.Create(name, spec)
+		s.Patch(name, withFinalizer)
+	}
+	s.Start()
+	for name := range specs {
+		s.AwaitCondition(name, "Reconciling", "absent")
+	}
+	s.Stop()
+	s.Patch("profile", withFinalizer)
+	for name := range specs {
+		s.Delete(name)
+	}
+	s.Start()
+	s.AwaitEmpty()
+	wantValue(t, s.Env, profileID, "/tags/team", "another")
+	for name := range specs {
+		s.AwaitEvent(name, "NotDeleted")
+	}
+}
+
 func TestRestoreWithoutTheKeyCostsOnePutAndKeepsTheExports(t *testing.T) {
 	s := restingScene(t, "cosmos", cosmosSpec+"exports: [{secretName: keys, key: primary, path: /properties/documentEndpoint}]")
 	secret := s.exportedKeys()
@@ -155,6 +185,9 @@ func TestRestoreWithoutTheKeyCostsOnePutAndKeepsTheExports(t *testing.T) {
 	s.ExpectRest("cosmos", 2)
 	if !metav1.IsControlledBy(s.exportedKeys(), s.Get("cosmos")) {
 		t.Errorf("the Secret was not taken back: %+v", s.exportedKeys().ObjectMeta)
+	}
+	if conditions := s.Get("cosmos").Status.Conditions; len(conditions) != 1 {
+		t.Errorf("an owner at rest should be Ready and nothing else: %+v", conditions)
 	}
 	s.Delete("cosmos")
 	s.AwaitEvent("cosmos", "Deleted")

@@ -120,8 +120,8 @@ func (v *version) contradiction() string {
 	verdicts := map[string]kstatus.Status{"Ready": kstatus.CurrentStatus, "Reconciling": kstatus.InProgressStatus, "Stalled": kstatus.FailedStatus}
 	want, holding := kstatus.InProgressStatus, 0
 	for _, c := range v.Status.Conditions {
-		if c.Type == "Drifted" {
-			continue // It stands beside the three that kstatus reads.
+		if c.Type == "Drifted" || c.Type == "FinalizerCopied" {
+			continue // These stand beside the three that kstatus reads.
 		}
 		if ready := v.ready(); c.Reason != ready.Reason || c.Message != ready.Message || c.ObservedGeneration != v.Status.ObservedGeneration {
 			return c.Type + " tells another story than Ready, or of another generation"

@@ -13,7 +13,8 @@ type ARMResourceStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Reconciling and Stalled, and Drifted while an outside change is reported and not repaired.
+	// Conditions are Ready, Reconciling and Stalled; Drifted while an outside change is reported and not repaired;
+	// and FinalizerCopied while a copied or restored object does not own its resource.
 	// +listType=map
 	// +listMapKey=type
 	// +optional

@@ -18,6 +18,7 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/inspect/diffreport"
 	"github.com/putless/putless/pkg/internal/kube/apiclient"
+	"github.com/putless/putless/pkg/internal/kube/claim"
 	"github.com/putless/putless/pkg/internal/kube/namespaces"
 	"github.com/putless/putless/pkg/internal/step/goal"
 	"github.com/putless/putless/pkg/reconciler"
@@ -106,6 +107,7 @@ func (a *adapter) declare(ctx context.Context, obj *v1alpha1.ARMResource, held *
 		desired, err = a.Desire(ctx, obj)
 	}
 	maps.Copy(secrets, goal.ByPath(desired.Secrets))
+	held.FinalizerDoubted = claim.DoubtsFinalizer(obj.Status.Conditions)
 	held.Object = goal.Object{
 		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
 		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Finalizers: obj.Finalizers, Restraint: held.Restraint,

@@ -141,7 +141,7 @@ func (p *planner) prune(ctx context.Context, c *claimant, ranked []*claimant) (p
 	delete(p.resources, c.key())
 	record := p.recordOf(c.ARMResource)
 	if record.Sequence == 0 {
-		record.Written = slices.Contains(c.Finalizers, goal.Finalizer) && !wasDuplicate(c.ARMResource)
+		record.Written = slices.Contains(c.Finalizers, goal.Finalizer) && !wasDuplicate(c.ARMResource) && !claim.DoubtsFinalizer(c.Status.Conditions)
 	}
 	decision := drift.DecideDeletion(drift.DeletionInput{Record: record, Now: time.Now()})
 	winner := slices.IndexFunc(ranked, func(other *claimant) bool { return !other.watches && other.claim.Beats(c.claim) })

@@ -72,6 +72,8 @@ type Held struct {
 	Watched bool
 	// NoLearning means that what the record has learned does not count.
 	NoLearning bool
+	// FinalizerDoubted says that a finalizer may have come with the manifest, and so proves no ownership.
+	FinalizerDoubted bool
 }
 
 // FromAzure reads the resource, and decides as the holder's next sync would.
@@ -127,8 +129,9 @@ func (c *Comparison) readRecord(held Held) {
 		c.Record = drift.Record{}
 	}
 	if c.Record.Sequence == 0 {
-		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer)
-		c.Record.Restored = slices.Contains(held.Finalizers, goal.ProvisionalFinalizer) && held.Annotations[state.RecordAnnotation] != ""
+		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer) && !held.FinalizerDoubted
+		touched := slices.Contains(held.Finalizers, goal.Finalizer) || slices.Contains(held.Finalizers, goal.ProvisionalFinalizer)
+		c.Record.Restored = touched && !c.Record.Written && held.Annotations[state.RecordAnnotation] != ""
 	}
 	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
 		c.Baseline = nil

@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/putless/putless/pkg/drift"
 )
 
@@ -49,6 +52,15 @@ func (e *Evidence) Strength() Strength {
 		return Finalizer
 	}
 	return None
+}
+
+// ConditionFinalizerCopied is on an object that was created with a finalizer, until it owns its resource.
+const ConditionFinalizerCopied = "FinalizerCopied"
+
+// DoubtsFinalizer reports whether the conditions keep a finalizer from proving ownership.
+// An object that had earned one and then lost its record would have had a sync.
+func DoubtsFinalizer(conditions []metav1.Condition) bool {
+	return meta.FindStatusCondition(conditions, "Ready") == nil || meta.IsStatusConditionTrue(conditions, ConditionFinalizerCopied)
 }
 
 // Claim is one object's claim to a resource.
