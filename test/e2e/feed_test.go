@@ -196,13 +196,19 @@ func TestSystemDataNamesTheAuthorWithoutAFeed(t *testing.T) {
 	}
 }
 
-func TestAReportedDriftLosesItsAuthorWhenAnotherOverwritesIt(t *testing.T) {
-	s := systemDataScene(t)
-	s.Create("profile", profileSpec, "putless.dev/on-drift: report")
-	s.ExpectRest("profile", 1)
-	s.must(s.as(ann).Edit(profileID, otherTeam))
-	s.awaitAuthor("profile", ann)
-	s.must(s.as("bob").Edit(profileID, `{"tags": {"team": "third"}}`))
-	s.awaitAuthor("profile", "")
-	s.AwaitCondition("profile", "Drifted", "Changed outside, and")
+func TestAnUnrepairedDriftLosesItsAuthorWhenAnotherOverwritesIt(t *testing.T) {
+	for name, annotation := range map[string]string{"reported": `"putless.dev/on-drift": "report"`, "watched": `"putless.dev/reconcile-policy": "skip"`} {
+		t.Run(name, func(t *testing.T) {
+			s := systemDataScene(t)
+			s.Create("profile", profileSpec)
+			s.ExpectRest("profile", 1)
+			s.Patch("profile", `{"metadata": {"annotations": {`+annotation+`}}}`)
+			s.AwaitSyncs(profileID, 3)
+			s.must(s.as(ann).Edit(profileID, otherTeam))
+			s.awaitAuthor("profile", ann)
+			s.must(s.as("bob").Edit(profileID, `{"tags": {"team": "third"}}`))
+			s.awaitAuthor("profile", "")
+			s.AwaitCondition("profile", "Drifted", "Changed outside, and")
+		})
+	}
 }

@@ -151,12 +151,13 @@ func TestATroubleIsLoggedOnceAndItsRowsAreReadAfterwards(t *testing.T) {
 		fault armtest.Fault
 		want  metrics.FeedState
 	}{
-		"403":           {armtest.Fault{Status: http.StatusForbidden, Code: "AccessDenied"}, metrics.FeedRefused},
-		"429":           {armtest.Fault{Status: http.StatusTooManyRequests, Code: "RateLimiting", RetryAfter: time.Minute}, metrics.FeedThrottled},
-		"503":           {armtest.Fault{Status: http.StatusServiceUnavailable, Shape: armtest.HTMLError}, metrics.FeedDown},
-		"no answer":     {armtest.Fault{Disconnect: true}, metrics.FeedDown},
-		"200 and HTML":  {armtest.Fault{Status: http.StatusOK, Shape: armtest.HTMLError}, metrics.FeedDown},
-		"200, an error": {armtest.Fault{Status: http.StatusOK, Code: "Oops"}, metrics.FeedDown},
+		"403":            {armtest.Fault{Status: http.StatusForbidden, Code: "AccessDenied"}, metrics.FeedRefused},
+		"429":            {armtest.Fault{Status: http.StatusTooManyRequests, Code: "RateLimiting", RetryAfter: time.Minute}, metrics.FeedThrottled},
+		"503":            {armtest.Fault{Status: http.StatusServiceUnavailable, Shape: armtest.HTMLError}, metrics.FeedDown},
+		"no answer":      {armtest.Fault{Disconnect: true}, metrics.FeedDown},
+		"200 and HTML":   {armtest.Fault{Status: http.StatusOK, Shape: armtest.HTMLError}, metrics.FeedDown},
+		"another's data": {armtest.Fault{Status: http.StatusOK, Body: `{"data": [{"user": "guest"}]}`}, metrics.FeedDown},
+		"200, an error":  {armtest.Fault{Status: http.StatusOK, Code: "Oops"}, metrics.FeedDown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run(t, armtest.ChangeTables{}, func(r *rig) {
@@ -169,8 +170,8 @@ func TestATroubleIsLoggedOnceAndItsRowsAreReadAfterwards(t *testing.T) {
 				r.wantState(test.want, 1)
 				r.wantWoken(15*time.Minute, "w")
 				r.wantState(metrics.FeedOK, 1)
-				if strings.Contains(r.log[0], `\n`) {
-					r.Errorf("the log line quotes a whole reply: %s", r.log[0])
+				if log := strings.Join(r.log, ""); strings.Contains(log, `\n`) {
+					r.Errorf("the log line quotes a whole reply: %s", log)
 				}
 			})
 		})

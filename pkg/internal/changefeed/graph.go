@@ -137,7 +137,7 @@ func (g graph) page(ctx context.Context, sdk *armresourcegraph.Client, request a
 		return page, nil, err
 	}
 	data, ok := reply.Data.([]any)
-	if !ok {
+	if !ok || reply.TotalRecords == nil {
 		return page, nil, errNotRows
 	}
 	for _, row := range data {
