@@ -37,13 +37,7 @@ func TestPutWaitsForTheSecondReadOnlyIfItHoldsPreservedValues(t *testing.T) {
 }
 
 func TestPutCarriesFromASecondReadThatTheBaselineLacks(t *testing.T) {
-	h := newHistory(t)
-	h.want(shown, preservedPart)
-	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
-	h.accept(resting)
-	h.expect(found(resting), Skip, ReasonRecorded)
-	h.pass(h.Period)
-
+	h := writtenEarlier(t, shown, preservedPart)
 	forwarded, _ := h.Request.Carry(h.Record, withPart(retiered, Found))
 	for _, body := range [][]byte{forwarded, h.expect(withPart(retiered, Found), Put, ReasonDrift).Body} {
 		if !strings.Contains(string(body), "theirs") {

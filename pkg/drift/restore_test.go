@@ -7,14 +7,20 @@ import (
 
 const shown = `{"properties": {"size": 1}}`
 
-// restoredAtRest has the record of a backup that was taken at rest.
-func restoredAtRest(t *testing.T, body, ruleText string) *history {
+// writtenEarlier has written the request a period ago.
+func writtenEarlier(t *testing.T, body, ruleText string) *history {
 	h := newHistory(t)
 	h.want(body, ruleText)
 	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
 	h.accept(resting)
 	h.expect(found(resting), Skip, ReasonRecorded)
-	h.pass(time.Hour)
+	h.pass(h.Period)
+	return h
+}
+
+// restoredAtRest has the record of a backup that was taken at rest.
+func restoredAtRest(t *testing.T, body, ruleText string) *history {
+	h := writtenEarlier(t, body, ruleText)
 	h.Record = h.Record.AfterRestore()
 	return h
 }

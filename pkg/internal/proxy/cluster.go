@@ -9,7 +9,6 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -63,7 +62,7 @@ func unpaced(config *rest.Config) *rest.Config {
 }
 
 func newAPI(cfg *Config) (client.Client, error) {
-	return apiclient.New(unpaced(cfg.Kubernetes), apiclient.Timeout)
+	return apiclient.NewForProxy(unpaced(cfg.Kubernetes), apiclient.Timeout)
 }
 
 func loadKey(ctx context.Context, api client.Client, namespace string) (*fingerprint.Key, error) {
@@ -78,7 +77,7 @@ func loadKey(ctx context.Context, api client.Client, namespace string) (*fingerp
 func (p *process) watchBaselines(ctx context.Context, api client.Client) error {
 	b := p.baselines.Load()
 	if b == nil {
-		watcher, err := apiclient.New(unpaced(p.Kubernetes), 0)
+		watcher, err := apiclient.NewForProxy(unpaced(p.Kubernetes), 0)
 		if err != nil {
 			return err
 		}
@@ -100,7 +99,7 @@ func (p *process) watchBaselines(ctx context.Context, api client.Client) error {
 // checkCluster fails early on a missing CRD or permission. Otherwise the informer would retry for ever, or no PUT would be saved.
 func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 	switch err := api.List(ctx, &v1alpha1.BaselineList{}, client.InNamespace(cfg.Namespace), client.Limit(1)); {
-	case meta.IsNoMatchError(err) || apierrors.IsNotFound(err):
+	case apierrors.IsNotFound(err):
 		return because(metrics.OpenCRD, errNoCRD)
 	case apierrors.IsForbidden(err):
 		return kubernetesError(err)

@@ -124,9 +124,6 @@ func (s *supervisor) checkStore(ctx context.Context) (*fingerprint.Key, error) {
 		return nil, nil
 	}
 	b := s.baselines.Load()
-	if b != nil && b.informer.HasSynced() {
-		s.absent.remember(b)
-	}
 	err := checkCluster(ctx, s.api, &s.Config)
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
@@ -134,6 +131,9 @@ func (s *supervisor) checkStore(ctx context.Context) (*fingerprint.Key, error) {
 	case err != nil && b != nil:
 		// The watch may have lost its place, and would take up to a minute to find it. A new one starts from a list.
 		s.open.Store(true)
+		if b.informer.HasSynced() {
+			s.absent.remember(b)
+		}
 		s.baselines.Swap(nil).stop()
 		return nil, err
 	case err != nil:
@@ -142,9 +142,7 @@ func (s *supervisor) checkStore(ctx context.Context) (*fingerprint.Key, error) {
 	if err := s.watchBaselines(ctx, s.api); err != nil {
 		return nil, err
 	}
-	if b == nil {
-		s.absent.remember(s.baselines.Load())
-	}
+	s.absent.remember(s.baselines.Load())
 	return loadKey(ctx, s.api, s.Namespace)
 }
 

@@ -195,6 +195,23 @@ func TestFailOpenUntilTheCRDIsInstalled(t *testing.T) {
 	r.awaitOpen(metrics.OpenCRD)
 }
 
+// The client's discovery takes no context, so with a silent API server it would outlast a check and the pod's grace period.
+func TestTheProxyUsesNoDiscovery(t *testing.T) {
+	s := newScene(t).failOpen()
+	s.config.Kubernetes.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if path := r.URL.Path; !strings.Contains(path, "/namespaces/") && !strings.HasSuffix(path, "/selfsubjectaccessreviews") {
+				t.Errorf("the proxy asked for %s", r.URL.Path)
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	r := s.start()
+	r.sync(widgetID, tagged("shop"))
+	r.sync(widgetID, tagged("shop"))
+	s.wantPuts(widgetID, 1)
+}
+
 func TestFailOpenCostsNoPutAtAnUpgradeOrARestart(t *testing.T) {
 	s := newScene(t)
 	for range 3 {

@@ -9,6 +9,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,13 +22,26 @@ const Timeout = 30 * time.Second
 
 // New returns a client for the kinds that putless uses. A timeout of 0 is none.
 func New(config *rest.Config, timeout time.Duration) (client.WithWatch, error) {
+	return newClient(config, timeout, nil)
+}
+
+// NewForProxy returns a client for the proxy's kinds alone. It needs no discovery, whose requests no context can cancel.
+func NewForProxy(config *rest.Config, timeout time.Duration) (client.WithWatch, error) {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	mapper.Add(v1alpha1.GroupVersion.WithKind("Baseline"), meta.RESTScopeNamespace)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	mapper.Add(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"), meta.RESTScopeRoot)
+	return newClient(config, timeout, mapper)
+}
+
+func newClient(config *rest.Config, timeout time.Duration, mapper meta.RESTMapper) (client.WithWatch, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(corev1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	config = rest.CopyConfig(config)
 	config.Timeout = timeout
-	api, err := client.NewWithWatch(config, client.Options{Scheme: scheme, FieldOwner: "putless"})
+	api, err := client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper, FieldOwner: "putless"})
 	if err != nil {
 		return nil, fmt.Errorf("invalid Kubernetes configuration: %w", err)
 	}
