@@ -18,6 +18,7 @@ spec:
         - --carry=$(CARRY)
         # A sidecar that exits makes the pod unready, and ASO's webhooks then block every edit of its objects.
         - --fail-open
+        - --rules-dir=/etc/putless/rules
         - --tls-cert=/var/run/putless/tls/tls.crt
         - --tls-key=/var/run/putless/tls/tls.key
         - --metrics-bind-address=:8090
@@ -52,6 +53,7 @@ spec:
           seccompProfile: {type: RuntimeDefault}
         volumeMounts:
         - {name: putless-tls, mountPath: /var/run/putless/tls, readOnly: true}
+        - {name: putless-rules, mountPath: /etc/putless/rules, readOnly: true}
       containers:
       - name: manager
         env:
@@ -66,6 +68,8 @@ spec:
       volumes:
       - name: putless-tls
         secret: {secretName: putless-proxy-tls}
+      - name: putless-rules
+        configMap: {name: putless-rules, optional: true}
       - name: putless-ca
         secret:
           secretName: putless-proxy-tls

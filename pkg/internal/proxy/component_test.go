@@ -88,13 +88,17 @@ func TestComponent(t *testing.T) {
 		t.Error("the certificate is not issued by the CA")
 	}
 	roots := filepath.SplitList(variable(manager, "SSL_CERT_DIR"))
-	if trusted := mounted(t, pod, manager, roots[len(roots)-1]); roots[0] != "/etc/ssl/certs" || trusted.SecretName != issued || len(trusted.Items) != 1 || trusted.Items[0].Key != "ca.crt" {
+	if trusted := mounted(t, pod, manager, roots[len(roots)-1]).Secret; roots[0] != "/etc/ssl/certs" || trusted.SecretName != issued || len(trusted.Items) != 1 || trusted.Items[0].Key != "ca.crt" {
 		t.Errorf("ASO trusts %q, the last of which holds %+v", roots, trusted)
 	}
 	for _, arg := range sidecar.Args {
-		if flag, file, _ := strings.Cut(arg, "="); strings.HasPrefix(flag, "--tls-") && mounted(t, pod, sidecar, path.Dir(file)).SecretName != issued {
+		if flag, file, _ := strings.Cut(arg, "="); strings.HasPrefix(flag, "--tls-") && mounted(t, pod, sidecar, path.Dir(file)).Secret.SecretName != issued {
 			t.Errorf("%s is not in the Secret %s", arg, issued)
 		}
+	}
+	const rulesDir = "/etc/putless/rules"
+	if own := mounted(t, pod, sidecar, rulesDir).ConfigMap; !slices.Contains(sidecar.Args, "--rules-dir="+rulesDir) || own.Name != "putless-rules" || !*own.Optional {
+		t.Errorf("the sidecar has %q, and its rules come from %+v", sidecar.Args, own)
 	}
 
 	await(t, "ASO's account to be allowed to write Baselines", func() bool {
@@ -116,16 +120,16 @@ func variable(container corev1.Container, name string) string {
 	return ""
 }
 
-// mounted returns the Secret that a container has at a directory.
-func mounted(t *testing.T, pod corev1.PodSpec, container corev1.Container, dir string) *corev1.SecretVolumeSource {
+// mounted returns the volume that a container has at a directory.
+func mounted(t *testing.T, pod corev1.PodSpec, container corev1.Container, dir string) corev1.VolumeSource {
 	t.Helper()
 	for _, mount := range container.VolumeMounts {
 		for _, volume := range pod.Volumes {
 			if mount.MountPath == dir && mount.Name == volume.Name {
-				return volume.Secret
+				return volume.VolumeSource
 			}
 		}
 	}
 	t.Fatalf("%s has nothing mounted at %s", container.Name, dir)
-	return nil
+	return corev1.VolumeSource{}
 }
