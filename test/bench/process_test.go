@@ -102,11 +102,12 @@ func (s sample) sum(pattern string) (total float64) {
 	return total
 }
 
-// peakMiB is the most memory that the process has had resident. Only Linux tells.
-func (p *process) peakMiB() float64 {
+// memoryMiB reads a line of the process's status, which only Linux has. VmHWM is the most that it has had resident,
+// and RssFile the part of what is resident now that maps its binary.
+func (p *process) memoryMiB(line string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
 	check(p.B, err)
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, rest, _ := strings.Cut(string(status), line+":")
 	var kib float64
 	_, err = fmt.Sscan(rest, &kib)
 	check(p.B, err)
