@@ -28,7 +28,7 @@ dist: ## Build dist/putless-OS-ARCH for each of PLATFORMS, with checksums
 	@hack/dist.sh dist "$(VERSION)" $(PLATFORMS)
 
 image: tool-mkimage ## Write IMAGE for ARCH to dist/putless-image-ARCH.tar, and check it; needs no Docker
-	@hack/dist.sh dist/image "$(VERSION)" linux/$(ARCH)
+	@BUILD_TAGS=$$(cat hack/image-tags) hack/dist.sh dist/image "$(VERSION)" linux/$(ARCH)
 	@"$(BIN)/mkimage" -binary dist/image/putless-linux-$(ARCH) -arch $(ARCH) -version "$(VERSION)" -tag "$(IMAGE)" -out dist/putless-image-$(ARCH).tar
 
 demo: build ## Run the demo; ARGS passes flags, as in ARGS='-f my.yaml --hold'

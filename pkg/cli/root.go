@@ -22,14 +22,21 @@ func Main(args []string) int {
 }
 
 func newRootCommand() *cobra.Command {
+	var askedVersion bool
 	root := &cobra.Command{
 		Use:           "putless",
 		Short:         "Keep Azure resources as declared, and PUT only when something changed",
-		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if askedVersion {
+				return printVersion(cmd, nil)
+			}
+			return cmd.Help()
+		},
 	}
-	root.SetVersionTemplate("putless {{.Version}}\n")
+	// cobra's own flag needs a template for our wording, and a program that can run one keeps every unused method.
+	root.Flags().BoolVarP(&askedVersion, "version", "v", false, "print the version")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for the flags", err, cmd.CommandPath())
 	})
