@@ -6,9 +6,9 @@ import (
 	"runtime/debug"
 )
 
-// operatorGCPercent lets the heap grow by half between collections, where Go's default is to double it.
-// Nearly all of the operator's heap is its cache, so that saves a quarter of its memory for a little CPU.
-const operatorGCPercent = 50
+// operatorGCPercent lets the heap grow by a third between collections, where Go's default is to double it.
+// Nearly all of the operator's heap is its cache, so that saves a third of its memory for a little CPU.
+const operatorGCPercent = 33
 
 func tuneMemory(profiled bool) {
 	if os.Getenv("GOGC") == "" {

@@ -75,7 +75,7 @@ func newCollector() *collector {
 		}, []string{"reason"}),
 		lists:          newLists(),
 		quotas:         &quotas{},
-		resources:      &resources{byName: map[string]Resource{}},
+		resources:      &resources{byName: map[string]*Resource{}},
 		resourceTypes:  newLabelValues(maxResourceTypes),
 		stalledReasons: newLabelValues(maxReasons),
 		reasons:        newLabelValues(maxReasons, putReasons...),

@@ -11,8 +11,10 @@ import (
 
 const other = "other"
 
+const maxLabelBytes = 200
+
 // An ARM ID starts with a slash, so it cannot match.
-var labelPattern = regexp.MustCompile(`^\w[\w./-]{0,199}$`)
+var labelPattern = regexp.MustCompile(`^\w[\w./-]*$`)
 
 // labelValues bounds a label whose values come from users: the first to come
 // keep their own series.
@@ -37,7 +39,7 @@ func (l *labelValues) admit(value string) string {
 	if kept, ok := l.seen[value]; ok {
 		return kept
 	}
-	if len(l.seen) >= l.limit || !labelPattern.MatchString(value) {
+	if len(l.seen) >= l.limit || len(value) > maxLabelBytes || !labelPattern.MatchString(value) {
 		return other
 	}
 	// A copy, since value may be a slice of something large.

@@ -71,16 +71,19 @@ var (
 // resources works its gauges out at each scrape, so that they cannot drift from the truth, and a stuck queue still shows.
 type resources struct {
 	mu     sync.Mutex
-	byName map[string]Resource
+	byName map[string]*Resource // A map is up to half empty, so its slots are kept small.
 }
 
 func (r *resources) set(name string, resource Resource) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if resource == (Resource{}) {
+	switch known := r.byName[name]; {
+	case resource == (Resource{}):
 		delete(r.byName, name)
-	} else {
-		r.byName[name] = resource
+	case known == nil:
+		r.byName[name] = new(resource)
+	default:
+		*known = resource
 	}
 }
 

@@ -203,12 +203,14 @@ func (s *situation) waitingSummary() summary {
 	return waiting
 }
 
-var reasonSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
+var reasonSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+
+const maxReasonBytes = 128
 
 // failureSummary takes its reason from the adapter or from Azure, where they give one that Kubernetes accepts.
 func (s *situation) failureSummary(fallback string, err error) summary {
 	failed := summary{condition: conditionReconciling, reason: reasonOf(err), message: err.Error(), failure: true}
-	if !reasonSyntax.MatchString(failed.reason) {
+	if len(failed.reason) > maxReasonBytes || !reasonSyntax.MatchString(failed.reason) {
 		failed.reason = fallback
 	}
 	if marked, ok := errors.AsType[*adapterError](err); ok && marked.stalled || !ok && s.permanent(err) {

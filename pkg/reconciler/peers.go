@@ -2,6 +2,8 @@ package reconciler
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -17,7 +19,7 @@ import (
 	"github.com/putless/putless/pkg/internal/kube/claim"
 )
 
-// The index of objects by claim. Its key is that of the resource if a record names one, and otherwise one of these.
+// The index of objects by claim. Its key is the resourceKey if a record names one, and otherwise one of these.
 const (
 	claimIndex = "putless.dev/claim"
 	// recordLost lists the objects that claim a resource, but have no record that says which.
@@ -25,6 +27,12 @@ const (
 	// unclaimed lists the objects that claim none, and may be waiting for one.
 	unclaimed = "unclaimed"
 )
+
+// resourceKey is a digest, since the cache would keep two more copies of each ID.
+func resourceKey(id string) string {
+	digest := sha256.Sum256([]byte(strings.ToLower(id)))
+	return base64.RawURLEncoding.EncodeToString(digest[:16])
+}
 
 // managedReasons are those of Ready that only the resource's owner gets.
 var managedReasons = []string{"Synced", reasonNotApplied, "Unsteady", string(drift.ReasonPaused), string(drift.ReasonReported)}
@@ -66,7 +74,7 @@ func (r *reconciler[T]) claimKeys(obj client.Object) []string {
 	case obj.GetUID() == "":
 		return nil
 	case strength >= claim.Writing && record.ID != "":
-		return []string{strings.ToLower(record.ID)}
+		return []string{resourceKey(record.ID)}
 	case strength != claim.None:
 		return []string{recordLost}
 	case obj.GetDeletionTimestamp() == nil:
@@ -126,7 +134,8 @@ func (p *peers[T]) list(ctx context.Context, reader client.Reader, opts ...clien
 // those whose record says so, and those under the further keys of the index.
 func (p *pass[T]) namesakes(ctx context.Context, namespace string, further ...string) (found []peer[T], err error) {
 	resource := p.address.ID.Key()
-	for _, key := range append([]string{resource}, further...) {
+	byRecord := resourceKey(resource)
+	for _, key := range append([]string{byRecord}, further...) {
 		candidates, err := p.peers.find(ctx, namespace, key)
 		if err != nil {
 			return nil, err
@@ -135,7 +144,7 @@ func (p *pass[T]) namesakes(ctx context.Context, namespace string, further ...st
 			if client.ObjectKeyFromObject(other.obj) == client.ObjectKeyFromObject(p.obj) {
 				continue
 			}
-			if key != resource {
+			if key != byRecord {
 				if id, err := p.identify(ctx, other.obj); err != nil {
 					return nil, err
 				} else if id.Key() != resource {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/format/textutil"
 )
 
 // Holder is the object in whose annotations a record lives.
@@ -173,7 +174,7 @@ func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 	return next, err
 }
 
-// confirm returns the record in memory if it has this stamp, and lets go of its own copy of the stamp's text.
+// confirm returns the record in memory if it has this stamp, and lets go of its own copy of all that the stamp spells out.
 func (s *Store) confirm(owner string, seen stamp) (drift.Record, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -184,6 +185,10 @@ func (s *Store) confirm(owner string, seen stamp) (drift.Record, bool) {
 	if cached.stamp = seen; cached.record.Snapshot != "" {
 		cached.record.Snapshot = seen.snapshot
 	}
+	for _, text := range []*string{&cached.record.ID, &cached.record.APIVersion, &cached.record.Request, &cached.record.Rules} {
+		*text = textutil.Within(seen.record, *text)
+	}
+	cached.record.Hash = textutil.Within(seen.hash, cached.record.Hash)
 	return cached.record, true
 }
 

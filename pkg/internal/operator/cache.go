@@ -16,6 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/state"
 )
 
 const (
@@ -98,7 +100,7 @@ func annotationBytes(obj client.Object) (size int) {
 	return size
 }
 
-// shareStrings lets the objects of a list hold one copy of the text that most of them have in common.
+// shareStrings lets the objects of a list hold one copy of the text that most of them have in common, and each one copy of its ID.
 func shareStrings(obj *v1alpha1.ARMResource) {
 	share := func(texts ...*string) {
 		for _, text := range texts {
@@ -106,6 +108,7 @@ func shareStrings(obj *v1alpha1.ARMResource) {
 		}
 	}
 	share(&obj.APIVersion, &obj.Kind, &obj.Namespace, &obj.Spec.Type, &obj.Spec.APIVersion)
+	obj.Status.ID = textutil.Within(obj.Annotations[state.RecordAnnotation], obj.Status.ID)
 	if parent := obj.Spec.Parent; parent != nil {
 		share(&parent.ID)
 	}

@@ -17,21 +17,30 @@ func lazily(log logr.Logger) logr.Logger {
 
 type lazySink struct {
 	logr.LogSink
+	// values follow those of the parent, which is nil at the root.
+	parent *lazySink
 	values []any
 }
 
+func (s *lazySink) all() []any {
+	if s == nil {
+		return nil
+	}
+	return append(s.parent.all(), s.values...)
+}
+
 func (s *lazySink) WithValues(values ...any) logr.LogSink {
-	return &lazySink{s.LogSink, slices.Concat(s.values, values)}
+	return &lazySink{s.LogSink, s, slices.Clone(values)}
 }
 
 func (s *lazySink) WithName(name string) logr.LogSink {
-	return &lazySink{s.LogSink.WithName(name), s.values}
+	return &lazySink{s.LogSink.WithName(name), s.parent, s.values}
 }
 
 func (s *lazySink) Info(level int, message string, values ...any) {
-	s.LogSink.WithValues(s.values...).Info(level, message, values...)
+	s.LogSink.WithValues(s.all()...).Info(level, message, values...)
 }
 
 func (s *lazySink) Error(err error, message string, values ...any) {
-	s.LogSink.WithValues(s.values...).Error(err, message, values...)
+	s.LogSink.WithValues(s.all()...).Error(err, message, values...)
 }

@@ -3,6 +3,7 @@ package armwire
 import (
 	"regexp"
 	"slices"
+	"sync"
 )
 
 var (
@@ -10,7 +11,8 @@ var (
 	registrationCode = regexp.MustCompile(`(?i)^(MissingSubscriptionRegistration|MissingRegistrationForResourceProvider|` +
 		`SubscriptionNotRegistered|Subscription Not Registered)$`)
 
-	namespacePattern = regexp.MustCompile(`^[0-9A-Za-z]{1,64}(\.[0-9A-Za-z]{1,64}){1,4}$`)
+	// namespacePattern is compiled on first use, since each counted repeat is spelled out in memory.
+	namespacePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9A-Za-z]{1,64}(\.[0-9A-Za-z]{1,64}){1,4}$`) })
 )
 
 // NeedsRegistration reports whether an error code says that the subscription is not registered for a provider.
@@ -31,7 +33,7 @@ func unregisteredProvider(body []byte) string {
 		} `json:"error"`
 	}
 	decode(body, &reply)
-	if details := slices.Concat(reply.Error.Details, reply.Details); len(details) > 0 && namespacePattern.MatchString(details[0].Target) {
+	if details := slices.Concat(reply.Error.Details, reply.Details); len(details) > 0 && namespacePattern().MatchString(details[0].Target) {
 		return details[0].Target
 	}
 	return ""

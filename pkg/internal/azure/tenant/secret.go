@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The keys of a credential, as Azure Service Operator names them.
@@ -33,8 +34,9 @@ var operatorKeys = []string{
 
 var (
 	// guid allows one spelling only, so that a client ID can be compared with the operator's.
-	guid   = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	domain = regexp.MustCompile(`^[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){1,8}$`)
+	guid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	// domain is compiled on first use, since each counted repeat is spelled out in memory.
+	domain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){1,8}$`) })
 )
 
 // secret is what a credential's Secret says. With neither a client secret nor a certificate, it asks for workload identity.
@@ -87,4 +89,4 @@ func parse(data map[string][]byte) (secret, error) {
 	return s, nil
 }
 
-func isTenant(name string) bool { return guid.MatchString(name) || domain.MatchString(name) }
+func isTenant(name string) bool { return guid.MatchString(name) || domain().MatchString(name) }
