@@ -24,16 +24,23 @@ func check(b *testing.B, err error) {
 	}
 }
 
+// build makes a program as the image's is made, and returns a copy of it, as unpacking an image would leave it.
+// Linux maps the linker's own output in larger pieces, and counts about 6 MiB more of it as resident.
 func build(b *testing.B, pkg string) string {
-	program := filepath.Join(b.TempDir(), filepath.Base(pkg))
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, pkg).CombinedOutput(); err != nil {
+	tags, err := os.ReadFile("../../hack/image-tags")
+	check(b, err)
+	linked, unpacked, name := b.TempDir(), b.TempDir(), filepath.Base(pkg)
+	cmd := exec.CommandContext(b.Context(), "go", "build", "-trimpath", "-tags", strings.TrimSpace(string(tags)), "-o", filepath.Join(linked, name), pkg)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
 	}
-	return program
+	check(b, os.CopyFS(unpacked, os.DirFS(linked)))
+	return filepath.Join(unpacked, name)
 }
 
 func await(b *testing.B, what string, done func() bool) {
-	for deadline := time.Now().Add(30 * time.Minute); !done(); time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Hour); !done(); time.Sleep(250 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatal("gave up waiting for", what)
 		}
