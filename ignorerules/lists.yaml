@@ -14,7 +14,6 @@
     - Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers
     - Microsoft.EventHub/namespaces
     - Microsoft.GuestConfiguration/guestConfigurationAssignments
-    - Microsoft.GuestConfiguration/guestConfigurationAssignments/reports
     - Microsoft.ImportExport/jobs
     - Microsoft.Logic/integrationAccounts
     - Microsoft.Media/mediaServices/streamingLocators
@@ -23,7 +22,7 @@
     - Microsoft.PolicyInsights/policyMetadata
     - Microsoft.RecoveryServices/vaults/backupJobs
     - Microsoft.RecoveryServices/vaults/replicationJobs
-    - Microsoft.VoiceServices/communicationsGateways
+    - Microsoft.SignalRService/webPubSub/replicas
   adr: 0027-bulk-reads
   thinList: true
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/core/knowntypes"
 	"github.com/putless/putless/pkg/internal/testing/corpus"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -79,7 +80,13 @@ func TestAnItemHashedForAnotherRequestSaysNothing(t *testing.T) {
 	}
 }
 
-// Each recorded resource is adopted twice: from its GET, and from its item, as if it had drifted to the GET since.
+func hashAlike(t *testing.T, set *rules.Set, get, item []byte) bool {
+	hasher := ItemHasher{key: newHistory(t).Request.key, rules: set, body: []byte(`{}`)}
+	return hasher.Hash(item).Shows(hasher.Hash(get))
+}
+
+// Each recorded resource is adopted from its GET. One of a type that Azure's schemas have is held to more: it has the rule
+// thinList if and only if an item was unlike its GET, and it is also adopted from its item, as if it had drifted to the GET since.
 func TestCorpusListsDecideAsGets(t *testing.T) {
 	type pair struct {
 		Name, ID, APIVersion, Kind string
@@ -90,12 +97,15 @@ func TestCorpusListsDecideAsGets(t *testing.T) {
 	for _, p := range pairs {
 		id, err := arm.ParseID(p.ID)
 		if err != nil {
-			t.Logf("%s cannot be managed: %v", p.Name, err)
-			continue
+			continue // putless cannot manage such a resource.
 		}
 		set, name := rules.Builtin().For(id.Type(), p.APIVersion), strings.ToLower(id.Type())
-		thin[name], ruled[name] = thin[name] || p.Kind != "same", set.ThinList()
-		for i, baseline := range []json.RawMessage{p.Get, p.Item} {
+		baselines := []json.RawMessage{p.Get}
+		if knowntypes.Has(name) {
+			thin[name], ruled[name] = thin[name] || p.Kind != "same" || !hashAlike(t, set, p.Get, p.Item), set.ThinList()
+			baselines = append(baselines, p.Item)
+		}
+		for i, baseline := range baselines {
 			h := newHistory(t)
 			h.Request, err = NewRequest(h.Request.key, set, Desired{ID: p.ID, APIVersion: p.APIVersion, Body: []byte(`{}`)})
 			h.check(err)

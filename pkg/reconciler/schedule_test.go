@@ -36,8 +36,8 @@ func TestNextPass(t *testing.T) {
 		least, most  time.Duration
 		priority     int
 	}{
-		"at rest":                    {least: 54 * m, most: 66 * m, priority: low},
-		"at rest, with a PUT due":    {result: engine.Result{After: m}, least: m, most: m, priority: low},
+		"at rest":                    {result: engine.Result{Next: 61 * m}, least: 61 * m, most: 61 * m, priority: low},
+		"at rest, with a PUT due":    {result: engine.Result{After: m, Next: 61 * m}, least: m, most: m, priority: low},
 		"at rest, with no period":    {period: Never, priority: low},
 		"an operation to poll":       {result: engine.Result{Phase: engine.Waiting, After: 7 * s}, least: 7 * s, most: 7 * s},
 		"a first error":              {err: failure, failedPasses: 1, least: s, most: 1100 * time.Millisecond},

@@ -3,6 +3,7 @@ package bench
 import (
 	"math/rand/v2"
 	"net/http"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -26,16 +27,17 @@ const (
 
 // BenchmarkQuota runs a day of hourly syncs under ARM's documented quotas, with 1% of the resources drifting each hour.
 func BenchmarkQuota(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(200)) // Collecting took a third of the time.
 	for _, e := range estates {
 		var withLists, withGets *day
 		b.Run(e.name+"/lists", func(b *testing.B) {
-			withLists = newDay(b, e).run(putless(engine.BulkReadsAuto))
+			withLists = newDay(b, e).runPutless(engine.BulkReadsAuto)
 			if withLists.throttled > 0 || withLists.unrepaired > 0 || withLists.slowestRepair.Hours() > repairTarget {
 				b.Errorf("the target is missed: %d 429s, %d never repaired, and the slowest repair took %v", withLists.throttled, withLists.unrepaired, withLists.slowestRepair)
 			}
 		})
 		b.Run(e.name+"/single-gets", func(b *testing.B) {
-			withGets = newDay(b, e).run(putless(engine.BulkReadsNever))
+			withGets = newDay(b, e).runPutless(engine.BulkReadsNever)
 			// The schedules differ, and so does the number of syncs that fall within the day.
 			if withLists != nil && withLists.requests > withGets.requests*101/100 {
 				b.Errorf("lists took %d requests, and single GETs only %d", withLists.requests, withGets.requests)
@@ -59,7 +61,6 @@ func newDay(b *testing.B, e estate) *day {
 	limits := append(append(armtest.FrontDoorLimits(), armtest.ProviderLimits()...), armtest.ListLimits()...)
 	d := &day{B: b, estate: e, fleet: fleet.New(b, armtest.Options{Limits: limits, PageSize: 50}), random: rand.New(rand.NewPCG(1, 2))}
 	e.build(d.fleet)
-	d.fleet.Adopt()
 	return d
 }
 
@@ -147,8 +148,9 @@ func (d *day) send(network policy.Transporter, method, id string) int {
 	return response.StatusCode
 }
 
-func putless(mode engine.BulkReads) func(*day) fleet.Worker {
-	return func(d *day) fleet.Worker { return d.fleet.Putless(mode) }
+func (d *day) runPutless(mode engine.BulkReads) *day {
+	d.fleet.Adopt()
+	return d.run(func(d *day) fleet.Worker { return d.fleet.Putless(mode) })
 }
 
 // alwaysPut is a polite operator of the usual kind: it spreads and jitters its syncs, and after a 429 it waits a minute,

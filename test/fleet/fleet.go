@@ -50,18 +50,18 @@ type Fleet struct {
 // Resource is an Azure resource, and the object that stands for it.
 type Resource struct {
 	ID arm.ID
+	// Credential is the one that the operator uses for it.
+	Credential armtest.Credential
 	// DriftedAt is when an outside change was made that has not been repaired.
 	DriftedAt time.Time
-	// Prompted has the next step taken as after an edit.
-	Prompted bool
 	// Hinted has steps taken as after a row of the change feed, until one is complete.
 	Hinted bool
 
 	annotations map[string]string
 	due         time.Time
 	// These are lost in a restart.
-	seen bool
-	memo drift.Memo
+	seen, prompted bool
+	memo           drift.Memo
 }
 
 // Owner implements state.Holder.
@@ -130,7 +130,7 @@ func (f *Fleet) Start(worker Worker) {
 
 // Prompt has a resource synced now, as after an edit of its object.
 func (f *Fleet) Prompt(r *Resource) {
-	r.Prompted = true
+	r.prompted = true
 	f.Wake(r)
 }
 
@@ -145,7 +145,9 @@ func (f *Fleet) Run(d time.Duration) {
 	end := f.Now.Add(d)
 	for f.worker != nil && !f.queue[0].due.After(end) {
 		r := f.queue[0]
-		f.Now = r.due
+		if r.due.After(f.Now) {
+			f.Now = r.due
+		}
 		// The engine reads the clock in whole milliseconds.
 		r.due = f.Now.Add(max(f.worker(r), 1) + time.Millisecond - 1).Truncate(time.Millisecond)
 		heap.Fix(&f.queue, 0)
@@ -191,14 +193,17 @@ func (f *Fleet) Putless(mode engine.BulkReads) Worker {
 	f.check(err)
 	e := &engine.Engine{Key: key, Store: state.NewStore(key, true), Now: f.clock}
 	f.check(e.ReadInBulk(mode))
-	client, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: f.Azure.URL(), Transport: f, Pacer: arm.NewPacer(arm.PacerOptions{Now: f.clock})})
-	f.check(err)
-	body := []byte(Body)
+	options := arm.Options{Endpoint: f.Azure.URL(), Transport: f, Pacer: arm.NewPacer(arm.PacerOptions{Now: f.clock})}
+	clients, body := map[armtest.Credential]*arm.Client{}, []byte(Body)
 	return func(r *Resource) time.Duration {
+		if clients[r.Credential] == nil {
+			clients[r.Credential], err = arm.NewClient(r.Credential, options)
+			f.check(err)
+		}
 		request, err := r.memo.NewRequest(key, rules.Builtin().For(r.ID.Type(), APIVersion), drift.Desired{ID: r.ID.String(), APIVersion: APIVersion, Body: body})
 		f.check(err)
 		goal := engine.Goal{Request: request, Period: Period, Adopt: true, Occasion: r.occasion()}
-		result := e.Sync(context.Background(), engine.Target{Client: client, ID: r.ID, APIVersion: APIVersion, Holder: r}, goal)
+		result := e.Sync(context.Background(), engine.Target{Client: clients[r.Credential], ID: r.ID, APIVersion: APIVersion, Holder: r}, goal)
 		r.Hinted = r.Hinted && result.Phase != engine.Settled
 		if f.Stepped != nil {
 			f.Stepped(r, result)
@@ -214,11 +219,11 @@ func (f *Fleet) Putless(mode engine.BulkReads) Worker {
 }
 
 func (r *Resource) occasion() engine.Occasion {
-	defer func() { r.seen, r.Prompted = true, false }()
+	defer func() { r.seen, r.prompted = true, false }()
 	switch {
 	case r.Hinted:
 		return engine.Hinted
-	case r.Prompted:
+	case r.prompted:
 		return engine.Prompted
 	case !r.seen:
 		return engine.Startup

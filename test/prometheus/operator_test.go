@@ -70,6 +70,7 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	s.throttle()
 	s.stall()
 	s.learnAndReport()
+	s.listUntilThin()
 	end := s.pause()
 
 	all, counts := s.view(created, end), end.counts.Since(created.counts)
@@ -79,6 +80,7 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	all.want("Drifted now", 1)
 	all.want("Learned by type", 1)
 	all.want("Stalled by reason", 1)
+	all.want("Types back on single GETs", 1)
 	all.want("Drift by type", repairs, 2) // The clock had two before it was learned.
 	all.want("Types that need a rule", repairs-3)
 	all.want("Throttled requests", float64(counts.Throttled-1)) // One 429 was a lock.
@@ -87,7 +89,8 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 
 	for expr, want := range map[string]int{
 		`sum(putless_puts_total)`:                         end.counts.Puts,
-		`sum(putless_arm_requests_total{method="GET"})`:   end.counts.Gets + end.counts.Polls,
+		`sum(putless_arm_requests_total{method="GET"})`:   end.counts.Gets + end.counts.Polls + end.counts.Lists,
+		`sum(putless_list_pages_total)`:                   end.counts.Lists,
 		`sum(putless_arm_requests_total{code="429"})`:     end.counts.Throttled,
 		`sum(putless_arm_request_duration_seconds_count)`: end.counts.Total(),
 		`putless_resources{state="ready"}`:                len(s.ready),
@@ -194,6 +197,18 @@ func (s *scene) learnAndReport() {
 	s.Edit(id, `{"tags": {"team": "other"}}`)
 	s.await("putless_resources_drifted == 1")
 	s.ready = append(s.ready, "clock")
+}
+
+// listUntilThin syncs enough resources to press on the quota, and then has their items lose the provisioningState.
+func (s *scene) listUntilThin() {
+	const widgets = "Example.Test/widgets"
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		s.Create(name, inGroup+"type: "+widgets+"\napiVersion: '2024-01-01'\nbody: {location: westus2}\nsyncPeriod: "+busy)
+		s.ready = append(s.ready, name)
+	}
+	s.await(`putless_reads_saved_total > 0 and on (resource_type) putless_list_audits_total{outcome="agreed"} > 0`)
+	s.Azure.Define(widgets, func(b *armtest.Behavior) { b.List.Omit = []string{"/properties/provisioningState"} })
+	s.await(`putless_type_on_single_gets{cause="thin"} == 1`)
 }
 
 func (s *scene) setPeriod(period string) {

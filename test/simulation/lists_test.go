@@ -103,7 +103,9 @@ func (w *listWorld) start() {
 }
 
 func (w *listWorld) checkRequest(request *http.Request, _ *http.Response) {
-	drifted := func(r *fleet.Resource) bool { return isDrifted(r) && strings.EqualFold(r.ID.String(), request.URL.Path) }
+	drifted := func(r *fleet.Resource) bool {
+		return isDrifted(r) && strings.EqualFold(r.ID.String(), request.URL.Path)
+	}
 	if request.Method != http.MethodGet && !slices.ContainsFunc(w.Resources, drifted) {
 		w.t.Fatalf("%s of %s, which has not drifted", request.Method, request.URL.Path)
 	}

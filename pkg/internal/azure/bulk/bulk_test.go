@@ -133,6 +133,19 @@ func TestAutoListsOnlyPastAQuarterOfAQuota(t *testing.T) {
 	}
 }
 
+func TestNoCredentialsListAnswersForAnother(t *testing.T) {
+	s := newScene(t)
+	s.fill(widgets, 1, 40)
+	blind := armtest.Credential{Principal: "blind"}
+	for _, r := range s.Resources[:20] {
+		r.Credential = blind
+		s.Azure.HideFromLists(r.ID.String(), blind)
+	}
+	s.begin(engine.BulkReadsAlways)
+	s.spend(14)
+	s.wantPerPeriod(20+1, 1)
+}
+
 func TestARestartCostsNoRoundOfGets(t *testing.T) {
 	s := newScene(t)
 	s.fill(widgets, 4, 1000)
@@ -143,6 +156,17 @@ func TestARestartCostsNoRoundOfGets(t *testing.T) {
 		}
 		s.Run(17 * time.Minute)
 		s.Start(s.Putless(engine.BulkReadsAlways))
+	}
+}
+
+func TestSyncsThatAreLateStillWaitForTheirList(t *testing.T) {
+	s := newScene(t)
+	s.fill(widgets, 1, 1000)
+	s.begin(engine.BulkReadsAlways)
+	s.spend(2)
+	s.Now = s.Now.Add(2 * fleet.Period) // The process has stood still.
+	if spent := s.spend(1); spent.Gets > 200 {
+		t.Errorf("catching up took %+v", spent)
 	}
 }
 

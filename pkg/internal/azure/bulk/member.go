@@ -19,6 +19,8 @@ type member struct {
 	counted time.Time
 	// slot is that of the round that may answer the next sync. If it is zero, the sync needs a GET. So it does after the deadline.
 	slot, deadline time.Time
+	// expected is when the member was told to come back, and zero once it has been left to its GET.
+	expected time.Time
 	// sinceGet counts the syncs in a row that a list has answered.
 	sinceGet int
 
@@ -49,6 +51,21 @@ func (m *member) awaits(l *list) bool {
 func (m *member) join(l *list) {
 	if m.list = l; m.page != nil && m.page.round.list != l {
 		m.page = nil
+	}
+}
+
+// expectIn notes when the member is to come back, and returns the wait.
+func (m *member) expectIn(wait time.Duration, now time.Time) time.Duration {
+	if m.expected = (time.Time{}); wait > 0 {
+		m.expected = now.Add(wait)
+	}
+	return wait
+}
+
+// arrive does not hold a sync's own lateness against its list. An operator that is behind would otherwise turn to GETs, and fall further behind.
+func (m *member) arrive(now time.Time) {
+	if !m.expected.IsZero() && now.After(m.expected) {
+		m.deadline = m.deadline.Add(now.Sub(m.expected))
 	}
 }
 

@@ -82,13 +82,13 @@ func (r *Reader) Schedule(res Resource, listed bool) time.Duration {
 	m.slot, m.deadline = soon.Add(slot.Until(m.list.key, soon, res.Period)), now.Add(res.Period+res.patience())
 	wait := m.slot.Sub(now) + m.offset()
 	if wait <= res.Period+res.Period/10 {
-		return wait
+		return m.expectIn(wait, now)
 	}
 	// A sync out of turn has come ahead of the member's page in a long list, so the next round would be too late.
 	if m.slot = m.slot.Add(-res.Period); !m.list.hasBegun(m.slot, now) {
 		m.slot = time.Time{}
 	}
-	return wait - res.Period
+	return m.expectIn(wait-res.Period, now)
 }
 
 // Answer is what a list has to say about a periodic sync. The zero Answer leaves the sync to a GET.
@@ -115,6 +115,13 @@ func (r *Reader) Look(ctx context.Context, res Resource) Answer {
 	if m == nil || !m.is(res) || res.Request == nil {
 		return Answer{}
 	}
+	m.arrive(now)
+	answer := r.answer(ctx, m, res, now)
+	m.expectIn(answer.Wait, r.now())
+	return answer
+}
+
+func (r *Reader) answer(ctx context.Context, m *member, res Resource, now time.Time) Answer {
 	if !m.counted.IsZero() {
 		if wait := r.scheduleFirst(m, res, now); wait > 0 {
 			return Answer{Wait: wait}
