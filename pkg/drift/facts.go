@@ -33,6 +33,7 @@ type facts struct {
 }
 
 func gather(in Input) *facts {
+	in.Record = in.relevantRecord()
 	f := &facts{Input: in}
 	f.Observed = in.proven()
 	f.Record, f.amended = in.Record.notAfter(in.Now, in.Period)
@@ -54,6 +55,15 @@ func gather(in Input) *facts {
 	f.amended = f.amended || record.Resting != in.Record.Resting || !record.BusySince.IsZero()
 	record.BusySince = zeroTime
 	return f
+}
+
+// relevantRecord forgets the PUTs that Azure refused at an address which has since been corrected.
+// They would pass for this resource's, and then it would be overwritten where it should be adopted.
+func (in *Input) relevantRecord() Record {
+	if record := &in.Record; record.ID != "" && !record.MayHaveWritten() && !strings.EqualFold(record.ID, in.Request.desired.ID) {
+		return Record{Sequence: record.Sequence}
+	}
+	return in.Record
 }
 
 // proven returns the observation, or a failed read if what is known of the resource contradicts it.

@@ -7,6 +7,7 @@ import "slices"
 //
 // Without a baseline to go by, it compares the declared values, less the secrets that Azure withholds.
 func Preview(in Input) (Decision, error) {
+	in.Record = in.relevantRecord()
 	in.Observed = in.proven()
 	switch state := provisioningState(in.Observed.Body); {
 	case in.Observed.Outcome == Missing:

@@ -1,9 +1,6 @@
 package drift
 
-import (
-	"cmp"
-	"strings"
-)
+import "cmp"
 
 // maxRaces is how many failed preconditions in a row suggest that a provider's etags are of no use.
 const maxRaces = 5
@@ -35,9 +32,6 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 // around a crash would be skipped for ever.
 func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record, request := f.Record.Voided(), f.Request
-	if record.ID != "" && !strings.EqualFold(record.ID, request.desired.ID) {
-		record.Readable = false // The address has been corrected, and that was true of another resource.
-	}
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
 	record.Write = &Write{Stage: StageSent, Since: f.Now, MayHaveExisted: f.Observed.Outcome != Missing}
 	record.Patched = request.rules.Patched() && !f.hurried

@@ -24,7 +24,10 @@ func inspect(t *testing.T, env *testenv.Env, code int, args ...string) string {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append(args, "-n", env.Namespace)...)
-	cmd.Env = slices.Concat(variables, []string{"KUBECONFIG=" + testenv.Kubeconfig(), "POD_NAMESPACE=" + env.Config.Namespace})
+	cmd.Env = slices.Concat(variables, []string{
+		"KUBECONFIG=" + testenv.Kubeconfig(), "POD_NAMESPACE=" + env.Config.Namespace,
+		"AZURE_TARGET_NAMESPACES=" + strings.Join(env.Config.TargetNamespaces, ","), // Other tests have objects for the same IDs.
+	})
 	before := env.Azure.Counts()
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != code {
