@@ -80,7 +80,7 @@ func (p *pass[T]) report() Report {
 	report.Located, report.Written = !p.address.ID.IsZero(), record.MayHaveWritten() || p.holder.hasFinalizer()
 	if report.Located {
 		report.ID = p.address.ID.String()
-	} else if report.Written {
+	} else if report.Written && !record.OnlyRestored() { // A restored object may turn out to name another resource.
 		report.ID = record.ID
 	}
 	if !p.opts.NoLearning {

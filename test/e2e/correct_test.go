@@ -123,3 +123,52 @@ func TestAnEditThatCrossesTheFirstPutIsNotActedOn(t *testing.T) {
 		})
 	}
 }
+
+// The PUT that Azure refused went to another resource, so it must not count as the first of this one.
+func TestACorrectedObjectStillAdopts(t *testing.T) {
+	s := newScene(t)
+	s.must(s.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "shop", "owner": "a PUT would erase this"}}`))
+	s.Start()
+	s.Create("routes", strings.Replace(routes, "/rg}", "/gr}", 1), `putless.dev/adopt: "true"`)
+	s.Await(func() (string, bool) {
+		v := version{ARMResource: *s.Get("routes")}
+		return fmt.Sprintf("the status is %+v", v.Status), v.ready().Reason == "ResourceGroupNotFound" && v.Status.Correctable
+	})
+
+	s.Stop()
+	wantText(t, inspect(t, s.Env, 1, "plan", "-f", s.manifestFile("routes", routes, `putless.dev/adopt: "true"`)), "Plan: 1 to adopt.")
+	s.Patch("routes", "spec: {"+inGroup+"}")
+	s.Start()
+	s.ExpectRest("routes", 0)
+}
+
+// While a restored object waits for its parent, the ID in its backup must not bind it, or its children, to the old place.
+func TestRestoredChildrenFollowTheirParentToAnotherPlace(t *testing.T) {
+	s := newScene(t)
+	s.Start()
+	s.Create("group", group)
+	s.Create("network", network)
+	s.Create("subnet", subnet+"dependsOn: [{name: profile}]")
+	s.Create("profile", profileSpec)
+	oldID := s.AwaitReady("subnet")
+	moved, profile := s.Get("group"), s.Get("profile")
+	moved.Spec.Name = "moved"
+	s.loseAndRestore(s.Get("network"), s.Get("subnet"))
+	s.lose(moved)
+	s.lose(profile)
+	before := s.Azure.CountsFor(oldID)
+
+	s.Start()
+	s.awaitReason("network", "Reconciling", "WaitingForParent")
+	s.awaitReason("subnet", "Reconciling", "WaitingForParent")
+	s.restore(moved)
+	s.AwaitReady("network")
+	s.awaitReason("subnet", "Reconciling", "WaitingForDependency")
+	s.restore(profile)
+	if id := s.AwaitReady("subnet"); !strings.Contains(id, "/resourceGroups/moved/") {
+		t.Errorf("the subnet is %s", id)
+	}
+	if since := s.Azure.CountsFor(oldID).Since(before); since.Total() > 0 {
+		t.Errorf("the old subnet had %+v", since)
+	}
+}

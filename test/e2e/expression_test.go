@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,6 +39,16 @@ func (s *scene) setSettings(data map[string]string) {
 	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}, Data: data}
 	s.must(client.IgnoreAlreadyExists(s.Client.Create(s.t.Context(), settings.DeepCopy())))
 	s.must(s.Client.Update(s.t.Context(), settings))
+}
+
+// manifestFile takes what Create does, and returns the path of a file that declares the object.
+func (s *scene) manifestFile(name, spec string, annotations ...string) string {
+	s.t.Helper()
+	file := filepath.Join(s.t.TempDir(), name+".yaml")
+	manifest := fmt.Sprintf("apiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: %s, annotations: {%s}}\nspec:%s",
+		name, strings.Join(annotations, ", "), strings.ReplaceAll("\n"+spec, "\n", "\n  "))
+	s.must(os.WriteFile(file, []byte(manifest), 0o600))
+	return file
 }
 
 func TestExpressionsFillTheBodyAndRest(t *testing.T) {
@@ -272,10 +283,7 @@ body: {location: westus2}
 	s.Patch("logs", "spec: {"+export("generateKey")+"}")
 	s.awaitReason("logs", "Stalled", "InvalidAction", "spec.exports[0]", `"generateKey" may change something`)
 	posts := s.Azure.Counts().Posts
-	file := filepath.Join(t.TempDir(), "logs.yaml")
-	manifest := "apiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: logs}\nspec:" + strings.ReplaceAll("\n"+workspace+export("generateKey"), "\n", "\n  ")
-	s.must(os.WriteFile(file, []byte(manifest), 0o600))
-	wantText(t, inspect(t, s.Env, 1, "plan", "-f", file), "stall", `no rule says that the action "generateKey" only reads`)
+	wantText(t, inspect(t, s.Env, 1, "plan", "-f", s.manifestFile("logs", workspace+export("generateKey"))), "stall", `no rule says that the action "generateKey" only reads`)
 	s.Patch("logs", "{metadata: {annotations: {putless.dev/rules: 'readActions: [newKey]'}}, spec: {"+export("newKey")+"}}")
 	s.awaitReason("logs", "Stalled", "InvalidRules", "--rules-dir")
 	s.Create("widget", plainWidget+export("sharedKeys")) // The rule is for one type.
@@ -284,4 +292,31 @@ body: {location: westus2}
 		t.Errorf("Azure had %d POSTs that no rule allows", more)
 	}
 	s.wantPuts(workspaceID, 1)
+}
+
+// A resourceRef needs its source's resource, and not its exports.
+func TestAnExportMayReadAnObjectThatRefersBack(t *testing.T) {
+	const identity = managedIdentity + `
+inputs: [{name: widget, resourceRef: {name: widget, path: /id}}]
+exports: [{secretName: keys, key: widget, expression: inputs.widget}]
+`
+	const widget = plainWidget + "valuesFrom: [{path: /tags/identity, resourceRef: {name: identity, path: /id}}]"
+	s := newScene(t)
+	s.Config.SyncPeriod = time.Hour // A stalled object would wait for this long.
+	s.Create("identity", identity)
+	wantText(t, inspect(t, s.Env, 1, "plan", "-f", s.manifestFile("identity", identity), "-f", s.manifestFile("widget", widget)), "Plan: 2 to create.")
+	s.Create("widget", widget)
+	s.Start()
+	s.AwaitReady("identity")
+	if got := string(s.exportedKeys().Data["widget"]); got != widgetID {
+		t.Errorf("the export holds %q", got)
+	}
+	if story := fmt.Sprint(s.history("identity"), s.history("widget")); strings.Contains(story, "DependencyCycle") {
+		t.Errorf("a cycle was reported in %s", story)
+	}
+
+	// A child does need its parent's exports.
+	s.Create("parent", managedIdentity+strings.ReplaceAll(strings.TrimPrefix(identity, managedIdentity), "widget", "child"))
+	s.Create("child", strings.Replace(plainWidget, inGroup, "parent: {name: parent}", 1))
+	s.awaitReason("child", "Stalled", "DependencyCycle", "child -> parent -> child")
 }

@@ -41,9 +41,10 @@ func (a *adapter) current(obj *v1alpha1.ARMResource) *memory {
 
 func compileAll(spec *v1alpha1.ARMResourceSpec) *compiled {
 	c := &compiled{programs: map[v1alpha1.Expression]*expression.Program{}}
+	var budget expression.Budget
 	add := func(field string, text v1alpha1.Expression, at place) {
 		if text != "" && c.err == nil {
-			c.programs[text], c.err = at.compile(spec, field, text)
+			c.programs[text], c.err = at.compile(spec, field, text, &budget)
 		}
 	}
 	if spec.NameFrom != nil {
@@ -84,8 +85,8 @@ func exportPlace(export v1alpha1.Export) place {
 	}}
 }
 
-func (at place) compile(spec *v1alpha1.ARMResourceSpec, field string, text v1alpha1.Expression) (*expression.Program, error) {
-	program, err := expression.Compile(string(text))
+func (at place) compile(spec *v1alpha1.ARMResourceSpec, field string, text v1alpha1.Expression, budget *expression.Budget) (*expression.Program, error) {
+	program, err := budget.Compile(string(text))
 	if err == nil {
 		err = at.check(spec, program)
 	}

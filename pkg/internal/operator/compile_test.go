@@ -1,8 +1,14 @@
 package operator
 
 import (
+	"fmt"
 	"runtime"
+	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
 )
 
 func TestExpressionsAreCompiledOncePerGeneration(t *testing.T) {
@@ -33,4 +39,20 @@ func TestExpressionsAreCompiledOncePerGeneration(t *testing.T) {
 	if sync(`{}`) != nil {
 		t.Error("an object without expressions still holds programs")
 	}
+}
+
+// Each of these is within the limits of one expression.
+func TestTheExpressionsOfAnObjectShareTheirLimits(t *testing.T) {
+	settings := &corev1.ConfigMap{ObjectMeta: named("settings"), Data: map[string]string{"long": strings.Repeat("a", 200<<10)}}
+	repeated := func(text string) *v1alpha1.ARMResource {
+		obj := resource(t, "x", "inputs: [{name: long, configMapKeyRef: {name: settings, key: long}}]")
+		for i := range 20 {
+			obj.Spec.ValuesFrom = append(obj.Spec.ValuesFrom, v1alpha1.ValueFrom{Path: v1alpha1.Pointer(fmt.Sprint("/a", i)), Expression: v1alpha1.Expression(text)})
+		}
+		return obj
+	}
+	_, err := newBench(t, settings).Desire(t.Context(), repeated("size(inputs.long)"))
+	wantError(t, err, "spec.valuesFrom[4].expression is too costly")
+	_, err = newBench(t, settings).Desire(t.Context(), repeated("["+strings.Repeat("1,", 900)+"]"))
+	wantError(t, err, "spec.valuesFrom[11].expression is too costly")
 }

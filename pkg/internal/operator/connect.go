@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +32,7 @@ func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm
 	if err := a.takeOver(obj); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(a.awaitDependents(ctx, obj), a.correctID(ctx, obj, id)); err != nil {
+	if err := a.awaitDependents(ctx, obj); err != nil {
 		return nil, err
 	}
 	azure, secret, err := a.clientFor(ctx, obj, id)
@@ -46,7 +45,7 @@ func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm
 	if secret == "" {
 		a.memoryOf(obj).pinned.Store(false)
 	}
-	return azure, nil
+	return azure, a.storeID(ctx, obj, id) // Only now, since credentialOf tells a new object by its lack of an ID.
 }
 
 // withWayOut matters most in a namespace that is being deleted, where no Secret can be made.

@@ -12,9 +12,6 @@ import (
 	"github.com/putless/putless/pkg/reconciler"
 )
 
-// isBound reports whether the object may have written the resource in status.id. Until then its address can be corrected.
-func isBound(obj *v1alpha1.ARMResource) bool { return hasFinalizer(obj) && !wasDuplicate(obj) }
-
 // mayBeCorrected reports whether status.id may be that of an address which an edit has since replaced.
 func mayBeCorrected(obj *v1alpha1.ARMResource) bool {
 	return obj.Status.Correctable && obj.Status.ObservedGeneration != obj.Generation && !isBound(obj)
@@ -34,16 +31,16 @@ func checkUnmoved(obj *v1alpha1.ARMResource, id arm.ID) error {
 	return nil
 }
 
-// correctID stores a corrected ID before anything is written there. If a crash left the mistyped one
-// in the status of an object with a finalizer, a deletion after the loss of the record would go to it.
-func (a *adapter) correctID(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) error {
-	if obj.Status.ID == "" || strings.EqualFold(obj.Status.ID, id.String()) || isDeleting(obj) {
+// storeID puts the ID in the status before anything is written there, if the status admits edits or has another ID.
+// Otherwise, after a crash and the loss of the record, a deletion would go to the mistyped ID, or to whatever the spec says by then.
+func (a *adapter) storeID(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) error {
+	if obj.Status.ID == "" && !obj.Status.Correctable || strings.EqualFold(obj.Status.ID, id.String()) || isDeleting(obj) {
 		return nil
 	}
 	corrected := obj.DeepCopy()
 	corrected.Status.ID = id.String()
 	if err := a.api.Status().Patch(ctx, corrected, client.MergeFromWithOptions(obj, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("correcting status.id: %w", err)
+		return fmt.Errorf("storing status.id: %w", err)
 	}
 	obj.Status.ID, obj.ResourceVersion = id.String(), corrected.ResourceVersion
 	return nil

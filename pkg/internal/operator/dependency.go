@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -21,29 +19,26 @@ type dependency struct {
 	reason string // of the condition while it is waited for
 }
 
-func isDeleting(obj *v1alpha1.ARMResource) bool { return !obj.DeletionTimestamp.IsZero() }
-
-// isReady reports whether obj is Ready for its current generation.
-func isReady(obj *v1alpha1.ARMResource) bool {
-	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
-	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == obj.Generation && !isDeleting(obj)
+// prerequisite is what one ARMResource waits for in another: that it is Ready, or only that its resource has settled, which comes before its exports.
+type prerequisite struct {
+	name  v1alpha1.ObjectName
+	ready bool
 }
 
-// dependenciesOf returns the names of the ARMResources that obj may wait for.
-func dependenciesOf(obj *v1alpha1.ARMResource) []v1alpha1.ObjectName {
-	var names []v1alpha1.ObjectName
+// prerequisitesOf returns what obj may wait for before its resource settles, and if ready is set, before it is Ready.
+func prerequisitesOf(obj *v1alpha1.ARMResource, ready bool) (all []prerequisite) {
 	if parent := obj.Spec.Parent; parent != nil && parent.Name != "" {
-		names = append(names, parent.Name)
+		all = append(all, prerequisite{parent.Name, true})
 	}
-	for r := range referencesOf(&obj.Spec) {
+	for _, r := range referencesInUse(&obj.Spec, ready) {
 		if r.ResourceRef != nil {
-			names = append(names, r.ResourceRef.Name)
+			all = append(all, prerequisite{r.ResourceRef.Name, false})
 		}
 	}
 	for _, on := range awaited(obj) {
-		names = append(names, on.Name)
+		all = append(all, prerequisite{on.Name, true})
 	}
-	return names
+	return all
 }
 
 func siblingKey(obj *v1alpha1.ARMResource, name v1alpha1.ObjectName) client.ObjectKey {
@@ -72,7 +67,7 @@ func (a *adapter) waitFor(ctx context.Context, obj *v1alpha1.ARMResource, on dep
 	case isDeleting(other):
 		return reconciler.Waiting(on.reason, fmt.Errorf("%s: ARMResource %q is being deleted", on.field, on.name))
 	}
-	way, err := a.wayBack(ctx, obj, on.name, map[v1alpha1.ObjectName]bool{})
+	way, err := a.wayBack(ctx, obj, prerequisite{on.name, on.reason != reasonWaitingForValue}, map[prerequisite]bool{})
 	if err != nil {
 		return err
 	}
@@ -83,20 +78,26 @@ func (a *adapter) waitFor(ctx context.Context, obj *v1alpha1.ARMResource, on dep
 	return reconciler.Waiting(on.reason, fmt.Errorf("%s: ARMResource %q is not Ready", on.field, on.name))
 }
 
-// wayBack returns a chain of objects that are not Ready and lead from name to obj, or nil.
-func (a *adapter) wayBack(ctx context.Context, obj *v1alpha1.ARMResource, name v1alpha1.ObjectName, seen map[v1alpha1.ObjectName]bool) ([]string, error) {
-	if string(name) == obj.Name {
-		return []string{obj.Name}, nil
-	}
-	if seen[name] {
+// wayBack returns a chain of unmet prerequisites that leads to obj, as the names of the objects, or nil.
+func (a *adapter) wayBack(ctx context.Context, obj *v1alpha1.ARMResource, on prerequisite, seen map[prerequisite]bool) ([]string, error) {
+	if seen[on] {
 		return nil, nil
 	}
-	seen[name] = true
-	step, err := a.sibling(ctx, obj, name)
-	if step == nil || isReady(step) {
+	seen[on] = true
+	step, err := a.sibling(ctx, obj, on.name)
+	if step == nil {
 		return nil, err
 	}
-	for _, next := range dependenciesOf(step) {
+	ready := on.ready || !a.isOurs(step) // Of another shard's object only the status is known.
+	switch {
+	case !ready && a.hasSettled(step):
+		return nil, nil
+	case step.Name == obj.Name:
+		return []string{obj.Name}, nil
+	case isReady(step):
+		return nil, nil
+	}
+	for _, next := range prerequisitesOf(step, ready) {
 		if way, err := a.wayBack(ctx, obj, next, seen); way != nil || err != nil {
 			return append([]string{step.Name}, way...), err
 		}

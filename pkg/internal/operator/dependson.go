@@ -17,7 +17,7 @@ import (
 
 // awaited returns dependsOn for as long as it holds the object back. Once there is a resource, its drift must not wait for others.
 func awaited(obj *v1alpha1.ARMResource) []v1alpha1.Dependency {
-	if len(obj.Spec.DependsOn) == 0 || hasFinalizer(obj) || isReady(obj) {
+	if len(obj.Spec.DependsOn) == 0 || isBound(obj) || isReady(obj) {
 		return nil
 	}
 	return obj.Spec.DependsOn
@@ -35,9 +35,6 @@ func (a *adapter) awaitDependencies(ctx context.Context, obj *v1alpha1.ARMResour
 	}
 	return nil
 }
-
-// isLeaving reports whether the object is being deleted, and is not done with its resource.
-func isLeaving(obj *v1alpha1.ARMResource) bool { return isDeleting(obj) && hasFinalizer(obj) }
 
 // awaitDependents holds a deletion back while objects that depend on this one are being deleted too. One that stays holds nothing back.
 func (a *adapter) awaitDependents(ctx context.Context, obj *v1alpha1.ARMResource) error {

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/format/expression"
 	"github.com/putless/putless/pkg/internal/format/jsonutil"
 	"github.com/putless/putless/pkg/reconciler"
 )
@@ -73,13 +74,13 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	if err != nil {
 		return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.body: %w", err))
 	}
-	reads := sourceReads{}
+	reads, budget := sourceReads{}, &expression.Budget{}
 	for i, from := range obj.Spec.ValuesFrom {
-		value, secrets, err := a.valueFrom(ctx, obj, i, reads)
+		value, secrets, err := a.valueFrom(ctx, obj, i, reads, budget)
 		if err != nil {
 			return err
 		}
-		desired.Secrets = append(desired.Secrets, secrets...)
+		desired.Secrets = append(desired.Secrets, secretsAt(from.Path, secrets)...)
 		if body, err = set(body, from.Path, value); err != nil {
 			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.valuesFrom[%d].path: %w", i, err))
 		}
@@ -88,17 +89,24 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	return err
 }
 
-// valueFrom returns the value of one entry of valuesFrom, and the secrets in it.
-func (a *adapter) valueFrom(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads) (any, []reconciler.Secret, error) {
+// valueFrom returns the value of one entry of valuesFrom, and its secrets as resolve does.
+func (a *adapter) valueFrom(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads, budget *expression.Budget) (any, []string, error) {
 	from := &obj.Spec.ValuesFrom[index]
 	if from.Expression != "" {
-		return a.computeValue(ctx, obj, index, reads)
+		return a.computeValue(ctx, obj, index, reads, budget)
 	}
-	value, secret, err := a.resolve(ctx, obj, valueReference(index, from), reads)
-	if err != nil || !secret {
-		return value, nil, err
+	return a.resolve(ctx, obj, valueReference(index, from), reads)
+}
+
+// secretsAt gives each part of a secret a path of its own, below that of the whole. Azure may quote a part alone.
+func secretsAt(path v1alpha1.Pointer, texts []string) (secrets []reconciler.Secret) {
+	for i, text := range texts {
+		secrets = append(secrets, reconciler.Secret{Path: string(path), Value: text})
+		if i > 0 {
+			secrets[i].Path += fmt.Sprint("/", i)
+		}
 	}
-	return value, []reconciler.Secret{{Path: string(from.Path), Value: textOf(value)}}, nil
+	return secrets
 }
 
 func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref dataRef, key string) (string, error) {

@@ -8,14 +8,14 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/core/secret"
 	"github.com/putless/putless/pkg/internal/format/expression"
-	"github.com/putless/putless/pkg/reconciler"
 )
 
 // arguments are the inputs that one expression reads.
 type arguments struct {
 	values map[string]any
-	// secret names the first that is a secret or holds one, and secrets has the texts of all.
+	// secret names the first that is a secret, and secrets has the texts of all.
 	secret  string
 	secrets []string
 	// unknown says that one is a plan's stand-in.
@@ -27,19 +27,12 @@ func (a *adapter) argumentsFor(ctx context.Context, obj *v1alpha1.ARMResource, p
 	args := arguments{values: make(map[string]any, len(program.Inputs()))}
 	for _, name := range program.Inputs() {
 		r, _ := inputNamed(&obj.Spec, name) // That was checked when it was compiled.
-		value, secret, err := a.resolve(ctx, obj, r, reads)
+		value, secrets, err := a.resolve(ctx, obj, r, reads)
+		if raw, isJSON := value.(json.RawMessage); isJSON && err == nil {
+			value, secrets, err = decodeInput(raw, secrets)
+		}
 		if err != nil {
 			return arguments{}, err
-		}
-		var secrets []string
-		if raw, ok := value.(json.RawMessage); ok {
-			secrets = secretsIn(raw)
-			if value, err = decodeReply(raw); err != nil {
-				return arguments{}, err
-			}
-		}
-		if secret {
-			secrets = append(secrets, textOf(value))
 		}
 		if len(secrets) > 0 && args.secret == "" {
 			args.secret = name
@@ -50,8 +43,21 @@ func (a *adapter) argumentsFor(ctx context.Context, obj *v1alpha1.ARMResource, p
 	return args, nil
 }
 
-// computeValue evaluates an entry of valuesFrom, and returns the secrets in the result.
-func (a *adapter) computeValue(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads) (value any, secrets []reconciler.Secret, err error) {
+// decodeInput takes what resolve returns for a resourceRef. A text that holds a credential is a secret, whatever its name.
+func decodeInput(raw []byte, secrets []string) (any, []string, error) {
+	if len(secrets) > 0 {
+		value, err := decodeReply(raw)
+		return value, secrets, err
+	}
+	value, err := withholdSecretsIn(raw)
+	if text, _ := value.(string); secret.HasCredential(text) {
+		secrets = []string{text}
+	}
+	return value, secrets, err
+}
+
+// computeValue evaluates an entry of valuesFrom. If the result is a secret, secrets has it, and then its inputs.
+func (a *adapter) computeValue(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads, budget *expression.Budget) (value any, secrets []string, err error) {
 	c, from := a.current(obj).compiled, &obj.Spec.ValuesFrom[index]
 	program := c.programs[from.Expression]
 	args, err := a.argumentsFor(ctx, obj, program, reads)
@@ -59,22 +65,18 @@ func (a *adapter) computeValue(ctx context.Context, obj *v1alpha1.ARMResource, i
 		return nil, nil, err
 	}
 	if value = a.standIn; !args.unknown {
-		value, err = program.Eval(expression.Values{Self: c.self, Inputs: args.values})
+		value, err = program.Eval(expression.Values{Self: c.self, Inputs: args.values}, budget)
 	}
 	text, isText := value.(string)
 	if err == nil && args.secret != "" && !isText {
 		// Status shows the keys of a map, and a diff shows booleans.
-		err = fmt.Errorf("gives the wrong type: it reads inputs.%s, which is a secret or holds one, so it must give a string", args.secret)
+		err = fmt.Errorf("gives the wrong type: it reads inputs.%s, which is a secret, so it must give a string", args.secret)
 	}
 	if err != nil {
 		return nil, nil, invalidExpression(fmt.Sprintf("spec.valuesFrom[%d]", index), err)
 	}
 	if args.secret != "" {
-		secrets = append(secrets, reconciler.Secret{Path: string(from.Path), Value: text})
-	}
-	// Azure may quote a part alone, such as the password in a connection string. Each needs a path of its own.
-	for i, part := range args.secrets {
-		secrets = append(secrets, reconciler.Secret{Path: fmt.Sprintf("%s/%d", from.Path, i), Value: part})
+		secrets = append([]string{text}, args.secrets...)
 	}
 	return value, secrets, nil
 }
@@ -87,7 +89,7 @@ func computeName(program *expression.Program, parent arm.ID, args arguments) (st
 	if args.unknown {
 		return "", errNameUnknown
 	}
-	value, err := program.Eval(expression.Values{Self: addressUnder(parent), Inputs: args.values})
+	value, err := program.Eval(expression.Values{Self: addressUnder(parent), Inputs: args.values}, &expression.Budget{})
 	name, isText := value.(string)
 	if err == nil && !isText {
 		err = errors.New("gives the wrong type: a name must be a string")

@@ -129,3 +129,9 @@ func TestTheWatchGoesOnWhileAnExportIsWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestAnothersTargetServesOnlyIfItHasTheLabelsToo(t *testing.T) {
+	b := newBench(t, &corev1.ConfigMap{ObjectMeta: named("info"), Data: map[string]string{"host": "h"}})
+	obj := resource(t, "x", "exports: [{configMapName: info, key: host, path: /host, metadata: {labels: {team: shop}}}]")
+	wantError(t, b.Export(t.Context(), obj, liveOf(accountBody, nil)), "does not belong to this object")
+}

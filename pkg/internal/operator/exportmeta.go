@@ -61,6 +61,12 @@ func (t *target) metadataText() string {
 	return fmt.Sprintf("%q%q", t.Labels, t.Annotations)
 }
 
+// hasMetadata reports whether the Secret or ConfigMap has all that the exports declare.
+func (t *target) hasMetadata() bool {
+	has := func(current, declared map[string]string) bool { return maps.Equal(current, merged(current, declared)) }
+	return has(t.current.GetLabels(), t.Labels) && has(t.current.GetAnnotations(), t.Annotations)
+}
+
 // setMetadata gives the Secret or ConfigMap what the exports declare, and reports whether that changed it.
 func (t *target) setMetadata() (changed bool) {
 	before := t.current.GetAnnotations()

@@ -40,7 +40,7 @@ func (a *adapter) checkOwner(ctx context.Context, obj *v1alpha1.ARMResource, t *
 		return nil
 	case controller == nil && mark == t.mark, isPredecessor(controller, obj) && (!marked || mark == t.mark):
 		return a.confirmStaying(ctx, obj)
-	case controller == nil && !marked && t.isUpToDate():
+	case controller == nil && !marked && t.isUpToDate() && t.hasMetadata():
 		// An earlier release may have written it, and so may a user. It serves as it is, and stays theirs.
 		a.memoryOf(obj).exports.leave(t.dataRef, exported{t.current.GetResourceVersion(), t.digest})
 		t.current = nil

@@ -82,7 +82,7 @@ func (a *adapter) computeExport(ctx context.Context, obj *v1alpha1.ARMResource, 
 	if err != nil {
 		return nil, err
 	}
-	switch value, err := program.Eval(values); {
+	switch value, err := program.Eval(values, &replies.budget); {
 	case errors.Is(err, expression.ErrAbsent):
 		return nil, reconciler.Waiting(reasonWaitingForExport, fmt.Errorf("%s.expression %w", field, err))
 	case err != nil:
@@ -109,6 +109,7 @@ type replies struct {
 	live     reconciler.Live
 	byAction map[string]any
 	sources  sourceReads
+	budget   expression.Budget
 }
 
 func describeReply(action string) string {

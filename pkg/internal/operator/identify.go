@@ -9,6 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/format/expression"
 )
 
 // maxVisits is more objects than any ID is made from. It ends a cycle of parents, or of names.
@@ -65,7 +66,7 @@ func (a *adapter) identifyName(ctx context.Context, obj *v1alpha1.ARMResource, p
 	if obj.Spec.NameFrom == nil {
 		return cmp.Or(obj.Spec.Name, obj.Name), nil
 	}
-	program, err := namePlace.compile(&obj.Spec, nameField, obj.Spec.NameFrom.Expression)
+	program, err := namePlace.compile(&obj.Spec, nameField, obj.Spec.NameFrom.Expression, &expression.Budget{})
 	if err != nil {
 		return "", err
 	}

@@ -59,7 +59,9 @@ func (o *others) toStub(cached any) (any, error) {
 		if obj.Spec.NameFrom != nil {
 			stub.Spec.NameFrom, stub.Spec.Inputs = obj.Spec.NameFrom, obj.Spec.Inputs
 		}
-		stub.Status.ID, stub.Status.Conditions = obj.Status.ID, obj.Status.Conditions
+		stub.Status = v1alpha1.ARMResourceStatus{
+			ID: obj.Status.ID, Conditions: obj.Status.Conditions, Correctable: obj.Status.Correctable, ObservedGeneration: obj.Status.ObservedGeneration,
+		}
 	}
 	return stub, nil
 }
@@ -101,7 +103,7 @@ func (a *adapter) onChangeElsewhere() source.Source {
 			a.tenants.release(client.ObjectKeyFromObject(stub))
 			a.enqueue(ctx, q, stub.GetNamespace(), byParent, stub.GetName(), isReady)
 			a.enqueue(ctx, q, stub.GetNamespace(), bySource, stub.GetName(), nil)
-			a.enqueue(ctx, q, stub.GetNamespace(), byDependency, stub.GetName(), hasFinalizer)
+			a.enqueue(ctx, q, stub.GetNamespace(), byDependency, stub.GetName(), isBound)
 		}
 	}
 	return source.Kind[client.Object](a.others.stubs, &v1alpha1.ARMResource{}, handler.Funcs{

@@ -211,8 +211,8 @@ func (p *planner) sourceOf(obj *v1alpha1.ARMResource, from reference) client.Obj
 func (p *planner) nextRound(left map[client.ObjectKey]bool) (round []client.ObjectKey) {
 	for name := range left {
 		obj := p.resources[name]
-		waits := slices.ContainsFunc(dependenciesOf(obj), func(other v1alpha1.ObjectName) bool { return left[siblingKey(obj, other)] })
-		if !waits && !slices.ContainsFunc(slices.Collect(referencesOf(&obj.Spec)), func(from reference) bool { return left[p.sourceOf(obj, from)] }) {
+		waits := slices.ContainsFunc(prerequisitesOf(obj, false), func(on prerequisite) bool { return left[siblingKey(obj, on.name)] })
+		if !waits && !slices.ContainsFunc(referencesInUse(&obj.Spec, false), func(from reference) bool { return left[p.sourceOf(obj, from)] }) {
 			round = append(round, name)
 		}
 	}

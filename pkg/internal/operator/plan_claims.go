@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -34,15 +33,6 @@ func (c *claimant) key() client.ObjectKey { return client.ObjectKeyFromObject(c.
 func (p *planner) recordOf(obj *v1alpha1.ARMResource) drift.Record {
 	record, _ := state.Recall(p.key, string(obj.UID), client.ObjectKeyFromObject(obj).String(), obj.Annotations) // Unreadable or forged is as good as none.
 	return record
-}
-
-func hasFinalizer(obj *v1alpha1.ARMResource) bool {
-	return slices.Contains(obj.Finalizers, goal.Finalizer) || slices.Contains(obj.Finalizers, goal.ProvisionalFinalizer)
-}
-
-func wasDuplicate(obj *v1alpha1.ARMResource) bool {
-	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
-	return ready != nil && ready.Reason == "DuplicateResource"
 }
 
 // settleClaims works out who would manage each resource, takes the pruned objects out of the overlay, and returns their entries.
@@ -141,7 +131,7 @@ func (p *planner) prune(ctx context.Context, c *claimant, ranked []*claimant) (p
 	delete(p.resources, c.key())
 	record := p.recordOf(c.ARMResource)
 	if record.Sequence == 0 {
-		record.Written = slices.Contains(c.Finalizers, goal.Finalizer) && !wasDuplicate(c.ARMResource) && !claim.DoubtsFinalizer(c.Status.Conditions)
+		record.Written = isBound(c.ARMResource)
 	}
 	decision := drift.DecideDeletion(drift.DeletionInput{Record: record, Now: time.Now()})
 	winner := slices.IndexFunc(ranked, func(other *claimant) bool { return !other.watches && other.claim.Beats(c.claim) })

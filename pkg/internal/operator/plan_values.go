@@ -21,7 +21,7 @@ import (
 // their exports to pending. It returns the paths in the body whose values cannot be known before those syncs.
 func (p *planner) supplyValues(ctx context.Context, a *adapter, obj *v1alpha1.ARMResource, pending map[dataKey]map[string][]byte) (unknown []string, err error) {
 	unsure := map[reference]bool{}
-	for from := range referencesOf(&obj.Spec) {
+	for _, from := range referencesInUse(&obj.Spec, false) {
 		source := p.resources[p.sourceOf(obj, from)]
 		if source == nil || source.Status.ID == "" {
 			continue

@@ -2,12 +2,12 @@ package operator
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/format/expression"
 )
 
 // reference is an entry of valuesFrom or of inputs that takes a value from another object. Only one of inputs has a name.
@@ -45,6 +45,42 @@ func referencesOf(spec *v1alpha1.ARMResourceSpec) iter.Seq[reference] {
 	}
 }
 
+// referencesBehind returns those that an entry of valuesFrom is made of.
+func referencesBehind(spec *v1alpha1.ARMResourceSpec, index int) []reference {
+	from := &spec.ValuesFrom[index]
+	if from.Expression == "" {
+		return []reference{valueReference(index, from)}
+	}
+	return inputsOf(spec, from.Expression)
+}
+
+// inputsOf returns the inputs that an expression reads. For a broken one that is all: Azure may still hold what it gave before its edit.
+func inputsOf(spec *v1alpha1.ARMResourceSpec, text v1alpha1.Expression) (read []reference) {
+	program, err := expression.Compile(string(text))
+	for i, in := range spec.Inputs {
+		if err != nil || slices.Contains(program.Inputs(), in.Name) {
+			read = append(read, reference{in, i})
+		}
+	}
+	return read
+}
+
+// referencesInUse returns those that the name and the body are made of, and if asked, the exports.
+func referencesInUse(spec *v1alpha1.ARMResourceSpec, withExports bool) (used []reference) {
+	if spec.NameFrom != nil {
+		used = inputsOf(spec, spec.NameFrom.Expression)
+	}
+	for i := range spec.ValuesFrom {
+		used = append(used, referencesBehind(spec, i)...)
+	}
+	for _, export := range spec.Exports {
+		if withExports && export.Expression != "" {
+			used = append(used, inputsOf(spec, export.Expression)...)
+		}
+	}
+	return used
+}
+
 func (r reference) field() string {
 	if r.Name == "" {
 		return fmt.Sprintf("spec.valuesFrom[%d]", r.index)
@@ -63,26 +99,18 @@ func (r reference) held() (ref dataRef, key string, ok bool) {
 	return dataRef{}, "", false
 }
 
-// resolve returns a string or a json.RawMessage, and whether it is a secret.
-func (a *adapter) resolve(ctx context.Context, obj *v1alpha1.ARMResource, r reference, reads sourceReads) (value any, secret bool, err error) {
+// resolve returns a string or a json.RawMessage. If that is a secret, secrets has its text, and then those of its parts.
+func (a *adapter) resolve(ctx context.Context, obj *v1alpha1.ARMResource, r reference, reads sourceReads) (value any, secrets []string, err error) {
 	if ref, key, ok := r.held(); ok {
-		text, err := a.heldValue(ctx, obj, r.field(), ref, key)
-		return text, ref.kind == secretKind, err
+		value, err = a.heldValue(ctx, obj, r.field(), ref, key)
+	} else {
+		value, err = a.resourceValue(ctx, obj, r.field()+".resourceRef", r.ResourceRef, reads)
 	}
-	if value, err = a.resourceValue(ctx, obj, r.field()+".resourceRef", r.ResourceRef, reads); err != nil {
-		return nil, false, err
+	if err != nil {
+		return nil, nil, err
 	}
-	secret, err = a.isSecret(ctx, obj, r, visited{})
-	return value, secret, err
-}
-
-// textOf returns "" for a resolved value that is no string.
-func textOf(value any) string {
-	if raw, ok := value.(json.RawMessage); ok {
-		var text string
-		_ = json.Unmarshal(raw, &text)
-		return text
+	if secret, err := a.isSecret(ctx, obj, r, visited{}); !secret {
+		return value, nil, err
 	}
-	text, _ := value.(string)
-	return text
+	return value, textsOf(value), nil
 }

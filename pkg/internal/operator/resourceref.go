@@ -52,6 +52,13 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 	return json.RawMessage(value), nil
 }
 
+func (a *adapter) hasSettled(source *v1alpha1.ARMResource) bool {
+	m := a.sharedBy(source)
+	m.sharedMu.Lock()
+	defer m.sharedMu.Unlock()
+	return m.settled
+}
+
 // sharedBy returns a blank memory for a source in another shard, whose values nothing here would keep fresh.
 func (a *adapter) sharedBy(source *v1alpha1.ARMResource) *memory {
 	if !a.isOurs(source) {

@@ -2,7 +2,7 @@ package operator
 
 import (
 	"context"
-	"slices"
+	"encoding/json"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -54,23 +54,6 @@ func (a *adapter) fillsSecret(ctx context.Context, obj *v1alpha1.ARMResource, in
 	return false, nil
 }
 
-// referencesBehind returns those that an entry of valuesFrom is made of.
-func referencesBehind(spec *v1alpha1.ARMResourceSpec, index int) []reference {
-	from := &spec.ValuesFrom[index]
-	if from.Expression == "" {
-		return []reference{valueReference(index, from)}
-	}
-	program, err := expression.Compile(string(from.Expression))
-	var behind []reference
-	for i, in := range spec.Inputs {
-		// Azure may still hold what a broken expression gave before its edit, from any input.
-		if err != nil || slices.Contains(program.Inputs(), in.Name) {
-			behind = append(behind, reference{in, i})
-		}
-	}
-	return behind
-}
-
 // overlap reports whether one path may lead into the other. Azure changes the case of names, and the order of elements.
 func overlap(a, b v1alpha1.Pointer) bool {
 	for a != "" && b != "" {
@@ -91,15 +74,38 @@ func cutSegment(path v1alpha1.Pointer) (segment string, rest v1alpha1.Pointer) {
 
 func isIndex(segment string) bool { return strings.Trim(segment, "0123456789") == "" }
 
-// secretsIn returns the strings in a JSON value that look like secrets, by their names or their shape.
-func secretsIn(value []byte) (secrets []string) {
-	found := secret.Scan(value, byName)
-	for _, v := range found.Values {
-		if v.Sensitive || found.Named(v.Path) || secret.HasCredential(v.Text) {
-			secrets = append(secrets, v.Text)
+// minSecretPart keeps a short part of a secret, such as "1", from being redacted all over a message.
+const minSecretPart = 4
+
+// textsOf returns a resolved value's text, which is "" unless it is a string, and then the texts within it.
+func textsOf(value any) []string {
+	raw, isJSON := value.(json.RawMessage)
+	if !isJSON {
+		return []string{value.(string)}
+	}
+	texts := []string{""}
+	if json.Unmarshal(raw, &texts[0]) == nil {
+		return texts
+	}
+	for _, v := range secret.Scan(raw, byName).Values {
+		if len(v.Text) >= minSecretPart && !secret.IsID(v.Text) {
+			texts = append(texts, v.Text)
 		}
 	}
-	return secrets
+	return texts
+}
+
+// withholdSecretsIn returns the tree of a JSON value, less the members that look like secrets by their names or their shape.
+// If an expression could read them, its result would be a secret, and nothing in the spec would show that.
+func withholdSecretsIn(raw []byte) (any, error) {
+	tree, err := decodeReply(raw)
+	found := secret.Scan(raw, byName)
+	for _, v := range found.Values {
+		if err == nil && v.Path != "" && (v.Sensitive || found.Named(v.Path) || secret.HasCredential(v.Text)) {
+			tree, err = set(tree, v1alpha1.Pointer(v.Path), expression.Withheld)
+		}
+	}
+	return tree, err
 }
 
 // withhold returns a tree in which no expression can read what lies at a path, matched as overlap does. The original stays as it is.

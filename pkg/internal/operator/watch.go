@@ -112,7 +112,7 @@ func (a *adapter) onReady() handler.Funcs {
 	turnedReady := func(ctx context.Context, obj client.Object, q queue) {
 		a.enqueue(ctx, q, obj.GetNamespace(), byParent, obj.GetName(), nil)
 		a.enqueue(ctx, q, obj.GetNamespace(), bySource, obj.GetName(), nil)
-		a.enqueue(ctx, q, obj.GetNamespace(), byDependency, obj.GetName(), hasFinalizer)
+		a.enqueue(ctx, q, obj.GetNamespace(), byDependency, obj.GetName(), isBound)
 	}
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {

@@ -42,7 +42,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return base.Extend(slices.Concat(guards, boundedMacros())...)
+	return base.Extend(slices.Concat(guards, boundedMacros(), limitedComparisons())...)
 })
 
 const maxGUIDArguments = 8

@@ -26,6 +26,7 @@ const (
 type Program struct {
 	program cel.Program
 	source  *ast.SourceInfo
+	nodes   uint64
 	// variables and inputs are those that the text reads, and fields all the names that follow a dot in it.
 	variables, inputs, fields []string
 }
@@ -59,14 +60,15 @@ func compile(text string) (*Program, error) {
 	if issues.Err() != nil {
 		return nil, firstOf(issues)
 	}
-	if len(nodesOf(parsed.NativeRep())) > maxNodes {
+	nodes := uint64(len(nodesOf(parsed.NativeRep())))
+	if nodes > maxNodes {
 		return nil, fmt.Errorf("it has more than %d values and operations", maxNodes)
 	}
 	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {
 		return nil, firstOf(issues)
 	}
-	p := &Program{source: checked.NativeRep().SourceInfo()}
+	p := &Program{source: checked.NativeRep().SourceInfo(), nodes: nodes}
 	if err := p.findNames(checked.NativeRep()); err != nil {
 		return nil, err
 	}
@@ -126,7 +128,7 @@ type Values struct {
 }
 
 // Eval returns a tree that jsonutil.Encode takes. Its errors quote nothing but the expression's own text.
-func (p *Program) Eval(values Values) (any, error) {
+func (p *Program) Eval(values Values, budget *Budget) (any, error) {
 	self := values.Self.fields()
 	for name, value := range self {
 		if value == "" {
@@ -134,9 +136,12 @@ func (p *Program) Eval(values Values) (any, error) {
 		}
 	}
 	variables := map[string]any{Self: self, Inputs: values.Inputs, Resource: values.Resource, Reply: values.Reply}
-	result, _, err := p.program.Eval(variables)
+	result, details, err := p.program.Eval(variables)
 	if err != nil {
 		return nil, p.explain(err)
+	}
+	if budget.cost += *details.ActualCost(); budget.cost > maxCost {
+		return nil, fmt.Errorf("%w, with those before it", errTooCostly)
 	}
 	if sizeOf(result) > maxBytes {
 		return nil, errTooLarge

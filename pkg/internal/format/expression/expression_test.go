@@ -20,7 +20,7 @@ func evaluate(text string) (string, error) {
 	value, err := p.Eval(Values{Self: Address{ID: "/x"}, Resource: resource, Inputs: map[string]any{
 		"count": "3", "on": "true", "secret": "canary p@ss/+", "long": strings.Repeat("a", 200<<10),
 		"many": slices.Repeat([]any{json.Number("1")}, 20_000),
-	}})
+	}}, &Budget{})
 	if err != nil {
 		return "", err
 	}
@@ -31,17 +31,18 @@ func evaluate(text string) (string, error) {
 func TestResults(t *testing.T) {
 	for text, want := range map[string]string{
 		`{self.id: {}}`: `{"/x":{}}`,
-		`[int(inputs.count), bool(inputs.on), null]`:          `[3,true,null]`,
-		`[resource.big + 1, resource.half, resource.none]`:    `[9007199254740994,0.5,null]`,
-		`'%s:%d'.format([self.id, resource.tags.a])`:          `"/x:4"`,
-		`urlEncode(inputs.secret)`:                            `"canary%20p%40ss%2F%2B"`,
-		`resource.?absent.orValue('x').replace('x', 'yy')`:    `"yy"`,
-		`base64.encode(bytes('a,b'.split(',').join()))`:       `"YWI="`,
-		`[size(inputs.long + 'b'), 'abc'.indexOf('c')]`:       `[204801,2]`,
-		`resource.tags.map(key, key).join('')`:                `"abcde"`,
-		`{'z': 1, 'y': 2, 3: 3, 'x': 4}.filter(key, true)`:    `[3,"x","y","z"]`,
-		`'%s'.format([resource.tags])`:                        `"{a: 4, b: 2, c: 5, d: 1, e: 3}"`,
-		`has(resource.tags) && [1, 2].exists_one(n, n > 1.5)`: `true`,
+		`[int(inputs.count), bool(inputs.on), null]`:                                  `[3,true,null]`,
+		`[resource.big + 1, resource.half, resource.none]`:                            `[9007199254740994,0.5,null]`,
+		`'%s:%d'.format([self.id, resource.tags.a])`:                                  `"/x:4"`,
+		`urlEncode(inputs.secret)`:                                                    `"canary%20p%40ss%2F%2B"`,
+		`resource.?absent.orValue('x').replace('x', 'yy')`:                            `"yy"`,
+		`base64.encode(bytes('a,b'.split(',').join()))`:                               `"YWI="`,
+		`[size(inputs.long + 'b'), 'abc'.indexOf('c')]`:                               `[204801,2]`,
+		`resource.tags.map(key, key).join('')`:                                        `"abcde"`,
+		`{'z': 1, 'y': 2, 3: 3, 'x': 4}.filter(key, true)`:                            `[3,"x","y","z"]`,
+		`['a' in resource.tags, 2 in [1], resource.none == null, resource.half != 1]`: `[true,false,true,true]`,
+		`'%s'.format([resource.tags])`:                                                `"{a: 4, b: 2, c: 5, d: 1, e: 3}"`,
+		`has(resource.tags) && [1, 2].exists_one(n, n > 1.5)`:                         `true`,
 		// Python's uuid.uuid5 gives this for "a-b-c" in the namespace of ARM's guid().
 		`guid('a', 'b', 'c')`: `"a98fa280-e03f-5afa-8d8e-92d0a9c201e8"`,
 	} {
@@ -58,6 +59,7 @@ func TestErrorsNameTheCauseAndNoValue(t *testing.T) {
 		`1 +`:                                  "does not compile: Syntax error",
 		`1 + nobody`:                           "undeclared reference to 'nobody' (line 1, column 5)",
 		`self.id + 1`:                          "no matching overload",
+		`self.id == 1`:                         "no matching overload for '_==_'",
 		`self.ID`:                              "self has no field ID",
 		`inputs['sec' + 'ret']`:                "only be read as inputs.NAME",
 		`[inputs].map(i, i.secret)`:            "only be read as inputs.NAME",
@@ -86,6 +88,11 @@ func TestErrorsNameTheCauseAndNoValue(t *testing.T) {
 		`inputs.long.indexOf(inputs.long.substring(99999))`:         "too costly",
 		`'%s'.format([[inputs.long, inputs.long]]) == ''`:           "size limit",
 		`1 in [[2]]` + strings.Repeat(".map(a, a + a)", 30) + `[0]`: "too costly",
+		// A list can hold another many times over at next to no cost.
+		`[inputs.many].map(a, size(` + strings.Repeat("a + ", 30) + `a))`: "cost limit",
+		`[inputs.many].map(a, [a, a, a, a] == [a, a, a, a])`:              "size limit",
+		`[inputs.many].map(a, [a, a, a, a] != [a, a, a, a])`:              "size limit",
+		`[inputs.many].map(a, a in [a, a, a, a])`:                         "size limit",
 
 		// Each of these would keep the type checker busy for seconds or for years.
 		`[1]` + strings.Repeat(".map(a, {a: a})", 30):       "too costly",
@@ -124,7 +131,7 @@ func BenchmarkEval(b *testing.B) {
 	values := Values{Self: Address{SubscriptionID: "s"}, Inputs: map[string]any{"role": "reader"}}
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := p.Eval(values); err != nil {
+		if _, err := p.Eval(values, &Budget{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,7 +18,8 @@ import (
 )
 
 const (
-	// maxCost is in CEL's units: about one for each operation, and one for each bytesPerCost that it handles.
+	// maxCost is for one expression, and for all of a Budget. It is in CEL's units:
+	// about one for each operation, and one for each bytesPerCost that it handles.
 	maxCost      = 100_000
 	bytesPerCost = 10
 	// maxBytes limits the result, and what goes into and comes out of a macro, as sizeOf counts.
@@ -27,7 +29,24 @@ const (
 	// maxDepth and maxNodes limit the syntax tree. Checking its types takes far more than linear time, and has no cost limit.
 	maxDepth = 40
 	maxNodes = 1000
+	// maxSharedNodes is for all expressions of a Budget.
+	maxSharedNodes = 10 * maxNodes
 )
+
+// Budget limits several expressions together, each of which may be within its own limits. The zero Budget is unspent.
+type Budget struct{ nodes, cost uint64 }
+
+// Compile is the package's Compile, within the budget.
+func (b *Budget) Compile(text string) (*Program, error) {
+	p, err := Compile(text)
+	if err != nil {
+		return nil, err
+	}
+	if b.nodes += p.nodes; b.nodes > maxSharedNodes {
+		return nil, fmt.Errorf("is too costly: with those before it, it has more than %d values and operations", maxSharedNodes)
+	}
+	return p, nil
+}
 
 // sizeOf counts the bytes of all strings, and a few for each value. It stops soon after maxBytes,
 // since a list can hold another many times over at no cost.
@@ -63,8 +82,11 @@ func sizeOf(value ref.Val) int {
 type costBySize struct{}
 
 func (costBySize) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
-	if _, list := result.(traits.Lister); function == overloads.Size && textOf(args[0]) == "" || function == operators.Add && list {
-		return nil // Neither looks at the elements.
+	if function == overloads.Size && textOf(args[0]) == "" {
+		return nil // It does not look at the elements.
+	}
+	if _, list := result.(traits.Lister); list && function == operators.Add {
+		args = args[1:] // A macro appends to its result again and again.
 	}
 	size := len(textOf(result))
 	for _, arg := range args {
@@ -119,8 +141,11 @@ func guardedFunctions(env *cel.Env) (options []cel.EnvOption, err error) {
 	return options, nil
 }
 
-// boundedFunction cannot be written in an expression.
-const boundedFunction = "@bounded"
+// These functions cannot be written in an expression.
+const (
+	boundedFunction = "@bounded"
+	limitedFunction = "@limited"
+)
 
 // boundedMacros are the standard ones, with bounded around what each ranges over and what it gives.
 // Only a macro binds a variable, so nothing else can double a value again and again.
@@ -147,11 +172,28 @@ func boundedMacros() []cel.EnvOption {
 	}
 }
 
-// bounded also puts the keys of a map in order. Go's random order would change the result, and so cause a PUT, at every sync.
-func bounded(value ref.Val) ref.Val {
+// limitedComparisons puts limited around what is compared, since a list that holds another many times over would take seconds.
+func limitedComparisons() []cel.EnvOption {
+	same := cel.TypeParamType("T")
+	options := []cel.EnvOption{cel.Function(limitedFunction, cel.Overload("limited", []*cel.Type{same}, same, cel.UnaryBinding(limited)))}
+	for _, operator := range []string{operators.Equals, operators.NotEquals, operators.In} {
+		options = append(options, cel.Macros(cel.GlobalMacro(operator, 2, func(build cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
+			return build.NewCall(operator, args[0], build.NewCall(limitedFunction, args[1])), nil // A comparison ends with its shorter side.
+		})))
+	}
+	return options
+}
+
+func limited(value ref.Val) ref.Val {
 	if sizeOf(value) > maxBytes {
 		return types.WrapErr(errTooLarge)
 	}
+	return value
+}
+
+// bounded also puts the keys of a map in order. Go's random order would change the result, and so cause a PUT, at every sync.
+func bounded(value ref.Val) ref.Val {
+	value = limited(value)
 	if members, ok := value.(traits.Mapper); ok {
 		return types.NewRefValList(jsonAdapter{}, sortedKeys(members))
 	}
