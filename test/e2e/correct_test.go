@@ -135,7 +135,10 @@ func TestACorrectedObjectStillAdopts(t *testing.T) {
 		return fmt.Sprintf("the status is %+v", v.Status), v.ready().Reason == "ResourceGroupNotFound" && v.Status.Correctable
 	})
 
+	s.Patch("routes", `metadata: {annotations: {putless.dev/paused: "true"}}`) // To stop during a retry would leave its outcome unknown.
+	s.Await(func() (string, bool) { return "routes should be paused", s.Get("routes").Status.Paused })
 	s.Stop()
+	s.Patch("routes", "metadata: {annotations: {putless.dev/paused: null}}")
 	wantText(t, inspect(t, s.Env, 1, "plan", "-f", s.manifestFile("routes", routes, `putless.dev/adopt: "true"`)), "Plan: 1 to adopt.")
 	s.Patch("routes", "spec: {"+inGroup+"}")
 	s.Start()

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,7 +38,7 @@ func wantSubscriptionOnlyAsParent(t *testing.T, imported string) {
 	}
 }
 
-func TestTheSampleStackIsPlannedRestsAndIsImported(t *testing.T) {
+func TestTheSampleStackIsPlannedRestsAndIsImportedAndDeleted(t *testing.T) {
 	s := newScene(t)
 	s.Config.SyncPeriod = 5 * testenv.SyncPeriod
 	files, err := filepath.Glob(sampleStack + "/*.yaml")
@@ -71,6 +72,15 @@ func TestTheSampleStackIsPlannedRestsAndIsImported(t *testing.T) {
 
 	imported, _ := runImport(t, s.Env, 0, strings.Join(ids, "\n"), "-")
 	wantSubscriptionOnlyAsParent(t, imported)
+
+	for _, name := range names {
+		s.Delete(name)
+	}
+	s.Start()
+	s.AwaitEmpty()
+	if i := slices.IndexFunc(ids, s.Azure.Exists); i >= 0 {
+		t.Errorf("Azure still has %s", ids[i])
+	}
 }
 
 func TestImportRefersToWhatItImports(t *testing.T) {
@@ -93,4 +103,12 @@ func TestImportRefersToWhatItImports(t *testing.T) {
 	if counts := s.Azure.Counts(); counts.Total() != counts.Gets+counts.Lists {
 		t.Errorf("Azure had %+v", counts)
 	}
+}
+
+func TestAPlanCannotTellWhatFollowsFromANameThatItDoesNotKnow(t *testing.T) {
+	s := newScene(t)
+	identity := s.manifestFile("identity", managedIdentity+"exports: [{configMapName: identity, key: client, path: /properties/clientId}]")
+	widget := s.manifestFile("widget", plainWidget+"inputs: [{name: client, configMapKeyRef: {name: identity, key: client}}]\nnameFrom: {expression: inputs.client}")
+	child := s.manifestFile("child", strings.Replace(plainWidget, inGroup, "parent: {name: widget}", 1))
+	wantText(t, inspect(t, s.Env, 1, "plan", "-f", identity, "-f", widget, "-f", child), "Plan: 1 to create, 2 not known yet.")
 }

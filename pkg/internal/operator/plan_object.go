@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,9 +100,9 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 		return nil, err
 	}
 	held, err := p.hold(ctx, a, obj)
-	if o.ID = cmp.Or(held.ID.String(), o.ID); errors.Is(err, errNameUnknown) {
+	if o.ID = cmp.Or(held.ID.String(), o.ID); errors.Is(err, errNameUnknown) || err != nil && p.followsUnnamed(obj) {
 		o.Action = planreport.Unknown
-		o.Notef("The name is made of a value that is not known before the apply.")
+		o.Notef("Its name, or that of an object which it refers to, is made of a value that is not known before the apply.")
 		return o, nil
 	} else if err != nil {
 		return o, stall(&o.Entry, err)
@@ -126,6 +127,14 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	}
 	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
 	return o, nil
+}
+
+// followsUnnamed reports whether the object waits for one whose ID the plan cannot tell.
+func (p *planner) followsUnnamed(obj *v1alpha1.ARMResource) bool {
+	return slices.ContainsFunc(prerequisitesOf(obj, false), func(on prerequisite) bool {
+		o := p.outcomes[siblingKey(obj, on.name)]
+		return o != nil && o.Action == planreport.Unknown && o.ID == ""
+	})
 }
 
 // noteRefusedActions leaves a write in the plan, since the operator comes to the exports only after it.
