@@ -76,7 +76,7 @@ valuesFrom:
 	s.Create("identity", managedIdentity)
 	s.ExpectRest("gateway", 1)
 	put, _ := s.Azure.LastPut(gatewayID)
-	wantText(t, string(put.Body), `"userAssignedIdentities":{"`+managedIdentityID+`":{}}`, `"id":"`+gatewayID+`/frontendPorts/https"`,
+	wantText(t, put.Body, `"userAssignedIdentities":{"`+managedIdentityID+`":{}}`, `"id":"`+gatewayID+`/frontendPorts/https"`,
 		`"capacity":2`, `"enableHttp2":true`, `"home":"rg@`+s.Azure.Value(managedIdentityID, "/properties/tenantId")+`"`)
 
 	s.setSettings(map[string]string{"capacity": "3", "http2": "true"})
