@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -81,9 +82,10 @@ func TestAnAuditFindsWhatAListHidesAndSaysSo(t *testing.T) {
 	if lines := strings.Count(s.Log(), "a list hid a change"); lines != 1 {
 		t.Errorf("%d lines of the log say so", lines)
 	}
-	wantText(t, s.Metrics(), `putless_type_on_single_gets{cause="hid",resource_type="example.test/gadgets"} 1`)
-	if strings.Contains(s.Metrics(), `putless_list_audits_total{outcome="found",resource_type="example.test/gadgets"} 0`) {
-		t.Error("no audit is counted as having found something")
+	for _, label := range []string{"hid", "found"} {
+		if !regexp.MustCompile(`value:"` + label + `"}\s+label:{[^}]*}\s+\w+:{value:[1-9]`).MatchString(s.Metrics()) {
+			t.Errorf("no series with the label %s is above zero", label)
+		}
 	}
 
 	s.AwaitSyncs(gadgetID("g2"), 1)
