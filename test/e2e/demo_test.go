@@ -46,6 +46,7 @@ func TestDemoHoldsAndLeavesNothingBehind(t *testing.T) {
 	}
 	wantText(t, out, "5 PUTs in all", "0 PUTs", "- /properties/allowBlobPublicAccess: false", "+ /properties/allowBlobPublicAccess: true",
 		"the condition Drifted says", "putless plan shows", "repaired by 1 PUT", "PUTs saved: ", "and 6 PUTs", "export AZURE_RESOURCE_MANAGER_ENDPOINT=")
+	wantReadmeExcerpt(t, out)
 	found := regexp.MustCompile(`(?s)and pid (\d+) .*KUBECONFIG='(.*?)'`).FindStringSubmatch(out)
 	if found == nil {
 		t.Fatalf("the demo ended with %v, and no KUBECONFIG", cmd.Wait())
@@ -69,6 +70,18 @@ func TestDemoHoldsAndLeavesNothingBehind(t *testing.T) {
 	if _, err := os.Stat(found[2]); err == nil || listening(apiServer.Host) || syscall.Kill(operator, 0) == nil {
 		t.Error("the kubeconfig, the API server or the operator outlived the demo")
 	}
+}
+
+// wantReadmeExcerpt lets the counts of syncs differ, since on a slow machine some resources get ahead of others.
+func wantReadmeExcerpt(t *testing.T, out string) {
+	t.Helper()
+	readme, err := os.ReadFile("../../README.md")
+	excerpt := regexp.MustCompile("(?s)```text\n(.+?)\n```").FindSubmatch(readme)
+	if excerpt == nil {
+		t.Fatalf("the README shows no output of the demo: %v", err)
+	}
+	syncs := regexp.MustCompile(`\d+ GETs|saved: \d+`)
+	wantText(t, syncs.ReplaceAllString(out, "N"), strings.Split(syncs.ReplaceAllString(string(excerpt[1]), "N"), "\n")...)
 }
 
 func listening(address string) bool {
