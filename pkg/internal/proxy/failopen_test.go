@@ -55,11 +55,11 @@ func (s *scene) leases(labels client.MatchingLabels) int {
 	return len(list.Items)
 }
 
-// awaitCaughtUp waits until this many proxies have a Lease, and none has a record to void.
-func (s *scene) awaitCaughtUp(proxies int) {
+// awaitCaughtUp waits until only one proxy has a Lease, and it has no record to void.
+func (s *scene) awaitCaughtUp() {
 	s.t.Helper()
 	await(s.t, "the records to be voided", func() bool {
-		return s.leases(nil) == proxies && s.leases(client.MatchingLabels{"putless.dev/missed-writes": "false"}) == proxies
+		return s.leases(nil) == 1 && s.leases(client.MatchingLabels{"putless.dev/missed-writes": "false"}) == 1
 	})
 }
 
@@ -155,7 +155,7 @@ func TestFailOpenAndRecover(t *testing.T) {
 
 				repair()
 				r.awaitOpen(closed)
-				s.awaitCaughtUp(1)
+				s.awaitCaughtUp()
 				r.sync(widgetID, tagged("shop"))
 				s.wantPuts(widgetID, 1)
 
@@ -261,7 +261,7 @@ func TestASuccessorDistrustsWhatAnOpenProxyMayHaveMissed(t *testing.T) {
 			r = s.start()
 			r.sync(databaseID, database("first"))
 			s.wantValue(databaseID, passwordPath, "first")
-			s.awaitCaughtUp(1)
+			s.awaitCaughtUp()
 			r.sync(widgetID, tagged("shop"))
 			r.sync(widgetID, tagged("shop"))
 			s.wantPuts(widgetID, c.widgetPuts)
@@ -296,7 +296,7 @@ func TestAWriteOfUnknownOutcomeWhileOpenIsSentAgain(t *testing.T) {
 	}
 	repair()
 	r.awaitOpen(closed)
-	s.awaitCaughtUp(1)
+	s.awaitCaughtUp()
 	must(t, r.write(widgetID, tagged("shop")))
 	r.sync(widgetID, tagged("shop"))
 	r.sync(widgetID, tagged("shop"))
@@ -319,7 +319,7 @@ func TestCarryWhileOpen(t *testing.T) {
 	s.wantValue(widgetID, "/tags/team", "open")
 	repair()
 	r.awaitOpen(closed)
-	s.awaitCaughtUp(1)
+	s.awaitCaughtUp()
 
 	// Rules that were never read could preserve anything.
 	r.stop()
@@ -338,7 +338,7 @@ func TestASuccessorExpectsALateWrite(t *testing.T) {
 	r.stop()
 
 	r = s.start()
-	s.awaitCaughtUp(1)
+	s.awaitCaughtUp()
 	must(t, r.write(databaseID, database("first")))
 	r.sync(databaseID, database("first"))
 	r.sync(databaseID, database("first"))

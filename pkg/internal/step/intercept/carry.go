@@ -167,9 +167,9 @@ func (c *carrier) send(ctx context.Context) (resp *http.Response, refused bool, 
 		if err != nil || resp.StatusCode != http.StatusPreconditionFailed || len(c.conditions) == 0 {
 			return resp, false, err
 		}
-		failed, err := buffer(c.Request, resp)
-		_ = resp.Body.Close() // Its status has said all that matters.
-		if attempt == maxCarriedPuts || err != nil {
+		failed, _ := buffer(c.Request, resp) // Its status says that nothing was written, even if its message is lost.
+		_ = resp.Body.Close()
+		if attempt == maxCarriedPuts {
 			return c.notCarried(ctx, fmt.Errorf("ARM answered 412 to %d PUTs, each made from a new read", attempt), messageOf(failed)), true, nil
 		}
 		if refusal := c.readAndBuild(ctx); refusal != nil {

@@ -158,7 +158,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 			})
 		})
 		if c.decision.Action != drift.Read {
-			c.refusal = c.refusalFor(ctx, holder)
+			c.refusal = c.refusalFor(ctx, holder) //nolint:bodyclose // It is in memory, and goes to the caller.
 			return loaded.Behind
 		}
 		c.observe(ctx)

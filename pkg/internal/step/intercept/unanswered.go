@@ -12,7 +12,8 @@ import (
 
 // send forwards a PUT or a PATCH. The reply is nil if the outcome is unknown, and so the write may land after later ones.
 func (x *exchange) send(ctx context.Context, r *resource) (resp *http.Response, _ *read, err error) {
-	carried, refused := x.carrier != nil && x.carrier.body != nil, false
+	var refused bool
+	carried := x.carrier != nil && x.carrier.body != nil
 	if !carried {
 		resp, err = x.write()
 	} else if resp, refused, err = x.carrier.send(ctx); refused {
