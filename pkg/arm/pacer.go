@@ -139,7 +139,9 @@ type route struct {
 	// buckets are the type's, the provider's, and then the front door's.
 	buckets []*bucket
 	// ofType is empty if the provider documents no quota, and otherwise holds the first of the buckets.
-	ofType                           []*bucket
+	ofType []*bucket
+	// ofProvider are those that a provider's 429 empties. A page's spares the ones that GETs draw on, since lists have smaller quotas.
+	ofProvider                       []*bucket
 	resourceType, provider, entrance holdKey
 }
 
@@ -167,9 +169,12 @@ func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 		})
 		r.resourceType.scope = scopeOf(closest)
 		r.add(bucketKey{limit: closest, scope: scopeOf(closest), resourceType: resourceType, traffic: traffic}, 0)
-		r.ofType = r.buckets[:1]
+		r.ofType = r.buckets[:1:1]
+		r.ofProvider = r.ofType
 		for _, l := range limits {
-			r.add(bucketKey{limit: l, scope: scopeOf(l)}, 0)
+			if b := r.add(bucketKey{limit: l, scope: scopeOf(l)}, 0); traffic != pages || l.traffic == lists {
+				r.ofProvider = append(r.ofProvider, b)
+			}
 		}
 	}
 	rate := p.opts.WriteRate
@@ -181,7 +186,7 @@ func (p *Pacer) route(principal string, id ID, traffic Traffic) route {
 }
 
 // add puts a bucket on the route. A rate that is given replaces our share of the documented one.
-func (r *route) add(key bucketKey, rate float64) {
+func (r *route) add(key bucketKey, rate float64) *bucket {
 	b := r.Pacer.buckets[key]
 	if b == nil {
 		standard := key.limit.rate * ourShare
@@ -190,11 +195,22 @@ func (r *route) add(key bucketKey, rate float64) {
 		r.Pacer.buckets[key] = b
 	}
 	r.buckets = append(r.buckets, b)
+	return b
+}
+
+// held returns what is left of a hold. One on reads holds pages too, but one on pages holds no GET.
+func (r *route) held(key holdKey) time.Duration {
+	left := r.holds[key].Sub(r.now)
+	if key.traffic == pages {
+		key.traffic = Reads
+		return max(left, r.held(key))
+	}
+	return left
 }
 
 // wait queues at one bucket at a time, so that requests waiting for a slow provider do not fill ARM's subscription-wide queue.
 func (r *route) wait(urgency Urgency) time.Duration {
-	if held := max(r.holds[r.resourceType].Sub(r.now), r.holds[r.provider].Sub(r.now), r.holds[r.entrance].Sub(r.now)); held > 0 {
+	if held := max(r.held(r.resourceType), r.held(r.provider), r.held(r.entrance)); held > 0 {
 		return held
 	}
 	for _, b := range r.buckets {
@@ -230,7 +246,7 @@ func (p *Pacer) observe(principal string, id ID, traffic Traffic, resp armwire.R
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	r := p.route(principal, id, traffic)
-	providers, entrance := r.buckets[:len(r.buckets)-1], r.buckets[len(r.buckets)-1:]
+	entrance := r.buckets[len(r.buckets)-1:]
 	if entranceTold {
 		entrance[0].follow(atEntrance, r.now)
 	}
@@ -244,13 +260,14 @@ func (p *Pacer) observe(principal string, id ID, traffic Traffic, resp armwire.R
 	if failure.Class != armwire.Throttled {
 		return // It is a lock on one resource.
 	}
-	hold, drained := r.provider, providers
+	hold, drained := r.provider, r.ofProvider
 	switch {
 	case entranceTold && atEntrance == 0:
 		hold, drained = r.entrance, entrance
 	case typeTold && atType == 0:
 		hold, drained = r.resourceType, r.ofType
-	case strings.HasSuffix(failure.Code, "RequestsThrottled"):
+	case strings.HasSuffix(failure.Code, "RequestsThrottled") && !strings.HasPrefix(failure.Code, "Resource"):
+		// ResourceCollectionRequestsThrottled and its like are about one type.
 		hold, drained = r.entrance, entrance
 	}
 	until := r.now.Add(cmp.Or(failure.RetryAfter, defaultHold))

@@ -1,8 +1,10 @@
 package arm
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -56,12 +58,24 @@ type listItem struct {
 	body []byte
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (i *listItem) UnmarshalJSON(body []byte) error {
-	var named struct{ ID string }
-	err := json.Unmarshal(body, &named, lenient)
-	i.id, i.body = named.ID, jsontext.Value(body).Clone()
-	return err
+// maxPageItems is more resources than fit in the 8 MB that ARM takes from a provider.
+// MaxResponseBytes alone would let in millions of empty items, which take a gigabyte to hold.
+const maxPageItems = 50_000
+
+var errTooManyItems = fmt.Errorf("the page has over %d items", maxPageItems)
+
+// readItems returns the option that reads the items of one page.
+func readItems() json.Options {
+	count := 0
+	return json.WithUnmarshalers(json.UnmarshalFunc(func(body []byte, item *listItem) error {
+		if count++; count > maxPageItems {
+			return errTooManyItems
+		}
+		var named struct{ ID string }
+		err := json.Unmarshal(body, &named, lenient)
+		*item = listItem{named.ID, bytes.Clone(body)}
+		return err
+	}))
 }
 
 func (c *Client) page(ctx context.Context, req request, target string) (Page, error) {
@@ -79,9 +93,12 @@ func (c *Client) page(ctx context.Context, req request, target string) (Page, er
 		Value        []listItem
 		NextLink, ID string
 	}
-	if err := json.Unmarshal(resp.Body, &list, lenient); err == nil && list.Value == nil && list.ID != "" {
+	switch err := json.Unmarshal(resp.Body, &list, lenient, readItems()); {
+	case errors.Is(err, errTooManyItems):
+		return Page{}, &Error{Status: resp.Status, Code: "InvalidResponse", Message: errTooManyItems.Error(), Class: Permanent}
+	case err == nil && list.Value == nil && list.ID != "":
 		list.Value = []listItem{{list.ID, resp.Body}} // A collection of one may answer with its member.
-	} else if err != nil || list.Value == nil && list.NextLink == "" {
+	case err != nil, list.Value == nil && list.NextLink == "":
 		return Page{}, &Error{Status: resp.Status, Code: "InvalidResponse", Message: "the answer is not a list", Class: Permanent, Foreign: true}
 	}
 	page := Page{Next: list.NextLink}
