@@ -59,7 +59,7 @@ type ReadQuotas struct {
 	Pages float64
 }
 
-// ReadQuotas returns Azure's documented figures, or for ARM's own quota what the Pacer's ReadRate implies.
+// ReadQuotas returns the rates that Azure's documented figures sustain, or for ARM's own quota what the Pacer's ReadRate implies.
 func (c *Client) ReadQuotas(of Collection) ReadQuotas {
 	atEntrance := entranceFor(Reads).rate
 	if c.pacer != nil {

@@ -117,7 +117,7 @@ func TestTheCheapestReadIsChosen(t *testing.T) {
 }
 
 func TestAutoListsOnlyPastAQuarterOfAQuota(t *testing.T) {
-	for size, wantLists := range map[int]bool{2390: false, 2410: true} {
+	for size, wantLists := range map[int]bool{2090: false, 2110: true} {
 		s := newScene(t)
 		s.fill("Microsoft.Storage/storageAccounts", 1, size)
 		s.fill(widgets, 1, 100)

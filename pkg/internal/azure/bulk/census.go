@@ -36,7 +36,7 @@ type family struct {
 	getsPerSecond float64
 	// size counts the members, also those that no list can serve.
 	size    int
-	members map[uint64]*member // by key
+	members map[uint64]*member // those that have been listable, by key
 	// homes are the lists by resource group or by parent. whole is the list by subscription, if the type has one.
 	homes map[string]*list
 	whole *list
@@ -57,8 +57,10 @@ func (r *Reader) enroll(res Resource) *member {
 		m.home.size++
 		r.members[res.Owner] = m
 	}
-	m.home.members[m.key] = m
-	m.setListable(res.Request != nil)
+	// An object that only watches the resource must not take the place of the one that manages it.
+	if m.setListable(res.Request != nil); m.listable {
+		m.home.members[m.key] = m
+	}
 	return m
 }
 

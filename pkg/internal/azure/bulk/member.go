@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/core/slot"
 )
 
 // member is what is kept of a resource.
@@ -30,6 +31,8 @@ type member struct {
 	// item is what was shown, and raw the digest of its very bytes.
 	item drift.Item
 	raw  uint64
+	// spent says that a sync has ended since the item was shown. It would tell the next nothing new.
+	spent bool
 }
 
 // seed is random, so that nobody can give a resource a name whose digest is another's.
@@ -54,6 +57,9 @@ func (m *member) join(l *list) {
 	}
 }
 
+// shownIn reports whether the member's item is from the round, which may be nil.
+func (m *member) shownIn(rd *round) bool { return m.page != nil && m.page.round == rd }
+
 // expectIn notes when the member is to come back, and returns the wait.
 func (m *member) expectIn(wait time.Duration, now time.Time) time.Duration {
 	if m.expected = (time.Time{}); wait > 0 {
@@ -67,6 +73,26 @@ func (m *member) arrive(now time.Time) {
 	if !m.expected.IsZero() && now.After(m.expected) {
 		m.deadline = m.deadline.Add(now.Sub(m.expected))
 	}
+}
+
+// takeSlot chooses the round of the member's list that is to answer its next sync, and returns the time to that sync.
+func (m *member) takeSlot(now time.Time) time.Duration {
+	period, soon := m.list.period, now.Add(time.Millisecond)
+	m.slot = soon.Add(slot.Until(m.list.key, soon, period))
+	wait, longest := m.slot.Sub(now)+m.offset(), period+period/10
+	if wait <= longest {
+		return wait
+	}
+	// The sync has come ahead of the member's turn in a long list, so its turn in the next round would be too late.
+	switch current := m.slot.Add(-period); {
+	case !m.list.hasBegun(current, now):
+		m.slot = time.Time{}
+	case m.shownIn(m.list.round):
+		return longest // This round has nothing newer to show, so the member will run ahead in the next.
+	default:
+		m.slot = current
+	}
+	return wait - period
 }
 
 // offset is when the member's sync comes after its list's slot. The first member of a page reads it,

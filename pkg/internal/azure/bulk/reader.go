@@ -16,6 +16,7 @@ import (
 )
 
 // Reader knows the resources of one process. It is safe for concurrent use, as long as no resource has two steps at once.
+// Forget may be called at any time.
 type Reader struct {
 	// always lists wherever that is cheaper, and not only where single GETs would press on a quota.
 	always bool
@@ -69,7 +70,9 @@ func (r *Reader) Schedule(res Resource, listed bool) time.Duration {
 	if m == nil {
 		return 0
 	}
-	if m.sinceGet++; listed && m.page != nil {
+	m.spent = true
+	if listed && m.page != nil {
+		m.sinceGet++
 		m.page.round.served++
 		m.home.trust.borneOut = true
 	} else {
@@ -78,17 +81,8 @@ func (r *Reader) Schedule(res Resource, listed bool) time.Duration {
 	if !r.assign(m, res, now) {
 		return 0
 	}
-	soon := now.Add(time.Millisecond)
-	m.slot, m.deadline = soon.Add(slot.Until(m.list.key, soon, res.Period)), now.Add(res.Period+res.patience())
-	wait := m.slot.Sub(now) + m.offset()
-	if wait <= res.Period+res.Period/10 {
-		return m.expectIn(wait, now)
-	}
-	// A sync out of turn has come ahead of the member's page in a long list, so the next round would be too late.
-	if m.slot = m.slot.Add(-res.Period); !m.list.hasBegun(m.slot, now) {
-		m.slot = time.Time{}
-	}
-	return m.expectIn(wait-res.Period, now)
+	m.deadline = now.Add(res.Period + res.patience())
+	return m.expectIn(m.takeSlot(now), now)
 }
 
 // Answer is what a list has to say about a periodic sync. The zero Answer leaves the sync to a GET.
@@ -141,6 +135,9 @@ func (r *Reader) answer(ctx context.Context, m *member, res Resource, now time.T
 // scheduleFirst returns the wait before the first sync after a start.
 func (r *Reader) scheduleFirst(m *member, res Resource, now time.Time) time.Duration {
 	start := m.counted
+	if start.After(now) {
+		start = now // The clock has been set back.
+	}
 	if !r.assign(m, res, now) {
 		_, serveAt := slot.First(res.ID.Key(), start, res.Period)
 		return serveAt.Sub(now)

@@ -53,10 +53,15 @@ type page struct {
 // await reads on until a page shows the member, it has to wait, or it gives the list up for this sync.
 func (r *Reader) await(ctx context.Context, m *member, res Resource) (answer Answer) {
 	for ; ; answer.Pages++ {
+		if m.list == nil {
+			return answer // It was forgotten while it read a page.
+		}
 		now := r.now()
 		rd := m.list.roundFor(m.slot, now)
 		switch {
-		case rd != nil && m.page != nil && m.page.round == rd:
+		case m.shownIn(rd) && m.spent:
+			return answer
+		case m.shownIn(rd):
 			answer.Began, answer.Item, answer.Audit = rd.began, m.item, m.isAudited(res)
 			return answer
 		case rd == nil, rd.over, now.After(m.deadline), ctx.Err() != nil:
@@ -133,11 +138,13 @@ func (r *Reader) readNext(ctx context.Context, rd *round) {
 	})
 	before := rd.seen
 	for _, s := range sightings {
+		// The lock was given up, so the member may have left, or the round may have been replaced.
 		if m := s.member; m.hasher == s.hasher && m.awaits(l) && l.round == rd {
-			if m.page == nil || m.page.round != rd {
+			if !m.shownIn(rd) {
 				rd.seen++
 			}
-			m.page, m.leads, m.item, m.raw = at, rd.seen == before+1, s.item, s.raw
+			m.page, m.leads = at, rd.seen == before+1
+			m.item, m.raw, m.spent = s.item, s.raw, false
 		}
 	}
 	rd.turnPage(read.Next, rd.seen > before)
@@ -164,10 +171,12 @@ type sighting struct {
 	raw    uint64
 }
 
-func (l *list) membersIn(read arm.Page) []sighting {
-	sightings := make([]sighting, 0, len(read.IDs))
+// membersIn takes the first of the items that a page repeats, as an audit does.
+func (l *list) membersIn(read arm.Page) (sightings []sighting) {
+	sighted := map[*member]bool{}
 	for i, id := range read.IDs {
-		if m := l.members[keyOf(strings.ToLower(id))]; m != nil && m.awaits(l) {
+		if m := l.members[keyOf(strings.ToLower(id))]; m != nil && m.awaits(l) && !sighted[m] {
+			sighted[m] = true
 			sightings = append(sightings, sighting{m, read.Items[i], m.hasher, m.item, m.raw})
 		}
 	}
