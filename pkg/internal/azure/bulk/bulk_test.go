@@ -51,10 +51,10 @@ func (s *scene) begin(mode engine.BulkReads) {
 }
 
 // spend returns the requests of so many periods, in which nothing may be written or throttled.
-func (s *scene) spend(periods time.Duration) armtest.Counts {
+func (s *scene) spend(periods int) armtest.Counts {
 	s.Helper()
 	before := s.Azure.Counts()
-	s.Run(periods * fleet.Period)
+	s.Run(time.Duration(periods) * fleet.Period)
 	spent := s.Azure.Counts().Since(before)
 	if spent.Total() != spent.Gets+spent.Lists || spent.Throttled > 0 {
 		s.Fatalf("at rest, Azure had %+v", spent)

@@ -10,13 +10,15 @@ import (
 const (
 	// usualPageSize stands in for a list's length until it has been read. Providers choose their own.
 	usualPageSize = 50
+	// slowPage stands in for a page's latency after a start, when nothing says how long the last process took.
+	slowPage = 2 * time.Second
 	// longestRest is also how many periods a list's length is remembered for.
 	longestRest = 64
 )
 
 // rests are the periods for which a list is left alone after its first, second and later rounds in a row that did not pay.
 // A single one may be due to an outage.
-var rests = [...]time.Duration{0, 8, longestRest}
+var rests = [...]int{0, 8, longestRest}
 
 // list is one collection, as one family reads it.
 type list struct {
@@ -49,13 +51,13 @@ func (l *list) length(now time.Time) int {
 
 // spacing is the time between two pages. A list that was read at once would leave the items of its
 // last pages to grow old, while their syncs wait for the quota of the next round.
-func (l *list) spacing(now time.Time) time.Duration {
+func (l *list) spacing(latency time.Duration, now time.Time) time.Duration {
 	byQuota := time.Duration(1.25 * float64(time.Second) / l.quotas.Pages) // The pacer uses four fifths.
-	return min(max(byQuota, l.latency*3/2), l.period*4/5/time.Duration(l.length(now)))
+	return min(max(byQuota, latency*3/2), l.period*4/5/time.Duration(l.length(now)))
 }
 
-func (l *list) duration(now time.Time) time.Duration {
-	return l.spacing(now) * time.Duration(l.length(now))
+func (l *list) duration(latency time.Duration, now time.Time) time.Duration {
+	return l.spacing(latency, now) * time.Duration(l.length(now))
 }
 
 // hasBegun reports whether the latest round can answer for a slot. One from the future was read before the clock was set back.
@@ -74,7 +76,7 @@ func (l *list) roundFor(slot, now time.Time) *round {
 	if now.Before(l.restUntil) {
 		return nil
 	}
-	l.round = &round{list: l, slot: slot, began: now, spacing: l.spacing(now)}
+	l.round = &round{list: l, slot: slot, began: now, spacing: l.spacing(l.latency, now)}
 	return l.round
 }
 
@@ -85,6 +87,6 @@ func (l *list) judge(past *round, now time.Time) {
 		l.strikes = 0
 		return
 	}
-	l.restUntil = now.Add(rests[min(l.strikes, len(rests)-1)] * l.period)
+	l.restUntil = now.Add(time.Duration(rests[min(l.strikes, len(rests)-1)]) * l.period)
 	l.strikes++
 }

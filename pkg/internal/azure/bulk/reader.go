@@ -143,9 +143,9 @@ func (r *Reader) scheduleFirst(m *member, res Resource, now time.Time) time.Dura
 		return serveAt.Sub(now)
 	}
 	// A round that the restart has cut short begins again, or the members of its last pages would miss a period.
-	duration := m.list.duration(now)
-	at, serveAt := slot.First(m.list.key, start.Add(-duration), res.Period)
-	m.slot, m.deadline = at, now.Add(max(serveAt.Sub(now), 0)+duration+res.patience())
+	l := m.list
+	at, serveAt := slot.First(l.key, start.Add(-l.duration(slowPage, now)), res.Period)
+	m.slot, m.deadline = at, now.Add(max(serveAt.Sub(now), 0)+l.duration(l.latency, now)+res.patience())
 	return serveAt.Sub(now)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/azure/bulk"
 	"github.com/putless/putless/test/fleet"
 )
 
@@ -88,5 +89,19 @@ func TestAnItemThatAPageRepeatsIsAuditedAsItWasRead(t *testing.T) {
 	hides := shown.Shows(res.Request.ItemHasher(nil).Hash([]byte(item("shop"))))
 	if finding := d.Compare(t.Context(), res, shown, hides, []byte(item("edited"))); hides != finding.First {
 		t.Errorf("the list hides the edit: %t, and the audit gave %+v", hides, finding)
+	}
+}
+
+// 200 pages that take two seconds each are spread over ten minutes, which a new process cannot know.
+func TestARestartInALongRoundSkipsNoPeriod(t *testing.T) {
+	d := newDirect(t, 10_000)
+	d.settle(d.resources...)
+	d.pass(9 * time.Minute)
+	d.Reader = bulk.NewReader(true, d.now)
+	for _, res := range d.resources {
+		d.Count(res)
+	}
+	if wait := d.Look(t.Context(), d.resources[len(d.resources)-1]).Wait; wait > fleet.Period/10 {
+		t.Errorf("a member of the last page waits %s", wait)
 	}
 }
