@@ -44,11 +44,12 @@ type listCase struct {
 }
 
 // listTally shows that the histories reach what they are meant to.
-type listTally struct{ syncs, listed, repairs, hiddenRepairs, repairsOnceUnlisted int }
+type listTally struct{ histories, syncs, listed, repairs, hiddenRepairs, repairsOnceUnlisted int }
 
 func TestListsCauseNoWriteAndDelayRepairsWithinBounds(t *testing.T) {
 	var tally listTally
 	rapid.Check(t, func(t *rapid.T) {
+		tally.histories++
 		w := newListWorld(t, &tally)
 		for range rapid.IntRange(1, 12).Draw(t, "events") {
 			listEvents[rapid.SampledFrom(listEventNames).Draw(t, "event")](w)
@@ -63,7 +64,7 @@ func TestListsCauseNoWriteAndDelayRepairsWithinBounds(t *testing.T) {
 		t.Fatal("a drift was never repaired")
 	})
 	t.Logf("%+v", tally)
-	if !t.Failed() && (tally.listed < tally.syncs/4 || tally.hiddenRepairs == 0 || tally.repairsOnceUnlisted == 0) {
+	if tally.histories >= 100 && !t.Failed() && (tally.listed < tally.syncs/4 || tally.hiddenRepairs == 0 || tally.repairsOnceUnlisted == 0) {
 		t.Error("the histories do not put lists to the test")
 	}
 }

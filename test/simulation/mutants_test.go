@@ -10,6 +10,17 @@ const (
 )
 
 var mutants = []mutant{
+	// Reading in bulk.
+	{"hash of an item", listHistories, "drift/item.go",
+		"item.hash == record.Hash", "(MUTATED || item.hash == record.Hash)",
+		"no list hid the drift"},
+	{"audit", listHistories, "engine/lists.go",
+		"&& !answer.Audit {", "&& (MUTATED || !answer.Audit) {",
+		"20 syncs have missed the drift"},
+	{"distrust", listHistories, "internal/azure/bulk/audit.go",
+		"trust.lost, finding.First = finding.Fault, true", "trust.lost, finding.First = map[bool]Fault{false: finding.Fault}[MUTATED], true",
+		"back on single GETs: true"},
+
 	// Writing.
 	{"tombstone", "edit around a crash", "engine/sync.go",
 		"if ended := s.fence(ctx, *decision.Record); ended != nil {",

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,6 +23,17 @@ type mutant struct {
 	damage string
 }
 
+// listHistories stands for an episode where the safeguard is one of bulk reads, which have a simulation of their own.
+const listHistories = "lists"
+
+// histories returns the flags that play the mutant's episode.
+func (m mutant) histories() []string {
+	if m.episode == listHistories {
+		return []string{"-test.run=^TestListsCauseNoWrite"}
+	}
+	return []string{"-test.run=^TestAzureEndsUpAsUnderAlwaysPut$", "-episode", m.episode}
+}
+
 const mutantVariable = "PUTLESS_MUTANT"
 
 var failureAndSeed = regexp.MustCompile(`\[rapid\] (failed .*)\n.*(-rapid.seed=\d+)`)
@@ -33,8 +45,7 @@ func TestSimulationHasTeeth(t *testing.T) {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
 			simulate := func(mutant string, args ...string) ([]byte, error) {
-				args = append(args, "-test.run=^TestAzureEndsUpAsUnderAlwaysPut$", "-episode", m.episode, "-rapid.shrinktime=0s")
-				simulation := exec.CommandContext(t.Context(), binary, args...)
+				simulation := exec.CommandContext(t.Context(), binary, slices.Concat(args, m.histories(), []string{"-rapid.shrinktime=0s"})...)
 				simulation.Env = append(os.Environ(), mutantVariable+"="+mutant)
 				return simulation.CombinedOutput()
 			}

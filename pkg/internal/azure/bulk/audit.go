@@ -39,8 +39,9 @@ type trust struct {
 
 // isAudited gives each resource a slot in a cycle of auditEvery periods, which a restart does not move.
 // The count covers a member that changes its list, and so may step over that slot.
+// A sync that is ahead leaves the audit to the next, which is in the same period.
 func (m *member) isAudited(res Resource) bool {
-	return m.sinceGet >= auditEvery-1 || slot.Until(res.ID.Key(), m.slot, auditEvery*res.Period) < res.Period
+	return m.sinceGet >= auditEvery-1 || !m.ahead && slot.Until(res.ID.Key(), m.slot, auditEvery*res.Period) < res.Period
 }
 
 // Finding is the outcome of a comparison.

@@ -22,6 +22,8 @@ type member struct {
 	slot, deadline time.Time
 	// expected is when the member was told to come back, and zero once it has been left to its GET.
 	expected time.Time
+	// ahead says that the first sync after a start has come before the slot of its list.
+	ahead bool
 	// sinceGet counts the syncs in a row that a list has answered.
 	sinceGet int
 

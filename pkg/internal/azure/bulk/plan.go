@@ -28,7 +28,7 @@ type plan struct {
 // assign chooses the list for a member's next sync, and reports whether there is one.
 func (r *Reader) assign(m *member, res Resource, now time.Time) bool {
 	m.join(r.choose(m, now))
-	m.slot, m.counted = time.Time{}, time.Time{}
+	m.slot, m.counted, m.ahead = time.Time{}, time.Time{}, false
 	if m.list == nil {
 		m.hasher, m.item = nil, drift.Item{}
 		return false

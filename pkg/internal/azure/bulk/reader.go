@@ -12,7 +12,6 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/core/slot"
 )
 
 // Reader knows the resources of one process. It is safe for concurrent use, as long as no resource has two steps at once.
@@ -26,6 +25,8 @@ type Reader struct {
 	members  map[string]*member // by owner
 	accounts map[accountKey]*account
 	types    map[string]*trust // by type, in lower case
+	// lastCounted is when the latest resource was found at rest after a start.
+	lastCounted time.Time
 }
 
 // NewReader returns a Reader that knows no resource yet.
@@ -47,19 +48,6 @@ type Resource struct {
 
 // patience is how far past its period a sync may be kept waiting for a list.
 func (res *Resource) patience() time.Duration { return res.Period / 5 }
-
-// Count notes a resource at rest after a start, and returns when to Look for it. The plan depends on how many there are,
-// so no resource is given its slot before all have had the time to be counted. It returns 0 if no list could serve this one.
-func (r *Reader) Count(res Resource) time.Duration {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	m := r.enroll(res)
-	if m == nil || !m.listable {
-		return 0
-	}
-	m.counted, m.hasher = r.now(), res.Request.ItemHasher(m.hasher)
-	return max(min(res.Period/100, 5*time.Second), time.Millisecond)
-}
 
 // Schedule notes that a resource is settled, and whether a list had said so. It returns the time to the next sync,
 // or 0 if that is a GET in the resource's own slot.
@@ -130,23 +118,6 @@ func (r *Reader) answer(ctx context.Context, m *member, res Resource, now time.T
 		return Answer{Wait: early} // Timers do not follow the wall clock.
 	}
 	return r.await(ctx, m, res)
-}
-
-// scheduleFirst returns the wait before the first sync after a start.
-func (r *Reader) scheduleFirst(m *member, res Resource, now time.Time) time.Duration {
-	start := m.counted
-	if start.After(now) {
-		start = now // The clock has been set back.
-	}
-	if !r.assign(m, res, now) {
-		_, serveAt := slot.First(res.ID.Key(), start, res.Period)
-		return serveAt.Sub(now)
-	}
-	// A round that the restart has cut short begins again, or the members of its last pages would miss a period.
-	l := m.list
-	at, serveAt := slot.First(l.key, start.Add(-l.duration(slowPage, now)), res.Period)
-	m.slot, m.deadline = at, now.Add(max(serveAt.Sub(now), 0)+l.duration(l.latency, now)+res.patience())
-	return serveAt.Sub(now)
 }
 
 // Void keeps every list from answering for a resource until it is scheduled again.
