@@ -25,7 +25,7 @@ type rival struct {
 
 // contest reserves the resource for the object, or returns the rival that has it.
 func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
-	self, resource := client.ObjectKeyFromObject(p.obj), p.address.ID.Key()
+	self, resource := client.ObjectKeyFromObject(p.obj), resourceKey(p.address.ID.String())
 	own := p.claimOf(p.obj, p.record())
 	if p.reservations.holds(self, resource) {
 		own.Strength = max(own.Strength, claim.Writing)
@@ -95,6 +95,7 @@ func (p *pass[T]) claim(ctx context.Context) error {
 }
 
 // reservations are this process's claims, kept in memory because the cache may not show them yet, or any more.
+// A resource goes by its resourceKey.
 type reservations struct {
 	mu         sync.Mutex
 	byResource map[string]types.NamespacedName

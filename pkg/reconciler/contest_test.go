@@ -23,7 +23,7 @@ func TestNoClaimIsLostToAnObjectThatHasGone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := deletionPass(t, drift.Record{}, existing...)
 			p.adapter, p.apiReader = conditionsAdapter{}, p.client
-			p.reservations.reserve(client.ObjectKeyFromObject(holder), p.address.ID.Key(), false)
+			p.reservations.reserve(client.ObjectKeyFromObject(holder), resourceKey(p.address.ID.String()), false)
 			winner, err := p.contest(t.Context())
 			if _, putOff := errors.AsType[pacedError](err); putOff != (existing == nil) || putOff == (winner != nil) {
 				t.Errorf("the winner is %+v, with the error %v", winner, err)

@@ -28,7 +28,7 @@ const (
 	unclaimed = "unclaimed"
 )
 
-// resourceKey is a digest, since the cache would keep two more copies of each ID.
+// resourceKey is a digest, which takes a sixth of the room of an ID, and is kept three times for each object.
 func resourceKey(id string) string {
 	digest := sha256.Sum256([]byte(strings.ToLower(id)))
 	return base64.RawURLEncoding.EncodeToString(digest[:16])

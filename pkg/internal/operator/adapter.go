@@ -2,8 +2,6 @@
 package operator
 
 import (
-	"sync"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -57,7 +55,7 @@ type adapter struct {
 	// wake asks for a sync. It does nothing until the controller has started.
 	wake func(types.NamespacedName)
 
-	memories sync.Map // types.NamespacedName to *memory
+	memories memories
 }
 
 var (

@@ -112,6 +112,10 @@ func shareStrings(obj *v1alpha1.ARMResource) {
 	if parent := obj.Spec.Parent; parent != nil {
 		share(&parent.ID)
 	}
+	for name, value := range obj.Annotations {
+		share(&name)
+		obj.Annotations[name] = value // This replaces the key's text too.
+	}
 	for i := range obj.Finalizers {
 		share(&obj.Finalizers[i])
 	}

@@ -37,31 +37,39 @@ type input struct {
 	data            map[string][]byte
 }
 
+// memories are in a plain map, since a sync.Map takes more room for an entry than the entry itself.
+type memories struct {
+	mu    sync.Mutex
+	byKey map[types.NamespacedName]*memory
+}
+
 func (a *adapter) memoryOf(obj *v1alpha1.ARMResource) *memory {
+	a.memories.mu.Lock()
+	defer a.memories.mu.Unlock()
 	key := client.ObjectKeyFromObject(obj)
-	for {
-		stored, found := a.memories.Load(key)
-		if found && stored.(*memory).uid == obj.UID {
-			return stored.(*memory)
-		}
-		fresh := &memory{uid: obj.UID}
-		if found {
-			a.memories.CompareAndSwap(key, stored, fresh)
-		} else {
-			a.memories.LoadOrStore(key, fresh)
-		}
+	if m := a.memories.byKey[key]; m != nil && m.uid == obj.UID {
+		return m
 	}
+	if a.memories.byKey == nil {
+		a.memories.byKey = map[types.NamespacedName]*memory{}
+	}
+	a.memories.byKey[key] = &memory{uid: obj.UID}
+	return a.memories.byKey[key]
 }
 
 // recall is memoryOf for an object that may have none, and needs none.
 func (a *adapter) recall(obj *v1alpha1.ARMResource) *memory {
-	if stored, found := a.memories.Load(client.ObjectKeyFromObject(obj)); found && stored.(*memory).uid == obj.UID {
-		return stored.(*memory)
+	a.memories.mu.Lock()
+	defer a.memories.mu.Unlock()
+	if m := a.memories.byKey[client.ObjectKeyFromObject(obj)]; m != nil && m.uid == obj.UID {
+		return m
 	}
 	return nil
 }
 
 func (a *adapter) Forget(key types.NamespacedName) {
-	a.memories.Delete(key)
+	a.memories.mu.Lock()
+	delete(a.memories.byKey, key)
+	a.memories.mu.Unlock()
 	a.tenants.release(key)
 }
