@@ -21,9 +21,9 @@ const (
 	byList      = "--bulk-reads=always"
 	bySingleGet = "--bulk-reads=never"
 
-	// A reconciliation that waits for a list is no sync, so putless's are counted by how they end.
-	putlessSyncs   = `putless_puts_(saved_)?total`
-	alwaysPutSyncs = `controller_runtime_reconcile_total\{.*"requeue_after"`
+	// A pass that waits for a list is no sync, so putless's syncs are counted by how they end.
+	putlessSyncs = `putless_puts_(saved_)?total`
+	passSeries   = `controller_runtime_reconcile_total\{.*"requeue_after"`
 )
 
 // The units of the figures at rest.
@@ -58,7 +58,7 @@ func BenchmarkOperator(b *testing.B) {
 			c.measurePutless(b, period, limits{readsPerSync: 0.1, cpuPerSync: 0.2, peakMemory: fleet.mib}, unpaced, byList)
 		})
 		at(fleet.size, "single-gets", func(b *testing.B) { c.measurePutless(b, period, limits{}, unpaced, bySingleGet) })
-		at(fleet.size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period, alwaysPutSyncs, nil) })
+		at(fleet.size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period, passSeries, nil) })
 		if fleet.size == small {
 			at(small, "defaults", func(b *testing.B) { c.measurePutless(b, time.Minute, limits{readsPerSync: 0.1}) })
 		}
@@ -78,27 +78,33 @@ func (c *cluster) measurePutless(b *testing.B, period time.Duration, most limits
 	profiles.save()
 }
 
-// measureRest lets a first period pass, and then measures for one more, or for half a minute if that is longer.
+// measureRest waits until each object has been synced, and then measures for a period, or for 32 seconds if that is longer.
+// The syncs of a list come together, so it measures whole periods.
 func (c *cluster) measureRest(p *process, period time.Duration, syncSeries string, most limits) {
-	window := max(period, 30*time.Second)
-	time.Sleep(period + 15*time.Second)
+	window := max(period, 32*time.Second)
+	await(p.B, "the first syncs", func() bool {
+		time.Sleep(2 * time.Second)
+		return p.scrape().sum(syncSeries) >= float64(c.size)
+	})
+	time.Sleep(10 * time.Second)
 	before, counts := p.scrape(), c.azure.Counts()
 	time.Sleep(window)
 	after, requests := p.scrape(), c.azure.Counts().Since(counts)
 
 	grown := func(pattern string) float64 { return after.sum(pattern) - before.sum(pattern) }
 	syncs := grown(syncSeries)
-	if due := float64(c.size) * window.Seconds() / period.Seconds(); syncs < 0.8*due {
-		p.Errorf("%.0f syncs were due, and %.0f took place", due, syncs)
-	}
 	figures := map[string]float64{
 		"syncs":       syncs,
+		"passes/sync": grown(passSeries) / syncs,
 		putsPerSync:   float64(requests.Puts) / syncs,
 		readsPerSync:  float64(requests.Gets+requests.Lists) / syncs,
 		writesPerSync: grown(`rest_client_requests_total\{.*method="(PUT|PATCH|POST|DELETE)"`) / syncs,
 		cpuPerSync:    grown("process_cpu_seconds_total") * 1000 / syncs,
 		peakMemory:    p.memoryMiB("VmHWM"),
 		"binary-MiB":  p.memoryMiB("RssFile"),
+	}
+	if due := float64(c.size) * window.Seconds() / period.Seconds(); syncs < 0.8*due {
+		p.Errorf("%.0f syncs were due, in %v", due, figures)
 	}
 	for unit, figure := range figures {
 		p.ReportMetric(figure, unit)
