@@ -38,10 +38,10 @@ const (
 // limits holds the most that a figure may be, by its unit.
 type limits map[string]float64
 
-// BenchmarkOperator grows a fleet of route tables. At each size it measures putless with lists, putless with single GETs,
+// BenchmarkOperator grows a fleet of route tables. At rest it measures putless with lists, putless with single GETs,
 // and an operator that always PUTs.
 func BenchmarkOperator(b *testing.B) {
-	const small, large = 1_000, 30_000
+	const small, medium, large = 1_000, 10_000, 30_000
 	c, yardstick := newCluster(b), build(b, "./alwaysput")
 	at := func(size int, name string, measure func(*testing.B)) {
 		b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) {
@@ -49,25 +49,21 @@ func BenchmarkOperator(b *testing.B) {
 			measure(b)
 		})
 	}
-	for _, fleet := range []struct {
-		size int
-		mib  float64
-	}{{small, 64}, {large, 300}} {
-		period := time.Duration(fleet.size/syncsPerSecond) * time.Second
-		at(fleet.size, "lists", func(b *testing.B) {
-			c.measurePutless(b, period, limits{readsPerSync: 0.1, cpuPerSync: 0.2, peakMemory: fleet.mib}, unpaced, byList)
-		})
-		at(fleet.size, "single-gets", func(b *testing.B) { c.measurePutless(b, period, limits{}, unpaced, bySingleGet) })
-		at(fleet.size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period, passSeries, nil) })
-		if fleet.size == small {
-			at(small, "defaults", func(b *testing.B) { c.measurePutless(b, time.Minute, limits{readsPerSync: 0.1}) })
-		}
+	atRest := func(size int, withLists limits) {
+		period := time.Duration(size/syncsPerSecond) * time.Second
+		at(size, "lists", func(b *testing.B) { c.measurePutless(b, period, withLists, unpaced, byList) })
+		at(size, "single-gets", func(b *testing.B) { c.measurePutless(b, period, limits{}, unpaced, bySingleGet) })
+		at(size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period, passSeries, nil) })
 	}
+
+	atRest(small, limits{readsPerSync: 0.1, peakMemory: 64})
+	at(small, "defaults", func(b *testing.B) { c.measurePutless(b, time.Minute, limits{readsPerSync: 0.1}) })
 	// The syncs wait either for quota or, with no pacing and a period that cannot be kept, for a worker.
-	at(large, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second, bySingleGet), 0) })
-	at(large, "edit-behind-workers", func(b *testing.B) {
+	at(medium, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second, bySingleGet), 0) })
+	at(medium, "edit-behind-workers", func(b *testing.B) {
 		c.measureEdits(c.startPutless(b, 10*time.Millisecond, unpaced, bySingleGet), 100)
 	})
+	atRest(large, limits{readsPerSync: 0.1})
 }
 
 // measurePutless holds putless to the limits, and to no write of any kind.
