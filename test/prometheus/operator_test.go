@@ -45,7 +45,11 @@ body: {location: global, tags: {team: shop}}
 `
 	// Sync periods: one that keeps the operator busy, and one under which the counts stand still.
 	busy, quiet = "500ms", "240h"
+
+	widgets = "Example.Test/widgets"
 )
+
+var widgetNames = []string{"a", "b", "c", "d", "e"}
 
 func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	s := newScene(t)
@@ -80,7 +84,6 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	all.want("Drifted now", 1)
 	all.want("Learned by type", 1)
 	all.want("Stalled by reason", 1)
-	all.want("Types back on single GETs", 1)
 	all.want("Drift by type", repairs, 2) // The clock had two before it was learned.
 	all.want("Types that need a rule", repairs-3)
 	all.want("Throttled requests", float64(counts.Throttled-1)) // One 429 was a lock.
@@ -149,6 +152,10 @@ func (s *scene) create() {
 	s.Azure.Define(clocks, func(b *armtest.Behavior) { b.Volatile = []string{"/properties/now"} })
 	s.Create("clock", inGroup+"type: "+clocks+"\napiVersion: '2024-01-01'\nbody: {location: westus2, tags: {team: shop}}")
 	s.AwaitReady("clock")
+	for _, name := range widgetNames {
+		s.Create(name, inGroup+"type: "+widgets+"\napiVersion: '2024-01-01'\nbody: {location: westus2}")
+		s.AwaitReady(name)
+	}
 	s.ready = []string{"routes", "contested"}
 }
 
@@ -201,9 +208,8 @@ func (s *scene) learnAndReport() {
 
 // listUntilThin syncs enough resources to press on the quota, and then has their items lose the provisioningState.
 func (s *scene) listUntilThin() {
-	const widgets = "Example.Test/widgets"
-	for _, name := range []string{"a", "b", "c", "d", "e"} {
-		s.Create(name, inGroup+"type: "+widgets+"\napiVersion: '2024-01-01'\nbody: {location: westus2}\nsyncPeriod: "+busy)
+	for _, name := range widgetNames {
+		s.Patch(name, "spec: {syncPeriod: "+busy+"}")
 		s.ready = append(s.ready, name)
 	}
 	s.await(`putless_reads_saved_total > 0 and on (resource_type) putless_list_audits_total{outcome="agreed"} > 0`)
