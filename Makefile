@@ -69,7 +69,7 @@ soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHA
 		"$$binary" -test.timeout 6h -test.v -test.run '^TestAzureEndsUpAsUnderAlwaysPut$$' \
 		-rapid.seed=SHARD000000000000 -rapid.checks=$$((($(HISTORIES) + $(SHARDS) - 1) / $(SHARDS)))
 
-bench: control-plane ## Run the benchmarks, for about an hour; BENCH picks some, as in BENCH=Quota
+bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
 	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/internal/proxy ./test/bench
 
