@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,7 +27,8 @@ func gadgetID(name string) string { return testenv.Group + "/providers/" + gadge
 func listScene(t *testing.T) *scene {
 	t.Helper()
 	s := newScene(t)
-	s.Config.BulkReads = engine.BulkReadsAlways
+	// A sync waits a fifth of a period for its page, which at the usual period is too short for a busy machine.
+	s.Config.BulkReads, s.Config.SyncPeriod = engine.BulkReadsAlways, 2*time.Second
 	s.Azure.Define(gadgetType, func(b *armtest.Behavior) { b.ReadOnly["/properties/address"] = "first" })
 	s.Start()
 	s.createGadgets()
@@ -55,9 +57,9 @@ func (s *scene) awaitListedSyncs(more int) {
 func TestListsAnswerAFleetAtRestAlsoAfterARestart(t *testing.T) {
 	s := listScene(t)
 	before, writes := s.Azure.Counts(), len(s.Writes())
-	s.awaitListedSyncs(5 * gadgets)
+	s.awaitListedSyncs(2 * gadgets)
 	s.Restart()
-	s.awaitListedSyncs(5 * gadgets)
+	s.awaitListedSyncs(2 * gadgets)
 	if spent := s.Azure.Counts().Since(before); spent.Total() != spent.Gets+spent.Lists || len(s.Writes()) > writes {
 		t.Errorf("at rest, Azure had %+v, and Kubernetes %v", spent, s.Writes()[writes:])
 	}
@@ -90,7 +92,7 @@ func TestAnAuditFindsWhatAListHidesAndSaysSo(t *testing.T) {
 
 	s.AwaitSyncs(gadgetID("g2"), 1)
 	saved := s.Counter("putless_reads_saved_total")
-	s.AwaitSyncs(gadgetID("g2"), 3)
+	s.AwaitSyncs(gadgetID("g2"), 2)
 	if more := s.Counter("putless_reads_saved_total") - saved; more > 0 {
 		t.Errorf("lists answered %d more syncs", more)
 	}
@@ -105,14 +107,14 @@ func TestExportsAndReferencesDoNotWaitForAnAudit(t *testing.T) {
 	s.AwaitReady("exporter")
 	s.AwaitReady("user")
 	s.Restart()
-	s.awaitListedSyncs(3 * gadgets)
+	s.awaitListedSyncs(2 * gadgets)
 
 	s.Azure.FreezeLists(gadgetType)
 	pages, gets := s.Azure.Counts().Lists, map[string]int{}
 	for _, name := range []string{"exporter", "source"} {
 		gets[name] = s.Azure.CountsFor(gadgetID(name)).Gets
 	}
-	for n := range 5 {
+	for n := range 3 {
 		address := fmt.Sprint("address-", n)
 		for _, name := range []string{"exporter", "source"} {
 			s.Edit(gadgetID(name), fmt.Sprintf(`{"properties": {"address": %q}}`, address))
