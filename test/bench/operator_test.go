@@ -57,6 +57,11 @@ func BenchmarkOperator(b *testing.B) {
 	}
 
 	atRest(small, limits{readsPerSync: 0.1, peakMemory: 64})
+	at(small, "lists-collected-less", func(b *testing.B) {
+		lax := *c
+		lax.variables = append(slices.Clone(c.variables), "GOGC=100")
+		lax.measurePutless(b, small/syncsPerSecond*time.Second, limits{readsPerSync: 0.1}, unpaced, byList)
+	})
 	at(small, "defaults", func(b *testing.B) { c.measurePutless(b, time.Minute, limits{readsPerSync: 0.1}) })
 	// The syncs wait either for quota or, with no pacing and a period that cannot be kept, for a worker.
 	at(medium, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second, bySingleGet), 0) })
