@@ -19,7 +19,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/putless/putless/pkg/fingerprint"
@@ -122,11 +121,10 @@ type process struct {
 func (p *process) run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	certificate, err := certwatcher.New(p.CertFile, p.KeyFile)
+	tlsConfig, err := p.followCertificate()
 	if err != nil {
-		return fmt.Errorf("cannot load --tls-cert %s with --tls-key %s: %w", p.CertFile, p.KeyFile, err)
+		return err
 	}
-	p.tasks.Go(func() error { return certificate.Start(p.lifetime) })
 	if err := p.setOptions(); err != nil {
 		return err
 	}
@@ -149,7 +147,7 @@ func (p *process) run(ctx context.Context) error {
 		}
 		f.interceptor = func() *intercept.Interceptor { return interceptor }
 	}
-	return p.serve(ctx, f.handler(), certificate)
+	return p.serve(ctx, f.handler(), tlsConfig)
 }
 
 func (p *process) setOptions() (err error) {

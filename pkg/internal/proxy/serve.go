@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -30,7 +29,7 @@ const (
 )
 
 // serve returns once ctx has ended and the calls in flight are over.
-func (p *process) serve(ctx context.Context, handler http.Handler, certificate *certwatcher.CertWatcher) error {
+func (p *process) serve(ctx context.Context, handler http.Handler, tlsConfig *tls.Config) error {
 	listener, err := net.Listen("tcp", p.Listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -47,7 +46,7 @@ func (p *process) serve(ctx context.Context, handler http.Handler, certificate *
 			defer calls.RUnlock()
 			handler.ServeHTTP(w, r)
 		}),
-		TLSConfig:         &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12},
+		TLSConfig:         tlsConfig,
 		ReadHeaderTimeout: headerTimeout,
 		HTTP2: &http.HTTP2Config{
 			MaxConcurrentStreams: maxStreams, MaxReceiveBufferPerStream: streamWindow, MaxReceiveBufferPerConnection: maxStreams * streamWindow,

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -235,6 +236,11 @@ func TestTheCertificateIsReloaded(t *testing.T) {
 	}
 	if !serves(first) {
 		t.Fatal("the first certificate is not served")
+	}
+	must(t, os.WriteFile(first.keyFile, []byte("half a key"), 0o600))
+	await(t, "the broken key to be logged", func() bool { return strings.Contains(s.logged(), "Cannot reload the certificate") })
+	if !serves(first) {
+		t.Fatal("a broken key has put the first certificate out of service")
 	}
 	second, err := newKeyPair(dir)
 	must(t, err)
