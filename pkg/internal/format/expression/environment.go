@@ -20,8 +20,7 @@ import (
 // The libraries' versions are fixed, since a result that changed with an upgrade would cost a PUT.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	base, err := cel.NewCustomEnv(
-		// A regular expression can run for minutes before its cost is counted.
-		cel.StdLib(cel.StdLibSubset(env.NewLibrarySubset().AddExcludedFunctions(env.NewFunction(overloads.Matches)))),
+		cel.StdLib(cel.StdLibSubset(standardSubset())),
 		cel.OptionalTypes(cel.OptionalTypesVersion(0)),
 		ext.Strings(ext.StringsVersion(4), ext.StringsMaxPrecision(100)),
 		ext.Encoders(ext.EncodersVersion(0)),
@@ -44,6 +43,27 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	}
 	return base.Extend(slices.Concat(guards, boundedMacros(), limitedComparisons())...)
 })
+
+// standardSubset leaves out regular expressions, which can run for minutes before their cost is counted.
+// It also leaves out time zones, since what a zone's name means depends on the host.
+func standardSubset() *env.LibrarySubset {
+	subset := env.NewLibrarySubset().AddExcludedFunctions(env.NewFunction(overloads.Matches))
+	for function, withZone := range map[string]string{
+		overloads.TimeGetFullYear:     overloads.TimestampToYearWithTz,
+		overloads.TimeGetMonth:        overloads.TimestampToMonthWithTz,
+		overloads.TimeGetDayOfYear:    overloads.TimestampToDayOfYearWithTz,
+		overloads.TimeGetDayOfMonth:   overloads.TimestampToDayOfMonthZeroBasedWithTz,
+		overloads.TimeGetDate:         overloads.TimestampToDayOfMonthOneBasedWithTz,
+		overloads.TimeGetDayOfWeek:    overloads.TimestampToDayOfWeekWithTz,
+		overloads.TimeGetHours:        overloads.TimestampToHoursWithTz,
+		overloads.TimeGetMinutes:      overloads.TimestampToMinutesWithTz,
+		overloads.TimeGetSeconds:      overloads.TimestampToSecondsWithTz,
+		overloads.TimeGetMilliseconds: overloads.TimestampToMillisecondsWithTz,
+	} {
+		subset.AddExcludedFunctions(env.NewFunction(function, &env.Overload{ID: withZone}))
+	}
+	return subset
+}
 
 const maxGUIDArguments = 8
 
