@@ -9,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/putless/putless/config"
-	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/test/series"
 )
 
 var (
@@ -24,7 +23,6 @@ var (
 	variableLine   = regexp.MustCompile(`(?m)^  ([A-Z]+_[A-Z_]+)  +(.*)$`)
 	// literalDefault leaves out a default that is described in a sentence, whose wording may change.
 	literalDefault = regexp.MustCompile(`\(default (\S+)\)$`)
-	metricLine     = regexp.MustCompile(`fqName: "(\w+)".*variableLabels: \{(.*?)\}`)
 )
 
 func TestNothingThatAReleaseOfferedIsGone(t *testing.T) {
@@ -119,33 +117,12 @@ func exitCodeFacts(t *testing.T) (facts []string) {
 	return facts
 }
 
-// describer is a registerer that keeps descriptions. Gathering would miss the metrics that have no series yet.
-type describer struct {
-	prometheus.Registerer
-	descriptions []string
-}
-
-func (d *describer) Register(c prometheus.Collector) error {
-	described := make(chan *prometheus.Desc)
-	go func() {
-		defer close(described)
-		c.Describe(described)
-	}()
-	for description := range described {
-		d.descriptions = append(d.descriptions, description.String())
-	}
-	return nil
-}
-
 func metricFacts(t *testing.T) (facts []string) {
 	t.Helper()
-	var d describer
-	_, err := metrics.New(&d)
-	must(t, err)
-	for _, m := range metricLine.FindAllStringSubmatch(strings.Join(d.descriptions, "\n"), -1) {
-		facts = append(facts, "metric "+m[1])
-		for label := range strings.FieldsFuncSeq(m[2], func(r rune) bool { return r == ',' }) {
-			facts = append(facts, "metric "+m[1]+" label "+label)
+	for name, labels := range series.Labels(t) {
+		facts = append(facts, "metric "+name)
+		for _, label := range labels {
+			facts = append(facts, "metric "+name+" label "+label)
 		}
 	}
 	return facts

@@ -1,52 +1,26 @@
 package docs_test
 
 import (
+	"maps"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/test/series"
 )
 
 var (
 	// seriesName also matches the name of a recording rule, which has colons.
 	seriesName      = regexp.MustCompile(`(?:\w+:)?\bputless_\w*(?::\w+)?`)
-	describedName   = regexp.MustCompile(`fqName: "(\w+)"`)
 	recordedName    = regexp.MustCompile(`record: (\S+)`)
 	histogramSuffix = regexp.MustCompile(`_(bucket|sum|count)$`)
 )
 
-// describer is a registerer that keeps only names. Gathering would miss the metrics that have no series yet.
-type describer struct {
-	prometheus.Registerer
-	names []string
-}
-
-func (d *describer) Register(c prometheus.Collector) error {
-	descriptions := make(chan *prometheus.Desc)
-	go func() {
-		defer close(descriptions)
-		c.Describe(descriptions)
-	}()
-	for description := range descriptions {
-		d.names = append(d.names, captures(describedName, description.String())...)
-	}
-	return nil
-}
-
 func metricNames(t *testing.T) []string {
 	t.Helper()
-	var d describer
-	_, err := metrics.New(&d)
-	must(t, err)
-	if len(d.names) == 0 {
-		t.Fatal("no metric was described")
-	}
-	return d.names
+	return slices.Sorted(maps.Keys(series.Labels(t)))
 }
 
 func captures(pattern *regexp.Regexp, text string) (found []string) {
