@@ -60,8 +60,7 @@ func run(m *testing.M) (err error) {
 		m.Run()
 		return nil
 	}
-	log.SetLogger(logr.Discard())
-	klog.SetLogger(logr.Discard())
+	silenceLibraries()
 
 	ctx := context.Background()
 	if shared.plane, err = controlplane.Start(ctx, controlplane.Options{CRDs: config.FS}); err != nil {
@@ -121,4 +120,10 @@ func must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// silenceLibraries also keeps controller-runtime from printing a stack trace about its missing logger.
+func silenceLibraries() {
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
 }
