@@ -56,6 +56,8 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 		r.forget(req.NamespacedName)
 		r.turns.Delete(req.NamespacedName)
 		return reconcile.Result{}, nil
+	} else if errors.Is(err, errNotCached) {
+		return reconcile.Result{RequeueAfter: recheck}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -123,6 +125,10 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	return p.next(mem.failedPasses), nil
 }
 
+// errNotCached is for an object that was made again under its name, while the cache still has the old one.
+// The cache may then lack other objects' claims to the resource as well.
+var errNotCached = errors.New("the cache has yet to see the object")
+
 // fetch reads the object from the cache, unless the cache has yet to see our own last write.
 func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T, *memory, error) {
 	obj := r.kind.DeepCopyObject().(T)
@@ -131,9 +137,13 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 	}
 	if mem := r.memories.get(key); mem != nil {
 		if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), mem.resourceVersion); err == nil && order < 0 {
+			cached := obj.GetUID()
 			obj = r.kind.DeepCopyObject().(T)
 			if err := r.apiReader.Get(ctx, key, obj); err != nil {
 				return obj, nil, err
+			}
+			if obj.GetUID() != cached {
+				return obj, nil, errNotCached
 			}
 		}
 		if mem.uid == obj.GetUID() {

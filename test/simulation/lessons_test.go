@@ -21,8 +21,12 @@ func atEachSync(times int, events ...event) (all []event) {
 	return all
 }
 
-// lessons are episodes that no history draws. Amid other events they would run into the limits of learning, or take too long.
+// lessons are episodes that no history draws. Amid other events they would take too long, or run into the limits of learning,
+// or into those of a former leader that is not fenced.
 var lessons = map[string][]event{
+	"made again behind a stale cache": {
+		{freezeSoon, 7, 0}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
+	},
 	"editor behind terse replies": then(event{beTerse, 0, 0}, atEachSync(4, event{editOutside, editUndeclared, 0})...),
 	"one unlucky repair": {
 		{beTerse, 0, 0}, {editAfterPut, editUndeclared, period}, {editOutside, editUndeclared, 0}, {editOutside, editUndeclared, 2 * period},
