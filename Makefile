@@ -62,12 +62,12 @@ compat: tool-apidiff control-plane ## Check that what each release offered and s
 	"$(BIN)/apidiff" test/compat/testdata/*/api.zip
 	go test $(RACE) ./test/compat $(ARGS)
 
-soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes
+soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes; ARGS passes flags
 	go test -c -o "$(BIN)/simulation.test" ./test/simulation
 	@# One process per core, since each history seeds the process's jitter. The seeds lie too far apart to meet.
 	binary="$$(cd "$(BIN)" && pwd)/simulation.test" && cd test/simulation && seq $(SHARDS) | GOMAXPROCS=1 xargs -P $(SHARDS) -I SHARD \
 		"$$binary" -test.timeout 6h -test.v -test.run '^TestAzureEndsUpAsUnderAlwaysPut$$' \
-		-rapid.seed=SHARD000000000000 -rapid.checks=$$((($(HISTORIES) + $(SHARDS) - 1) / $(SHARDS)))
+		-rapid.seed=SHARD000000000000 -rapid.checks=$$((($(HISTORIES) + $(SHARDS) - 1) / $(SHARDS))) $(ARGS)
 
 bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint

@@ -13,7 +13,6 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -92,6 +91,8 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		}
 	}
 
+	managerOpts := managerOptions(cfg, shard)
+	cfg.Kubernetes = reconciler.FenceLeader(cfg.Kubernetes, &managerOpts)
 	api, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
 	if err != nil {
 		return nil, err
@@ -109,7 +110,8 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		return nil, fmt.Errorf("%w\nThe key is kept in the operator's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
 	}
 
-	mgr, err := newManager(cfg, api.Scheme(), shard)
+	managerOpts.Scheme = api.Scheme()
+	mgr, err := newManager(cfg.Kubernetes, managerOpts)
 	if err != nil {
 		return nil, err
 	}
@@ -188,9 +190,8 @@ func ownClient(credential azcore.TokenCredential, opts arm.Options) (*arm.Client
 	return arm.NewClient(credential, opts)
 }
 
-func newManager(cfg *Config, scheme *runtime.Scheme, shard labels.Selector) (manager.Manager, error) {
+func managerOptions(cfg *Config, shard labels.Selector) manager.Options {
 	opts := manager.Options{
-		Scheme:                        scheme,
 		Logger:                        lazily(cfg.Logger),
 		Cache:                         cacheOptions(cfg, slim),
 		Client:                        client.Options{FieldOwner: "putless"},
@@ -209,7 +210,11 @@ func newManager(cfg *Config, scheme *runtime.Scheme, shard labels.Selector) (man
 	if shard != nil {
 		opts.Cache.ByObject = map[client.Object]cache.ByObject{&v1alpha1.ARMResource{}: {Label: shard}}
 	}
-	mgr, err := manager.New(cfg.Kubernetes, opts)
+	return opts
+}
+
+func newManager(kubernetes *rest.Config, opts manager.Options) (manager.Manager, error) {
+	mgr, err := manager.New(kubernetes, opts)
 	if err != nil {
 		return nil, err
 	}
