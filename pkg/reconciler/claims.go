@@ -76,10 +76,14 @@ func (p *pass[T]) confirm(ctx context.Context, winner *rival) error {
 // claim fails unless the object may write the resource.
 func (p *pass[T]) claim(ctx context.Context) error {
 	winner, err := p.contest(ctx)
-	if winner == nil {
+	if err != nil {
 		return err
 	}
+	if winner == nil {
+		return p.retractDuplicate(ctx)
+	}
 	// Remove the loser's record and finalizer. Otherwise it would win if the winner's record were lost, and could delete the resource.
+	p.memory.managedByStatus = false
 	if p.written() || p.holder.has(p.holder.finalizer) {
 		if err := p.holder.disown(ctx); err != nil {
 			return err
@@ -92,6 +96,22 @@ func (p *pass[T]) claim(ctx context.Context) error {
 	}
 	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s: delete this object, or set %s: skip on it to watch the resource",
 		name, p.address.ID, goal.PolicyAnnotation))
+}
+
+// retractDuplicate corrects the status of a former duplicate before it writes the resource. If it still said DuplicateResource
+// after a crash, and the record were lost, the finalizer would count as copied and any other object could take the resource.
+func (p *pass[T]) retractDuplicate(ctx context.Context) error {
+	if !p.isDuplicate(p.obj) || p.holder.has(p.holder.finalizer) && !p.written() { // That finalizer was copied indeed.
+		return nil
+	}
+	before := p.obj.DeepCopyObject().(T)
+	summary{condition: conditionReconciling, reason: "TakingOver", message: "No other object manages the resource any more"}.
+		write(p.adapter.Conditions(p.obj), p.obj.GetGeneration())
+	if err := p.patchStatus(ctx, before); err != nil {
+		*p.adapter.Conditions(p.obj) = *p.adapter.Conditions(before)
+		return err
+	}
+	return nil
 }
 
 // reservations are this process's claims, kept in memory because the cache may not show them yet, or any more.

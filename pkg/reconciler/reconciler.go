@@ -52,13 +52,14 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 	turn.Lock()
 	defer turn.Unlock()
 	obj, mem, err := r.fetch(ctx, req.NamespacedName)
-	if apierrors.IsNotFound(err) {
+	switch {
+	case apierrors.IsNotFound(err):
 		r.forget(req.NamespacedName)
 		r.turns.Delete(req.NamespacedName)
 		return reconcile.Result{}, nil
-	} else if errors.Is(err, errNotCached) {
+	case errors.Is(err, errNotCached):
 		return reconcile.Result{RequeueAfter: recheck}, nil
-	} else if err != nil {
+	case err != nil:
 		return reconcile.Result{}, err
 	}
 	p := &pass[T]{

@@ -10,7 +10,9 @@ import (
 // restore puts back the record and the finalizer, both of which kubectl replace strips. It runs before anything
 // that can make a sync wait, since deleting an object with no finalizer leaves its resource behind in Azure.
 func (p *pass[T]) restore(ctx context.Context) error {
-	switch loaded := p.engine.Store.Load(p.holder); {
+	loaded := p.engine.Store.Load(p.holder)
+	p.memory.managedByStatus = loaded.Source == state.Nowhere && (p.memory.managedByStatus && p.policy != Skip || p.statusRemembers())
+	switch {
 	case loaded.Behind:
 		_, err := p.engine.Store.Commit(ctx, p.holder, loaded.Record)
 		return err
@@ -18,14 +20,19 @@ func (p *pass[T]) restore(ctx context.Context) error {
 		return p.holder.setFinalizer(ctx, p.holder.finalizerFor(loaded.Record))
 	case recordOf(p.opts.Key, p.obj).Restored:
 		return p.takeOverBackup(ctx)
-	case p.onlyStatusRemembers():
-		// The finalizer was stripped while no operator ran, and only the status shows that the resource is ours.
+	case p.memory.managedByStatus:
+		// The record was lost while no operator ran, so there is only the finalizer to put back.
 		return p.holder.setFinalizer(ctx, p.holder.finalizer)
 	}
 	return nil
 }
 
-// onlyStatusRemembers reports whether the object shows by its conditions alone that it manages the resource.
+// statusRemembers reports whether the record is lost, and the conditions show that the object manages the resource.
+func (p *pass[T]) statusRemembers() bool {
+	return p.policy != Skip && p.claimOf(p.obj, recordOf(p.opts.Key, p.obj)).Strength == claim.Status
+}
+
+// onlyStatusRemembers reports whether the finalizer is lost too.
 func (p *pass[T]) onlyStatusRemembers() bool {
-	return p.policy != Skip && !p.holder.has(p.holder.finalizer) && p.claimOf(p.obj, recordOf(p.opts.Key, p.obj)).Strength == claim.Status
+	return !p.holder.has(p.holder.finalizer) && p.statusRemembers()
 }

@@ -59,7 +59,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if reflect.DeepEqual(before, p.obj) || sameObject.DeepEqual(before, p.obj) { // The first is several times as fast.
 		return nil
 	}
-	if err := p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := p.patchStatus(ctx, before); err != nil {
 		return err
 	}
 	if drifted != nil {
@@ -69,6 +69,10 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 		p.event(ctx, corev1.EventTypeWarning, summary.reason, "Sync", summary.message)
 	}
 	return nil
+}
+
+func (p *pass[T]) patchStatus(ctx context.Context, before T) error {
+	return p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 func (p *pass[T]) report() Report {

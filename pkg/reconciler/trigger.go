@@ -36,13 +36,16 @@ func (r *reconciler[T]) othersChanges() predicate.Predicate {
 	}}
 }
 
-// lostFinalizer reports an update that took away the finalizer that the record calls for.
+// lostFinalizer reports an update that took away the finalizer that the record calls for, or that stood in for a lost record.
 func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
 	if after.GetDeletionTimestamp() != nil || slices.Equal(before.GetFinalizers(), after.GetFinalizers()) {
 		return false
 	}
-	holder := r.holderOf(after)
-	wanted := holder.finalizerFor(recordOf(r.opts.Key, after))
+	holder, record := r.holderOf(after), recordOf(r.opts.Key, after)
+	if record.Sequence == 0 {
+		return r.holderOf(before).has(holder.finalizer) && !holder.hasFinalizer()
+	}
+	wanted := holder.finalizerFor(record)
 	return wanted != "" && !holder.has(wanted)
 }
 

@@ -27,6 +27,13 @@ var lessons = map[string][]event{
 	"made again behind a stale cache": {
 		{freezeSoon, 7, 0}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
 	},
+	"heir that loses its record": {
+		{duplicate, 1, 0}, {freezeSoon, 0, 30 * time.Second}, {rename, 0, 20 * time.Second}, {editSecret, 1, 0}, {crashSoon, 6, 0}, {strip, 0, 30 * time.Second},
+	},
+	"replaced twice while Azure is out of reach": {
+		{nothing, 0, 0}, {crashSoon, 0, 3 * time.Minute}, {replace, 0, 0}, {foreignReply, 10, 0}, {armFault, 2, 0},
+		{replace, 0, downtime + 10*time.Second}, {prune, 0, 6 * time.Second},
+	},
 	"editor behind terse replies": then(event{beTerse, 0, 0}, atEachSync(4, event{editOutside, editUndeclared, 0})...),
 	"one unlucky repair": {
 		{beTerse, 0, 0}, {editAfterPut, editUndeclared, period}, {editOutside, editUndeclared, 0}, {editOutside, editUndeclared, 2 * period},
