@@ -7,6 +7,7 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -35,7 +36,7 @@ func TestALeaderThatWakesAfterItsLeaseWritesNothing(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	var output bytes.Buffer
 	leader := exec.CommandContext(ctx, binary, "operator", "--leader-elect", "--metrics-bind-address=0", "--health-probe-bind-address=0")
-	leader.Env = append(variables, "KUBECONFIG="+testenv.Kubeconfig(), "POD_NAMESPACE="+env.Namespace, "AZURE_TARGET_NAMESPACES="+env.Namespace)
+	leader.Env = slices.Concat(variables, []string{"KUBECONFIG=" + testenv.Kubeconfig(), "POD_NAMESPACE=" + env.Namespace, "AZURE_TARGET_NAMESPACES=" + env.Namespace})
 	leader.Stderr = &output
 	check(leader.Start())
 	defer func() { cancel(); _ = leader.Wait() }() // For a test that fails early.
