@@ -21,8 +21,8 @@ func atEachSync(times int, events ...event) (all []event) {
 	return all
 }
 
-// lessons are episodes that no history draws. Amid other events they would take too long, or run into the limits of learning,
-// or into those of a former leader that is not fenced.
+// lessons are episodes that the default histories do not draw. Amid other events they would take too long, or run into
+// the limits of learning, or into those of a former leader that is not fenced.
 var lessons = map[string][]event{
 	"made again behind a stale cache": {
 		{freezeSoon, 7, 0}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
