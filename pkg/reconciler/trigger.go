@@ -42,7 +42,7 @@ func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
 		return false
 	}
 	holder, record := r.holderOf(after), recordOf(r.opts.Key, after)
-	if record.Sequence == 0 {
+	if record.Sequence == 0 && recordOf(r.opts.Key, before).Sequence == 0 {
 		return r.holderOf(before).has(holder.finalizer) && !holder.hasFinalizer()
 	}
 	wanted := holder.finalizerFor(record)
