@@ -30,6 +30,9 @@ var lessons = map[string][]event{
 	"heir that loses its record": {
 		{duplicate, 1, 0}, {freezeSoon, 0, 30 * time.Second}, {rename, 0, 20 * time.Second}, {editSecret, 1, 0}, {crashSoon, 6, 0}, {strip, 0, 30 * time.Second},
 	},
+	"lost key during a takeover": {
+		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {refusal, 0, time.Second}, {loseKey, 0, 0}, {prune, 0, 3 * time.Minute},
+	},
 	"replaced twice while Azure is out of reach": {
 		{nothing, 0, 0}, {crashSoon, 0, 3 * time.Minute}, {replace, 0, 0}, {foreignReply, 10, 0}, {armFault, 2, 0},
 		{replace, 0, downtime + 10*time.Second}, {prune, 0, 6 * time.Second},

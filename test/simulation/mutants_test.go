@@ -112,7 +112,7 @@ var mutants = []mutant{
 	{"claim while provisioning", "replacement during an edit", "reconciler/peers.go",
 		"ready.Reason == string(drift.ReasonProvisioning)", "!MUTATED && ready.Reason == string(drift.ReasonProvisioning)",
 		"overwrites what it does not own"},
-	{"finalizer outlives a refusal", "lost key after a handover", "engine/engine.go",
+	{"finalizer outlives a refusal", "lost key during a takeover", "engine/engine.go",
 		"|| target.Touched", "|| !MUTATED && target.Touched",
 		strands},
 	{"every record is stored on condition", "freeze before the first read", "reconciler/holder.go",
