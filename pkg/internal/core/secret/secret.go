@@ -4,6 +4,7 @@ package secret
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,8 +12,13 @@ import (
 
 var credential = regexp.MustCompile(`(?i)(key|passw(or)?d|pwd|secret|token|signature)"?\s*(=|":)|[?&](sig|code)=|://[^/\s]*:[^/\s]*@|PRIVATE KEY-----`)
 
+// Every match of credential holds one of credentialMarks. They are far quicker to look for, and each failed sync searches whole bodies.
+var credentialMarks = []string{"=", `":`, "@", "-----"}
+
 // HasCredential reports whether text holds a private key, or a credential within a connection string or a URL.
-func HasCredential(text string) bool { return credential.MatchString(text) }
+func HasCredential(text string) bool {
+	return slices.ContainsFunc(credentialMarks, func(mark string) bool { return strings.Contains(text, mark) }) && credential.MatchString(text)
+}
 
 // Value is a string or a number in a body.
 type Value struct {
