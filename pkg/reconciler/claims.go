@@ -82,8 +82,8 @@ func (p *pass[T]) claim(ctx context.Context) error {
 	if winner == nil {
 		return p.retractDuplicate(ctx)
 	}
-	// Remove the loser's record and finalizer. Otherwise it would win if the winner's record were lost, and could delete the resource.
 	p.memory.managedByStatus = false
+	// Remove the loser's record and finalizer. Otherwise it would win if the winner's record were lost, and could delete the resource.
 	if p.written() || p.holder.has(p.holder.finalizer) {
 		if err := p.holder.disown(ctx); err != nil {
 			return err
@@ -101,7 +101,8 @@ func (p *pass[T]) claim(ctx context.Context) error {
 // retractDuplicate corrects the status of a former duplicate before it writes the resource. If it still said DuplicateResource
 // after a crash, and the record were lost, the finalizer would count as copied and any other object could take the resource.
 func (p *pass[T]) retractDuplicate(ctx context.Context) error {
-	if !p.isDuplicate(p.obj) || p.holder.has(p.holder.finalizer) && !p.written() { // That finalizer was copied indeed.
+	// A duplicate that has the finalizer but has written nothing did copy it. Its status stays, so that the finalizer proves no ownership.
+	if !p.isDuplicate(p.obj) || p.holder.has(p.holder.finalizer) && !p.written() {
 		return nil
 	}
 	before := p.obj.DeepCopyObject().(T)

@@ -11,7 +11,8 @@ import (
 // that can make a sync wait, since deleting an object with no finalizer leaves its resource behind in Azure.
 func (p *pass[T]) restore(ctx context.Context) error {
 	loaded := p.engine.Store.Load(p.holder)
-	p.memory.managedByStatus = loaded.Source == state.Nowhere && (p.memory.managedByStatus && p.policy != Skip || p.statusRemembers())
+	lostRecord := loaded.Source == state.Nowhere && p.policy != Skip
+	p.memory.managedByStatus = lostRecord && (p.memory.managedByStatus || p.statusRemembers())
 	switch {
 	case loaded.Behind:
 		_, err := p.engine.Store.Commit(ctx, p.holder, loaded.Record)
@@ -21,7 +22,7 @@ func (p *pass[T]) restore(ctx context.Context) error {
 	case recordOf(p.opts.Key, p.obj).Restored:
 		return p.takeOverBackup(ctx)
 	case p.memory.managedByStatus:
-		// The record was lost while no operator ran, so there is only the finalizer to put back.
+		// Neither the object nor this process has the record any more, so there is only the finalizer to put back.
 		return p.holder.setFinalizer(ctx, p.holder.finalizer)
 	}
 	return nil
@@ -32,7 +33,7 @@ func (p *pass[T]) statusRemembers() bool {
 	return p.policy != Skip && p.claimOf(p.obj, recordOf(p.opts.Key, p.obj)).Strength == claim.Status
 }
 
-// onlyStatusRemembers reports whether the finalizer is lost too.
+// onlyStatusRemembers reports whether the conditions show that the object manages the resource, while both its record and its finalizer are lost.
 func (p *pass[T]) onlyStatusRemembers() bool {
 	return !p.holder.has(p.holder.finalizer) && p.statusRemembers()
 }

@@ -36,7 +36,8 @@ func (r *reconciler[T]) othersChanges() predicate.Predicate {
 	}}
 }
 
-// lostFinalizer reports an update that took away the finalizer that the record calls for, or that stood in for a lost record.
+// lostFinalizer reports an update that took away a finalizer which the object needs. The record says which one that is.
+// If the record was already lost, the finalizer that the object had is needed, since a deletion has nothing else to go by.
 func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
 	if after.GetDeletionTimestamp() != nil || slices.Equal(before.GetFinalizers(), after.GetFinalizers()) {
 		return false

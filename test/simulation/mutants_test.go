@@ -101,7 +101,7 @@ var mutants = []mutant{
 		"case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():", "case !MUTATED && cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():",
 		"overwrites what it does not own"},
 	{"memory outlives the status", "replaced twice while Azure is out of reach", "reconciler/restore.go",
-		"(p.memory.managedByStatus &&", "(!MUTATED && p.memory.managedByStatus &&",
+		"(p.memory.managedByStatus ||", "(!MUTATED && p.memory.managedByStatus ||",
 		strands},
 	{"heir is no duplicate", "heir that loses its record", "reconciler/claims.go",
 		"if !p.isDuplicate(p.obj) ||", "if MUTATED || !p.isDuplicate(p.obj) ||",

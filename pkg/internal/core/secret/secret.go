@@ -12,7 +12,8 @@ import (
 
 var credential = regexp.MustCompile(`(?i)(key|passw(or)?d|pwd|secret|token|signature)"?\s*(=|":)|[?&](sig|code)=|://[^/\s]*:[^/\s]*@|PRIVATE KEY-----`)
 
-// Every match of credential holds one of credentialMarks. They are far quicker to look for, and each failed sync searches whole bodies.
+// credentialMarks spare most texts the pattern, which is slow on the large bodies that a failed sync searches for secrets.
+// Every match of the pattern must hold one of them, so a new alternative in it may need a new mark.
 var credentialMarks = []string{"=", `":`, "@", "-----"}
 
 // HasCredential reports whether text holds a private key, or a credential within a connection string or a URL.
