@@ -44,7 +44,7 @@ test-quick: ## Run the tests that need no API server, less the simulation; ARGS 
 test-install: export PUTLESS_KUBERNETES = $(shell sed -n 's/^kubeVersion: ">=\(.*\)\.0-0"/\1/p' config/chart/Chart.yaml)
 test-install: control-plane ## Test the chart and the kustomizations, with helm and kustomize, on the oldest Kubernetes that works
 	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \
-		go test -count=1 -tags installers -run '^Test(Chart|Kustomization|Component)' ./test/install ./pkg/internal/proxy $(ARGS)
+		go test -count=1 -tags installers -run '^Test(Chart|Kustomization|Component)' ./test/install ./pkg/proxy $(ARGS)
 
 prometheus: control-plane ## Test the dashboard and the alerts on a real Prometheus, installed if need be
 	@hack/prometheus.sh
@@ -71,7 +71,7 @@ soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHA
 
 bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
-	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/internal/proxy ./test/bench
+	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/proxy ./test/bench
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)

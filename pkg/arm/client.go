@@ -22,7 +22,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/arm/armwire"
 )
 
 const (

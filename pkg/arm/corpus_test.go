@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/azure/armwire"
-	"github.com/putless/putless/pkg/internal/testing/corpus"
+	"github.com/putless/putless/pkg/arm/armwire"
+	"github.com/putless/putless/pkg/internal/corpus"
 )
 
 const recordedARM = "https://management.azure.com"

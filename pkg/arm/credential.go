@@ -8,7 +8,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/arm/armwire"
 )
 
 const maxCredentialMessage = 600

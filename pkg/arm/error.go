@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/arm/armwire"
 )
 
 // Class says what a failure means for the next attempt.

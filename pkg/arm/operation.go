@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/arm/armwire"
 )
 
 // Operation is a long-running operation, as opaque text that any Client for the

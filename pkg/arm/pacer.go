@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
+	"github.com/putless/putless/pkg/arm/armwire"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
-	"github.com/putless/putless/pkg/internal/azure/httpbody"
+	"github.com/putless/putless/pkg/arm/armwire"
+	"github.com/putless/putless/pkg/internal/httpbody"
 )
 
 // Every worker talks to one host, for which net/http keeps 2 by default.

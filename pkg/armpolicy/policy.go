@@ -27,7 +27,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/step/intercept"
+	"github.com/putless/putless/pkg/intercept"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/reconciler"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/demo"
+	"github.com/putless/putless/pkg/cli/internal/demo"
 )
 
 func newDemoCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 const diffHelp = `Say whether a resource would be PUT and why, with old and new values, and which rule hides each other change.

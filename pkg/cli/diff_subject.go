@@ -17,13 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/core/rulefile"
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
-	"github.com/putless/putless/pkg/internal/inspect/diffreport"
-	"github.com/putless/putless/pkg/internal/inspect/replay"
-	"github.com/putless/putless/pkg/internal/operator"
-	"github.com/putless/putless/pkg/internal/proxy"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/preview/replay"
+	"github.com/putless/putless/pkg/proxy"
 	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 const (

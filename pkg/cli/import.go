@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/format/textutil"
-	"github.com/putless/putless/pkg/internal/inspect/importer"
-	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/cli/internal/importer"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/operator"
 )
 
 const importHelp = `Print ARMResources that adopt existing resources, with their children, without a write. An ID names a resource or a

@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/putless/putless/pkg/internal/step/goal"
+import "github.com/putless/putless/pkg/engine/goal"
 
 // onDrift is a flag that is true for report, and false for repair.
 type onDrift bool

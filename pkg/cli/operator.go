@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
-	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/operator"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/operator"
 )
 
 // None of these gets as far as a cluster or a credential.

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/putless/putless/pkg/internal/format/textutil"
-	"github.com/putless/putless/pkg/internal/inspect/planreport"
-	"github.com/putless/putless/pkg/internal/kube/manifestfile"
-	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/kube/manifestfile"
+	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/preview/planreport"
 )
 
 const planHelp = `Say what applying manifests would create, update, adopt or leave alone in Azure, and with --prune what it would delete or detach.

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
-	"github.com/putless/putless/pkg/internal/operator"
-	"github.com/putless/putless/pkg/internal/proxy"
+	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/proxy"
 )
 
 const proxyHelp = `Stand in for ARM's endpoint, and hold back the PUTs that would change nothing.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/format/textutil"
-	"github.com/putless/putless/pkg/internal/inspect/diffreport"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/preview/diffreport"
 )
 
 func newRulesExplainCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/ruletools/rulegen"
+	"github.com/putless/putless/pkg/cli/internal/rulegen"
 )
 
 func newRulesGenerateCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/kube/apiclient"
-	"github.com/putless/putless/pkg/internal/ruletools/suggest"
+	"github.com/putless/putless/pkg/cli/internal/suggest"
+	"github.com/putless/putless/pkg/kube/apiclient"
 )
 
 // suggestLearned reads status alone, and so needs neither an Azure credential nor the operator's key.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
-	"github.com/putless/putless/pkg/internal/format/textutil"
-	"github.com/putless/putless/pkg/internal/ruletools/rulelint"
+	"github.com/putless/putless/pkg/cli/internal/rulelint"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/format/textutil"
-	"github.com/putless/putless/pkg/internal/inspect/replay"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/preview/replay"
 )
 
 const rulesTestHelp = `Decide each case in files of JSON Lines, plain or gzip. - is standard input.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/putless/putless/pkg/cli/internal/suggest"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/inspect/diffreport"
-	"github.com/putless/putless/pkg/internal/inspect/replay"
-	"github.com/putless/putless/pkg/internal/ruletools/suggest"
+	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/preview/replay"
 )
 
 const rulesSuggestHelp = `Turn a drift into a rule entry, its cases and the draft of an ADR, which together pass 'putless rules lint'.

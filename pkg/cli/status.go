@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/putless/putless/pkg/internal/format/textutil"
-	"github.com/putless/putless/pkg/internal/inspect/fleet"
-	"github.com/putless/putless/pkg/internal/kube/apiclient"
+	"github.com/putless/putless/pkg/cli/internal/fleet"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/kube/apiclient"
 )
 
 const statusHelp = `Show which ARMResources and Baselines are drifting now and where, which drifted lately, and which are stalled, waiting,

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/core/rulefile"
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // updateMask is the mask of the request as an update sends it. The digest and the hash go by the whole request.

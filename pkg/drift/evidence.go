@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 // Evidence is what a sync has seen of an outside change, for telling who made it. It decides nothing.

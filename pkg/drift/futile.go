@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/core/remedy"
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/drift/remedy"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // futileAfter is how many repairs in a row a path must have undone for the next to be called futile.

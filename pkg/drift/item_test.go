@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/core/knowntypes"
-	"github.com/putless/putless/pkg/internal/testing/corpus"
+	"github.com/putless/putless/pkg/internal/corpus"
 	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/rules/knowntypes"
 )
 
 // skipsByItem also holds DecideByItem to its word: it skips only where Decide skips the same body and stores nothing.

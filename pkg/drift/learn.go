@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/membername"
 )
 
 const (

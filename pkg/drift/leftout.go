@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/core/membername"
+	"github.com/putless/putless/pkg/internal/membername"
 )
 
 // assigned are the members that Azure sets on a resource, an embedded child or an identity, whatever a request says.

@@ -1,6 +1,6 @@
 package drift
 
-import "github.com/putless/putless/pkg/internal/format/jsonutil"
+import "github.com/putless/putless/pkg/internal/jsonutil"
 
 // Reasons to PUT a resource that was soft-deleted.
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/core/secret"
+	"github.com/putless/putless/pkg/internal/secret"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/rules"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/internal/bulk"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/azure/bulk"
-	"github.com/putless/putless/pkg/internal/azure/observe"
 	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/observe"
 )
 
 // Scrub returns the error without the secrets of a request and of a live body, which may be nil. An *arm.Error stays one.

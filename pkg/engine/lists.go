@@ -7,7 +7,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/azure/bulk"
+	"github.com/putless/putless/pkg/engine/internal/bulk"
 )
 
 // BulkReads says where a list stands in for the GETs of resources at rest.

@@ -6,7 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/core/slot"
+	"github.com/putless/putless/pkg/internal/slot"
 )
 
 // Occasion is why a step is taken.

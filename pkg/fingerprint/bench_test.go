@@ -10,9 +10,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/core/membername"
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
-	"github.com/putless/putless/pkg/internal/testing/corpus"
+	"github.com/putless/putless/pkg/internal/corpus"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/internal/membername"
 	"github.com/putless/putless/pkg/rules"
 )
 

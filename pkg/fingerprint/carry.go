@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // Preserves reports whether a PUT must be built from the live body, because a preserve rule may apply.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/core/membername"
-	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/membername"
+	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/rules"
 )
 

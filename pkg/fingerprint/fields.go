@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 )
 
 // Leaf is a scalar, an empty object or an empty array in a body. Its Value is JSON, and may be a secret.

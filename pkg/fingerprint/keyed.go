@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 )
 
 // elementKey joins the values, in lower case, of the members that a keyed rule names. It is "" if the element lacks one.

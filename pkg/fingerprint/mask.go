@@ -4,7 +4,7 @@ package fingerprint
 import (
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/core/membername"
-	"github.com/putless/putless/pkg/internal/format/jsonutil"
-	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/internal/membername"
+	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/rules"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
-	"github.com/putless/putless/pkg/internal/azure/armwire"
-	"github.com/putless/putless/pkg/internal/azure/httpbody"
+	"github.com/putless/putless/pkg/arm/armwire"
+	"github.com/putless/putless/pkg/internal/httpbody"
 )
 
 // maxPeekBytes is far more than any 429 needs to state its cause.

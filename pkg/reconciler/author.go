@@ -14,7 +14,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/changefeed"
+	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 )
 
 // attribute brings the author of the record's last drift up to date with the feed's rows, which may come after the repair.

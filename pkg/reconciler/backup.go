@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/kube/claim"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -34,7 +34,7 @@ func (p *pass[T]) takeOverBackup(ctx context.Context) error {
 // finalizerWasCopied reports whether the finalizer came with the manifest, as in a copy or a backup, and the object has no record of its own.
 // An operator's own finalizer may be older than its use of this package, so that one counts as copied only beside a record.
 func (p *pass[T]) finalizerWasCopied() bool {
-	if !claim.DoubtsFinalizer(*p.adapter.Conditions(p.obj)) || !p.holder.has(p.holder.finalizer) {
+	if !ownership.DoubtsFinalizer(*p.adapter.Conditions(p.obj)) || !p.holder.has(p.holder.finalizer) {
 		return false
 	}
 	mayPredate := p.holder.finalizer != goal.Finalizer && p.holder.Annotations()[state.RecordAnnotation] == ""
@@ -45,10 +45,10 @@ func (p *pass[T]) finalizerWasCopied() bool {
 func (p *pass[T]) writeFinalizerCopied() {
 	switch conditions, record := p.adapter.Conditions(p.obj), p.record(); {
 	case record.Owns():
-		meta.RemoveStatusCondition(conditions, claim.ConditionFinalizerCopied)
+		meta.RemoveStatusCondition(conditions, ownership.ConditionFinalizerCopied)
 	case p.copied:
 		meta.SetStatusCondition(conditions, metav1.Condition{
-			Type: claim.ConditionFinalizerCopied, Status: metav1.ConditionTrue, Reason: "NotOwnedYet",
+			Type: ownership.ConditionFinalizerCopied, Status: metav1.ConditionTrue, Reason: "NotOwnedYet",
 			Message: "The finalizer came with the manifest. Until a sync makes the resource this object's own, deleting the object deletes nothing in Azure",
 		})
 	}

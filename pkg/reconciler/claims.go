@@ -12,13 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/putless/putless/pkg/internal/kube/claim"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // rival is another object that has a stronger claim to the same resource.
 type rival struct {
-	claim.Claim
+	ownership.Claim
 	name      types.NamespacedName
 	elsewhere bool
 }
@@ -28,11 +28,11 @@ func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
 	self, resource := client.ObjectKeyFromObject(p.obj), resourceKey(p.address.ID.String())
 	own := p.claimOf(p.obj, p.record())
 	if p.reservations.holds(self, resource) {
-		own.Strength = max(own.Strength, claim.Writing)
+		own.Strength = max(own.Strength, ownership.Writing)
 	}
 	// Only a weak claim is compared with objects whose record is lost. After a key rotation that is all of them, which would be too slow.
 	var further []string
-	if own.Strength < claim.Status {
+	if own.Strength < ownership.Status {
 		further = []string{recordLost}
 	}
 	others, err := p.namesakes(ctx, metav1.NamespaceAll, further...)
@@ -47,13 +47,13 @@ func (p *pass[T]) contest(ctx context.Context) (*rival, error) {
 		}
 	}
 	if winner == nil {
-		holder, ok := p.reservations.reserve(self, resource, own.Strength == claim.Owner)
+		holder, ok := p.reservations.reserve(self, resource, own.Strength == ownership.Owner)
 		if ok {
 			return nil, nil
 		}
-		winner = &rival{Claim: claim.Claim{Strength: claim.Writing}, name: holder}
+		winner = &rival{Claim: ownership.Claim{Strength: ownership.Writing}, name: holder}
 	}
-	if own.Strength != claim.None || p.holder.has(p.holder.finalizer) {
+	if own.Strength != ownership.None || p.holder.has(p.holder.finalizer) {
 		if err := p.confirm(ctx, winner); err != nil {
 			return nil, err
 		}

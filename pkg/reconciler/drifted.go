@@ -11,7 +11,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/engine/goal"
 )
 
 // conditionDrifted is present, and true, while an outside change is reported and not repaired.

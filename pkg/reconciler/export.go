@@ -7,7 +7,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/azure/observe"
+	"github.com/putless/putless/pkg/observe"
 )
 
 func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {

@@ -20,7 +20,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/changefeed"
+	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 )
 
 // ChangeFeed names a source of news that a resource has changed. It brings a GET forward, and decides nothing.

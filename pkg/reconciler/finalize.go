@@ -13,7 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/engine/goal"
 )
 
 // finalize removes the finalizer once the resource is gone, is another object's, or is not ours to delete.

@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/kube/metadata"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/kube/metadata"
 	"github.com/putless/putless/pkg/state"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/changefeed"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 )
 
 // notStepped is the phase of a pass that has not reached the engine. The zero Phase would mean a complete sync.

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/kube/claim"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // The index of objects by claim. Its key is the resourceKey if a record names one, and otherwise one of these.
@@ -73,9 +73,9 @@ func (r *reconciler[T]) claimKeys(obj client.Object) []string {
 	switch strength := r.claimOf(obj.(T), record).Strength; {
 	case obj.GetUID() == "":
 		return nil
-	case strength >= claim.Writing && record.ID != "":
+	case strength >= ownership.Writing && record.ID != "":
 		return []string{resourceKey(record.ID)}
-	case strength != claim.None:
+	case strength != ownership.None:
 		return []string{recordLost}
 	case obj.GetDeletionTimestamp() == nil:
 		return []string{unclaimed}
@@ -83,13 +83,13 @@ func (r *reconciler[T]) claimKeys(obj client.Object) []string {
 	return nil
 }
 
-func (r *reconciler[T]) claimOf(obj T, record drift.Record) claim.Claim {
-	evidence := claim.Evidence{Record: record, HasFinalizer: r.holderOf(obj).hasFinalizer(), Duplicate: r.isDuplicate(obj)}
+func (r *reconciler[T]) claimOf(obj T, record drift.Record) ownership.Claim {
+	evidence := ownership.Evidence{Record: record, HasFinalizer: r.holderOf(obj).hasFinalizer(), Duplicate: r.isDuplicate(obj)}
 	if ready := meta.FindStatusCondition(*r.adapter.Conditions(obj), conditionReady); ready != nil {
 		evidence.Synced = ready.Status == metav1.ConditionTrue && slices.Contains(managedReasons, ready.Reason) ||
 			ready.Reason == string(drift.ReasonProvisioning)
 	}
-	return claim.Claim{
+	return ownership.Claim{
 		Strength: evidence.Strength(), Deleting: obj.GetDeletionTimestamp() != nil,
 		Created: obj.GetCreationTimestamp().Time, UID: string(obj.GetUID()),
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/step/goal"
+	"github.com/putless/putless/pkg/engine/goal"
 )
 
 // Policy says what may be written to Azure for an object.

@@ -19,8 +19,8 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/changefeed"
-	"github.com/putless/putless/pkg/internal/kube/namespaces"
+	"github.com/putless/putless/pkg/kube/namespaces"
+	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 )
 
 type reconciler[T client.Object] struct {

@@ -3,7 +3,7 @@ package reconciler
 import (
 	"context"
 
-	"github.com/putless/putless/pkg/internal/kube/claim"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -30,7 +30,7 @@ func (p *pass[T]) restore(ctx context.Context) error {
 
 // statusRemembers reports whether the record is lost, and the conditions show that the object manages the resource.
 func (p *pass[T]) statusRemembers() bool {
-	return p.policy != Skip && p.claimOf(p.obj, recordOf(p.opts.Key, p.obj)).Strength == claim.Status
+	return p.policy != Skip && p.claimOf(p.obj, recordOf(p.opts.Key, p.obj)).Strength == ownership.Status
 }
 
 // onlyStatusRemembers reports whether the conditions show that the object manages the resource, while both its record and its finalizer are lost.

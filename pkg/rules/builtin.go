@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/putless/putless/ignorerules"
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // builtinLabel is the directory under which built-in files are named.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // maxCachedSets bounds memory when callers invent resource types.

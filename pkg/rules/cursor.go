@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
-	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // Cursor follows the rules down a body. It is empty once no rule can match at or below its position.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // Selector chooses array elements by a value in them, as Azure returns it.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // The kinds of rule for types that break ARM's contract. None bears on the hash. The Path of such a rule describes it.

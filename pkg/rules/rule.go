@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // Kind is the key under which a rule is written.

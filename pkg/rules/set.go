@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // Set is the merged rules of one resource. It is immutable, and its zero value holds no rule.

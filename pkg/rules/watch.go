@@ -3,8 +3,8 @@ package rules
 import (
 	"context"
 
-	"github.com/putless/putless/pkg/internal/core/rulefile"
-	"github.com/putless/putless/pkg/internal/format/filewatch"
+	"github.com/putless/putless/pkg/internal/filewatch"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // Watch keeps a catalog from [Load] in step with its directory until ctx ends. A change takes effect within about two seconds.

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/putless/putless/pkg/internal/format/filewatch"
+	"github.com/putless/putless/pkg/internal/filewatch"
 )
 
 func TestWatchFollowsAMountedConfigMap(t *testing.T) {

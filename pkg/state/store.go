@@ -9,7 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/internal/format/textutil"
+	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 // Holder is the object in whose annotations a record lives.

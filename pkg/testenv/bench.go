@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/putless/putless/config"
-	"github.com/putless/putless/pkg/internal/kube/controlplane"
+	"github.com/putless/putless/pkg/kube/controlplane"
 )
 
 // Cluster starts an API server with the CRDs for one benchmark alone, and returns the path of its kubeconfig. It needs no Main.

@@ -27,7 +27,7 @@ import (
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/internal/kube/controlplane"
+	"github.com/putless/putless/pkg/kube/controlplane"
 )
 
 // parallel is the default of -parallel. These tests wait far more than they compute.

@@ -20,7 +20,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/internal/operator"
+	"github.com/putless/putless/pkg/operator"
 )
 
 // Config is what the in-process operator is started with.

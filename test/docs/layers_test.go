@@ -12,54 +12,49 @@ const module = "github.com/putless/putless/"
 
 var quoted = regexp.MustCompile("`([^`]+)`")
 
-// layers maps each folder in the table of packages to its row, counted from the top.
-type layers map[string]int
-
-func readLayers(t *testing.T) layers {
+// readLayers maps each folder in the table of folders to its row, counted from the top, and returns the last row too.
+func readLayers(t *testing.T) (rows map[string]int, ground int) {
 	t.Helper()
 	page, err := os.ReadFile("../../docs/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, table, _ := strings.Cut(string(page), "| Packages | Job |")
-	table, _, _ = strings.Cut(table, "\n\n")
-	rows := layers{}
+	_, table, _ := strings.Cut(string(page), "| Level | Folders | Job |\n")
+	table, _, _ = strings.Cut(strings.TrimSpace(table), "\n\n")
+	rows = map[string]int{}
 	for row, line := range strings.Split(table, "\n") {
-		cell, _, _ := strings.Cut(line, " | ")
-		for _, folder := range quoted.FindAllStringSubmatch(cell, -1) {
-			rows[folder[1]] = row
+		for _, folder := range quoted.FindAllStringSubmatch(strings.Split(line, "|")[2], -1) {
+			rows[folder[1]], ground = row, row
 		}
 	}
-	return rows
+	return rows, ground
 }
 
-// of returns the row of the innermost folder that holds the package.
-func (l layers) of(pkg string) (row int, listed bool) {
-	for ; pkg != ""; pkg = pkg[:max(strings.LastIndex(pkg, "/"), 0)] {
-		if row, listed = l[pkg]; listed {
-			break
-		}
+// folderOf returns the folder directly under pkg that holds a package, or "" for a package elsewhere.
+func folderOf(importPath string) string {
+	below, inPkg := strings.CutPrefix(importPath, module+"pkg/")
+	if !inPkg {
+		return ""
 	}
-	return row, listed
+	folder, _, _ := strings.Cut(below, "/")
+	return folder
 }
 
 func TestImportsPointDownTheTable(t *testing.T) {
-	rows := readLayers(t)
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../../cmd/...", "../../pkg/...").Output()
+	rows, ground := readLayers(t)
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../../pkg/...").Output()
 	if err != nil || len(out) == 0 {
 		t.Fatalf("go list: %v", err)
 	}
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		pkg := strings.TrimPrefix(paths[0], module)
-		row, listed := rows.of(pkg)
-		if !listed {
-			t.Errorf("the table of packages leaves out %s", pkg)
+		from := folderOf(paths[0])
+		if _, listed := rows[from]; !listed {
+			t.Errorf("the table of folders leaves out pkg/%s", from)
 		}
 		for _, path := range paths[1:] {
-			imported, ours := strings.CutPrefix(path, module)
-			if below, _ := rows.of(imported); ours && (below < row || pkg == "pkg/armtest") {
-				t.Errorf("%s imports %s", pkg, imported)
+			if to := folderOf(path); to != "" && to != from && (rows[to] < rows[from] || rows[from] == ground) {
+				t.Errorf("%s imports %s", paths[0], path)
 			}
 		}
 	}

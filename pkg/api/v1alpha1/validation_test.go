@@ -19,7 +19,7 @@ import (
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/internal/kube/controlplane"
+	"github.com/putless/putless/pkg/kube/controlplane"
 )
 
 var kube client.Client

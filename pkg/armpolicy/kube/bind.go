@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/kube/metadata"
-	"github.com/putless/putless/pkg/internal/step/intercept"
+	"github.com/putless/putless/pkg/intercept"
+	"github.com/putless/putless/pkg/kube/metadata"
 	"github.com/putless/putless/pkg/state"
 )
 

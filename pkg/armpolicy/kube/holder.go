@@ -15,7 +15,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/step/intercept"
+	"github.com/putless/putless/pkg/intercept"
 	"github.com/putless/putless/pkg/state"
 )
 

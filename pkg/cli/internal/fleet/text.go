@@ -1,0 +1,95 @@
+package fleet
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/textutil"
+)
+
+type section struct {
+	heading string
+	lines   func(Findings) []string
+}
+
+// sections has the most pressing first.
+var sections = []section{
+	{"Drifted now", func(f Findings) []string {
+		if f.Drifted == nil {
+			return nil
+		}
+		return []string{f.Drifted.Reason + " " + describe(f.Drifted.Drift)}
+	}},
+	{"Stalled", func(f Findings) []string { return f.Stalled.lines() }},
+	{"Futile", func(f Findings) []string {
+		if f.Futile == nil {
+			return nil
+		}
+		return []string{strings.Join(f.Futile.Paths, ", ")}
+	}},
+	{"Not applied", func(f Findings) []string { return f.NotApplied }},
+	{"Paused", func(f Findings) []string {
+		if !f.Paused {
+			return nil
+		}
+		return []string{"all writes are withheld"}
+	}},
+	{"Waiting", func(f Findings) []string { return f.Waiting.lines() }},
+	{"Drifted lately", func(f Findings) (lines []string) {
+		for _, drift := range f.RecentDrifts {
+			lines = append(lines, describe(drift))
+		}
+		return lines
+	}},
+	{"Learned", func(f Findings) []string { return f.Learned }},
+}
+
+func describe(drift v1alpha1.Drift) string {
+	line := strings.TrimSpace(drift.Time.UTC().Format(time.RFC3339) + " " + strings.Join(drift.Paths, ", "))
+	if drift.By != "" {
+		line += fmt.Sprintf(" by %q", drift.By)
+	}
+	return line
+}
+
+func (c *Cause) lines() []string {
+	if c == nil {
+		return nil
+	}
+	return []string{c.Reason + ": " + c.Message}
+}
+
+// Text returns the report for a terminal.
+func (r *Report) Text() string {
+	var out strings.Builder
+	for _, kind := range slices.Sorted(maps.Keys(r.Totals)) {
+		fmt.Fprintf(&out, "%ss: %d\n", kind, r.Totals[kind])
+	}
+	for _, why := range r.Unlisted {
+		fmt.Fprintln(&out, why)
+	}
+	if len(r.Objects) == 0 {
+		fmt.Fprintln(&out, "Nothing to report.")
+	}
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, s := range sections {
+		objects := slices.DeleteFunc(slices.Clone(r.Objects), func(o Object) bool { return len(s.lines(o.Findings)) == 0 })
+		if len(objects) > 0 {
+			fmt.Fprintf(table, "\n%s (%d)\n", s.heading, len(objects))
+		}
+		for _, o := range objects {
+			label := o.Namespace + "\t" + strings.ToLower(o.Kind) + "/" + o.Name
+			for _, line := range s.lines(o.Findings) {
+				fmt.Fprintf(table, "  %s\t%s\n", label, textutil.Escape(line))
+				label = "\t"
+			}
+		}
+	}
+	_ = table.Flush() // A strings.Builder cannot fail.
+	return out.String()
+}

@@ -1,0 +1,190 @@
+// Package importer turns what Azure holds into ARMResources that adopt it without a write. It sends nothing but GETs.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/observe"
+	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/rules/knowntypes"
+)
+
+const groupType = "Microsoft.Resources/resourceGroups"
+
+// Versions overrides the newest stable api-versions.
+type Versions struct {
+	// Named is for the resources that were asked for, and for their children of the same provider.
+	Named string
+	// ByType goes by type in lower case, and comes first.
+	ByType map[string]string
+}
+
+// Result is what an import has found. Its texts quote Azure, unescaped.
+type Result struct {
+	// Objects has parents before their children.
+	Objects []v1alpha1.ARMResource
+	// Failures say what is left out for an error, Notes what is left out on purpose, and Secrets which values a PUT may need.
+	Failures, Notes, Secrets []string
+}
+
+type resource struct {
+	id         arm.ID
+	apiVersion string
+	observed   drift.Observation
+}
+
+type importer struct {
+	Result
+	reader
+	catalog  *rules.Catalog
+	versions Versions
+	// named, visited and found go by the key of an ID.
+	named, visited map[string]bool
+	found          map[string]resource
+}
+
+// Import reads the resources and all below them. It fails only if it is interrupted.
+func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) (Result, error) {
+	im := &importer{
+		reader: reader{azure}, catalog: catalog, versions: versions,
+		named: map[string]bool{}, visited: map[string]bool{}, found: map[string]resource{},
+	}
+	for _, id := range ids {
+		im.named[id.Key()] = true
+	}
+	for _, id := range ids {
+		im.visit(ctx, id, versions.Named)
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+
+	// Children go first: a parent's body depends on which of them have objects of their own.
+	objects := map[string]*v1alpha1.ARMResource{}
+	imported := func(id string) bool { _, ok := objects[strings.ToLower(id)]; return ok }
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(im.found))) {
+		if object, err := im.declare(im.found[key], imported); err != nil {
+			im.fail(im.found[key].id.String(), err)
+		} else {
+			objects[key] = &object
+		}
+	}
+	if err := link(objects); err != nil {
+		return Result{}, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(objects)) {
+		im.Objects = append(im.Objects, *objects[key])
+	}
+	slices.Sort(im.Secrets)
+	return im.Result, nil
+}
+
+func (im *importer) fail(what string, err error) {
+	im.Failures = append(im.Failures, fmt.Sprintf("%s: %v", what, err))
+}
+
+func (im *importer) note(what, text string) { im.Notes = append(im.Notes, what+": "+text) }
+
+func (im *importer) versionOf(resourceType, inherited string) string {
+	if strings.EqualFold(resourceType, groupType) {
+		inherited = "" // A provider's version that is given for a mixed list of IDs would not suit a group.
+	}
+	return cmp.Or(im.versions.ByType[strings.ToLower(resourceType)], inherited, knowntypes.APIVersion(resourceType))
+}
+
+func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
+	if im.visited[id.Key()] || ctx.Err() != nil {
+		return
+	}
+	if im.visited[id.Key()] = true; im.named[id.Key()] {
+		inherited = im.versions.Named
+	}
+	version := im.versionOf(id.Type(), inherited)
+	set := im.catalog.For(id.Type(), version)
+	switch {
+	case version == "":
+		im.fail(id.String(), fmt.Errorf("no api-version is known: pass --api-version %s=VERSION", id.Type()))
+		return
+	case set.AlwaysPut():
+		im.note(id.String(), "its type is always PUT, so it cannot be adopted")
+		return
+	}
+	get := func(id arm.ID) observe.Reading { return im.get(ctx, id, version, set) }
+	reading := get(id).WithParts(id, set, get)
+	if reading.Err != nil {
+		im.fail(id.String(), reading.Err)
+		return
+	}
+	if owner := managedBy(reading.Body); owner != "" && !im.named[id.Key()] {
+		im.note(id.String(), "it is managed by "+owner+". Give its ID to import it all the same")
+		return
+	}
+	im.found[id.Key()] = resource{id, version, reading.Observation}
+
+	if strings.EqualFold(id.Type(), groupType) {
+		members, err := im.list(ctx, id, "resources", version)
+		if err != nil {
+			im.fail(id.String()+"/resources", err)
+		}
+		im.visitAll(ctx, id, members, "")
+		return
+	}
+	children, complete := knowntypes.WritableChildren(id.Type())
+	if !complete {
+		im.note(id.String(), "its provider's writable types are not known, so its children were not looked for. Give their IDs")
+	}
+	for _, childType := range children {
+		if version := im.versionOf(childType, inherited); !im.catalog.For(childType, version).AlwaysPut() {
+			im.visitAll(ctx, id, im.children(ctx, id, childType, version), inherited)
+		}
+	}
+}
+
+func (im *importer) visitAll(ctx context.Context, scope arm.ID, members []string, inherited string) {
+	for _, member := range members {
+		switch id, err := arm.ParseID(member); {
+		case err != nil:
+			im.fail("a resource under "+scope.String(), err)
+		case !strings.HasPrefix(id.Key(), scope.Key()+"/"):
+			im.note(member, "it is listed under "+scope.String()+", and lies elsewhere")
+		default:
+			im.visit(ctx, id, inherited)
+		}
+	}
+}
+
+func (im *importer) children(ctx context.Context, parent arm.ID, childType, version string) []string {
+	collection := parent.String() + "/" + path.Base(childType)
+	members, err := im.list(ctx, parent, path.Base(childType), version)
+	if err == nil {
+		return members
+	}
+	refused, answered := errors.AsType[*arm.Error](err)
+	if !answered || refused.Foreign || len(members) > 0 ||
+		!slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, refused.Status) {
+		im.fail(collection, err)
+		return members
+	}
+	// The type has no list, as is usual for a lone child named default, or the parent's tier lacks the feature.
+	if id, err := arm.NewID(parent, childType, "default"); err == nil {
+		switch reading := im.get(ctx, id, version, im.catalog.For(childType, version)); reading.Outcome {
+		case drift.Found:
+			return []string{id.String()}
+		case drift.Unavailable:
+			im.fail(id.String(), reading.Err)
+		}
+	}
+	im.note(collection, "Azure does not list these: "+refused.Error())
+	return nil
+}

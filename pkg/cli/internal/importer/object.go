@@ -1,0 +1,84 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/preview/replay"
+)
+
+// declare returns an object whose parent is given by ID, if the operator's own decision would adopt the resource for it.
+func (im *importer) declare(r resource, imported func(id string) bool) (v1alpha1.ARMResource, error) {
+	var none v1alpha1.ARMResource
+	parent, err := parentOf(r.id)
+	if err != nil {
+		return none, err
+	}
+	body, secrets, err := writable(r.id, im.catalog.For(r.id.Type(), r.apiVersion), r.observed.Body, imported)
+	if err != nil {
+		return none, err
+	}
+	// The resource was not made by this object, and its former owner may still count on it.
+	annotations := map[string]string{goal.AdoptAnnotation: "only", goal.PolicyAnnotation: "detach-on-delete"}
+	g, err := goal.New(replay.Key(), im.catalog, goal.Object{ID: r.id, APIVersion: r.apiVersion, Body: body, Annotations: annotations})
+	if err != nil {
+		return none, err
+	}
+	decision, _, err := replay.Settled(drift.Forecast, g.Input(drift.Record{}, r.observed, time.Now()))
+	if err != nil {
+		return none, err
+	}
+	if decision.Reason != drift.ReasonAdopted {
+		return none, fmt.Errorf("it would not be adopted: %s", strings.Join(append([]string{string(cmp.Or(decision.Withheld, decision.Reason))}, decision.Paths...), " "))
+	}
+
+	name := objectName(r.id)
+	if len(secrets) > 0 {
+		im.Secrets = append(im.Secrets, name+": "+strings.Join(secrets, ", "))
+	}
+	return v1alpha1.ARMResource{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ARMResource"},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: annotations},
+		Spec: v1alpha1.ARMResourceSpec{
+			Type: r.id.Type(), APIVersion: r.apiVersion, Name: r.id.Name(),
+			Parent: &v1alpha1.Parent{ID: cmp.Or(parent.String(), "/")}, Body: runtime.RawExtension{Raw: body},
+		},
+	}, nil
+}
+
+// parentOf finds the scope under which the operator would build this very ID.
+func parentOf(id arm.ID) (arm.ID, error) {
+	if built, err := arm.NewID(id.Parent(), id.Type(), id.Name()); err == nil && built.Key() == id.Key() {
+		return id.Parent(), nil
+	}
+	return arm.ID{}, fmt.Errorf("an ARMResource cannot declare a %s", id.Type())
+}
+
+var notInName = regexp.MustCompile("[^a-z0-9]+")
+
+// objectName depends on the ID alone, so that imports of overlapping sets agree. It is short enough for a label's value.
+func objectName(id arm.ID) string {
+	const maxStem = 52
+	stem := notInName.ReplaceAllString(strings.ToLower(id.Name()), "-")
+	stem = cmp.Or(strings.Trim(stem[:min(len(stem), maxStem)], "-"), "resource")
+	return fmt.Sprintf("%s-%010x", stem, xxhash.Sum64String(id.Key())>>24)
+}
+
+// managedBy returns the resource that owns this one, as a virtual machine does its disk, or "".
+func managedBy(body []byte) string {
+	var envelope struct{ ManagedBy string }
+	_ = json.Unmarshal(body, &envelope) // A body that cannot be read is reported when it is declared.
+	return envelope.ManagedBy
+}

@@ -1,0 +1,74 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/observe"
+	"github.com/putless/putless/pkg/rules"
+)
+
+const (
+	maxAttempts = 4
+	maxPages    = 10_000
+)
+
+// reader keeps within the pacing, and tries again where that may help.
+type reader struct{ azure *arm.Client }
+
+func (r reader) get(ctx context.Context, id arm.ID, apiVersion string, set *rules.Set) (reading observe.Reading) {
+	err := r.paced(ctx, id, func() error {
+		reading = observe.Get(ctx, r.azure, id, apiVersion, set)
+		return reading.Err
+	})
+	if err != nil {
+		return observe.Failure(id, err, set)
+	}
+	return reading
+}
+
+// list returns the IDs of the pages that it could read, even with an error.
+func (r reader) list(ctx context.Context, scope arm.ID, collection, apiVersion string) ([]string, error) {
+	var (
+		ids  []string
+		next string
+	)
+	for followed := map[string]bool{}; !followed[next] && len(followed) < maxPages; {
+		followed[next] = true
+		var page arm.Page
+		err := r.paced(ctx, scope, func() (err error) {
+			if next == "" {
+				page, err = r.azure.FirstPage(ctx, scope, collection, apiVersion)
+			} else {
+				page, err = r.azure.NextPage(ctx, scope, next)
+			}
+			return err
+		})
+		if ids, next = append(ids, page.IDs...), page.Next; err != nil || next == "" {
+			return ids, err
+		}
+	}
+	return ids, errors.New("the list does not end")
+}
+
+func (r reader) paced(ctx context.Context, id arm.ID, read func() error) error {
+	for attempt := 1; ; {
+		wait := r.azure.Admit(id, arm.Reads, arm.Urgent)
+		if wait == 0 {
+			err := read()
+			failure, answered := errors.AsType[*arm.Error](err)
+			if !answered || attempt == maxAttempts || failure.Class != arm.Throttled && failure.Class != arm.Transient {
+				return err
+			}
+			wait = max(failure.RetryAfter, time.Duration(attempt)*time.Second/2)
+			attempt++
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}

@@ -1,0 +1,26 @@
+package rulegen
+
+import (
+	"reflect"
+
+	"github.com/putless/putless/pkg/rules/rulefile"
+)
+
+// entry is the rules of one type, as a rule file spells them.
+type entry struct {
+	Type       string   `yaml:"type"`
+	APIVersion []string `yaml:"apiVersion,omitempty,flow"`
+	AlwaysPut  bool     `yaml:"alwaysPut,omitempty"`
+	Ignore     []string `yaml:"ignore,omitempty"`
+	Preserve   []string `yaml:"preserve,omitempty"`
+	Sensitive  []string `yaml:"sensitive,omitempty"`
+
+	CreateOnly []string           `yaml:"createOnly,omitempty"`
+	WriteWith  string             `yaml:"writeWith,omitempty"`
+	Delete     *rulefile.Delete   `yaml:"delete,omitempty,flow"`
+	AbsentOn   []rulefile.Absence `yaml:"absentOn,omitempty,flow"`
+}
+
+func (e entry) hasRule() bool {
+	return !reflect.DeepEqual(e, entry{Type: e.Type})
+}

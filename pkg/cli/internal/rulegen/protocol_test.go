@@ -1,0 +1,63 @@
+package rulegen
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/putless/putless/pkg/rules/rulefile"
+)
+
+func TestIrregularTypes(t *testing.T) {
+	const (
+		once     = `{"type": "string", "x-ms-mutability": ["create"]}`
+		readBack = `{"type": "string", "x-ms-mutability": ["create", "read"]}`
+	)
+	remove := func(required string) string {
+		return `"delete": {"parameters": [{"in": "header", "name": "If-Match", "required": ` + required + `}]}`
+	}
+	empty := func(meaning string) string {
+		return `"get": {"responses": {"204": {"description": "` + meaning + `"}}}`
+	}
+	put := send("put", "W")
+	got := entriesOf(t, directory(spec(list(
+		route("Test.A/patched/{n}", get("W"), send("patch", "W")),
+		route("Test.A/regular/{n}", get("W"), put, send("patch", "W"), remove("false")),
+		route("Test.A/guarded/{n}", get("W"), put, remove("true")),
+		route("Test.A/missing/{n}", empty("Relay not found"), put),
+		route("Test.A/quiet/{n}", empty("The link exists."), put),
+		crud("Test.A/copies/{n}", "Copy"),
+		crud("Test.A/modes/{n}", "Mode"),
+	), list(
+		body("W", ""),
+		body("Copy", list(`"createMode": `+once, `"sourceId": `+once, `"sourceRegion": `+readBack, `"script": `+once)),
+		body("Mode", list(`"createMode": `+readBack, `"sourceId": `+once)),
+	))))
+
+	for _, want := range []entry{
+		{Type: "Test.A/patched", WriteWith: "PATCH"},
+		{Type: "Test.A/regular"},
+		{Type: "Test.A/guarded", Delete: &rulefile.Delete{IfMatch: true}},
+		{Type: "Test.A/missing", AbsentOn: []rulefile.Absence{{Status: 204}}},
+		{Type: "Test.A/quiet"},
+		{Type: "Test.A/copies", CreateOnly: underProperties("createMode sourceId")},
+		{Type: "Test.A/modes"},
+	} {
+		if diff := cmp.Diff(want, got[want.Type]); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+	}
+}
+
+func TestPatchOnlyUntilAPutIsAdded(t *testing.T) {
+	var f typesFile
+	f.scoped("Test.A/widgets@2020-01-01", f.object("Old"), 0)
+	f.widgets("2024-01-01")
+	swagger := spec(route("Test.A/widgets/{w}", get("W"), send("patch", "W")), body("W", ""))
+	got := entriesOfBoth(t, Source{"swagger", directory(swagger)}, f.source())
+
+	want := entry{Type: "Test.A/widgets", APIVersion: []string{"2020-*"}, WriteWith: "PATCH"}
+	if diff := cmp.Diff(want, got["Test.A/widgets@"]); diff != "" || got["Test.A/widgets"].WriteWith != "" {
+		t.Errorf("for all versions: %+v; for some (-want +got):\n%s", got["Test.A/widgets"], diff)
+	}
+}

@@ -1,0 +1,142 @@
+// Package goal turns what an object declares into the engine's goal. The reconciler and putless diff share it, so that they cannot disagree.
+package goal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/rules/rulefile"
+)
+
+// The annotations by which users steer an object.
+const (
+	PolicyAnnotation    = "putless.dev/reconcile-policy"
+	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
+	AdoptAnnotation     = "putless.dev/adopt"
+	forcePutAnnotation  = "putless.dev/force-put"
+	rulesAnnotation     = rulefile.Annotation
+)
+
+// Object is what an object declares. The fields are those of reconciler.Address and reconciler.Desired.
+type Object struct {
+	ID          arm.ID
+	APIVersion  string
+	Body        []byte
+	Secrets     map[string]string
+	Rules       []byte
+	Period      time.Duration
+	MaxAge      time.Duration
+	Annotations map[string]string
+	Finalizers  []string
+	// Restraint is as RestraintOf gives it.
+	Restraint drift.Restraint
+	// Memo, if set, is the object's own.
+	Memo *Memo
+}
+
+// Memo keeps what one sync of an object has worked out for the next. The zero value knows nothing.
+type Memo struct {
+	request drift.Memo
+
+	// merged is base plus the rules in the spec and in the annotation.
+	base, merged     *rules.Set
+	spec, annotation string
+}
+
+func (m *Memo) rules(base *rules.Set, spec []byte, annotation string) (*rules.Set, error) {
+	if m.base == base && m.spec == string(spec) && m.annotation == annotation {
+		return m.merged, nil
+	}
+	merged, err := base.With("spec.rules", spec)
+	if err == nil {
+		merged, err = merged.With("annotation "+rulesAnnotation, []byte(annotation))
+	}
+	if err == nil {
+		m.base, m.merged, m.spec, m.annotation = base, merged, string(spec), annotation
+	}
+	return merged, err
+}
+
+// Goal is the engine's, and the rules of its request.
+type Goal struct {
+	engine.Goal
+	Rules *rules.Set
+}
+
+// Error is a fault in the object. Reason is that of its condition.
+type Error struct {
+	error
+	Reason string
+}
+
+// New returns the goal, or an *Error.
+func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error) {
+	adopt, only, err := adoptionOf(obj.Annotations)
+	if err != nil {
+		return Goal{}, &Error{err, "InvalidAnnotation"}
+	}
+	if len(obj.Body) > arm.MaxRequestBytes {
+		return Goal{}, &Error{fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(obj.Body), arm.MaxRequestBytes>>20), "InvalidBody"}
+	}
+	memo := cmp.Or(obj.Memo, &Memo{})
+	set, err := memo.rules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations[rulesAnnotation])
+	if err != nil {
+		return Goal{}, &Error{err, "InvalidRules"}
+	}
+	request, err := memo.request.NewRequest(key, set, drift.Desired{ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets})
+	if err != nil {
+		return Goal{}, &Error{err, "InvalidBody"}
+	}
+	// Our own finalizers show that the resource may have been written, even if the record is lost.
+	adopt = adopt && !slices.Contains(obj.Finalizers, Finalizer) && !slices.Contains(obj.Finalizers, ProvisionalFinalizer)
+	obj.Restraint.AdoptOnly = only
+	return Goal{Rules: set, Goal: engine.Goal{
+		Request:   request,
+		Period:    max(obj.Period, 0),
+		MaxAge:    max(obj.MaxAge, 0),
+		ForcePut:  obj.Annotations[forcePutAnnotation],
+		Adopt:     adopt,
+		Restraint: obj.Restraint,
+	}}, nil
+}
+
+// DeletionRules returns the rules of an object that is being deleted. A layer that is malformed is left out, and the others hold.
+func DeletionRules(catalog *rules.Catalog, obj Object) *rules.Set {
+	set := catalog.For(obj.ID.Type(), obj.APIVersion)
+	for _, layer := range [][]byte{obj.Rules, []byte(obj.Annotations[rulesAnnotation])} {
+		if merged, err := set.With("", layer); err == nil {
+			set = merged
+		}
+	}
+	return set
+}
+
+// ByPath makes Object.Secrets from a list of reconciler.Secret.
+func ByPath[S ~struct{ Path, Value string }](list []S) map[string]string {
+	secrets := make(map[string]string, len(list))
+	for _, item := range list {
+		secret := struct{ Path, Value string }(item)
+		secrets[secret.Path] = secret.Value
+	}
+	return secrets
+}
+
+// adoptionOf does not take a misspelt value for false: that would send the very PUT that the user meant to avoid.
+func adoptionOf(annotations map[string]string) (adopt, only bool, err error) {
+	text, ok := annotations[AdoptAnnotation]
+	if !ok || text == "only" {
+		return ok, ok, nil
+	}
+	if adopt, err = strconv.ParseBool(text); err != nil {
+		return false, false, fmt.Errorf(`annotation %s is %.64q: use "true" or "false", or "only" to rule out a write`, AdoptAnnotation, text)
+	}
+	return adopt, false, nil
+}

@@ -1,0 +1,148 @@
+// Package observe is the one reader: it says what an answer from ARM proves about a resource.
+// The engine, the interception and putless diff all go by it, so they cannot disagree.
+package observe
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/arm/armwire"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Reading is what one look at a resource has shown.
+type Reading struct {
+	drift.Observation
+	// Err is set unless the resource and all its parts were found. It may quote secrets.
+	Err error
+
+	tagged interface{ ETag() string }
+}
+
+// ETag returns that of a resource which was found, or "". It may have to parse the body.
+func (r Reading) ETag() string {
+	if r.tagged == nil {
+		return ""
+	}
+	return r.tagged.ETag()
+}
+
+// Forbidden reports whether the absence rests on a 403, which a lost permission gives as well.
+func (r Reading) Forbidden() bool {
+	azure, answered := errors.AsType[*arm.Error](r.Err)
+	return r.Outcome == drift.Missing && answered && azure.Status == http.StatusForbidden
+}
+
+// Get reads a resource. Here and below, the rules may be nil.
+func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, set *rules.Set) Reading {
+	resource, err := client.Get(ctx, id, apiVersion)
+	if resource.Foreign {
+		err = foreign(resource.Status)
+	}
+	if err != nil {
+		return Failure(id, err, set)
+	}
+	return Reading{Observation: found(resource.Body), tagged: resource}
+}
+
+// Reply reads the answer to a GET that another client has sent.
+func Reply(id arm.ID, response armwire.Response, set *rules.Set) Reading {
+	if failure := response.Failure(); failure != nil {
+		return Failure(id, &arm.Error{
+			Status: failure.Status, Code: failure.Code, Message: failure.Message, RetryAfter: failure.RetryAfter,
+			Class: arm.Class(failure.Class), Foreign: response.Foreign(),
+		}, set)
+	}
+	if response.Foreign() {
+		return Failure(id, foreign(response.Status), set)
+	}
+	return Reading{Observation: found(response.Body), tagged: response}
+}
+
+func found(body []byte) drift.Observation {
+	return drift.Observation{Outcome: drift.Found, Body: body, CheckID: true}
+}
+
+// Failure reads the error of a GET, or of a DELETE, whose 404 and 405 mean the same.
+func Failure(id arm.ID, err error, set *rules.Set) Reading {
+	err = unlessForeign(err)
+	if absent := absence(err, set); absent != nil {
+		return Reading{Observation: drift.Observation{Outcome: drift.Missing}, Err: absent}
+	}
+	return Reading{Observation: drift.Observation{Outcome: outcomeOf(id, err)}, Err: err}
+}
+
+// absence returns nil unless a rule takes the answer for a 404. A 204 has no body by which to tell that it is ARM's own.
+func absence(err error, set *rules.Set) error {
+	azure, answered := errors.AsType[*arm.Error](err)
+	switch {
+	case !answered, !set.Absent(azure.Status, azure.Code):
+		return nil
+	case azure.Status == http.StatusNoContent:
+		return &arm.Error{Status: azure.Status, Code: "NoContent", Message: "the resource does not exist", Class: arm.NotFound}
+	case azure.Foreign:
+		return nil
+	}
+	return err
+}
+
+// Written takes the results of a PUT or a DELETE, and makes an error of any answer that is not ARM's own.
+func Written(reply arm.Reply, err error) (arm.Reply, error) {
+	if reply.Foreign {
+		return arm.Reply{}, foreign(http.StatusOK)
+	}
+	return reply, unlessForeign(err)
+}
+
+// Refusal reports whether ARM's status proves that a write was not applied. After any other failure the write may still land.
+func Refusal(status int) bool { return status/100 == 4 && status != http.StatusRequestTimeout }
+
+// unlessForeign keeps a gateway's 404 or 405 from being taken for a fact about the resource.
+func unlessForeign(err error) error {
+	if azure, ok := errors.AsType[*arm.Error](err); ok && azure.Foreign && (azure.Status == http.StatusNotFound || azure.Status == http.StatusMethodNotAllowed) {
+		return foreign(azure.Status)
+	}
+	return err
+}
+
+// ErrAnotherResource is the cause when the decision rejects a body that was found.
+var ErrAnotherResource error = foreign(http.StatusOK)
+
+// foreign quotes none of the body, which could be anybody's.
+func foreign(status int) *arm.Error {
+	return &arm.Error{
+		Status: status, Code: "InvalidResponse", Class: arm.Transient, Foreign: true,
+		Message: "the answer is not ARM's own about this resource, so it proves nothing: look for a gateway or a proxy on the way",
+	}
+}
+
+func outcomeOf(id arm.ID, err error) drift.Outcome {
+	azure, answered := errors.AsType[*arm.Error](err)
+	switch {
+	case !answered, azure.Foreign:
+		return drift.Unavailable
+	case azure.Status == http.StatusNotFound && !misaddressed(id, azure):
+		return drift.Missing
+	case azure.Status == http.StatusMethodNotAllowed:
+		return drift.NoGet
+	case azure.Status < http.StatusBadRequest, azure.Status == http.StatusUnauthorized, azure.Class == arm.Throttled, azure.Class == arm.Conflict:
+		return drift.Unavailable
+	}
+	return drift.Refused
+}
+
+// misaddressed tells a 404 about the type, the api-version or the subscription from one about the resource, which may well exist.
+func misaddressed(id arm.ID, err *arm.Error) bool {
+	switch err.Code {
+	case "InvalidResourceType", "InvalidResourceNamespace", "InvalidApiVersionParameter", "NoRegisteredProviderFound":
+		return true
+	case "SubscriptionNotFound":
+		// A credential of the wrong tenant gets this. Service Bus has the same code for its own subscriptions.
+		return !strings.Contains(strings.ToLower(id.Type()), "/subscriptions")
+	}
+	return false
+}

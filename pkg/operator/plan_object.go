@@ -1,0 +1,226 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/preview/planreport"
+	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// throttledAttempts lets a plan outlast a 429, since other clients share its quota.
+const throttledAttempts = 5
+
+// outcome is an object's entry in the plan, and what the objects that depend on it need to know.
+type outcome struct {
+	planreport.Entry
+	// desired and observed are nil where there is no request, or no resource.
+	desired, observed []byte
+}
+
+func entryFor(obj *v1alpha1.ARMResource) planreport.Entry {
+	return planreport.Entry{Name: client.ObjectKeyFromObject(obj).String(), ID: obj.Status.ID, Type: obj.Spec.Type}
+}
+
+// stall makes a finding of a fault in the object, and returns any other error.
+func stall(entry *planreport.Entry, err error) error {
+	if errors.Is(err, errCluster) {
+		return err
+	}
+	entry.Action = planreport.Stall
+	entry.Notef("%v", err)
+	return nil
+}
+
+func (o *outcome) mayWrite() bool {
+	return o != nil && (o.Action == planreport.Create || o.Action == planreport.Update || o.Action == planreport.Unknown)
+}
+
+// leaves returns the object with the status that its sync would give it.
+func (o *outcome) leaves(obj *v1alpha1.ARMResource) *v1alpha1.ARMResource {
+	obj = obj.DeepCopy()
+	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionFalse, ObservedGeneration: obj.Generation}
+	if o.Action != planreport.Stall && (o.Action != planreport.Withhold || o.observed != nil) {
+		obj.Status.ID, ready.Status = o.ID, metav1.ConditionTrue
+	}
+	meta.SetStatusCondition(&obj.Status.Conditions, ready)
+	return obj
+}
+
+// adapterFor prefers the subscription in status: the object knows the operator's better than this shell does.
+func (p *planner) adapterFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[string][]byte) *adapter {
+	known, _ := arm.ParseID(obj.Status.ID)
+	subscription, _ := subscriptionScope(cmp.Or(known.Subscription(), p.cfg.SubscriptionID)) // Both have been parsed before.
+	view := overlayView{p.overlay, pending}
+	return &adapter{cache: view, api: view, namespace: p.cfg.Namespace, own: p.azure, subscription: subscription, standIn: planreport.Pending}
+}
+
+// permissions returns all that says what may be written for an object.
+func (p *planner) permissions(ctx context.Context, obj *v1alpha1.ARMResource) (policy reconciler.Policy, restraint drift.Restraint, err error) {
+	namespace := func() (map[string]string, error) { return p.inherited(ctx, obj.Namespace) }
+	source, text, err := goal.Policy.Lookup(obj.Annotations, namespace)
+	if err != nil {
+		return "", restraint, err
+	}
+	if policy = cmp.Or(p.cfg.DefaultPolicy, reconciler.Manage); source != "" {
+		if policy, err = reconciler.ParsePolicy(text); err != nil {
+			return "", restraint, fmt.Errorf("%s: %w", source, err)
+		}
+	}
+	restraint, err = goal.RestraintOf(obj.Annotations, namespace, drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused})
+	return policy, restraint, err
+}
+
+// forecast fails only if the cluster or Azure cannot be read.
+func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*outcome, error) {
+	name := client.ObjectKeyFromObject(obj)
+	o := &outcome{Entry: entryFor(obj)}
+	o.Source = p.files.places[placeKey(resourceKind, name)]
+	pending := map[dataKey]map[string][]byte{}
+	a := p.adapterFor(obj, pending)
+	var err error
+	if o.Unknown, err = p.supplyValues(ctx, a, obj, pending); err != nil {
+		return nil, err
+	}
+	held, err := p.hold(ctx, a, obj)
+	if o.ID = cmp.Or(held.ID.String(), o.ID); errors.Is(err, errNameUnknown) || err != nil && p.followsUnnamed(obj) {
+		o.Action = planreport.Unknown
+		o.Notef("Its name, or that of an object which it refers to, is made of a value that is not known before the apply.")
+		return o, nil
+	} else if err != nil {
+		return o, stall(&o.Entry, err)
+	}
+
+	var comparison *diffreport.Comparison
+	err = p.paced(ctx, held.ID, func() (err error) {
+		comparison, err = diffreport.FromAzure(ctx, p.azure, p.catalog, held)
+		return err
+	})
+	if invalid, ok := errors.AsType[*goal.Error](err); ok {
+		return o, stall(&o.Entry, invalid)
+	} else if err != nil {
+		return nil, err
+	}
+	o.desired, o.observed = comparison.Desired, comparison.Observed
+	if err := o.Conclude(comparison, held.Watched, a.earlierRequest(ctx, cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
+		return nil, err
+	}
+	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraint.Paused {
+		o.Action, o.Reason = planreport.Unknown, ""
+	}
+	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
+	return o, nil
+}
+
+// followsUnnamed reports whether the object waits for one whose ID the plan cannot tell.
+func (p *planner) followsUnnamed(obj *v1alpha1.ARMResource) bool {
+	return slices.ContainsFunc(prerequisitesOf(obj, false), func(on prerequisite) bool {
+		o := p.outcomes[siblingKey(obj, on.name)]
+		return o != nil && o.Action == planreport.Unknown && o.ID == ""
+	})
+}
+
+// noteRefusedActions leaves a write in the plan, since the operator comes to the exports only after it.
+func (o *outcome) noteRefusedActions(exports []v1alpha1.Export, set *rules.Set) {
+	for i, export := range exports {
+		if export.Action == "" || set.OnlyReads(export.Action) {
+			continue
+		}
+		o.Notef("spec.exports[%d]: no rule says that the action %q only reads, so the object will stall.", i, export.Action)
+		if o.Action == planreport.Unchanged {
+			o.Action, o.Reason = planreport.Stall, ""
+		}
+	}
+}
+
+// hold takes the steps of a sync that come before the GET.
+func (p *planner) hold(ctx context.Context, a *adapter, obj *v1alpha1.ARMResource) (held diffreport.Held, err error) {
+	name := client.ObjectKeyFromObject(obj)
+	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0}
+	if live := p.live[name]; live != nil && !live.Status.Correctable && !sameAddress(&live.Spec, &obj.Spec) {
+		return held, errors.New("the API server refuses a change of spec.type, spec.name or spec.parent once the resource may have been written: create another ARMResource")
+	}
+	if isDeleting(obj) {
+		return held, errors.New("the object is being deleted, and an apply does not stop that")
+	}
+	policy, restraint, err := p.permissions(ctx, obj)
+	if err != nil {
+		return held, err
+	}
+	held.Watched, held.Restraint = policy == reconciler.Skip, restraint
+	if rival, lost := p.rivals[name]; lost {
+		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, goal.PolicyAnnotation)
+	}
+	if err := cmp.Or(arm.CheckAPIVersion(obj.Spec.APIVersion), a.declare(ctx, obj, &held)); err != nil {
+		return held, err
+	}
+	held.Period = cmp.Or(held.Period, p.cfg.SyncPeriod, drift.DefaultPeriod)
+	if record := p.recordOf(obj); record.MayHaveWritten() && !record.OnlyRestored() && record.ID != "" && !strings.EqualFold(record.ID, held.ID.String()) {
+		return held, fmt.Errorf("the object manages %s, and cannot move to %s", record.ID, held.ID)
+	}
+	return held, nil
+}
+
+func sameAddress(a, b *v1alpha1.ARMResourceSpec) bool {
+	return a.Type == b.Type && a.Name == b.Name && reflect.DeepEqual(a.Parent, b.Parent)
+}
+
+// paced runs a read once the quota allows it, and again if it is throttled.
+func (p *planner) paced(ctx context.Context, id arm.ID, read func() error) (err error) {
+	for range throttledAttempts {
+		for wait := p.azure.Admit(id, arm.Reads, arm.Urgent); wait > 0; wait = p.azure.Admit(id, arm.Reads, arm.Urgent) {
+			select {
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			case <-time.After(wait):
+			}
+		}
+		err = read()
+		if failure, ok := errors.AsType[*arm.Error](err); !ok || failure.Class != arm.Throttled {
+			break
+		}
+	}
+	return err
+}
+
+// earlierRequest returns the body that the live object declares, as a JSON tree, or nil. Its valuesFrom count as unchanged,
+// since their old values are not kept. The places of its secrets join the comparison's: Azure may still show them there.
+func (a *adapter) earlierRequest(ctx context.Context, live *v1alpha1.ARMResource, c *diffreport.Comparison) any {
+	if live == nil {
+		return nil
+	}
+	before, _ := declared(&live.Spec) // The body is set even with an error.
+	body, _ := jsonutil.Decode(before.Body)
+	after, _ := jsonutil.Decode(c.Desired)
+	for i, from := range live.Spec.ValuesFrom {
+		secret, _ := a.fillsSecret(ctx, live, i, visited{}) // A plan has all ARMResources at hand.
+		if _, known := c.Secrets[string(from.Path)]; secret && !known {
+			c.Secrets[string(from.Path)] = ""
+		}
+		value := lookup(after, from.Path)
+		if value == nil {
+			value = "(from valuesFrom)"
+		}
+		if filled, err := set(body, from.Path, value); err == nil {
+			body = filled
+		}
+	}
+	return body
+}

@@ -1,0 +1,242 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/kube/apiclient"
+	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/operator/internal/tenant"
+	"github.com/putless/putless/pkg/operator/internal/workers"
+	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
+)
+
+const (
+	defaultWorkers = 8
+)
+
+// Config is all that one operator needs. Several can run in one process.
+type Config struct {
+	Kubernetes *rest.Config
+	// Credential is the operator's own. Without one, every object needs a Secret.
+	Credential azcore.TokenCredential
+	// ARM applies to every credential, and Entra to those in Secrets.
+	ARM   arm.Options
+	Entra tenant.Entra
+	// Registerer takes the putless metrics. The default is controller-runtime's, which MetricsAddress serves.
+	Registerer prometheus.Registerer
+	// Logger defaults to controller-runtime's.
+	Logger logr.Logger
+
+	Settings
+}
+
+// Run checks the settings, the cluster and the credential, in that order, and then reconciles until ctx ends.
+func Run(ctx context.Context, cfg Config) error {
+	mgr, err := build(ctx, &cfg)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Being stopped while starting is no failure.
+	}
+	if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
+	subscription, err := subscriptionScope(cfg.SubscriptionID)
+	if err != nil {
+		return nil, err
+	}
+	shard, err := parseShard(cfg.ShardSelector)
+	if err != nil {
+		return nil, err
+	}
+	opts, err := reconcilerOptions(cfg)
+	if err != nil {
+		return nil, err
+	}
+	a, azure := &adapter{namespace: cfg.Namespace, subscription: subscription}, armOptions(cfg, opts.Metrics)
+	pool := workers.NewPool(opts.MaxConcurrentReconciles)
+	azure.Bulkhead, azure.Waiting = arm.NewBulkhead(opts.MaxConcurrentReconciles), pool.Waiting
+	if a.own, err = ownClient(cfg.Credential, azure); err != nil {
+		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+	}
+	if cfg.ScopesFile != "" {
+		if a.scopes, err = tenant.LoadScopes(cfg.ScopesFile); err != nil {
+			return nil, fmt.Errorf("--scopes-file: %w", err)
+		}
+	}
+
+	managerOpts := managerOptions(cfg, shard)
+	cfg.Kubernetes = reconciler.FenceLeader(cfg.Kubernetes, &managerOpts)
+	api, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkCluster(ctx, api, cfg); err != nil {
+		return nil, err
+	}
+	if err := checkAccess(ctx, api, cfg, leaseName(shard)); err != nil {
+		return nil, err
+	}
+	if err := checkCredential(ctx, cfg); err != nil {
+		return nil, err
+	}
+	if opts.Key, err = reconciler.LoadKey(ctx, api, cfg.Namespace); err != nil {
+		return nil, fmt.Errorf("%w\nThe key is kept in the operator's own namespace, %q, which POD_NAMESPACE sets", err, cfg.Namespace)
+	}
+
+	managerOpts.Scheme = api.Scheme()
+	mgr, err := newManager(cfg.Kubernetes, managerOpts)
+	if err != nil {
+		return nil, err
+	}
+	a.cache, a.api, a.tenants = mgr.GetCache(), api, newCredentials(api, cfg.Entra, azure)
+	if shard != nil {
+		if a.others, err = watchOthers(mgr, cfg, shard, opts.Key); err != nil {
+			return nil, fmt.Errorf("watching the other shards: %w", err)
+		}
+		opts.OtherShards = a.others.stubs
+	}
+	return mgr, a.setUp(ctx, mgr, cfg, opts, pool)
+}
+
+// setUp adds the controller to the manager, with all that serves it.
+func (a *adapter) setUp(ctx context.Context, mgr manager.Manager, cfg *Config, opts reconciler.Options, pool *workers.Pool) error {
+	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
+		return err
+	}
+	if opts.Rules != nil {
+		if err := mgr.Add(rulesReloader{opts.Rules, mgr.GetLogger().WithValues("directory", cfg.RulesDir)}); err != nil {
+			return err
+		}
+	}
+	if a.scopes != nil {
+		if err := mgr.Add(scopesReloader{a, mgr.GetLogger().WithValues("file", cfg.ScopesFile)}); err != nil {
+			return err
+		}
+	}
+	return reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch, func(b *builder.Builder) {
+		b.WithOptions(pool.ControllerOptions(mgr.GetLogger()))
+	})
+}
+
+func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
+	opts = reconciler.Options{
+		SyncPeriod:              cfg.SyncPeriod,
+		DefaultPolicy:           cfg.DefaultPolicy,
+		NoSnapshots:             cfg.NoSnapshots,
+		NoLearning:              cfg.NoLearning,
+		ChangeFeed:              cfg.ChangeFeed,
+		ChangeFeedInterval:      cfg.ChangeFeedInterval,
+		BulkReads:               cfg.BulkReads,
+		ReportOnly:              cfg.ReportOnly,
+		Paused:                  cfg.Paused,
+		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),
+	}
+	if cfg.RulesDir != "" {
+		if opts.Rules, err = rules.Load(cfg.RulesDir); err != nil {
+			return opts, fmt.Errorf("--rules-dir: %w", err)
+		}
+	}
+	registerer := cfg.Registerer
+	if registerer == nil {
+		registerer = ctrlmetrics.Registry
+	}
+	opts.Metrics, err = metrics.New(registerer)
+	return opts, err
+}
+
+// armOptions are shared by the clients of all credentials.
+func armOptions(cfg *Config, m *metrics.Metrics) arm.Options {
+	azure := cfg.ARM
+	if cfg.ReadRate > 0 && cfg.WriteRate > 0 {
+		azure.Pacer = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate, WriteRate: cfg.WriteRate})
+	}
+	azure.Policies = append(slices.Clone(azure.Policies), m.Policy())
+	return azure
+}
+
+// ownClient returns nil for no credential, and checks the options all the same.
+func ownClient(credential azcore.TokenCredential, opts arm.Options) (*arm.Client, error) {
+	if credential == nil {
+		_, err := arm.NewClient(struct{ azcore.TokenCredential }{}, opts)
+		return nil, err
+	}
+	return arm.NewClient(credential, opts)
+}
+
+func managerOptions(cfg *Config, shard labels.Selector) manager.Options {
+	opts := manager.Options{
+		Logger:                        lazily(cfg.Logger),
+		Cache:                         cacheOptions(cfg, slim),
+		Client:                        client.Options{FieldOwner: "putless"},
+		Controller:                    config.Controller{SkipNameValidation: new(true)},
+		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(cfg.MetricsAddress, "0"), SecureServing: cfg.MetricsSecure},
+		HealthProbeBindAddress:        cfg.HealthAddress,
+		PprofBindAddress:              cfg.PprofAddress,
+		LeaderElection:                cfg.LeaderElect,
+		LeaderElectionID:              leaseName(shard),
+		LeaderElectionNamespace:       cfg.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+	}
+	if cfg.MetricsSecure {
+		opts.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
+	if shard != nil {
+		opts.Cache.ByObject = map[client.Object]cache.ByObject{&v1alpha1.ARMResource{}: {Label: shard}}
+	}
+	return opts
+}
+
+func newManager(kubernetes *rest.Config, opts manager.Options) (manager.Manager, error) {
+	mgr, err := manager.New(kubernetes, opts)
+	if err != nil {
+		return nil, err
+	}
+	cacheSynced := func(req *http.Request) error {
+		ctx, cancel := context.WithTimeout(req.Context(), 500*time.Millisecond)
+		defer cancel()
+		if !mgr.GetCache().WaitForCacheSync(ctx) {
+			return errors.New("the cache is still filling")
+		}
+		return nil
+	}
+	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced))
+}
+
+// targetNamespaces returns nil for all.
+func targetNamespaces(cfg *Config) map[string]cache.Config {
+	if len(cfg.TargetNamespaces) == 0 {
+		return nil
+	}
+	namespaces := map[string]cache.Config{}
+	for _, namespace := range cfg.TargetNamespaces {
+		namespaces[namespace] = cache.Config{}
+	}
+	return namespaces
+}

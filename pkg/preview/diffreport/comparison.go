@@ -1,0 +1,172 @@
+// Package diffreport says whether a resource would be PUT and why, with values, and which rules hide the other changes.
+package diffreport
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/observe"
+	"github.com/putless/putless/pkg/preview/replay"
+	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/state"
+)
+
+// Comparison is a decision and what it rests on. Its bodies hold secrets.
+type Comparison struct {
+	Name, ID, Type, APIVersion string
+	Rules                      *rules.Set
+	// Baseline is nil without a snapshot, and Observed if the resource was not found.
+	replay.Bodies
+	// Secrets are the values that came from a secret store, by path.
+	Secrets map[string]string
+	Record  drift.Record
+
+	// Action is Put, Skip or, while a write of ours is under way, Wait. So it is if a PUT is withheld.
+	Action drift.Action
+	Reason drift.Reason
+	Paths  []string
+	// By is who made the drift, if there is one and that is known.
+	By    string
+	Notes []string
+	// Withheld is the reason of a PUT that an annotation withholds, and After how long one that is due has to wait.
+	Withheld drift.Reason
+	After    time.Duration
+	// LeftOut lists what a first PUT may erase.
+	LeftOut []string
+}
+
+const busyNote = "The provisioningState is not one of rest, so the operator waits. This is what follows once it settles."
+
+// FromCase compares the bodies of a case.
+func FromCase(set *rules.Set, c replay.Case) (*Comparison, error) {
+	outcome, err := replay.Run(set, c.Bodies)
+	if err != nil {
+		return nil, err
+	}
+	comparison := &Comparison{
+		Name: c.Name, Type: c.Type, APIVersion: c.APIVersion, Rules: set, Bodies: c.Bodies,
+		Action: outcome.Action, Reason: outcome.Reason, Paths: outcome.Paths,
+	}
+	comparison.noteIf(outcome.Busy, busyNote)
+	return comparison, nil
+}
+
+// Held is an object, of any kind, that holds the record of a resource in its annotations.
+type Held struct {
+	goal.Object
+	Name string
+	// Owner is what the record is bound to.
+	Owner string
+	// Key is the one that protects the record. If it is nil, Blind says why.
+	Key   *fingerprint.Key
+	Blind string
+	// Watched means that the policy is skip.
+	Watched bool
+	// NoLearning means that what the record has learned does not count.
+	NoLearning bool
+	// FinalizerDoubted says that a finalizer may have come with the manifest, and so proves no ownership.
+	FinalizerDoubted bool
+}
+
+// FromAzure reads the resource, and decides as the holder's next sync would.
+func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
+	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Secrets: held.Secrets}
+	key, decide := held.Key, drift.Forecast
+	if key == nil {
+		key, decide = replay.Key(), drift.Preview
+		c.Notes = append(c.Notes, held.Blind+", so the record is of no use. Only the declared values are compared with Azure's.")
+	} else {
+		c.readRecord(held)
+	}
+	if held.NoLearning {
+		c.Record.Fields = nil
+	}
+	if held.Watched {
+		c.Notes = append(c.Notes, "The policy is skip, so the operator sends no PUT. This is what it would do otherwise.")
+	}
+	g, err := goal.New(key, catalog, held.Object)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", held.Name, err)
+	}
+	observed, err := read(ctx, azure, held, g.Rules, c.Record.WholeHash != "")
+	if err != nil {
+		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, g.Request, c.Baseline))
+	}
+	whole, err := observed.Whole()
+	if err != nil {
+		return nil, fmt.Errorf("%s as Azure returns it is %w", held.ID, err)
+	}
+	if c.Rules, c.Desired, c.Observed = g.Rules, held.Body, whole; c.Record.Hash != "" && c.Record.WholeHash == "" {
+		c.Observed = observed.Body // The baseline has no second read to compare with.
+	}
+	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest(),
+		"The record was made under other rules. If the operator has a --rules-dir, pass the same one.")
+
+	input := g.Input(c.Record, observed, time.Now())
+	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil && whole != nil {
+		c.LeftOut = g.Request.LeftOut(whole)
+	}
+	decision, busy, err := replay.Settled(decide, input)
+	c.noteIf(busy, busyNote)
+	c.conclude(decision)
+	return c, err
+}
+
+func (c *Comparison) readRecord(held Held) {
+	var err error
+	if c.Record, err = state.Recall(held.Key, held.Owner, held.Name, held.Annotations); err != nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("The object counts as having no record: %v.", err))
+	}
+	if c.Record.OnlyRestored() && !strings.EqualFold(c.Record.ID, c.ID) {
+		c.Record = drift.Record{}
+	}
+	if c.Record.Sequence == 0 {
+		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer) && !held.FinalizerDoubted
+		touched := slices.Contains(held.Finalizers, goal.Finalizer) || slices.Contains(held.Finalizers, goal.ProvisionalFinalizer)
+		c.Record.Restored = touched && !c.Record.Written && held.Annotations[state.RecordAnnotation] != ""
+	}
+	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
+		c.Baseline = nil
+		c.noteIf(c.Record.Hash != "", "The record has no snapshot, so its hash tells whether the resource changed, but not how.")
+	}
+}
+
+// read fails unless the GET says what the operator would do.
+func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set, partsNeeded bool) (drift.Observation, error) {
+	reading := observe.Get(ctx, azure, held.ID, held.APIVersion, set).WithParts(held.ID, set, func(child arm.ID) observe.Reading {
+		return observe.Get(ctx, azure, child, held.APIVersion, nil)
+	})
+	switch {
+	case reading.Outcome == drift.Found && reading.Err != nil && partsNeeded, reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():
+		return drift.Observation{}, reading.Err
+	case reading.Outcome != drift.Found && set.AlwaysPut():
+		return drift.Observation{Outcome: drift.NoGet}, nil
+	}
+	if reading.Err != nil {
+		reading.Parts = nil
+	}
+	return reading.Observation, nil
+}
+
+func (c *Comparison) conclude(decision drift.Decision) {
+	c.Action, c.Reason, c.Paths, c.Withheld, c.After = decision.Action, decision.Reason, decision.Paths, decision.Withheld, decision.After
+	if decision.Evidence != nil {
+		c.By = decision.Evidence.By
+	}
+	c.noteIf(c.Action == drift.Put && c.After > 0, fmt.Sprintf("The PUT is not due for another %s.", c.After.Round(time.Second)))
+	c.noteIf(c.Withheld != "", fmt.Sprintf("A PUT for the reason %s is withheld.", c.Withheld))
+}
+
+func (c *Comparison) noteIf(applies bool, note string) {
+	if applies {
+		c.Notes = append(c.Notes, note)
+	}
+}

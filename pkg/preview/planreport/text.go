@@ -1,0 +1,67 @@
+package planreport
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/preview/diffreport"
+)
+
+// line is one line of an entry's details. Its sign is - or + for a value, and otherwise empty.
+type line struct {
+	style      diffreport.Style
+	sign, text string
+}
+
+// Text returns the plan for a person to read.
+func (p *Plan) Text(color bool) string {
+	var out strings.Builder
+	write := func(style diffreport.Style, text string) { out.WriteString(style.Line(text, color)) }
+	for _, e := range p.Findings() {
+		look := looks[e.Action.rank()]
+		write(look.style, look.sign+" "+string(e.Action)+" "+e.Name)
+		for _, l := range e.details() {
+			write(l.style, "    "+cmp.Or(l.sign, " ")+" "+l.text)
+		}
+		out.WriteString("\n")
+	}
+	for _, warning := range p.Warnings {
+		write(diffreport.Yellow, "Warning: "+warning)
+	}
+	write(diffreport.Bold, p.headline())
+	return out.String()
+}
+
+func (e *Entry) details() []line {
+	lines := []line{{style: diffreport.Faint, text: cmp.Or(e.ID, e.Type)}}
+	add := func(style diffreport.Style, sign, text string) { lines = append(lines, line{style, sign, text}) }
+	if e.Reason != "" {
+		add(diffreport.Plain, "", diffreport.Explain(drift.Reason(e.Reason)))
+	}
+	for _, note := range e.Notes {
+		add(diffreport.Yellow, "", note)
+	}
+	for _, change := range e.Changes {
+		if change.Old != nil {
+			add(diffreport.Red, "-", change.Path+": "+textutil.JSON(change.Old))
+		}
+		if change.New != nil || change.Old == nil {
+			add(diffreport.Green, "+", change.Path+": "+textutil.JSON(change.New))
+		}
+	}
+	for _, change := range e.Removed {
+		add(diffreport.Red, "-", change.Path+": "+textutil.JSON(change.Old)+" (leaves the request)")
+	}
+	for _, path := range e.Unknown {
+		add(diffreport.Yellow, "?", path+" depends on another write")
+	}
+	if len(e.LeftOut) > 0 {
+		add(diffreport.Bold, "", "In Azure and not in the body, so a PUT may erase them:")
+	}
+	for _, path := range e.LeftOut {
+		add(diffreport.Yellow, "!", path)
+	}
+	return lines
+}

@@ -1,0 +1,116 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/intercept"
+)
+
+const (
+	// refreshAfter is how stale lastSeen may grow, and so how seldom a Baseline at rest is written.
+	refreshAfter = 24 * time.Hour
+	// minCollectAfter keeps a resource that is in use from looking unseen between two refreshes.
+	minCollectAfter  = 2 * refreshAfter
+	defaultTidyEvery = 10 * time.Minute
+	// removedAtOnce is how many Baselines a DELETE waits for.
+	removedAtOnce = 10
+)
+
+func (b *baselines) Forget(ctx context.Context, id arm.ID) error {
+	// The resource's own goes whether or not the watch has shown it yet.
+	names := []string{BaselineName(id)}
+	for _, item := range b.informer.GetStore().List() {
+		if object := item.(*v1alpha1.Baseline); object.Name != names[0] && intercept.Within(object.Spec.ID, id) {
+			names = append(names, object.Name)
+		}
+	}
+	if len(names) > removedAtOnce {
+		rest := names[removedAtOnce:]
+		names = names[:removedAtOnce]
+		b.removals.Go(func() {
+			if err := b.remove(b.lifetime, rest); err != nil {
+				b.log.Warn("Cannot remove all Baselines beneath a deleted resource", "id", id.String(), "error", err)
+			}
+		})
+	}
+	if err := b.remove(ctx, names); err != nil {
+		return err
+	}
+	b.awaitEcho(ctx, names[len(names)-1], func(cached *v1alpha1.Baseline) bool { return cached == nil })
+	return nil
+}
+
+// remove needs no precondition: to lose a record is always safe.
+func (b *baselines) remove(ctx context.Context, names []string) error {
+	for _, name := range names {
+		object := &v1alpha1.Baseline{ObjectMeta: metav1.ObjectMeta{Namespace: b.namespace, Name: name}}
+		if err := b.api.Delete(ctx, object); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tidy notes which Baselines are in use and collects the others, until ctx ends.
+// Every replica does so: each write is conditional, so one of them wins.
+func (b *baselines) tidy(ctx context.Context, every, collectAfter time.Duration) {
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		err := b.refresh(ctx)
+		if err == nil && collectAfter > 0 {
+			err = b.collect(ctx, collectAfter)
+		}
+		if err != nil && ctx.Err() == nil {
+			b.log.Warn("Cannot refresh or collect Baselines, and will try again", "error", err)
+		}
+	}
+}
+
+func (b *baselines) refresh(ctx context.Context) error {
+	for name := range b.seen.Range {
+		if object := b.cached(name.(string)); object != nil && b.unseenFor(object) > refreshAfter {
+			if _, err := b.patch(ctx, object, func(*v1alpha1.Baseline) {}); err != nil && !errors.Is(err, intercept.ErrConflict) {
+				return err
+			}
+		}
+		b.seen.Delete(name)
+	}
+	return nil
+}
+
+func (b *baselines) collect(ctx context.Context, after time.Duration) error {
+	for _, item := range b.informer.GetStore().List() {
+		object := item.(*v1alpha1.Baseline)
+		if _, inUse := b.seen.Load(object.Name); inUse || b.unseenFor(object) <= after {
+			continue
+		}
+		switch err := b.api.Delete(ctx, object.DeepCopy(), client.Preconditions{ResourceVersion: &object.ResourceVersion}); {
+		case err == nil:
+			b.log.Info("Collected the Baseline of a resource that is long unseen", "id", object.Spec.ID)
+		case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err):
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *baselines) unseenFor(object *v1alpha1.Baseline) time.Duration {
+	if object.Status.LastSeen.IsZero() {
+		return b.now().Sub(object.CreationTimestamp.Time)
+	}
+	return b.now().Sub(object.Status.LastSeen.Time)
+}
