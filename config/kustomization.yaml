@@ -1,4 +1,4 @@
-# What `putless manifests` prints. See docs/install.md.
+# What `putless manifests` prints. See docs/guides/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,4 +1,4 @@
-# Types that are not written, deleted or found absent as ARM's contract says. docs/irregular-types.md explains the keys.
+# Types that are not written, deleted or found absent as ARM's contract says. docs/reference/irregular-types.md explains the keys.
 
 # Deleting the last app of a plan deletes the plan too, unless the DELETE says not to.
 - type: [Microsoft.Web/sites, Microsoft.Web/sites/slots]

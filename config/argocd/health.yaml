@@ -1,4 +1,4 @@
-# A patch that adds health checks to Argo CD's ConfigMap. See docs/gitops.md.
+# A patch that adds health checks to Argo CD's ConfigMap. See docs/guides/gitops.md.
 # They use no string function, since Argo CD leaves that library closed.
 apiVersion: v1
 kind: ConfigMap

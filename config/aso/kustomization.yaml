@@ -1,4 +1,4 @@
-# Adds putless proxy to Azure Service Operator's Deployment. See docs/proxy.md.
+# Adds putless proxy to Azure Service Operator's Deployment. See docs/guides/proxy.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

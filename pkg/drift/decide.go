@@ -12,7 +12,7 @@ type check[F any] struct {
 	decide func(*F) *Decision
 }
 
-// checks is the policy: the first that applies decides. docs/architecture.md has the same rows in the same order.
+// checks is the policy: the first that applies decides. docs/internals/architecture.md has the same rows in the same order.
 var checks = []check[facts]{
 	{"operation running", operationRunning},
 	{"backing off", backingOff},

@@ -100,7 +100,7 @@ type DeletionInput struct {
 	Forbidden bool
 }
 
-// deletionChecks is the policy: the first that applies decides. docs/architecture.md has the same rows in the same order.
+// deletionChecks is the policy: the first that applies decides. docs/internals/architecture.md has the same rows in the same order.
 var deletionChecks = []check[DeletionInput]{
 	{"not ours", notOurs},
 	{"only patched", onlyPatched},

@@ -9,7 +9,7 @@ import (
 
 // The order of the checks is the policy, and readers learn it from the tables.
 func TestDocsListTheChecksInOrder(t *testing.T) {
-	page, err := os.ReadFile("../../docs/architecture.md")
+	page, err := os.ReadFile("../../docs/internals/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}

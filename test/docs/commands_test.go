@@ -27,7 +27,7 @@ var (
 )
 
 // references are the pages that list all the flags of a command.
-var references = map[string]string{"operator.md": "putless operator", "proxy.md": "putless proxy"}
+var references = map[string]string{"reference/operator.md": "putless operator", "guides/proxy.md": "putless proxy"}
 
 type command struct{ flags, subcommands []string }
 
@@ -148,7 +148,7 @@ func TestLoneFlagsExist(t *testing.T) {
 		for _, shown := range lone {
 			owner := ""
 			if shown.headsRow {
-				owner = references[filepath.Base(p.path)]
+				owner = references[strings.TrimPrefix(filepath.ToSlash(p.path), root+"/docs/")]
 			}
 			for _, flag := range captures(flagName, shown.text) {
 				if !known[owner].has(flag) && (shown.headsRow || !slices.Contains(foreign, flag)) {

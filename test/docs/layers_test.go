@@ -15,7 +15,7 @@ var quoted = regexp.MustCompile("`([^`]+)`")
 // readLayers maps each folder in the table of folders to its row, counted from the top, and returns the last row too.
 func readLayers(t *testing.T) (rows map[string]int, ground int) {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/architecture.md")
+	page, err := os.ReadFile("../../docs/internals/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}

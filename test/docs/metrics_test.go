@@ -47,10 +47,10 @@ func TestNamedMetricsExist(t *testing.T) {
 }
 
 func TestEveryMetricIsDocumented(t *testing.T) {
-	documented := seriesName.FindAllString(string(readPage(t, root+"/docs/metrics.md").source), -1)
+	documented := seriesName.FindAllString(string(readPage(t, root+"/docs/reference/metrics.md").source), -1)
 	for _, name := range metricNames(t) {
 		if !slices.Contains(documented, name) {
-			t.Errorf("docs/metrics.md lacks %s", name)
+			t.Errorf("docs/reference/metrics.md lacks %s", name)
 		}
 	}
 }

@@ -15,11 +15,11 @@ func TestTheSwapIsShortAndDocumented(t *testing.T) {
 	if lines := strings.Count(swap, "\n"); !found || lines > 30 {
 		t.Errorf("swap.go has %d lines after its imports, want 1 to 30", lines)
 	}
-	guide, err := os.ReadFile("../../docs/library.md")
+	guide, err := os.ReadFile("../../docs/reference/library.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(string(guide), "```go\n"+swap+"```\n") {
-		t.Errorf("docs/library.md does not show this code:\n%s", swap)
+		t.Errorf("docs/reference/library.md does not show this code:\n%s", swap)
 	}
 }

@@ -149,7 +149,7 @@ func TestChartWithShards(t *testing.T) {
 func TestChartValues(t *testing.T) {
 	noCluster := filepath.Join(t.TempDir(), "none")
 	output(t, helm(t, noCluster, "", "lint", "--strict", chart))
-	output(t, helm(t, noCluster, example(t, "install.md", "values.yaml"), "template", chart))
+	output(t, helm(t, noCluster, example(t, "guides/install.md", "values.yaml"), "template", chart))
 	for values, want := range map[string]string{
 		"scopes: {}":                                              "--scopes-file=",
 		"changeFeed: resource-graph":                              "- --change-feed=resource-graph\n",
@@ -178,10 +178,10 @@ func TestChartAndDocsNameTheVersionUnderTest(t *testing.T) {
 	server, err := discovery.NewDiscoveryClientForConfigOrDie(newCluster(t).config).ServerVersion()
 	must(t, err)
 	oldest := version.MustParse(server.GitVersion)
-	page, err := os.ReadFile("../../docs/install.md")
+	page, err := os.ReadFile("../../docs/guides/install.md")
 	must(t, err)
 	if want := fmt.Sprintf("needs Kubernetes 1.%d or later", oldest.Minor()); !strings.Contains(string(page), want) {
-		t.Errorf("docs/install.md does not say %q", want)
+		t.Errorf("docs/guides/install.md does not say %q", want)
 	}
 	for kubeVersion, works := range map[string]bool{fmt.Sprintf("1.%d.0-gke.1", oldest.Minor()): true, fmt.Sprintf("1.%d.9", oldest.Minor()-1): false} {
 		out, err := helm(t, filepath.Join(t.TempDir(), "none"), "", "template", chart, "--kube-version", kubeVersion).CombinedOutput()

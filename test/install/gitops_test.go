@@ -80,7 +80,7 @@ generatorOptions: {disableNameSuffixHash: true}`})
 
 func TestKustomizationOfTheGitOpsPage(t *testing.T) {
 	objects := overlayOf(t, map[string]string{
-		"kustomization.yaml": example(t, "gitops.md", "kustomization.yaml"),
+		"kustomization.yaml": example(t, "guides/gitops.md", "kustomization.yaml"),
 		"admin.env":          "password=first",
 		"azure.yaml": `
 apiVersion: putless.dev/v1alpha1

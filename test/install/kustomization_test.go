@@ -47,7 +47,7 @@ func TestKustomizationEqualsTheCommand(t *testing.T) {
 }
 
 func TestKustomizationOfTheDocs(t *testing.T) {
-	objects := overlay(t, example(t, "install.md", "kustomization.yaml"))
+	objects := overlay(t, example(t, "guides/install.md", "kustomization.yaml"))
 	field := func(object string, path ...string) any {
 		value, found, err := unstructured.NestedFieldNoCopy(objects[object], path...)
 		if err != nil || !found {

@@ -273,8 +273,8 @@ func (s *scene) wantMetricsDocumented() {
 		s.t.Error("Prometheus lists no putless metric")
 	}
 	for name := range served {
-		if strings.HasPrefix(name, "putless_") && !strings.Contains(read(s.t, "../../docs/metrics.md"), "`"+name+"`") {
-			s.t.Errorf("docs/metrics.md leaves out %s", name)
+		if strings.HasPrefix(name, "putless_") && !strings.Contains(read(s.t, "../../docs/reference/metrics.md"), "`"+name+"`") {
+			s.t.Errorf("docs/reference/metrics.md leaves out %s", name)
 		}
 	}
 }

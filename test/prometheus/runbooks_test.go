@@ -29,7 +29,7 @@ func readRules(t *testing.T) (rules []rule) {
 }
 
 func TestEveryAlertHasARunbookAndATest(t *testing.T) {
-	const page = "docs/troubleshooting.md"
+	const page = "docs/guides/troubleshooting.md"
 	alerts := slices.DeleteFunc(readRules(t), func(r rule) bool { return r.Alert == "" })
 	if len(alerts) == 0 {
 		t.Fatal("there are no alerts")

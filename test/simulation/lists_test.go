@@ -18,7 +18,7 @@ import (
 
 const (
 	partType = widgetType + "/parts"
-	// The bounds that docs/guarantees.md states.
+	// The bounds that docs/internals/guarantees.md states.
 	repairBound = fleet.Period * 5 / 4
 	auditBound  = 20
 )

@@ -28,7 +28,7 @@ groups:
         annotations:
           summary: ARM keeps throttling requests.
           description: ARM has been throttling the {{ $labels.kind }} of {{ $labels.job }} for 15 minutes.
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessthrottled
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessthrottled
 
       - alert: PutlessPutLoop
         expr: sum by (namespace, job, resource_type) (rate(putless_futile_puts_total[1h])) > 0
@@ -38,7 +38,7 @@ groups:
         annotations:
           summary: A resource drifts again after every repair.
           description: A resource of type {{ $labels.resource_type }} has another writer, or needs a rule.
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessputloop
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessputloop
 
       - alert: PutlessFewPutsSaved
         expr: |
@@ -50,7 +50,7 @@ groups:
         annotations:
           summary: Most syncs of a type end in a PUT.
           description: For three hours, {{ $labels.resource_type }} has had more PUTs sent than saved.
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessfewputssaved
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessfewputssaved
 
       - alert: PutlessDrifted
         expr: sum by (namespace, job) (putless_resources_drifted) > 0
@@ -60,7 +60,7 @@ groups:
         annotations:
           summary: Drift is reported and not repaired.
           description: Resources of {{ $labels.job }} were changed outside, and wait for someone to decide.
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessdrifted
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdrifted
 
       - alert: PutlessResourcesStalled
         expr: sum by (namespace, job) (putless_resources{state="stalled"}) > 0
@@ -70,7 +70,7 @@ groups:
         annotations:
           summary: Resources are stalled.
           description: "{{ $labels.job }} has had stalled resources for 30 minutes, now {{ $value }}."
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstalled
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstalled
 
       - alert: PutlessResourcesStuck
         expr: sum by (namespace, job, state) (putless_resources{state=~"reconciling|deleting"}) > 0
@@ -80,7 +80,7 @@ groups:
         annotations:
           summary: Resources stay reconciling or deleting.
           description: "{{ $labels.job }} has had {{ $labels.state }} resources for an hour, now {{ $value }}."
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstuck
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstuck
 
       - alert: PutlessSyncsOverdue
         expr: max by (namespace, job) (putless_sync_overdue_seconds) > 600
@@ -90,7 +90,7 @@ groups:
         annotations:
           summary: Syncs are late, so drift is found late.
           description: The oldest sync of {{ $labels.job }} is {{ $value | humanizeDuration }} overdue.
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesssyncsoverdue
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlesssyncsoverdue
 
       - alert: PutlessChangeFeedDegraded
         expr: sum by (namespace, job) (putless_change_feeds{state!="ok"}) > 0
@@ -100,7 +100,7 @@ groups:
         annotations:
           summary: The change feed does not work, so drift waits for the periodic sync.
           description: A change feed of {{ $labels.job }} has been refused, throttled, late or down for 30 minutes.
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesschangefeeddegraded
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlesschangefeeddegraded
 
       - alert: PutlessProxyOpen
         expr: max by (namespace, job, reason) (putless_proxy_open) > 0
@@ -110,4 +110,4 @@ groups:
         annotations:
           summary: The proxy has failed open, and forwards every request.
           description: "{{ $labels.job }} has saved no PUT for 5 minutes, for the reason {{ $labels.reason }}."
-          runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessproxyopen
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessproxyopen

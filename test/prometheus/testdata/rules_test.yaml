@@ -18,7 +18,7 @@ tests:
             exp_annotations:
               summary: ARM keeps throttling requests.
               description: ARM has been throttling the writes of putless for 15 minutes.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessthrottled
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessthrottled
       - {eval_time: 45m, alertname: PutlessThrottled}
 
   - name: a futile PUT is a loop for an hour, and plain drift is none
@@ -39,7 +39,7 @@ tests:
             exp_annotations:
               summary: A resource drifts again after every repair.
               description: A resource of type a/contested has another writer, or needs a rule.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessputloop
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessputloop
       - {eval_time: 75m, alertname: PutlessPutLoop}
 
   - name: reported drift is an alert while it lasts
@@ -55,7 +55,7 @@ tests:
             exp_annotations:
               summary: Drift is reported and not repaired.
               description: Resources of putless were changed outside, and wait for someone to decide.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessdrifted
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdrifted
       - {eval_time: 35m, alertname: PutlessDrifted}
 
   - name: PUTs that were asked for, or that a dry run sends, do not count against the savings
@@ -80,7 +80,7 @@ tests:
             exp_annotations:
               summary: Most syncs of a type end in a PUT.
               description: For three hours, a/churning has had more PUTs sent than saved.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessfewputssaved
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessfewputssaved
 
   - name: a stall outlasts a change of leader
     interval: 1m
@@ -97,7 +97,7 @@ tests:
             exp_annotations:
               summary: Resources are stalled.
               description: putless has had stalled resources for 30 minutes, now 2.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstalled
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstalled
       - {eval_time: 50m, alertname: PutlessResourcesStalled}
 
   - name: an hour of reconciling or deleting is stuck, across a change of leader, and two slow writes are not
@@ -117,12 +117,12 @@ tests:
             exp_annotations:
               summary: Resources stay reconciling or deleting.
               description: putless has had reconciling resources for an hour, now 7.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstuck
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstuck
           - exp_labels: {job: putless, state: deleting, severity: warning}
             exp_annotations:
               summary: Resources stay reconciling or deleting.
               description: putless has had deleting resources for an hour, now 1.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessresourcesstuck
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstuck
       - {eval_time: 75m, alertname: PutlessResourcesStuck}
 
   - name: a stuck queue is overdue, and one that is a little behind is not
@@ -139,7 +139,7 @@ tests:
             exp_annotations:
               summary: Syncs are late, so drift is found late.
               description: The oldest sync of putless is 30m 0s overdue.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesssyncsoverdue
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlesssyncsoverdue
 
   - name: a feed that goes from one trouble to another is degraded, and one that recovers or is off is not
     interval: 1m
@@ -158,7 +158,7 @@ tests:
             exp_annotations:
               summary: The change feed does not work, so drift waits for the periodic sync.
               description: A change feed of putless has been refused, throttled, late or down for 30 minutes.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlesschangefeeddegraded
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlesschangefeeddegraded
 
   - name: a proxy that is open for a moment is no alert, and one that stays open is one until it recovers
     interval: 1m
@@ -174,7 +174,7 @@ tests:
             exp_annotations:
               summary: The proxy has failed open, and forwards every request.
               description: putless has saved no PUT for 5 minutes, for the reason Role.
-              runbook_url: https://github.com/putless/putless/blob/main/docs/troubleshooting.md#putlessproxyopen
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessproxyopen
       - {eval_time: 14m, alertname: PutlessProxyOpen}
 
   - name: recorded series add up replicas, and an idle job has no ratio and no latency

@@ -2,7 +2,7 @@
 // gives the members of a list one slot in the period, and keeps a digest of what each page showed of them.
 //
 // Nothing runs in the background. The syncs that wait for a list read its pages, as far as the quota allows.
-// docs/bulk-reads.md describes the whole.
+// docs/reference/bulk-reads.md describes the whole.
 package bulk
 
 import (
