@@ -58,8 +58,9 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 		echo "No corpus at $(PUTLESS_CORPUS), so no corpus test ran. Set PUTLESS_CORPUS to its directory."; \
 	fi
 
-compat: tool-apidiff control-plane ## Check that what each release offered and stored still works
-	"$(BIN)/apidiff" test/compat/testdata/*/api.zip
+compat: tool-apidiff control-plane ## Check that what each release promised and stored still works
+	go test -C hack/tools/apidiff .
+	"$(BIN)/apidiff" test/compat/testdata/*/
 	go test $(RACE) ./test/compat $(ARGS)
 
 soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes; ARGS passes flags

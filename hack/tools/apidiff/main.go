@@ -1,133 +1,121 @@
-// Command apidiff compares the public packages of the module in the working directory with those of releases.
+// Command apidiff holds the module in the working directory to the Go names that its releases promised.
 //
-//	apidiff FILE...       report what would break a program written against each file's release
-//	apidiff -write FILE   store the API, as a zip of each package's export data
+//	apidiff DIR...       report what would break a program that uses only what the release in DIR promised
+//	apidiff -list DIR    print the names that the release promised
+//	apidiff -write DIR   store the module's API as that of a release
+//
+// A release's directory has api.zip, the export data of its packages, and promised.txt, which [promise] describes.
 package main
 
 import (
-	"archive/zip"
 	"errors"
 	"flag"
 	"fmt"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
-	"golang.org/x/exp/apidiff"
-	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
 )
 
-var private = regexp.MustCompile(`/pkg/(internal|testenv)(/|$)`)
+const module = "github.com/putless/putless/"
+
+var private = regexp.MustCompile(`/(internal|testenv)(/|$)`)
+
+// api holds packages by their folders in the module, such as "pkg/arm".
+type api map[string]*types.Package
+
+func folderOf(p *types.Package) string { return strings.TrimPrefix(p.Path(), module) }
 
 func main() {
-	write := flag.Bool("write", false, "store the API in the file")
+	write := flag.Bool("write", false, "store the API in the directory")
+	list := flag.Bool("list", false, "print the promised names")
 	flag.Parse()
-	if err := run(*write, flag.Args()); err != nil {
+	var err error
+	switch {
+	case flag.NArg() == 0:
+		err = errors.New("name a release's directory")
+	case *write:
+		err = record(flag.Arg(0))
+	case *list:
+		err = printPromised(flag.Arg(0))
+	default:
+		err = check(flag.Args())
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "apidiff:", err)
 		os.Exit(1)
 	}
 }
 
-func run(write bool, files []string) error {
-	if len(files) == 0 {
-		return errors.New("name a release's API file")
-	}
+func record(dir string) error {
 	fset := token.NewFileSet()
 	current, err := loadPublic(fset)
 	if err != nil {
 		return err
 	}
-	if write {
-		return store(files[0], fset, current)
-	}
-	for _, file := range files {
-		err = errors.Join(err, compare(file, current))
-	}
-	return err
+	return store(filepath.Join(dir, "api.zip"), fset, current)
 }
 
-func loadPublic(fset *token.FileSet) ([]*types.Package, error) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Fset: fset}, "./pkg/...", "./ignorerules")
+func printPromised(dir string) error {
+	release, err := readPromise(dir)
+	if err != nil {
+		return err
+	}
+	fmt.Println(strings.Join(slices.Sorted(maps.Keys(release.names)), "\n"))
+	return nil
+}
+
+func check(dirs []string) error {
+	current, err := loadPublic(token.NewFileSet())
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, dir := range dirs {
+		release, err := readPromise(dir)
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", dir, err)
+		}
+		if breaks := release.breaks(current); len(breaks) > 0 {
+			failures = append(failures, fmt.Errorf("incompatible with %s:\n%s", dir, strings.Join(breaks, "\n")))
+		} else {
+			fmt.Printf("The %d names that %s promised are compatible.\n", len(release.names), filepath.Base(dir))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func readPromise(dir string) (*promise, error) {
+	released, err := read(filepath.Join(dir, "api.zip"))
+	if err != nil {
+		return nil, err
+	}
+	list, err := os.ReadFile(filepath.Join(dir, "promised.txt"))
+	if err != nil {
+		return nil, err
+	}
+	return newPromise(released, string(list))
+}
+
+func loadPublic(fset *token.FileSet) (api, error) {
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Fset: fset}, "./pkg/...")
 	if err != nil {
 		return nil, err
 	}
 	if packages.PrintErrors(loaded) > 0 {
 		return nil, errors.New("the packages do not build")
 	}
-	var public []*types.Package
+	public := api{}
 	for _, p := range loaded {
 		if !private.MatchString(p.PkgPath) {
-			public = append(public, p.Types)
+			public[folderOf(p.Types)] = p.Types
 		}
 	}
 	return public, nil
-}
-
-func store(file string, fset *token.FileSet, public []*types.Package) error {
-	out, err := os.Create(file)
-	if err != nil {
-		return err
-	}
-	archive := zip.NewWriter(out)
-	for _, p := range public {
-		entry, err := archive.Create(p.Path())
-		if err == nil {
-			err = gcexportdata.Write(entry, fset, p)
-		}
-		if err != nil {
-			return errors.Join(err, out.Close())
-		}
-	}
-	return errors.Join(archive.Close(), out.Close())
-}
-
-func read(file string) (released []*types.Package, err error) {
-	archive, err := zip.OpenReader(file)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, archive.Close()) }()
-	for _, entry := range archive.File {
-		data, err := entry.Open()
-		if err != nil {
-			return nil, err
-		}
-		p, err := gcexportdata.Read(data, token.NewFileSet(), map[string]*types.Package{}, entry.Name)
-		if err = errors.Join(err, data.Close()); err != nil {
-			return nil, err
-		}
-		released = append(released, p)
-	}
-	return released, nil
-}
-
-func compare(file string, current []*types.Package) error {
-	released, err := read(file)
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", file, err)
-	}
-	if len(released) == 0 {
-		return fmt.Errorf("%s holds no package", file)
-	}
-	var breaks []error
-	for _, old := range released {
-		i := slices.IndexFunc(current, func(p *types.Package) bool { return p.Path() == old.Path() })
-		if i < 0 {
-			breaks = append(breaks, fmt.Errorf("%s: removed", old.Path()))
-			continue
-		}
-		for _, change := range apidiff.Changes(old, current[i]).Changes {
-			if !change.Compatible {
-				breaks = append(breaks, fmt.Errorf("%s: %s", old.Path(), change.Message))
-			}
-		}
-	}
-	if len(breaks) > 0 {
-		return fmt.Errorf("incompatible with %s:\n%w", file, errors.Join(breaks...))
-	}
-	fmt.Printf("%d packages are compatible with %s\n", len(released), file)
-	return nil
 }
