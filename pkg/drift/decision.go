@@ -1,6 +1,8 @@
 // Package drift decides whether a resource needs a PUT, and keeps the record on which that decision rests.
 //
 // It does no I/O and reads no clock. When it is unsure whether something changed, it says that it did.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package drift
 
 import "time"

@@ -88,11 +88,10 @@ type DeletionInput struct {
 	Record Record
 	// Observed is the outcome of a GET made after the last DELETE.
 	Observed Observation
-	// Request tells whether a resource whose creation got no answer is ours. Without one it is not, unless TrustPresumed is set.
-	Request       *Request
-	TrustPresumed bool
-	Now           time.Time
-	Period        time.Duration
+	// Request tells whether a resource whose creation got no answer is ours. Without one it is not.
+	Request *Request
+	Now     time.Time
+	Period  time.Duration
 
 	// Patched says that the type is written by PATCH, and NeedsETag that its DELETE carries the live etag.
 	Patched, NeedsETag bool
@@ -132,8 +131,6 @@ func DecideDeletion(in DeletionInput) Decision {
 func release(reason Reason) *Decision { return &Decision{Action: Release, Reason: reason} }
 
 func (in *DeletionInput) answer() DeleteAnswer { return in.Record.deletion().Answer }
-
-func (in *DeletionInput) unverified() bool { return in.Record.presumed() && !in.TrustPresumed }
 
 // grace is how long a deletion waits for what may still happen in Azure.
 func grace(period time.Duration) time.Duration {
@@ -175,7 +172,7 @@ func deletionOperationRunning(in *DeletionInput) *Decision {
 }
 
 func deletionNotRead(in *DeletionInput) *Decision {
-	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.NeedsETag {
+	if in.Observed.Outcome != Unread || in.answer() == "" && !in.Record.presumed() && !in.NeedsETag {
 		return nil
 	}
 	return &Decision{Action: Read, Reason: ReasonDeleting}
@@ -183,7 +180,7 @@ func deletionNotRead(in *DeletionInput) *Decision {
 
 // someoneElses catches a resource that another party created after our PUT was lost on the way.
 func someoneElses(in *DeletionInput) *Decision {
-	if !in.unverified() || in.Observed.Outcome != Found {
+	if !in.Record.presumed() || in.Observed.Outcome != Found {
 		return nil
 	}
 	if in.Request == nil {
@@ -197,7 +194,7 @@ func someoneElses(in *DeletionInput) *Decision {
 
 // neverSeen sends no DELETE on the strength of a 404. Should that be stale, nothing says whose resource it would hit.
 func neverSeen(in *DeletionInput) *Decision {
-	if !in.unverified() || in.Record.WasOurs || in.Observed.Outcome != Missing {
+	if !in.Record.presumed() || in.Record.WasOurs || in.Observed.Outcome != Missing {
 		return nil
 	}
 	if left := in.Record.LandedBy(in.Period).Sub(in.Now); left > 0 {

@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/drift/remedy"
-	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
 // futileAfter is how many repairs in a row a path must have undone for the next to be called futile.
@@ -76,26 +75,12 @@ func (in *Input) suggestRule(paths []string) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	found := in.Request.driftAt(paths)
-	found.Observed = in.Observed.Body
+	// Array elements stay unnamed, since the rule goes into status, which holds no value from a body.
+	found := remedy.Drift{Rules: in.Request.rules, Request: in.Request.desired.Body, Observed: in.Observed.Body, Paths: paths, Secret: in.Request.Secret}
 	if baseline, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
 		found.Baseline = baseline
 	}
-	return ruleLine(remedy.Find(found))
-}
-
-// Remedy returns the rules that would stop changes at the paths from counting as drift, as one line of YAML.
-// It returns "" if any path is of a secret, an object or an array, or leads through an array.
-//
-// Deprecated: Use Drift.Rule, which is checked against what Azure returned, and so covers arrays too.
-func (r *Request) Remedy(paths []string) string { return ruleLine(remedy.Guess(r.driftAt(paths))) }
-
-// driftAt leaves elements unnamed, since the rule goes into status, which holds no value from a body.
-func (r *Request) driftAt(paths []string) remedy.Drift {
-	return remedy.Drift{Rules: r.rules, Request: r.desired.Body, Paths: paths, Secret: r.Secret}
-}
-
-func ruleLine(spec rulefile.Spec, err error) string {
+	spec, err := remedy.Find(found)
 	if line := remedy.Line(spec); err == nil && len(line) <= maxRuleBytes {
 		return line
 	}

@@ -67,6 +67,11 @@ func TestFutileRuleEndsTheDriftAndNoOther(t *testing.T) {
 			`{}`, `{}`, `{"tags": {"k8s.io/a~b": "x"}}`,
 			`{preserve: [{path: "/tags/k8s.io~1a~0b"}]}`, `{"tags": {"k8s.io/a~b": "x", "k8s.io/other": "0.0.0.0/0"}}`,
 		},
+		"a declared value, a stamp and a tag at once": {
+			`{"size": 1}`, `{"size": 1, "p": {"at": 1}, "tags": {"7": "a"}}`, `{"size": 2, "p": {"at": 2}, "tags": {"7": "b"}}`,
+			`{ignore: ["/p/at"], preserve: [{path: "/size", override: true}, {path: "/tags/7"}]}`,
+			`{"size": 2, "p": {"at": 2}, "tags": {"7": "b", "8": "0.0.0.0/0"}}`,
+		},
 		"a key that looks like an index": {
 			`{"ports": {"80": "a", "443": "b"}}`, `{"ports": {"80": "a", "443": "b"}}`, `{"ports": {"80": "c", "443": "b"}}`,
 			`{preserve: [{path: "/ports/80", override: true}]}`, `{"ports": {"80": "c", "443": "0.0.0.0/0"}}`,
@@ -165,21 +170,6 @@ func TestRuleForADeclaredValueThatNeverShows(t *testing.T) {
 		h.want(c.request, c.rule)
 		if unmet, err := h.Request.mask().Unmet(h.Observed.Body); err != nil || (len(unmet) == 0) != (c.rule != "") {
 			t.Errorf("%s read as %s under %q: unmet are %v, %v", c.request, c.observed, c.rule, unmet, err)
-		}
-	}
-}
-
-func TestRemedyKeepsOutOfArrays(t *testing.T) {
-	h := newHistory(t)
-	h.want(`{"size": 1, "ips": ["a"], "pools": [{"name": "ours", "count": 1}]}`, "")
-	for paths, want := range map[string]string{
-		"/size /p/at /tags/7": `{ignore: ["/p/at"], preserve: [{path: "/size", override: true}, {path: "/tags/7"}]}`,
-		"/ips":                "",
-		"/ips/0":              "",
-		"/pools/1/count":      "",
-	} {
-		if got := h.Request.Remedy(strings.Fields(paths)); got != want {
-			t.Errorf("%s: got %q, want %q", paths, got, want)
 		}
 	}
 }

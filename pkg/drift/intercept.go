@@ -109,12 +109,7 @@ func (in *Input) witnessedBaseline() (Decision, bool) {
 }
 
 // Settle returns the record with a baseline, if the body is settled and reflects the request's own successful write.
-func (r *Request) Settle(record Record, body []byte, now time.Time) (Record, bool) {
-	return r.SettleOn(record, Observation{Outcome: Found, Body: body}, now)
-}
-
-// SettleOn is Settle for a body with its second GETs.
-func (r *Request) SettleOn(record Record, observed Observation, now time.Time) (Record, bool) {
+func (r *Request) Settle(record Record, observed Observation, now time.Time) (Record, bool) {
 	in := Input{Request: r, Record: record, Observed: observed, Now: now}
 	if in.Record.Retry = nil; !in.justWritten() {
 		return record, false

@@ -77,12 +77,12 @@ func TestInterceptHoldsAWitnessedBodyAgainstTheRequest(t *testing.T) {
 func TestSettleTakesOnlyABodyThatReflectsTheWrite(t *testing.T) {
 	h := newHistory(t)
 	h.intercept(Observation{}, Put, ReasonNoRecord)
-	if _, ok := h.Request.Settle(h.Record, []byte(resting), h.Now); ok {
+	if _, ok := h.Request.Settle(h.Record, found(resting), h.Now); ok {
 		t.Error("a PUT of unknown outcome was recorded")
 	}
 	h.accept("")
 	for _, body := range []string{resting, resized, updating, failed} {
-		record, ok := h.Request.Settle(h.Record, []byte(body), h.Now)
+		record, ok := h.Request.Settle(h.Record, found(body), h.Now)
 		if want := body == resting; ok != want || h.Request.Vouched(record) != want {
 			t.Errorf("%s was recorded: %t", body, ok)
 		}

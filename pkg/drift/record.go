@@ -186,7 +186,7 @@ func (r *Record) presumed() bool {
 	if r.Presumed || !r.Written {
 		return r.Presumed || r.At(StageSent) && r.Owns()
 	}
-	// The first release set Written after any PUT of unknown outcome, and never set Readable.
+	// Release 0.1.0 set Written after any PUT of unknown outcome, and never set Readable.
 	return r.Void() && !r.Readable && (r.Write == nil || r.At(StageSent)) && r.LastPut != nil && r.LastPut.Reason == ReasonNoRecord
 }
 

@@ -17,33 +17,16 @@ import (
 type Removal struct {
 	Request *drift.Request
 	Period  time.Duration
-	// Rules default to those of the request and, without one, to the built-in ones.
-	Rules *rules.Set
-
-	trustPresumed bool
-}
-
-func (r Removal) rulesFor(target Target) *rules.Set {
-	if r.Rules == nil && r.Request != nil {
-		return r.Request.Rules()
-	}
-	return cmp.Or(r.Rules, target.builtinRules())
-}
-
-func (t Target) builtinRules() *rules.Set { return rules.Builtin().For(t.ID.Type(), t.APIVersion) }
-
-// Delete is Remove with an empty Removal. It assumes that a resource is ours if the PUT that created it got no answer.
-func (e *Engine) Delete(ctx context.Context, target Target) Result {
-	return e.Remove(ctx, target, Removal{trustPresumed: true})
+	Rules   *rules.Set
 }
 
 // Remove takes one step towards the resource being gone. It sends at most one DELETE. The caller must Scrub its error.
 func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Result {
-	s, _ := e.begin(target, removal.rulesFor(target))
+	s, _ := e.begin(target, removal.Rules)
 	for sent := false; ; {
 		decision := drift.DecideDeletion(drift.DeletionInput{
 			Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
-			Request: removal.Request, TrustPresumed: removal.trustPresumed, Period: removal.Period,
+			Request: removal.Request, Period: removal.Period,
 			Patched: s.rules.Patched(), NeedsETag: s.rules.DeleteIfMatch(), Forbidden: s.reading.Forbidden(),
 		})
 		s.result.Decision = decision
@@ -156,7 +139,7 @@ func (s *step) afterForbidden(ctx context.Context, cause error) *Result {
 
 // deleteOptions starts from the built-in parameters whatever rules the caller has, since they keep other resources alive.
 func (s *step) deleteOptions() arm.DeleteOptions {
-	opts := arm.DeleteOptions{Query: s.builtinRules().DeleteQuery()}
+	opts := arm.DeleteOptions{Query: rules.Builtin().For(s.ID.Type(), s.APIVersion).DeleteQuery()}
 	for name, value := range s.rules.DeleteQuery() {
 		maps.DeleteFunc(opts.Query, func(builtin, _ string) bool { return strings.EqualFold(builtin, name) })
 		opts.Query[name] = value

@@ -1,5 +1,8 @@
 // Package engine takes one step of a sync: it reads, decides, writes and records. It never sleeps,
 // but says when to take the next step.
+//
+// It is not part of the library that the manual describes, and may change in any release.
+// The exception is [BulkReads], with its constants and [ParseBulkReads].
 package engine
 
 import (
@@ -129,7 +132,7 @@ func (e *Engine) Forget(owner string) {
 	e.LeaveLists(owner)
 }
 
-// step is one call of Sync, Watch or Delete.
+// step is one call of Sync, Watch or Remove.
 type step struct {
 	*Engine
 	Target

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"testing"
 	"time"
@@ -41,17 +42,28 @@ type rig struct {
 
 // flakyHolder calls before ahead of each write, and fails if that does.
 type flakyHolder struct {
-	object
-	before func(exclusive bool) error
+	annotations map[string]string
+	before      func(exclusive bool) error
 }
 
-func (h *flakyHolder) Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error {
+func (h *flakyHolder) Owner() string                  { return "uid" }
+func (h *flakyHolder) Annotations() map[string]string { return h.annotations }
+
+func (h *flakyHolder) Annotate(_ context.Context, annotations map[string]string, exclusive bool) error {
 	if h.before != nil {
 		if err := h.before(exclusive); err != nil {
 			return err
 		}
 	}
-	return h.object.Annotate(ctx, annotations, exclusive)
+	h.annotations = annotations
+	return nil
+}
+
+func orExit[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
 }
 
 func widget(size int, password string) string {
@@ -133,7 +145,7 @@ func (r *rig) inject(fault armtest.Fault) (remove func()) {
 func (r *rig) sync() engine.Result { return r.engine.Sync(r.Context(), r.target, r.goal) }
 
 func (r *rig) remove() engine.Result {
-	return r.engine.Remove(r.Context(), r.target, engine.Removal{Request: r.goal.Request, Period: period})
+	return r.engine.Remove(r.Context(), r.target, engine.Removal{Request: r.goal.Request, Period: period, Rules: r.goal.Request.Rules()})
 }
 
 // syncAndDie takes a step of which nothing is stored but the tombstone.

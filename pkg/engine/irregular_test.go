@@ -134,8 +134,9 @@ func TestPatchedResourceIsRepairedAndNeverDeleted(t *testing.T) {
 	r.settle()
 	r.wantValue("/properties/size", "1")
 
-	// Delete knows none of the object's rules.
-	if result := r.engine.Delete(t.Context(), r.target); result.Phase != engine.Abandoned || result.Decision.Reason != drift.ReasonOnlyPatched {
+	// The record remembers the PATCH even if the rule is gone.
+	r.declare(widget(1, ""), "")
+	if result := r.remove(); result.Phase != engine.Abandoned || result.Decision.Reason != drift.ReasonOnlyPatched {
 		t.Errorf("the deletion ended in %d for %s", result.Phase, result.Decision.Reason)
 	}
 	r.wantExists(true)
@@ -147,7 +148,7 @@ func TestDeletingAWebAppLeavesItsPlan(t *testing.T) {
 		remove func(realRig) engine.Result
 		stays  bool
 	}{
-		"Delete": {func(r realRig) engine.Result { return r.engine.Delete(r.Context(), r.target) }, true},
+		"with the built-in rules": {realRig.remove, true},
 		"with no built-in rules": {func(r realRig) engine.Result {
 			return r.engine.Remove(r.Context(), r.target, engine.Removal{Rules: new(rules.Set)})
 		}, true},

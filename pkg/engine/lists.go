@@ -147,7 +147,7 @@ func (s *syncStep) scheduled(result Result) Result {
 		result.Next = s.lists.Schedule(s.listed(), s.reading.Outcome == drift.Unread)
 	}
 	if result.Next == 0 {
-		result.Next = NextSync(s.ID, s.now(), s.goal.Period)
+		result.Next = nextSync(s.ID, s.now(), s.goal.Period)
 	}
 	return result
 }

@@ -25,8 +25,8 @@ const (
 	Hinted
 )
 
-// NextSync returns the wait before a settled resource's next sync: the period, moved by up to a tenth towards its slot.
-func NextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
+// nextSync returns the wait before a settled resource's next sync: the period, moved by up to a tenth towards its slot.
+func nextSync(id arm.ID, now time.Time, period time.Duration) time.Duration {
 	shift := (slot.Until(id.Key(), now, period)+period/2)%period - period/2
 	shift = max(min(shift, period/100*9), -period/100*9)
 	steps := int64(xxhash.Sum64String(id.Key()+now.String())%101) - 50

@@ -23,7 +23,7 @@ func TestSyncsSpreadEvenlyAndKeepTheirRhythmThroughARestart(t *testing.T) {
 		}
 		last := created
 		for {
-			wait := NextSync(id, last, period)
+			wait := nextSync(id, last, period)
 			if wait < period*9/10 || wait > period*11/10 {
 				t.Fatalf("%s waits %s", id, wait)
 			}
@@ -58,7 +58,7 @@ func TestSyncsShareABeat(t *testing.T) {
 				t.Fatal(err)
 			}
 			now := start.Add(time.Duration(n) * 1234567 * time.Nanosecond)
-			wait := NextSync(id, now, period)
+			wait := nextSync(id, now, period)
 			if offBeat := now.Add(wait).Sub(start) % beat; offBeat != 0 || wait < period*9/10 || wait > period*11/10 {
 				t.Fatalf("with a period of %s, %s waits %s, and wakes %s off the beat", period, id, wait, offBeat)
 			}

@@ -2,6 +2,8 @@
 // It is the one implementation behind the azcore policy and the proxy.
 //
 // It has two answers to a PUT, skip or forward, and changes a request only under Options.Carry. When unsure, it forwards.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package intercept
 
 import (

@@ -49,7 +49,7 @@ func (x *exchange) settlePending(r *resource, record drift.Record, observed drif
 		}
 		request, err := drift.NewRequest(x.Key, r.pending.rules, drift.Desired{ID: r.id.String(), APIVersion: r.pending.apiVersion, Body: sent})
 		if err == nil {
-			settled, ok = request.SettleOn(record, observed, x.now())
+			settled, ok = request.Settle(record, observed, x.now())
 		}
 	}, observed.Body, observed.Body)
 	return settled, ok

@@ -1,5 +1,7 @@
 // Package observe is the one reader: it says what an answer from ARM proves about a resource.
 // The engine, the interception and putless diff all go by it, so they cannot disagree.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package observe
 
 import (

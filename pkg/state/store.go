@@ -1,4 +1,6 @@
 // Package state keeps records: in annotations, with a memory cache in front.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package state
 
 import (

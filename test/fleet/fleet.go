@@ -1,5 +1,7 @@
 // Package fleet takes many resources through the real engine, store, pacer and schedule, against the emulator.
 // The clock is fake, requests take no time, and there is no Kubernetes.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package fleet
 
 import (

@@ -1,4 +1,6 @@
 // Package remedy finds the narrowest rules that end a drift, and checks them before it offers them. It does no I/O.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package remedy
 
 import (
