@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
-# Prints the path of helm or kustomize, and fetches it first if need be. Usage: program.sh NAME
+# Prints the path of helm, kustomize or kubectl, and fetches it first if need be. Usage: program.sh NAME
 #
 # The first source wins: PATH, the cache, conda-forge (where micromamba exists), a build from source.
+# `go install` cannot build kubectl, so its last source is setup-envtest's download, as for the control plane.
 set -euo pipefail
 
 name=${1:-}
 case $name in
 helm) conda=kubernetes-helm=4 module=helm.sh/helm/v4/cmd/helm@v4.3.2 ;;
 kustomize) conda=kustomize=5 module=sigs.k8s.io/kustomize/kustomize/v5@v5.8.2 ;;
-*) echo "Usage: $0 helm|kustomize" >&2 && exit 2 ;;
+kubectl) conda=kubernetes-client=1.34 module=sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 ;;
+*) echo "Usage: $0 helm|kustomize|kubectl" >&2 && exit 2 ;;
 esac
 cache=${XDG_CACHE_HOME:-${HOME:-${TMPDIR:-/tmp}}/.cache}/putless/programs
 
@@ -22,6 +24,9 @@ echo "Fetching $name, once, into $cache" >&2
 if command -v micromamba >/dev/null && micromamba create --yes --quiet --root-prefix "$staging/root" --prefix "$staging/env" \
 	--override-channels --channel conda-forge "$conda" >&2; then
 	cp "$staging/env/bin/$name" "$staging/"
+elif [ "$name" = kubectl ]; then
+	assets=$(cd "$staging" && GOFLAGS='' go run "$module" use "${conda#*=}.x" --bin-dir "$staging/envtest" --print path)
+	cp "$assets/kubectl" "$staging/"
 else
 	echo "Building $module, which takes minutes" >&2
 	(cd "$staging" && GOFLAGS='' GOBIN=$staging go install "$module")
