@@ -32,7 +32,7 @@ func (o Observation) Whole() ([]byte, error) {
 	for _, part := range o.Parts {
 		decoded, err := jsonutil.Decode(part.Body)
 		if err != nil {
-			return nil, errors.New("not valid JSON in its second read")
+			return nil, errors.New("not valid JSON in the response to the second GET, which the rule alsoRead asks for")
 		}
 		second, _ := decoded.(map[string]any)
 		properties, _ := second["properties"].(map[string]any)
@@ -62,8 +62,8 @@ func objectAt(tree any, pointer string) map[string]any {
 	return object
 }
 
-// provenParts fails the read for a missing part only where nothing can be concluded without it. A PUT that is needed
-// anyway goes ahead, and a resource whose part ARM has always refused, as under an older role, does without.
+// provenParts treats a failed second GET as a failed read only if the decision depends on it. A PUT that is needed anyway
+// goes ahead. If ARM has always refused the second GET, as under an older role, the resource is compared without it.
 func (in *Input) provenParts() Observation {
 	observed := in.Observed
 	if !slices.ContainsFunc(observed.Parts, func(part Part) bool { return part.Outcome != Found }) {
@@ -142,7 +142,8 @@ func (f *facts) unmetInWhole() []difference {
 	return unmet
 }
 
-// newSecondRead repairs a declared value that had drifted out of sight, before the second read joins the baseline.
+// newSecondRead applies when a second GET is made for the first time. If that shows a declared value to have drifted,
+// it is repaired before the second GET becomes part of the baseline.
 func newSecondRead(f *facts) *Decision {
 	if !f.baselineLacksParts() || f.Record.LastPut != nil && f.Record.LastPut.Reason == ReasonRulesChanged && f.Record.Retry == nil {
 		return nil // A value that has outlasted such a PUT is Azure's own spelling.

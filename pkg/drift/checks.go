@@ -12,7 +12,7 @@ func operationRunning(f *facts) *Decision {
 	return &Decision{Action: Poll, Reason: ReasonProvisioning}
 }
 
-// backingOff spares the GET as well, unless that could show that no PUT is needed any more.
+// backingOff waits without a GET, unless a GET could show that the failed PUT is no longer needed.
 func backingOff(f *facts) *Decision {
 	if !f.Record.Void() || f.mayBeWrittenAfterAll() {
 		return nil
@@ -47,7 +47,7 @@ func notRead(f *facts) *Decision {
 	return &Decision{Action: Read}
 }
 
-// readFailed takes an error for neither drift nor absence, but does not let it hold up a request that Azure has not had.
+// readFailed treats a failed GET as neither drift nor absence. A new or changed request is still sent if ARM only refused the GET.
 func readFailed(f *facts) *Decision {
 	if !f.readFailed() {
 		return nil
@@ -150,7 +150,7 @@ func putDue(f *facts) *Decision {
 	return f.put(f.dueReason(), pathsOf(f.unexplained()))
 }
 
-// unsteady treats a declared value that never reads as declared as an operator that always PUTs would.
+// unsteady sends a PUT once a period for a declared value that Azure never shows as declared, as an operator that always PUTs would.
 // The baseline holds one of its readings, which may be someone's edit, so a matching hash proves nothing.
 func unsteady(f *facts) *Decision {
 	if len(f.Record.Unsteady) == 0 || len(f.unexplained()) == 0 {
@@ -173,7 +173,7 @@ func unchanged(f *facts) *Decision {
 	return f.settle()
 }
 
-// settle skips, and stores only what must not outlast a sync that found nothing to do.
+// settle skips the PUT. It stores the record only if something in it is out of date, such as a retry or a reported drift.
 func (f *facts) settle() *Decision {
 	if f.Record.Restored && f.hidesValues() {
 		return f.put(ReasonRestored, nil)

@@ -87,7 +87,8 @@ const (
 	ReasonRequestChanged Reason = "RequestChanged"
 	// ReasonDrift is also the reason to wait when the last repair is less than a period ago.
 	ReasonDrift Reason = "Drift"
-	// ReasonRulesChanged means that without a snapshot, or for a value that a rule used to excuse, new rules need a new baseline.
+	// ReasonRulesChanged means that the rules have changed and a new baseline is needed: either there is no snapshot
+	// to compare under the new rules, or a declared value differs that an old rule had excused.
 	ReasonRulesChanged Reason = "RulesChanged"
 	// ReasonFailed is also the reason to wait when our own write left the resource Failed or Canceled.
 	ReasonFailed    Reason = "Failed"
@@ -100,7 +101,7 @@ const (
 	ReasonConfirm Reason = "Confirm"
 	// ReasonLateWrite means that an earlier PUT of another request got no clear answer, and may have landed after this one.
 	ReasonLateWrite Reason = "LateWrite"
-	// ReasonRetest means that a learned field has gone a week without a PUT to show that it is still not put back.
+	// ReasonRetest means that a week has passed since the last PUT, so one is sent to check that it still does not restore a learned field.
 	ReasonRetest Reason = "Retest"
 )
 

@@ -58,8 +58,8 @@ func (in *Input) unmetEvidence(body []byte, paths []string) *Evidence {
 	return &Evidence{Changes: slices.DeleteFunc(unmet, func(change fingerprint.Change) bool { return !slices.Contains(paths, change.Path) })}
 }
 
-// lastWriter returns systemData's, if that has moved since the baseline. A service that changes a resource by itself
-// may leave it as it is, and so does a write of a child.
+// lastWriter returns systemData.lastModifiedBy, if that has changed since the baseline. An unchanged name says nothing:
+// a service that changes a resource by itself may not update it, and neither does a write of a child.
 func (f *facts) lastWriter() (name string, written time.Time) {
 	name = textAt(f.Observed.Body, "systemData", "lastModifiedBy")
 	if name == "" || f.Request.memo.isHarmless(f.Observed.Body) {
@@ -73,8 +73,8 @@ func (f *facts) lastWriter() (name string, written time.Time) {
 	if written = lastModifiedAt(f.Observed.Body); written.Before(f.Record.Recorded) {
 		return "", zeroTime
 	}
-	// A sync since an older write would have found the drift, had that write made it. The memo does not outlast a
-	// restart, and putless diff has none.
+	// A write from more than a period ago did not cause the drift, or an earlier sync would have found it. The memo says
+	// the same, but a restart loses it, and putless diff has none.
 	if period := max(f.Period, DefaultPeriod); f.Now.Sub(written) > period+period/4 {
 		return "", zeroTime
 	}

@@ -79,8 +79,9 @@ func (in *Input) hasGet() bool {
 	return in.Record.readable() || !in.Request.rules.AlwaysPut() && in.Request.mask().Preserves()
 }
 
-// isAnotherResource allows for providers that state an ID in their own way, or not at all, as long as they always do.
-// With no baseline to tell, such a body is not trusted to supply the values that a PUT must preserve.
+// isAnotherResource reports whether the body's ID shows it to be of another resource. Some providers spell the ID differently
+// or leave it out, which is accepted if the baseline does the same. With no baseline, such a body is rejected only if
+// a PUT would copy preserved values from it.
 func (in *Input) isAnotherResource() bool {
 	stated := textAt(in.Observed.Body, "id")
 	if strings.EqualFold(stated, in.Request.desired.ID) {
@@ -96,7 +97,7 @@ func (in *Input) readFailed() bool {
 	return in.Observed.Outcome == Refused || in.Observed.Outcome == Unavailable
 }
 
-// recordReason is the reason to PUT that the record gives by itself, if any.
+// recordReason is the reason to PUT that follows from the record alone, without a GET, if there is one.
 func (in *Input) recordReason() Reason {
 	switch {
 	case in.Request.Vouched(in.Record):

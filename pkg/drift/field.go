@@ -37,7 +37,7 @@ type Field struct {
 
 	// Old holds samples of the values that repairs were to put back.
 	Old []Sample `json:"old,omitempty"`
-	// Set is the digest of the values in the last reply that showed others than those which drew its repair.
+	// Set is the digest of the field's values in the reply to the last repair that changed them.
 	Set string `json:"set,omitempty"`
 	// Drifted holds samples of the values that drew the repair which is under way, if one is.
 	Drifted []Sample `json:"drifted,omitempty"`

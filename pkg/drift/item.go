@@ -71,7 +71,7 @@ func (h *ItemHasher) Hash(body []byte) Item {
 // HashedBy reports whether the hasher made the item.
 func (i Item) HashedBy(h *ItemHasher) bool { return i.hasher == h }
 
-// Shows reports whether the item has all that a decision takes from the other.
+// Shows reports whether the item has the other's hash and provisioningState, and so would lead to the same decision.
 func (i Item) Shows(other Item) bool {
 	return i.hash == other.hash && (other.state == "" || strings.EqualFold(i.state, other.state))
 }

@@ -53,7 +53,8 @@ func (f *facts) allMoves(are func(Field) bool) bool {
 	return len(f.moves()) > 0 && !slices.ContainsFunc(f.moves(), func(m move) bool { return !are(f.fieldOf(m)) })
 }
 
-// mayBeOnlySign reports whether a move of the field could be all that shows of a new password, or of a resource made again.
+// mayBeOnlySign reports whether a change of the field could be the only visible sign that someone has set a new password,
+// or has deleted and recreated the resource.
 func (f *facts) mayBeOnlySign(field Field, known []Difference) bool {
 	id := strings.ToLower(f.Request.desired.ID)
 	return len(known) > 0 || membername.MarksIncarnation(path.Base(path.Dir(id)), strings.ToLower(path.Base(field.Path)))
@@ -147,7 +148,7 @@ func (f *facts) learnFromStreak() *Decision {
 	return decision
 }
 
-// inStreak reports whether it matters to a field if the next sync finds it unmoved.
+// inStreak reports whether the field has a streak that must be reset if the next sync finds it unchanged.
 func (f *facts) inStreak(field Field) bool {
 	return field.Streak > 0 && !field.Learned && f.mayBeOnlySign(field, f.Record.Known)
 }

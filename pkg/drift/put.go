@@ -72,7 +72,8 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	return record
 }
 
-// toBeEnded sorts the differences that a PUT should end. If the baseline is this request's, a value that is absent has been there.
+// toBeEnded sorts the differences that a PUT should end into changed values and new ones.
+// If the request has not changed, a missing value was removed by someone else, and so counts as changed.
 func (f *facts) toBeEnded() (changes, adds []string) {
 	for _, d := range f.unexplained() {
 		switch {

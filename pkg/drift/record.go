@@ -64,7 +64,7 @@ type Record struct {
 
 	// BusySince is when the resource was first seen in a passing state that no write of ours explains.
 	BusySince time.Time `json:"busySince,omitzero"`
-	// Resting is a provisioningState that outlived our successful write, and so is taken as settled.
+	// Resting is a provisioningState that was still there long after our write had succeeded, and so counts as settled.
 	Resting string `json:"resting,omitempty"`
 }
 

@@ -75,7 +75,7 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	return record, nil
 }
 
-// Vouched reports whether the record's baseline belongs to this request.
+// Vouched reports whether the record's baseline was taken for this request.
 func (r *Request) Vouched(record Record) bool { return record.Request == r.digest }
 
 // WasSent reports whether the record's last PUT was of this request.
@@ -83,7 +83,7 @@ func (r *Request) WasSent(record Record) bool {
 	return record.LastPut != nil && record.LastPut.Request == r.digest
 }
 
-// baselineOf makes the record stand for the request, and drops what served the write that led to it.
+// baselineOf marks the record as that of this request, and clears the fields that tracked the write.
 func (r *Request) baselineOf(record Record) Record {
 	record.ID, record.APIVersion = r.desired.ID, r.desired.APIVersion
 	record.Request, record.Rules = r.digest, r.rules.Digest()

@@ -99,7 +99,8 @@ func (r *Request) judged(fields []Field, body []byte, final bool) []Field {
 	return fields
 }
 
-// isPutBack takes any one old value for proof, except in an order, where some value often lands in its old place by chance.
+// isPutBack reports whether a PUT has restored the field. One old value is proof enough, unless only the order had changed:
+// then all must be back, since one element often returns to its old place by chance.
 func (r *Request) isPutBack(field *Field, now []fingerprint.Leaf) bool {
 	back := r.matching(field.Old, now)
 	return back > 0 && (!field.OrderOnly || back == len(field.Old))

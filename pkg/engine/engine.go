@@ -87,7 +87,7 @@ const (
 	StoreFailed
 	// Paced means that the next request has to wait for quota.
 	Paced
-	// Postponed means that no change is known, and the sync waits for its list, or after a start for its slot in the period.
+	// Postponed means that no change is known, and the sync waits: for a list to be read or, after a start, for its slot in the period.
 	Postponed
 )
 
@@ -109,7 +109,7 @@ type Result struct {
 	Err error
 	// Routine says that the step began as a periodic look at a resource at rest.
 	Routine bool
-	// After, if set, is when the next step is due at the earliest. For Settled, it is the latest.
+	// After, if set, is the shortest wait before the next step. For Settled, it is the longest.
 	After time.Duration
 	// Next is the wait before the next periodic sync of a Settled resource, or 0 if the goal has no period.
 	Next time.Duration
@@ -200,7 +200,7 @@ func (s *step) readFailed(ctx context.Context) Result {
 	cause := cmp.Or(s.reading.Err, observe.ErrAnotherResource)
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && s.reading.Outcome == drift.NoGet {
 		doubted := *azure
-		doubted.Class, doubted.Message = arm.Transient, "the GET was refused. If this type has no GET, give it the rule alwaysPut"
+		doubted.Class, doubted.Message = arm.Transient, "Azure answered the GET with 405. If this resource type cannot be read, add the rule alwaysPut for it"
 		cause = &doubted
 	}
 	return s.end(ctx, ReadFailed, retryAfter(cause), cause)
@@ -209,7 +209,7 @@ func (s *step) readFailed(ctx context.Context) Result {
 // fenceLifetime is shorter than a leader's lease, so a process that was frozen for less is still the leader.
 const fenceLifetime = 10 * time.Second
 
-var errFenceExpired = errors.New("storing the record took so long that another process may have taken over")
+var errFenceExpired = errors.New("nothing was sent to Azure, because storing the record took so long that another replica may be the leader now")
 
 // fence stores the record that a PUT or a DELETE depends on, on condition that the object is as this step saw it.
 // So a former leader, or one with a stale cache, sends nothing. It returns nil if the request may leave.

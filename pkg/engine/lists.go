@@ -29,11 +29,11 @@ func ParseBulkReads(text string) (BulkReads, error) {
 	case BulkReadsAuto, BulkReadsAlways, BulkReadsNever:
 		return mode, nil
 	}
-	return "", fmt.Errorf("%.80q is none of auto, always and never", text)
+	return "", fmt.Errorf("%.80q is not valid: use auto, always or never", text)
 }
 
 // ReadInBulk sets the mode, which is BulkReadsNever until then. Call it before the first step.
-// A list answers only a step that is Due, and that comes when the last one's Result.Next said.
+// A list replaces the GET only in a step that is Due, and that comes at the time given by the last step's Result.Next.
 func (e *Engine) ReadInBulk(mode BulkReads) error {
 	if _, err := ParseBulkReads(string(mode)); err != nil {
 		return err
@@ -44,7 +44,7 @@ func (e *Engine) ReadInBulk(mode BulkReads) error {
 	return nil
 }
 
-// LeaveLists has a holder's next step make a GET, and stops counting its resource among those that lists could serve.
+// LeaveLists makes a holder's next step send a GET, and stops counting its resource among those that lists could serve.
 func (e *Engine) LeaveLists(owner string) {
 	if e.lists != nil {
 		e.lists.Forget(owner)
@@ -110,7 +110,7 @@ func (s *syncStep) lookInList(ctx context.Context) *Result {
 	return nil
 }
 
-// checkList follows each GET. From then on, no item that is older than the GET speaks for the resource.
+// checkList is called after each GET. It discards list items that are older than the GET, and audits the one that this step saw.
 func (s *syncStep) checkList(ctx context.Context) {
 	if !s.usesLists() {
 		return
@@ -135,7 +135,7 @@ func (s *syncStep) checkList(ctx context.Context) {
 
 var unlistedFor = map[bulk.Fault]string{
 	bulk.Hid:  "a list hid a change that a GET found",
-	bulk.Thin: "its lists show less than its GETs",
+	bulk.Thin: "its list items lack fields that a GET returns",
 }
 
 // scheduled adds the time of the next periodic sync to the result of a step.

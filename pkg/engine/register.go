@@ -19,7 +19,7 @@ func (s *syncStep) register(ctx context.Context, cause error) error {
 	outcome := fmt.Sprintf("the subscription is being registered for %s, and the PUT will be tried again", provider)
 	s.Client.Admit(s.ID, arm.Writes, arm.Immediate)
 	if err := s.Client.RegisterProvider(ctx, s.ID, provider); err != nil {
-		outcome = fmt.Sprintf("run `az provider register --namespace %s`, since our own attempt failed: %v", provider, err)
+		outcome = fmt.Sprintf("run `az provider register --namespace %s`, because putless could not register the resource provider: %v", provider, err)
 	}
 	return explained(refused, refused.Class, outcome)
 }

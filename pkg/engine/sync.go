@@ -20,7 +20,7 @@ type syncStep struct {
 	earlier []byte
 	// urgency is that of the next read.
 	urgency arm.Urgency
-	// shown is what a list has shown of the resource, until a GET has been held against it.
+	// shown is what a list has shown of the resource. It is kept until it has been compared with a GET.
 	shown *shown
 }
 
@@ -55,7 +55,7 @@ func (s *syncStep) takeTurn(ctx context.Context, atRest bool) *Result {
 	if s.result.Routine && s.goal.Occasion == Startup && s.goal.Period > 0 {
 		return new(s.end(ctx, Postponed, s.untilFirstSync(), nil))
 	}
-	// A step that was left waiting to write reads again only when its turn has come, unless it has grown more urgent.
+	// If an earlier step is queued for write quota, do not read again before its turn, unless the write has become more urgent.
 	queued, wait := s.Client.Queued(s.ID, arm.Writes)
 	edited := queued < arm.Urgent && !atRest
 	switch {
@@ -303,7 +303,7 @@ func (s *syncStep) ofEarlierRequest(err error) error {
 	}
 	if azure, ok := errors.AsType[*arm.Error](err); ok {
 		withheld := *azure
-		withheld.Message = "the operation belongs to an earlier request"
+		withheld.Message = "Azure's message is hidden, because it is about an earlier version of the request and may quote that version's secrets"
 		return &withheld
 	}
 	return err

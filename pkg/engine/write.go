@@ -46,7 +46,7 @@ func (s *syncStep) withETag(body []byte) []byte {
 	return body
 }
 
-// refusal reads the error of a PUT under the rules, and returns it with what they have to say.
+// refusal classifies the error of a PUT, and adds to it the advice of any rule that matches it.
 func (s *syncStep) refusal(err error) (drift.Failure, error) {
 	failure := drift.Failure{Kind: failureOf(err), RetryAfter: retryAfter(err)}
 	azure, answered := errors.AsType[*arm.Error](err)
@@ -57,9 +57,9 @@ func (s *syncStep) refusal(err error) (drift.Failure, error) {
 	switch creating := s.reading.Outcome == drift.Missing && record.LastPut.Reason != drift.ReasonRecover; {
 	case creating && s.rules.Recovers(azure.Code, azure.Message):
 		failure.Kind, failure.Recover = drift.RefusedForNow, azure.Code
-		return failure, explained(azure, arm.Conflict, "it is being recovered, as a rule asks")
+		return failure, explained(azure, arm.Conflict, "a recover rule matches this error, so the next PUT will recover the soft-deleted resource")
 	case record.Unanswered != nil && record.Unanswered.MayLand(s.now()):
-		return failure, err // What is in the way may be our own PUT, which a GET will soon show.
+		return failure, err // The conflict may be with our own unanswered PUT, whose result a GET will soon show.
 	}
 	err = s.withCure(err)
 	failure.Kind = failureOf(err)

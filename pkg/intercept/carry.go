@@ -73,7 +73,7 @@ func (c *carrier) prepare(ctx context.Context, live *read) *http.Response {
 	}
 	preserves := false
 	if err := c.withRequest(nil, func(request *drift.Request) { preserves = request.Preserves() }); err != nil {
-		c.Logger.ErrorContext(ctx, "Refusing a PUT into which no value can be carried", "id", c.id.String(), "error", err)
+		c.Logger.ErrorContext(ctx, "Refusing a PUT, because the values that rules preserve cannot be added to its body", "id", c.id.String(), "error", err)
 		return c.refuse(http.StatusBadRequest, "PutlessCannotCarry", "",
 			"putless did not send this PUT, because it could erase values that rules preserve, and they cannot be added to it: "+err.Error())
 	}
@@ -170,7 +170,7 @@ func (c *carrier) send(ctx context.Context) (resp *http.Response, refused bool, 
 		failed, _ := buffer(c.Request, resp) // Its status says that nothing was written, even if its message is lost.
 		_ = resp.Body.Close()
 		if attempt == maxCarriedPuts {
-			return c.notCarried(ctx, fmt.Errorf("ARM answered 412 to %d PUTs, each made from a new read", attempt), messageOf(failed)), true, nil
+			return c.notCarried(ctx, fmt.Errorf("ARM answered 412 to %d PUTs in a row, although the resource was read again before each", attempt), messageOf(failed)), true, nil
 		}
 		if refusal := c.readAndBuild(ctx); refusal != nil {
 			return refusal, true, nil
@@ -187,14 +187,14 @@ func (c *carrier) notCarried(ctx context.Context, cause error, message string) *
 }
 
 func (c *carrier) conditionFailed() *http.Response {
-	return c.refuse(http.StatusPreconditionFailed, "PreconditionFailed", "", "putless did not send this PUT, because a GET has shown that its condition fails.")
+	return c.refuse(http.StatusPreconditionFailed, "PreconditionFailed", "", "putless did not send this PUT, because the resource does not meet its If-Match or If-None-Match condition.")
 }
 
 func readFailure(live *read) error {
 	if failure := armFailure(live); failure != nil {
 		return fmt.Errorf("ARM answered the GET with %d %s", failure.Status, failure.Code)
 	}
-	return fmt.Errorf("the answer to the GET, with status %d, is not ARM's own about this resource, is incomplete or is too large", live.Status)
+	return fmt.Errorf("the response to the GET (status %d) did not come from ARM, is about another resource, is incomplete or is too large", live.Status)
 }
 
 func messageOf(answer *read) string {

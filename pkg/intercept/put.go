@@ -61,7 +61,7 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 		return x.forwardUnchecked(ctx, r, holder, drift.ReasonAlwaysPut)
 	}
 
-	// Whatever needs a write is decided again on the holder as it is now, since another replica may know better.
+	// If the record has to be written, decide again on a fresh read of the holder, since another replica may have a newer record.
 	behind := c.decide(ctx, holder)
 	x.Metrics.RecordFound(string(c.source))
 	if c.refusal == nil && (c.decision.Record != nil || behind) {
@@ -91,7 +91,7 @@ func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error)
 	case c.misleads() && x.mayRefuse():
 		return x.unavailable(ctx, r, err), nil
 	}
-	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded too", "id", r.id.String(), "error", err)
+	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT of this resource will be forwarded even if nothing has changed", "id", r.id.String(), "error", err)
 	defer x.miss(ctx, r)()
 	r.setDistrusted(true)
 	c.count(ctx)
@@ -123,7 +123,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 	}
 	restraint, err := goal.RestraintOf(annotationsOf(holder), func() (map[string]string, error) { return nil, nil }, drift.Restraint{ReportOnly: c.ReportOnly})
 	if err != nil {
-		c.Logger.WarnContext(ctx, "Only reporting drift, since an annotation is invalid", "id", id.String(), "error", err)
+		c.Logger.WarnContext(ctx, "An annotation is invalid, so drift will be reported and not repaired", "id", id.String(), "error", err)
 	}
 	c.reportOnly = !c.DryRun && (restraint.ReportOnly || err != nil)
 	var built goal.Goal
@@ -134,7 +134,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 		}
 	}, c.Body)
 	if err != nil {
-		c.Logger.WarnContext(ctx, "Cannot check the PUT", "id", id.String(), "error", err)
+		c.Logger.WarnContext(ctx, "Cannot tell whether the PUT is needed, so it will not be skipped", "id", id.String(), "error", err)
 		return false
 	}
 	c.request, c.rules, c.apiVersion, c.forcePut = built.Request, built.Rules, apiVersion, built.ForcePut

@@ -43,15 +43,15 @@ func withStandardState(body []byte) []byte {
 
 // unavailable refuses a write that would leave a wrong record behind. Clients retry a 503.
 func (x *exchange) unavailable(ctx context.Context, r *resource, cause error) *http.Response {
-	x.Logger.ErrorContext(ctx, "Refusing a write, since the old record cannot be voided", "id", r.id.String(), "error", cause)
+	x.Logger.ErrorContext(ctx, "Refusing a write, because the record of the previous write cannot be marked as out of date", "id", r.id.String(), "error", cause)
 	return x.refuse(http.StatusServiceUnavailable, "PutlessRecordNotVoided", "2",
-		"putless did not send this write, because it could not void its record of the previous one, and might later skip a PUT that is needed. Try again. Cause: "+cause.Error())
+		"putless did not send this write, because it could not mark its record of the previous write as out of date, and so might later skip a PUT that is needed. Try again. Cause: "+cause.Error())
 }
 
 // withheld answers a PUT that may not be forwarded, when there is no settled resource to answer with.
 func (c *check) withheld() *http.Response {
-	return c.refuse(http.StatusConflict, "PutlessDriftReported", "60", "putless did not send this PUT, because drift is only reported and the request has not changed ("+
-		string(cmp.Or(c.decision.Withheld, c.decision.Reason))+"). A new putless.dev/force-put approves it.")
+	return c.refuse(http.StatusConflict, "PutlessDriftReported", "60", "putless did not send this PUT, because the request has not changed and putless is set to report drift without repairing it (reason: "+
+		string(cmp.Or(c.decision.Withheld, c.decision.Reason))+"). To send the PUT, set putless.dev/force-put to a new value.")
 }
 
 func (x *exchange) refuse(status int, code, retryAfter, message string) *http.Response {

@@ -65,6 +65,6 @@ func (x *exchange) storeUnanswered(ctx context.Context, r *resource, unanswered 
 		return &record
 	})
 	if err != nil {
-		x.Logger.WarnContext(ctx, "Cannot record a write of unknown outcome", "id", r.id.String(), "error", err)
+		x.Logger.WarnContext(ctx, "Cannot record that a write got no clear answer and may still be applied", "id", r.id.String(), "error", err)
 	}
 }

@@ -94,18 +94,18 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 	return holder, nil
 }
 
-// reportNews speaks up once, when a stored record is the first to say that Azure kept an old value, that drift is left as it is, or that a path is learned.
+// reportNews logs what is new in a stored record: values that Azure did not apply, unrepaired drift and learned paths.
 func (x *exchange) reportNews(ctx context.Context, r *resource, before, after drift.Record) {
 	if slices.ContainsFunc(after.Known, func(d drift.Difference) bool { return d.NotApplied && !slices.Contains(before.Known, d) }) {
 		x.Metrics.NotApplied(r.id.Type())
 		x.Logger.WarnContext(ctx, "Azure accepted a PUT and kept the old values", "id", r.id.String(), "paths", after.NotApplied())
 	}
 	if after.Unrepaired() && (!before.Unrepaired() || !slices.Equal(before.LastDrift.Paths, after.LastDrift.Paths)) {
-		x.Logger.WarnContext(ctx, "Changed outside, and not repaired", "id", r.id.String(), "paths", after.LastDrift.Paths)
+		x.Logger.WarnContext(ctx, "The resource was changed in Azure and has not been repaired", "id", r.id.String(), "paths", after.LastDrift.Paths)
 	}
 	if learned := after.NewlyLearned(before); len(learned) > 0 {
 		x.Metrics.Learned(r.id.Type(), len(learned))
-		x.Logger.InfoContext(ctx, "Learned that no PUT puts these paths back", "id", r.id.String(), "paths", learned)
+		x.Logger.InfoContext(ctx, "A PUT does not restore these paths, so changes to them will no longer count as drift", "id", r.id.String(), "paths", learned)
 	}
 }
 
@@ -121,7 +121,7 @@ func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, 
 		return nil // Another replica has taken the same step, or a later one.
 	})
 	if err != nil {
-		x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT is forwarded", "id", r.id.String(), "error", err)
+		x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT of this resource will be forwarded even if nothing has changed", "id", r.id.String(), "error", err)
 	}
 	if next == nil || next.Write == nil {
 		r.dropPending()

@@ -118,7 +118,7 @@ var ErrAnotherResource error = foreign(http.StatusOK)
 func foreign(status int) *arm.Error {
 	return &arm.Error{
 		Status: status, Code: "InvalidResponse", Class: arm.Transient, Foreign: true,
-		Message: "the answer is not ARM's own about this resource, so it proves nothing: look for a gateway or a proxy on the way",
+		Message: "the response did not come from ARM, or is about another resource, so putless ignored it. Check for a gateway or a proxy between putless and ARM",
 	}
 }
 

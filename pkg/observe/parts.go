@@ -16,12 +16,12 @@ func (r Reading) WithParts(id arm.ID, set *rules.Set, get func(arm.ID) Reading) 
 	}
 	for _, rule := range set.SecondReads() {
 		child, err := arm.ParseID(id.String() + "/" + rule.Get)
-		part := Failure(id, &arm.Error{Code: "InvalidResourceID", Message: "the rule alsoRead makes no ARM ID", Class: arm.Permanent}, nil)
+		part := Failure(id, &arm.Error{Code: "InvalidResourceID", Message: "the path in the rule alsoRead does not form a valid ARM ID when added to this resource's ID", Class: arm.Permanent}, nil)
 		if err == nil {
 			part = get(child)
 		}
 		if azure, ok := errors.AsType[*arm.Error](part.Err); ok && azure.Status >= http.StatusInternalServerError {
-			part.Outcome = drift.Unavailable // It will pass, so no baseline should do without the part.
+			part.Outcome = drift.Unavailable // The error is temporary, so wait for the part rather than take a baseline without it.
 		}
 		if r.Parts = append(r.Parts, drift.Part{At: rule.Path, Outcome: part.Outcome, Body: part.Body}); part.Err != nil {
 			r.Err = part.Err

@@ -255,7 +255,7 @@ func TestWithoutTheAPIServer(t *testing.T) {
 	if got.status != http.StatusServiceUnavailable || got.header.Get("Retry-After") == "" {
 		t.Errorf("a changed PUT got %d with %v, want a 503 to retry", got.status, got.header)
 	}
-	wantText(t, got.body, `"code"`, "could not void", "the API server is away")
+	wantText(t, got.body, `"code"`, "could not mark its record", "the API server is away")
 	s.wantPuts(databaseID, 1)
 
 	s.kubernetesFails.Clear()

@@ -86,7 +86,7 @@ func Unverified(annotations map[string]string) drift.Record {
 }
 
 // AfterUnknownWrites notes in a record that PUTs may have been sent under another, which is lost or cannot be verified.
-// It believes what that one says of a PUT that may still land: a forgery can cost only a wait and a spare PUT.
+// If the unverified record tells of a PUT that may still land, that is believed: a forgery can cost only a wait and an extra PUT.
 func AfterUnknownWrites(record drift.Record, annotations map[string]string) drift.Record {
 	other := Unverified(annotations)
 	if since := other.UnsureSince(); since.After(record.UnsureSince()) || !record.Written && record.Unanswered == nil {
@@ -120,7 +120,7 @@ func (s stamp) decode(key *fingerprint.Key, owner string) (drift.Record, error) 
 		return drift.Record{}, fmt.Errorf("the record has format %d, and this release reads format %d", e.Version, formatVersion)
 	}
 	if !hmac.Equal([]byte(e.MAC), []byte(e.mac(key, owner, s.hash))) {
-		return drift.Record{}, errors.New("the record was edited, copied from another object or made under another key")
+		return drift.Record{}, errors.New("the record cannot be verified: it was edited, copied from another object or signed with another key")
 	}
 	return s.open(key, e)
 }

@@ -63,8 +63,8 @@ type Loaded struct {
 	Source Source
 	// Behind means that the annotations do not hold this record: they are stale, stripped or rolled back. Storing it again puts them right.
 	Behind bool
-	// Unconfirmed means that the holder has an older record or none. Unless the holder is merely stale, a record was
-	// removed, and where several processes write that may have been a newer one than this.
+	// Unconfirmed means that the holder has an older record or none. Either the holder is stale, or a record was removed.
+	// If several processes write, the removed record may have been newer than this one.
 	Unconfirmed bool
 }
 
@@ -112,7 +112,7 @@ func withoutBaseline(record drift.Record) drift.Record {
 
 // Save stores the record under its next sequence number, and returns it as stored.
 // If the holder cannot be written, memory still has the record, and the next Load says that the holder is behind.
-// That does not go for a holder's first record.
+// A holder's first record is the exception: it takes effect only if the holder stores it, as with Commit.
 func (s *Store) Save(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
 	// A first record is numbered by the clock. Kept in memory, it would outrank one that another process has stored meanwhile.
 	return s.write(ctx, holder, record, record.Sequence == 0)
@@ -176,7 +176,7 @@ func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 	return next, err
 }
 
-// confirm returns the record in memory if it has this stamp, and lets go of its own copy of all that the stamp spells out.
+// confirm returns the record in memory if it has this stamp. To save memory, it points the record's strings into the annotations.
 func (s *Store) confirm(owner string, seen stamp) (drift.Record, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -24,7 +24,7 @@ const (
 )
 
 // ErrNoRule means that whatever would end the drift would hide other edits too.
-var ErrNoRule = errors.New("no rule ends this drift without hiding other edits")
+var ErrNoRule = errors.New("any rule that ignored this drift would hide other changes too")
 
 // Drift is a difference between two bodies that someone wants to stop counting.
 type Drift struct {
@@ -77,7 +77,7 @@ type search struct {
 
 func newSearch(d Drift) (*search, error) {
 	if max(len(d.Request), len(d.Baseline), len(d.Observed)) > maxBodyBytes {
-		return nil, fmt.Errorf("no rule is checked for a body of more than %d MiB", maxBodyBytes>>20)
+		return nil, fmt.Errorf("cannot suggest a rule for a body of more than %d MiB", maxBodyBytes>>20)
 	}
 	mask, err := fingerprint.NewMask(d.Rules, d.Request)
 	if err != nil {

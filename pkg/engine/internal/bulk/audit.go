@@ -53,7 +53,7 @@ type Finding struct {
 	Pages int
 }
 
-// Compare holds the item that Look gave against the GET that followed. The body is nil if the resource is gone.
+// Compare compares the item that Look returned with the GET that followed. The body is nil if the resource is gone.
 // unchanged says that the item matched the baseline. Call it before any write, which would undo what the list hides.
 func (r *Reader) Compare(ctx context.Context, res Resource, item drift.Item, unchanged bool, body []byte) (finding Finding) {
 	hasher := res.Request.ItemHasher(nil)
@@ -86,7 +86,7 @@ func (r *Reader) Compare(ctx context.Context, res Resource, item drift.Item, unc
 	return finding
 }
 
-// stillShows reads the member's page again, since the change may have come after it. A page that fails does not clear the list.
+// stillShows reads the member's page again, since the change may have come after it. If that fails, the list stays under suspicion.
 func (r *Reader) stillShows(ctx context.Context, m *member, hasher *drift.ItemHasher, item drift.Item) bool {
 	m.home.account.client.AdmitPage(m.page.round.list.collection, arm.Immediate)
 	read, err := r.fetch(ctx, m.page)

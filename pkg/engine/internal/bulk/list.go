@@ -80,7 +80,8 @@ func (l *list) roundFor(slot, now time.Time) *round {
 	return l.round
 }
 
-// judge rests a list that costs more than the GETs it saves: it may fail, or show too few of the members as their GETs do.
+// judge stops using a list for a while if its pages cost more requests than the GETs they replace.
+// That happens when the list fails, or when too few of its items match their GETs.
 func (l *list) judge(past *round, now time.Time) {
 	past.judged, l.measured = true, past.pages
 	if float64(past.served) > l.price(past.pages+past.failures) {

@@ -70,7 +70,7 @@ func (m *member) expectIn(wait time.Duration, now time.Time) time.Duration {
 	return wait
 }
 
-// arrive does not hold a sync's own lateness against its list. An operator that is behind would otherwise turn to GETs, and fall further behind.
+// arrive extends the deadline by however late the sync is. An operator that is behind would otherwise turn to GETs, and fall further behind.
 func (m *member) arrive(now time.Time) {
 	if !m.expected.IsZero() && now.After(m.expected) {
 		m.deadline = m.deadline.Add(now.Sub(m.expected))
