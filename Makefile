@@ -61,6 +61,7 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 compat: tool-apidiff control-plane ## Check that what each release promised and stored still works
 	go test -C hack/tools/apidiff .
 	"$(BIN)/apidiff" test/compat/testdata/*/
+	go build ./test/compat/testdata/*/example
 	go test $(RACE) ./test/compat $(ARGS)
 
 soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes; ARGS passes flags

@@ -1,6 +1,6 @@
-// Package compat_test holds today's code to what each release in testdata offered and stored.
+// Package compat_test holds today's code to what each release in testdata promised and stored.
 //
-// hack/record-release.sh runs this package inside a release's source tree, so it must build there too.
+// hack/record-release.sh runs this package inside a release's source tree, so it must build in that of the latest release too.
 package compat_test
 
 import (

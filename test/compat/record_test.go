@@ -65,6 +65,8 @@ func recordStored(t *testing.T, file string) {
 	}
 	env.Edit(routesID, `{"tags": {"owner": "someone"}}`) // Only the rule file keeps this from being drift.
 	env.AwaitSyncs(routesID, 3)
+	playOwnership(t, env)
+	playFindings(env)
 	env.AwaitPuts(routesID, 1)
 	env.Stop()
 
@@ -93,7 +95,7 @@ func recordStored(t *testing.T, file string) {
 			all.Objects = append(all.Objects, &object)
 		}
 	}
-	for _, id := range env.Azure.IDs() {
+	for _, id := range append(env.Azure.IDs(), siteConfigID) {
 		all.Bodies[strings.ToLower(id)] = call(t, env.Azure.Client(), http.MethodGet, env.Azure.URL()+id, "")
 	}
 	text, err := json.MarshalIndent(all, "", "  ")

@@ -8,18 +8,26 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/testenv"
 )
 
-// edits change one declared value of each recorded resource.
-var edits = strings.NewReplacer(`"team": "shop"`, `"team": "other"`, `"10.20.1.0/24"`, `"10.20.2.0/24"`)
+var (
+	// edits change one declared value of each recorded resource.
+	edits      = strings.NewReplacer(`"team": "shop"`, `"team": "other"`, `"10.20.1.0/24"`, `"10.20.2.0/24"`)
+	editedPath = regexp.MustCompile(`(?i)/(team|addressPrefix)$`)
+)
 
 func TestUpgradeCostsNoPutAndStillCatchesAnEdit(t *testing.T) {
 	eachRelease(t, "stored.json", recordStored, func(t *testing.T, file string) {
@@ -46,39 +54,65 @@ func upgradeOperator(t *testing.T, all *stored) {
 	env.Config.ARM.Endpoint, env.Config.ARM.Transport = azure.URL, azure.Client()
 	env.Start()
 
-	ids := map[string]string{}
-	for _, old := range all.Objects {
-		if old.GetKind() == "ARMResource" {
-			ids[old.GetName()] = env.Get(old.GetName()).Status.ID
+	managed, others := map[string]string{}, map[string]string{}
+	for _, old := range storedResources(t, all) {
+		ready := meta.FindStatusCondition(old.Status.Conditions, "Ready")
+		if ready.Status == metav1.ConditionTrue && ready.Reason != "Watching" {
+			managed[old.Name] = old.Status.ID
+		} else {
+			others[old.Name] = old.Status.ID
 		}
-	}
-	if len(ids) == 0 {
-		t.Fatal("the release stored no ARMResource")
-	}
-	for name, id := range ids {
 		env.Await(func() (string, bool) {
-			if azure.count(http.MethodPut, id) > 0 {
-				t.Fatalf("the upgrade cost %s a PUT: %+v", name, env.Get(name).Status)
+			if azure.writes(old.Status.ID) > 0 {
+				t.Fatalf("the upgrade cost %s a write: %+v", old.Name, env.Get(old.Name).Status)
 			}
-			return name + " was not synced three times", azure.count(http.MethodGet, id) > 3
+			return old.Name + " was not synced three times", azure.count(http.MethodGet, old.Status.ID) > 3
 		})
-		if conditions := env.Get(name).Status.Conditions; !meta.IsStatusConditionTrue(conditions, "Ready") {
-			t.Errorf("%s is not Ready: %+v", name, conditions)
+		now := env.Get(old.Name)
+		if c := meta.FindStatusCondition(now.Status.Conditions, "Ready"); c == nil || c.Status != ready.Status || c.Reason != ready.Reason {
+			t.Errorf("%s had the condition %+v, and now has %+v", old.Name, ready, c)
+		}
+		if !slices.Equal(now.Status.Learned, old.Status.Learned) {
+			t.Errorf("%s had learned %q, and now has %q", old.Name, old.Status.Learned, now.Status.Learned)
 		}
 	}
-	if saved := env.Counter("putless_puts_saved_total"); saved < 3*len(ids) {
-		t.Errorf("%d syncs found nothing changed, want at least %d", saved, 3*len(ids))
+	if len(managed) == 0 {
+		t.Fatal("the release stored no managed ARMResource")
+	}
+	if saved := env.Counter("putless_puts_saved_total"); saved < 3*len(managed) {
+		t.Errorf("%d syncs found nothing changed, want at least %d", saved, 3*len(managed))
 	}
 
 	azure.edit()
-	for name, id := range ids {
+	for name, id := range managed {
 		env.Await(func() (string, bool) {
 			status := env.Get(name).Status
 			// Only a snapshot that opens can say which path changed.
-			named := status.LastDrift != nil && len(status.LastDrift.Paths) == 1
-			return fmt.Sprintf("the edit of %s was not named and repaired: %+v", name, status), named && azure.count(http.MethodPut, id) > 0
+			named := status.LastDrift != nil && len(status.LastDrift.Paths) == 1 && editedPath.MatchString(status.LastDrift.Paths[0])
+			return fmt.Sprintf("the edit of %s was not named and repaired: %+v", name, status), named && azure.writes(id) > 0
 		})
 	}
+	for name, id := range others {
+		before := azure.count(http.MethodGet, id)
+		env.Await(func() (string, bool) {
+			return name + " was not synced after the edit", azure.count(http.MethodGet, id) > before+2
+		})
+		if put := env.Get(name).Status.LastPut; put != nil {
+			t.Errorf("%s does not manage its resource, and sent a PUT: %+v", name, put)
+		}
+	}
+}
+
+func storedResources(t *testing.T, all *stored) (resources []v1alpha1.ARMResource) {
+	t.Helper()
+	for _, object := range all.Objects {
+		if object.GetKind() == "ARMResource" {
+			var resource v1alpha1.ARMResource
+			must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &resource))
+			resources = append(resources, resource)
+		}
+	}
+	return resources
 }
 
 func upgradeProxy(t *testing.T, all *stored) {
@@ -133,4 +167,8 @@ func (a *recordedAzure) count(method, id string) int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.requests[method+strings.ToLower(id)]
+}
+
+func (a *recordedAzure) writes(id string) int {
+	return a.count(http.MethodPut, id) + a.count(http.MethodPatch, id) + a.count(http.MethodDelete, id)
 }
