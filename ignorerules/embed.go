@@ -1,4 +1,6 @@
 // Package ignorerules holds the rules that are built into putless.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package ignorerules
 
 import "embed"

@@ -79,7 +79,7 @@ func TestAHangingProviderHoldsUpNothingElse(t *testing.T) {
 		"GET":    {arm.Reads, arm.Writes, func(h *hung, id arm.ID) { _, _ = h.Get(h.Context(), id, version) }},
 		"poll":   {arm.Reads, arm.Writes, func(h *hung, _ arm.ID) { _, _ = h.Poll(h.Context(), operation) }},
 		"PUT":    {arm.Writes, arm.Reads, func(h *hung, id arm.ID) { _, _ = h.Put(h.Context(), id, version, []byte("{}"), arm.Precondition{}) }},
-		"DELETE": {arm.Deletes, arm.Reads, func(h *hung, id arm.ID) { _, _ = h.Delete(h.Context(), id, version) }},
+		"DELETE": {arm.Deletes, arm.Reads, func(h *hung, id arm.ID) { _, _ = h.Delete(h.Context(), id, version, arm.DeleteOptions{}) }},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			h := newHung(t)

@@ -4,6 +4,8 @@
 // Each call is one request. The client does not retry, sleep or follow
 // redirects: a write returns an [Operation] that the caller may store, and
 // polls when it sees fit. A token goes to the configured endpoint only.
+//
+// Only the names that the manual shows are promised. The rest may change in any release.
 package arm
 
 import (
@@ -201,12 +203,6 @@ func (c *Client) upload(ctx context.Context, method string, id ID, apiVersion st
 		return Reply{}, refusal("InvalidPrecondition", err)
 	}
 	return c.write(ctx, request{method: method, header: header, body: body}, id, apiVersion)
-}
-
-// Delete removes a resource. For one that is already gone, some providers
-// answer with success and others with an *Error of class NotFound.
-func (c *Client) Delete(ctx context.Context, id ID, apiVersion string) (Reply, error) {
-	return c.DeleteWith(ctx, id, apiVersion, DeleteOptions{})
 }
 
 func (p Precondition) header() (map[string]string, error) {

@@ -18,7 +18,7 @@ func TestRequests(t *testing.T) {
 	s, ctx, id := newServer(t), t.Context(), mustID(t, vnet)
 	_, err1 := s.client.Put(ctx, id, version, []byte(`{"a":1}`), arm.Precondition{IfMatch: `W/"1"`})
 	_, err2 := s.client.Put(ctx, id, version, []byte(`{}`), arm.Precondition{IfAbsent: true})
-	_, err3 := s.client.Delete(ctx, id, version)
+	_, err3 := s.client.Delete(ctx, id, version, arm.DeleteOptions{})
 	keys, err4 := s.client.List(ctx, id, version, "listKeys")
 	if err := errors.Join(err1, err2, err3, err4); err != nil || string(keys) != "{}" {
 		t.Fatalf("got keys %q and error %v", keys, err)
@@ -69,7 +69,7 @@ func TestRefusalsSendNothing(t *testing.T) {
 	}
 	_, err := s.client.Get(ctx, arm.ID{}, version)
 	refused(err, "ID is empty")
-	_, err = s.client.Delete(ctx, id, version+"&force=true")
+	_, err = s.client.Delete(ctx, id, version+"&force=true", arm.DeleteOptions{})
 	refused(err, "api-version")
 	_, err = s.client.Put(ctx, id, version, make([]byte, arm.MaxRequestBytes+1), arm.Precondition{})
 	refused(err, "4 MiB")
@@ -115,7 +115,7 @@ func TestOversizedResponsesAreNotReadToTheEnd(t *testing.T) {
 			if e := armError(t, err); e.Code != "ResponseTooLarge" {
 				t.Errorf("got %v", e)
 			}
-			_, err = s.client.Delete(t.Context(), mustID(t, vnet), version)
+			_, err = s.client.Delete(t.Context(), mustID(t, vnet), version, arm.DeleteOptions{})
 			wantMention(t, err, "16 MiB")
 			if errors.As(err, new(*arm.Error)) {
 				t.Error("a write that may have been applied passes for a refused one")
@@ -135,7 +135,7 @@ func TestTimeoutLeavesTheOutcomeUnknown(t *testing.T) {
 	s := newServer(t)
 	s.serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	client := s.newClient(t, credential, arm.Options{Timeout: 50 * time.Millisecond})
-	_, err := client.Delete(t.Context(), mustID(t, vnet), version)
+	_, err := client.Delete(t.Context(), mustID(t, vnet), version, arm.DeleteOptions{})
 	if !errors.Is(err, context.DeadlineExceeded) || errors.As(err, new(*arm.Error)) {
 		t.Errorf("got %#v", err)
 	}

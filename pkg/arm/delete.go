@@ -17,8 +17,9 @@ type DeleteOptions struct {
 	IfMatch string
 }
 
-// DeleteWith is [Client.Delete] with options.
-func (c *Client) DeleteWith(ctx context.Context, id ID, apiVersion string, opts DeleteOptions) (Reply, error) {
+// Delete removes a resource. For one that is already gone, some providers
+// answer with success and others with an *Error of class NotFound.
+func (c *Client) Delete(ctx context.Context, id ID, apiVersion string, opts DeleteOptions) (Reply, error) {
 	header, err := Precondition{IfMatch: opts.IfMatch}.header()
 	if err != nil {
 		return Reply{}, refusal("InvalidPrecondition", err)

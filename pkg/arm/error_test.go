@@ -86,7 +86,7 @@ func TestErrorClasses(t *testing.T) {
 	}
 	for code, want := range map[string]arm.Class{"BadRequest": arm.Transient, "InvalidApiVersionParameter": arm.Permanent} {
 		s.serve(answer{status: 400, body: fmt.Sprintf(`{"code":%q}`, code)})
-		if _, err := s.client.Delete(t.Context(), mustID(t, vnet), version); armError(t, err).Class != want {
+		if _, err := s.client.Delete(t.Context(), mustID(t, vnet), version, arm.DeleteOptions{}); armError(t, err).Class != want {
 			t.Errorf("%v on a DELETE is not %s", err, want)
 		}
 	}

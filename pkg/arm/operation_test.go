@@ -117,7 +117,7 @@ func TestPollOutcomes(t *testing.T) {
 func TestDeleteOperationAndItsPace(t *testing.T) {
 	s := newServer(t)
 	s.serve(answer{status: 202, headers: headers{location: "$ARM/op", "Retry-After": "15"}})
-	reply, err := s.client.Delete(t.Context(), mustID(t, vnet), version)
+	reply, err := s.client.Delete(t.Context(), mustID(t, vnet), version, arm.DeleteOptions{})
 	if err != nil || reply.RetryAfter != 15*time.Second {
 		t.Fatalf("got %v, %v", reply, err)
 	}

@@ -8,11 +8,6 @@ import (
 
 const providersAPIVersion = "2021-04-01"
 
-// Register is RegisterProvider for the resource's own provider.
-func (c *Client) Register(ctx context.Context, id ID) error {
-	return c.RegisterProvider(ctx, id, id.Provider())
-}
-
 // RegisterProvider asks for a provider, such as Microsoft.Insights, to be registered in the resource's subscription.
 // It does not wait for that to finish.
 func (c *Client) RegisterProvider(ctx context.Context, id ID, provider string) error {

@@ -102,7 +102,7 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record) *Result {
 	if ended := s.fence(ctx, record); ended != nil {
 		return ended
 	}
-	reply, err := observe.Written(s.Client.DeleteWith(ctx, s.ID, s.APIVersion, s.deleteOptions()))
+	reply, err := observe.Written(s.Client.Delete(ctx, s.ID, s.APIVersion, s.deleteOptions()))
 	answer := drift.DeleteDone
 	refused := observe.Failure(s.ID, err, s.rules)
 	switch outcome := refused.Outcome; {

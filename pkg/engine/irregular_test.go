@@ -188,7 +188,7 @@ func TestQueryOfADeleteIsEscaped(t *testing.T) {
 		t.Errorf("the DELETE went to %s", sent)
 	}
 
-	_, err := r.target.Client.DeleteWith(t.Context(), r.target.ID, r.target.APIVersion, arm.DeleteOptions{Query: map[string]string{"API-Version": "x"}})
+	_, err := r.target.Client.Delete(t.Context(), r.target.ID, r.target.APIVersion, arm.DeleteOptions{Query: map[string]string{"API-Version": "x"}})
 	if deletes := r.azure.CountsFor(widgetID).Deletes; err == nil || deletes != 1 {
 		t.Errorf("with an api-version of its own: %v, and %d DELETEs in all", err, deletes)
 	}

@@ -1,4 +1,6 @@
 // Package fingerprint normalizes, hashes, snapshots and compares the bodies of ARM resources. It does no I/O.
+//
+// Only the names that the manual shows are promised. The rest may change in any release.
 package fingerprint
 
 import (

@@ -1,6 +1,8 @@
 // Package metrics counts for Prometheus the PUTs that were saved, the PUTs that
 // were sent, and all requests to ARM. No label holds an ID or a path, and each
 // has a bounded number of values, past which it reads "other".
+//
+// Only the names that the manual shows are promised. The rest may change in any release.
 package metrics
 
 import (

@@ -1,6 +1,8 @@
 // Package rules parses, merges and matches the rules that say which parts of a resource are not drift.
 //
 // Paths are JSON Pointers in which * matches within one segment. Like ARM's property names, they ignore letter case.
+//
+// Only the names that the manual shows are promised. The rest may change in any release.
 package rules
 
 import (

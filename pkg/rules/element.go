@@ -11,10 +11,8 @@ import (
 
 // Selector chooses array elements by a value in them, as Azure returns it.
 type Selector struct {
-	// Path leads from the element to the value. If empty, the element is the value.
-	Path string
-	// Like is the value, in any letter case. A * stands for any text.
-	Like string
+	// text describes the selector as part of a rule.
+	text string
 
 	up   int
 	down []string
@@ -28,8 +26,8 @@ func newSelector(rulePath string, where *rulefile.Where) *Selector {
 		return nil
 	}
 	s := &Selector{
-		Path: where.Path, Like: where.Like,
-		up: rulefile.LevelsBelowElement(rulePath), down: rulefile.Segments(where.Path), like: strings.ToLower(where.Like),
+		text: strings.TrimSpace("where "+where.Path) + fmt.Sprintf(" is like %q", where.Like),
+		up:   rulefile.LevelsBelowElement(rulePath), down: rulefile.Segments(where.Path), like: strings.ToLower(where.Like),
 	}
 	for part := range strings.FieldsFuncSeq(s.like, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`*"\/`, r) }) {
 		if len(part) > len(s.clue) {
@@ -42,14 +40,9 @@ func newSelector(rulePath string, where *rulefile.Where) *Selector {
 // Route leads from a value that the rule matched to the one to test: so many levels up to the element, then down by lower-case name.
 func (s *Selector) Route() (up int, down []string) { return s.up, s.down }
 
-// Accepts reports whether a live scalar, as text, is one that the selector looks for.
+// Accepts reports whether a live scalar, as text, is one that the selector looks for, in any letter case.
 func (s *Selector) Accepts(value string) bool {
 	return rulefile.MatchGlob(s.like, strings.ToLower(value))
-}
-
-// String describes the selector as part of a rule.
-func (s *Selector) String() string {
-	return strings.TrimSpace("where "+s.Path) + fmt.Sprintf(" is like %q", s.Like)
 }
 
 // OnlyChooses reports whether all the preserve rules below the cursor are ones that choose whole elements of the array there.
@@ -71,7 +64,7 @@ func (c Cursor) MayChoose(element []byte) bool {
 func (c Cursor) Key() (names []string) {
 	for rule := range c.Rules() {
 		if rule.Kind == Keyed {
-			names = rule.By
+			names = rule.by
 		}
 	}
 	return names

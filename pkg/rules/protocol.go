@@ -14,26 +14,26 @@ import (
 
 // The kinds of rule for types that break ARM's contract. None bears on the hash. The Path of such a rule describes it.
 const (
-	// CreateOnly sends a value only while the resource is absent.
-	CreateOnly Kind = "createOnly"
-	// ETagInBody has an update carry the live etag at a path.
-	ETagInBody Kind = "etagInBody"
-	// WriteWith names the method of a write.
-	WriteWith Kind = "writeWith"
-	// DeleteQuery adds a parameter to a DELETE.
-	DeleteQuery Kind = "delete.query"
-	// DeleteIfMatch has a DELETE carry the live etag.
-	DeleteIfMatch Kind = "delete.ifMatch"
-	// AbsentOn names an answer that stands for a 404.
-	AbsentOn Kind = "absentOn"
-	// PermanentError names a refusal that no retry ends.
-	PermanentError Kind = "permanentErrors"
-	// Recover answers a refused creation with a PUT that brings back a soft-deleted resource.
-	Recover Kind = "recover"
-	// ReadAction names a POST that changes nothing, although its name does not start with list.
-	ReadAction Kind = "readActions"
-	// ThinList says whether a list's items show less than a GET, so that the type is never read in bulk.
-	ThinList Kind = "thinList"
+	// kindCreateOnly sends a value only while the resource is absent.
+	kindCreateOnly Kind = "createOnly"
+	// kindETagInBody has an update carry the live etag at a path.
+	kindETagInBody Kind = "etagInBody"
+	// kindWriteWith names the method of a write.
+	kindWriteWith Kind = "writeWith"
+	// kindDeleteQuery adds a parameter to a DELETE.
+	kindDeleteQuery Kind = "delete.query"
+	// kindDeleteIfMatch has a DELETE carry the live etag.
+	kindDeleteIfMatch Kind = "delete.ifMatch"
+	// kindAbsentOn names an answer that stands for a 404.
+	kindAbsentOn Kind = "absentOn"
+	// kindPermanentError names a refusal that no retry ends.
+	kindPermanentError Kind = "permanentErrors"
+	// kindRecover answers a refused creation with a PUT that brings back a soft-deleted resource.
+	kindRecover Kind = "recover"
+	// kindReadAction names a POST that changes nothing, although its name does not start with list.
+	kindReadAction Kind = "readActions"
+	// kindThinList says whether a list's items show less than a GET, so that the type is never read in bulk.
+	kindThinList Kind = "thinList"
 )
 
 // terms are what a rule about the protocol says. Each kind sets its own.
@@ -51,37 +51,37 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 		all = append(all, Rule{Kind: kind, Path: text, Origin: at(line), terms: said})
 	}
 	for _, path := range protocol.CreateOnly {
-		add(CreateOnly, path.Value, path.Line, nil)
+		add(kindCreateOnly, path.Value, path.Line, nil)
 	}
 	if path := protocol.ETagInBody; path != nil {
-		add(ETagInBody, path.Value, path.Line, nil)
+		add(kindETagInBody, path.Value, path.Line, nil)
 	}
 	if method := protocol.WriteWith; method != nil {
-		add(WriteWith, method.Value, method.Line, nil)
+		add(kindWriteWith, method.Value, method.Line, nil)
 	}
 	if rule := protocol.Delete; rule != nil {
 		for _, name := range slices.Sorted(maps.Keys(rule.Query)) {
 			value := rule.Query[name]
-			add(DeleteQuery, name+"="+value.Value, value.Line, &terms{parameter: name, value: value.Value})
+			add(kindDeleteQuery, name+"="+value.Value, value.Line, &terms{parameter: name, value: value.Value})
 		}
 		if rule.IfMatch {
-			add(DeleteIfMatch, "", rule.Line, nil)
+			add(kindDeleteIfMatch, "", rule.Line, nil)
 		}
 	}
 	for _, rule := range protocol.AbsentOn {
-		add(AbsentOn, strings.TrimSpace(fmt.Sprint(rule.Status, " ", rule.Code)), rule.Line, &terms{absence: rule})
+		add(kindAbsentOn, strings.TrimSpace(fmt.Sprint(rule.Status, " ", rule.Code)), rule.Line, &terms{absence: rule})
 	}
 	for _, rule := range protocol.PermanentErrors {
-		add(PermanentError, describeRefusal(rule.Refusal), rule.Line, &terms{refusal: rule.Refusal, cure: rule.Cure})
+		add(kindPermanentError, describeRefusal(rule.Refusal), rule.Line, &terms{refusal: rule.Refusal, cure: rule.Cure})
 	}
 	for _, rule := range protocol.Recover {
-		add(Recover, describeRefusal(rule.Refusal)+" with "+string(rule.Send), rule.Line, &terms{refusal: rule.Refusal, send: rule.Send})
+		add(kindRecover, describeRefusal(rule.Refusal)+" with "+string(rule.Send), rule.Line, &terms{refusal: rule.Refusal, send: rule.Send})
 	}
 	for _, action := range protocol.ReadActions {
-		add(ReadAction, action.Value, action.Line, nil)
+		add(kindReadAction, action.Value, action.Line, nil)
 	}
 	if thin := protocol.ThinList; thin != nil {
-		add(ThinList, strconv.FormatBool(thin.On), thin.Line, nil)
+		add(kindThinList, strconv.FormatBool(thin.On), thin.Line, nil)
 	}
 	return all
 }
@@ -118,28 +118,28 @@ func (s *Set) latest(kind Kind) Rule {
 // CreateOnly lists the patterns of the values that an update leaves out.
 func (s *Set) CreateOnly() []string {
 	var paths []string
-	for rule := range s.latestFirst(CreateOnly) {
+	for rule := range s.latestFirst(kindCreateOnly) {
 		paths = append(paths, rule.Path)
 	}
 	return paths
 }
 
 // ETagInBody returns the JSON Pointer at which an update carries the live etag, or "".
-func (s *Set) ETagInBody() string { return s.latest(ETagInBody).Path }
+func (s *Set) ETagInBody() string { return s.latest(kindETagInBody).Path }
 
 // Patched reports whether the type is written by PATCH.
-func (s *Set) Patched() bool { return s.latest(WriteWith).Path == http.MethodPatch }
+func (s *Set) Patched() bool { return s.latest(kindWriteWith).Path == http.MethodPatch }
 
 // ThinList reports whether the type is never to be read in bulk.
-func (s *Set) ThinList() bool { return s.latest(ThinList).Path == "true" }
+func (s *Set) ThinList() bool { return s.latest(kindThinList).Path == "true" }
 
 // DeleteIfMatch reports whether a DELETE needs the live etag.
-func (s *Set) DeleteIfMatch() bool { return s.latest(DeleteIfMatch).Kind != "" }
+func (s *Set) DeleteIfMatch() bool { return s.latest(kindDeleteIfMatch).Kind != "" }
 
 // DeleteQuery returns the parameters of a DELETE, unescaped. Of two that differ in letter case only, the later layer's counts.
 func (s *Set) DeleteQuery() map[string]string {
 	query, seen := map[string]string{}, map[string]bool{}
-	for rule := range s.latestFirst(DeleteQuery) {
+	for rule := range s.latestFirst(kindDeleteQuery) {
 		if name := strings.ToLower(rule.terms.parameter); !seen[name] {
 			query[rule.terms.parameter], seen[name] = rule.terms.value, true
 		}
@@ -149,7 +149,7 @@ func (s *Set) DeleteQuery() map[string]string {
 
 // Absent reports whether a rule takes the answer for a 404.
 func (s *Set) Absent(status int, code string) bool {
-	for rule := range s.latestFirst(AbsentOn) {
+	for rule := range s.latestFirst(kindAbsentOn) {
 		if want := rule.terms.absence; want.Status == status && (want.Code == "" || strings.EqualFold(want.Code, code)) {
 			return true
 		}
@@ -159,7 +159,7 @@ func (s *Set) Absent(status int, code string) bool {
 
 // Cure returns what to do about a refusal that no retry ends, and "" for any other error.
 func (s *Set) Cure(code, message string) string {
-	for rule := range s.latestFirst(PermanentError) {
+	for rule := range s.latestFirst(kindPermanentError) {
 		if rule.terms.refusal.Matches(code, message) {
 			return rule.terms.cure
 		}
@@ -169,7 +169,7 @@ func (s *Set) Cure(code, message string) string {
 
 // Recovers reports whether a creation that is refused in this way is to be followed by a recovery.
 func (s *Set) Recovers(code, message string) bool {
-	for rule := range s.latestFirst(Recover) {
+	for rule := range s.latestFirst(kindRecover) {
 		if rule.terms.refusal.Matches(code, message) {
 			return true
 		}
@@ -179,7 +179,7 @@ func (s *Set) Recovers(code, message string) bool {
 
 // Recovery returns the JSON object to merge into the PUT that recovers from an error with the code, or nil.
 func (s *Set) Recovery(code string) []byte {
-	for rule := range s.latestFirst(Recover) {
+	for rule := range s.latestFirst(kindRecover) {
 		if strings.EqualFold(rule.terms.refusal.Code, code) {
 			return slices.Clone(rule.terms.send)
 		}
@@ -189,7 +189,7 @@ func (s *Set) Recovery(code string) []byte {
 
 // OnlyReads reports whether an action is known to change nothing: by ARM's convention for names that start with list, or by a rule.
 func (s *Set) OnlyReads(action string) bool {
-	for rule := range s.latestFirst(ReadAction) {
+	for rule := range s.latestFirst(kindReadAction) {
 		if strings.EqualFold(rule.Path, action) {
 			return true
 		}

@@ -25,8 +25,8 @@ const (
 	Instant Kind = "instants"
 	// Sensitive masks a value wherever values are shown.
 	Sensitive Kind = "sensitive"
-	// SettledState names a provisioningState at which a resource rests.
-	SettledState Kind = "settledStates"
+	// kindSettledState names a provisioningState at which a resource rests.
+	kindSettledState Kind = "settledStates"
 	// AlwaysPut marks a type that has no GET, or whose PUT is an action.
 	AlwaysPut Kind = "alwaysPut"
 )
@@ -34,7 +34,7 @@ const (
 // Rule is one statement of the rule language.
 type Rule struct {
 	Kind Kind
-	// Path is the pattern as written. For SettledState it is the state.
+	// Path is the pattern as written. For a settledStates rule it is the state.
 	Path string
 	// Override lets Preserve apply where the request declares a value.
 	Override bool
@@ -44,10 +44,10 @@ type Rule struct {
 	When *Condition
 	// Where, if set, narrows Preserve to some elements of an array.
 	Where *Selector
-	// By names the members that make up the key of a Keyed array.
-	By     []string
+	// by names the members that make up the key of a Keyed array.
+	by     []string
 	Origin Origin
-	// Get is the child that AlsoRead names, such as config/web.
+	// Get is the child that an alsoRead rule names, such as config/web.
 	Get string
 
 	segments []string
@@ -64,8 +64,8 @@ type Origin struct {
 // Condition tests a field of the request.
 type Condition struct {
 	Path string
-	// OneOf lists the values that satisfy it. If empty, any but false and "" does.
-	OneOf []string
+	// oneOf lists the values that satisfy it. If empty, any but false and "" does.
+	oneOf []string
 
 	up   int
 	down []string
@@ -76,10 +76,10 @@ func (c *Condition) Route() (up int, down []string) { return c.up, c.down }
 
 // Accepts reports whether a declared scalar, as text, satisfies the condition.
 func (c *Condition) Accepts(value string) bool {
-	if len(c.OneOf) == 0 {
+	if len(c.oneOf) == 0 {
 		return value != "" && !strings.EqualFold(value, "false")
 	}
-	return slices.ContainsFunc(c.OneOf, func(want string) bool { return strings.EqualFold(want, value) })
+	return slices.ContainsFunc(c.oneOf, func(want string) bool { return strings.EqualFold(want, value) })
 }
 
 // String describes the rule on one line.
@@ -94,16 +94,16 @@ func (r *Rule) String() string {
 	if r.IfGreater {
 		text += " if greater"
 	}
-	if len(r.By) > 0 {
-		text += " by " + strings.Join(r.By, ", ")
+	if len(r.by) > 0 {
+		text += " by " + strings.Join(r.by, ", ")
 	}
 	if r.Where != nil {
-		text += " " + r.Where.String()
+		text += " " + r.Where.text
 	}
 	if r.When != nil {
 		text += " when " + r.When.Path
-		if len(r.When.OneOf) > 0 {
-			text += fmt.Sprintf(" is one of %q", r.When.OneOf)
+		if len(r.When.oneOf) > 0 {
+			text += fmt.Sprintf(" is one of %q", r.When.oneOf)
 		}
 	}
 	return text
@@ -125,7 +125,7 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 		rule.Where = newSelector(p.Path.Value, p.Where)
 		if p.When != nil {
 			up, down := rulefile.Route(p.Path.Value, p.When.Path.Value)
-			rule.When = &Condition{Path: p.When.Path.Value, OneOf: p.When.OneOf, up: up, down: down}
+			rule.When = &Condition{Path: p.When.Path.Value, oneOf: p.When.OneOf, up: up, down: down}
 		}
 		all = append(all, rule)
 	}
@@ -134,7 +134,7 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 	}
 	for _, k := range spec.Keyed {
 		rule := onPath(Keyed, k.Path)
-		rule.By = k.By
+		rule.by = k.By
 		all = append(all, rule)
 	}
 	for _, path := range spec.Instants {
@@ -144,10 +144,10 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 		all = append(all, onPath(Sensitive, path))
 	}
 	for _, state := range spec.SettledStates {
-		all = append(all, Rule{Kind: SettledState, Path: state.Value, Origin: at(state.Line)})
+		all = append(all, Rule{Kind: kindSettledState, Path: state.Value, Origin: at(state.Line)})
 	}
 	for _, read := range spec.AlsoRead {
-		all = append(all, Rule{Kind: AlsoRead, Path: read.At.Value, Get: read.Get, Origin: at(read.At.Line)})
+		all = append(all, Rule{Kind: kindAlsoRead, Path: read.At.Value, Get: read.Get, Origin: at(read.At.Line)})
 	}
 	if spec.AlwaysPut {
 		all = append(all, Rule{Kind: AlwaysPut, Origin: at(spec.AlwaysPutLine)})

@@ -70,7 +70,7 @@ func (s *Set) AlwaysPut() bool {
 
 // Settled reports whether a rule names the provisioningState as one of rest.
 func (s *Set) Settled(state string) bool {
-	return slices.ContainsFunc(s.rules, func(r Rule) bool { return r.Kind == SettledState && strings.EqualFold(r.Path, state) })
+	return slices.ContainsFunc(s.rules, func(r Rule) bool { return r.Kind == kindSettledState && strings.EqualFold(r.Path, state) })
 }
 
 var tellingName = regexp.MustCompile(`(?i)passw(or)?d|passphrase|pwd|secret|token|credential|connection_?string|sas(ur[il])?$|keys?\d?$`)

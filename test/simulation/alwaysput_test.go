@@ -45,7 +45,7 @@ func (a *alwaysPut) reconcile(ctx context.Context, _ client.ObjectKey) time.Dura
 	id := a.world.id
 	if len(a.informed.objects) == 0 {
 		a.operation, a.provisioning, a.asked = "", false, nil
-		if _, err := a.client.Delete(ctx, id, apiVersion); err != nil {
+		if _, err := a.client.Delete(ctx, id, apiVersion, arm.DeleteOptions{}); err != nil {
 			return a.fail()
 		}
 		return period

@@ -1,5 +1,8 @@
 // Package v1alpha1 holds the kinds ARMResource, which declares one Azure resource of any type, and Baseline, the proxy's record of one.
 //
+// The fields of the kinds are promised, and this Go package is not.
+// It is not part of the library that the manual describes, and may change in any release.
+//
 // +kubebuilder:object:generate=true
 // +groupName=putless.dev
 package v1alpha1

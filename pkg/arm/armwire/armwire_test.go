@@ -21,7 +21,7 @@ func TestURLOn(t *testing.T) {
 		"https://arm.example:444/op": false, "http://arm.example:443/op": false, "https://a.arm.example/op": false,
 		"https://arm.example.test/op": false, "https:arm.example/op": false, "/op": false,
 	} {
-		got, ok := Operation{StatusStyle, target}.URLOn(resource)
+		got, ok := Operation{statusStyle, target}.URLOn(resource)
 		if ok != want || ok && got.String() != "https://arm.example/op" {
 			t.Errorf("%s: got %v, %t", target, got, ok)
 		}
@@ -32,8 +32,8 @@ func TestURLOn(t *testing.T) {
 func TestStoredOperationFormat(t *testing.T) {
 	for text, op := range map[string]Operation{
 		"":                               {},
-		"status https://arm.example/a?b": {StatusStyle, "https://arm.example/a?b"},
-		"location https://arm.example/a": {LocationStyle, "https://arm.example/a"},
+		"status https://arm.example/a?b": {statusStyle, "https://arm.example/a?b"},
+		"location https://arm.example/a": {locationStyle, "https://arm.example/a"},
 	} {
 		if op.Encode() != text || DecodeOperation(text) != op {
 			t.Errorf("%q is not %v", text, op)
@@ -78,7 +78,7 @@ func FuzzProgress(f *testing.F) {
 	f.Add(200, `{"status":"Failed","error":{"code":"A"}}`)
 	f.Add(409, `{"properties":{"provisioningState":"Succeeded"}}`)
 	f.Fuzz(func(t *testing.T, status int, body string) {
-		for _, style := range []Style{StatusStyle, LocationStyle} {
+		for _, style := range []Style{statusStyle, locationStyle} {
 			state, failure := response(status, nil, body).Progress(style)
 			if (failure != nil) != (state == Failed || state == Unread) || state == Succeeded && status/100 != 2 {
 				t.Fatalf("%s: got %q, %v", style, state, failure)

@@ -14,11 +14,11 @@ const maxURLBytes = 16 << 10
 type Style string
 
 const (
-	// StatusStyle answers with a status in the body. It is that of the headers
+	// statusStyle answers with a status in the body. It is that of the headers
 	// Azure-AsyncOperation and Operation-Location.
-	StatusStyle Style = "status"
-	// LocationStyle answers 202 until the end, and then as the call would have.
-	LocationStyle Style = "location"
+	statusStyle Style = "status"
+	// locationStyle answers 202 until the end, and then as the call would have.
+	locationStyle Style = "location"
 )
 
 // Operation is a long-running operation. The zero value is none. One with a
@@ -34,11 +34,11 @@ func (r Response) Operation() Operation {
 	var candidates []Operation
 	for _, header := range []string{"Azure-AsyncOperation", "Operation-Location"} {
 		if value := r.Header.Get(header); value != "" {
-			candidates = append(candidates, Operation{StatusStyle, r.resolve(value)})
+			candidates = append(candidates, Operation{statusStyle, r.resolve(value)})
 		}
 	}
 	if value := r.Header.Get("Location"); r.pollsLocation(value) {
-		candidates = append(candidates, Operation{LocationStyle, r.resolve(value)})
+		candidates = append(candidates, Operation{locationStyle, r.resolve(value)})
 	}
 	for _, op := range candidates {
 		if _, ok := op.URLOn(r.URL); ok {
@@ -55,7 +55,7 @@ func (r Response) pollsLocation(value string) bool {
 	if value == "" || r.Status == http.StatusAccepted {
 		return value != ""
 	}
-	u, ok := Operation{LocationStyle, value}.URLOn(r.URL)
+	u, ok := Operation{locationStyle, value}.URLOn(r.URL)
 	if !ok {
 		return false
 	}
@@ -87,7 +87,7 @@ func (op Operation) Encode() string {
 // DecodeOperation reverses Encode. It returns none for any other text.
 func DecodeOperation(s string) Operation {
 	name, target, _ := strings.Cut(s, " ")
-	if style := Style(name); style == StatusStyle || style == LocationStyle {
+	if style := Style(name); style == statusStyle || style == locationStyle {
 		return Operation{style, target}
 	}
 	return Operation{}

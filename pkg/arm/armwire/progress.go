@@ -37,17 +37,17 @@ func (r Response) Progress(style Style) (State, *Failure) {
 	switch {
 	case !r.succeeded():
 		dead := r.Status < http.StatusBadRequest || r.Status == http.StatusNotFound || r.Status == http.StatusGone
-		if !dead && (style == LocationStyle || stateOf(status) == Failed) {
+		if !dead && (style == locationStyle || stateOf(status) == Failed) {
 			return Failed, r.Failure()
 		}
 		return Lost, nil
-	case style == LocationStyle && r.Status == http.StatusAccepted:
+	case style == locationStyle && r.Status == http.StatusAccepted:
 		return Running, nil
-	case !readable, style == LocationStyle && status == "" && hasError(r.Body):
+	case !readable, style == locationStyle && status == "" && hasError(r.Body):
 		return Unread, &Failure{Status: r.Status, Code: "InvalidResponse", Message: "the answer to the poll is not an operation's status", Class: Transient}
 	case stateOf(status) == Failed:
 		return Failed, r.operationFailure(status)
-	case style == LocationStyle:
+	case style == locationStyle:
 		// The body is the resource, whose own status ("Running", "Active") means
 		// something else. A few providers answer with an operation's status here.
 		if stateOf(body.Properties.ProvisioningState) == Failed {

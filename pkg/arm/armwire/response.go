@@ -1,6 +1,8 @@
 // Package armwire says what a response from ARM means: its error, its etag, the
 // operation that it starts, the progress that it reports. It does no I/O, so
 // that a client and an interceptor of other clients' calls read ARM alike.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package armwire
 
 import (

@@ -19,13 +19,8 @@ type Value struct {
 	Line int
 }
 
-// SyntaxError does not quote the text, which may hold secrets.
-type SyntaxError struct {
-	Line  int
-	Cause string
-}
-
-func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
+// errorAt does not quote the text, which may hold secrets.
+func errorAt(line int, cause string) error { return fmt.Errorf("line %d: %s", line, cause) }
 
 // Values yields the values of a file, which may be JSON Lines. It ends after an error.
 func Values(data []byte) iter.Seq2[Value, error] {
@@ -62,9 +57,9 @@ func Object(data []byte) ([]byte, error) {
 		case err != nil:
 			return nil, err
 		case object != nil:
-			return nil, &SyntaxError{value.Line, "a second JSON value starts here, and there must be one object"}
+			return nil, errorAt(value.Line, "a second JSON value starts here, and there must be one object")
 		case value.Text.Kind() != '{':
-			return nil, &SyntaxError{value.Line, "expected a JSON object"}
+			return nil, errorAt(value.Line, "expected a JSON object")
 		}
 		object = value.Text
 	}
@@ -77,18 +72,18 @@ func Object(data []byte) ([]byte, error) {
 func syntaxError(err error, text []byte, startLine int) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
-		return &SyntaxError{startLine, "not valid JSON: the value that starts here is cut short"}
+		return errorAt(startLine, "not valid JSON: the value that starts here is cut short")
 	}
 	before := text[:min(int(syntax.ByteOffset), len(text))]
 	line, column := 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')
 	if line != startLine && bytes.HasPrefix(text[len(before):], []byte("{")) && column == 1 {
-		return &SyntaxError{startLine, fmt.Sprintf("not valid JSON: the value that starts here is still open on line %d", line)}
+		return errorAt(startLine, fmt.Sprintf("not valid JSON: the value that starts here is still open on line %d", line))
 	}
 	cause := fmt.Sprintf("not valid JSON at column %d", column)
 	if line != startLine {
 		cause += fmt.Sprintf(", in the value that starts on line %d", startLine)
 	}
-	return &SyntaxError{line, cause}
+	return errorAt(line, cause)
 }
 
 // blankExtras overwrites comments and trailing commas with spaces, so that every line and column stays where it is.

@@ -1,6 +1,8 @@
 // Package knowntypes looks up the resource types that Azure's schemas describe.
 //
 // Azure gains types all the time, so one that is missing here deserves a warning, never a refusal.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package knowntypes
 
 import (

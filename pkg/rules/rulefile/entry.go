@@ -16,7 +16,7 @@ type Entry struct {
 	APIVersions []string
 	ADR         Text
 	Spec        Spec
-	// Cases are read by ParseWithCases only.
+	// Cases are read by ParseMixed only.
 	Cases []Case
 	// Broken marks an entry with a problem, of which something may be missing.
 	Broken bool
@@ -29,9 +29,6 @@ func (e *Entry) AppliesTo(resourceType, apiVersion string) bool {
 
 // Parse reads any number of documents, each an entry or a list of entries. It passes over their cases.
 func Parse(file File) ([]Entry, Problems) { return parse(file, false) }
-
-// ParseWithCases is Parse for whoever runs the cases.
-func ParseWithCases(file File) ([]Entry, Problems) { return parse(file, true) }
 
 func parse(file File, withCases bool) ([]Entry, Problems) {
 	p := &parser{file: file.Name}

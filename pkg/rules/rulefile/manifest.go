@@ -33,7 +33,7 @@ type OwnRules struct {
 	Broken bool
 }
 
-// ParseMixed is ParseWithCases for a file that may hold Kubernetes manifests too.
+// ParseMixed is Parse for a file that may hold Kubernetes manifests too. It also reads the cases.
 func ParseMixed(file File) ([]Entry, []Manifest, Problems) {
 	p := &parser{file: file.Name}
 	var entries []Entry

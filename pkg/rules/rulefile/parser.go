@@ -1,4 +1,6 @@
 // Package rulefile is the syntax of rules. It parses files into entries, and reports every problem with its line.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package rulefile
 
 import (

@@ -80,7 +80,7 @@ var bad = map[string]string{
 
 func meaning(t *testing.T, name, text string) string {
 	t.Helper()
-	entries, problems := ParseWithCases(File{Name: name, Data: []byte(text)})
+	entries, problems := parse(File{Name: name, Data: []byte(text)}, true)
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -153,7 +153,7 @@ func TestProblemsNameFileLineAndCause(t *testing.T) {
 	}
 	for _, set := range []map[string]string{bad, beyondTheSchema} {
 		for text, want := range set {
-			_, problems := ParseWithCases(File{Name: "mine.yaml", Data: []byte(text)})
+			_, problems := parse(File{Name: "mine.yaml", Data: []byte(text)}, true)
 			if got := fmt.Sprint(problems.Err()); !strings.HasPrefix(got, "mine.yaml: line ") || !strings.Contains(got, want) || goType.MatchString(got) {
 				t.Errorf("%.80q: got %s, want %s", text, got, want)
 			}
@@ -173,9 +173,9 @@ func TestAllProblemsAreFound(t *testing.T) {
 }
 
 func TestCaseBodiesKeepWhatWasWritten(t *testing.T) {
-	entries, problems := ParseWithCases(File{Data: []byte(`type: A.b/c
+	entries, problems := parse(File{Data: []byte(`type: A.b/c
 cases:
-- {name: x, expect: skip, observed: {}, baseline: {date: 2024-01-01, big: 12345678901234567890123, v: 1.30, s: "1", hex: 0x1, on: true, no: ~, 7: [a]}}`)})
+- {name: x, expect: skip, observed: {}, baseline: {date: 2024-01-01, big: 12345678901234567890123, v: 1.30, s: "1", hex: 0x1, on: true, no: ~, 7: [a]}}`)}, true)
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -194,7 +194,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add([]byte("{type: A.b/c, cases: [{name: x, expect: put, baseline: &b {a: [1, ~]}, observed: {<<: *b}}]}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		entries, problems := ParseWithCases(File{Name: "f", Data: data})
+		entries, problems := parse(File{Name: "f", Data: data}, true)
 		for _, problem := range problems {
 			if problem.Line < 1 || problem.Cause == "" {
 				t.Errorf("a problem lacks its line or cause: %+v", problem)
