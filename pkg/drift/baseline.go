@@ -19,6 +19,7 @@ func (f *facts) takeBaseline() *Decision {
 	isNew := func(path string) bool { return !containsPath(record.Unsteady, path) }
 
 	switch left := f.lagWindow(doubtful) - f.sinceWrite(); {
+	//safeguard:baseline-check
 	case len(doubtful) == 0:
 		return f.recorded(ReasonRecorded, f.baseline(f.unmet()))
 	case !slices.ContainsFunc(paths, isNew):

@@ -147,13 +147,14 @@ func (in *DeletionInput) refusedAfterDelete() bool {
 }
 
 func notOurs(in *DeletionInput) *Decision {
-	switch {
-	case in.Record.Owns():
-		return nil
-	case in.Record.MayHaveWritten():
+	if !in.Record.MayHaveWritten() {
+		return release(ReasonNeverWritten)
+	}
+	//safeguard:proof-of-ownership
+	if !in.Record.Owns() {
 		return release(ReasonUnproven)
 	}
-	return release(ReasonNeverWritten)
+	return nil
 }
 
 func onlyPatched(in *DeletionInput) *Decision {
@@ -224,11 +225,14 @@ func gone(in *DeletionInput) *Decision {
 	// A refused GET may be a stray one. With none to confirm a deletion, ARM must repeat its answer, or deny the resource.
 	repeated := in.Record.deletion().Repeats >= unconfirmedRepeats
 	unreadable := in.hasNoGet() && answer != DeleteDenied && repeated || in.refusedAfterDelete() && answer == DeleteMissing && !in.Record.readable()
-	if answer == "" || in.Observed.Outcome != Missing && !unreadable {
+	//safeguard:deletion-confirmed-by-a-get
+	confirmed := in.Observed.Outcome == Missing || unreadable
+	if answer == "" || !confirmed {
 		return nil
 	}
 	// A PUT of unknown outcome may yet create the resource. Once it has had its time, one more DELETE settles the matter.
 	landed := in.Record.LandedBy(in.Period)
+	//safeguard:deletion-outlasts-a-late-put
 	switch {
 	case in.Now.Before(landed):
 		return wait(ReasonDeleting, landed.Sub(in.Now))

@@ -68,6 +68,7 @@ func (in *Input) relevantRecord() Record {
 
 // proven returns the observation, or a failed read if what is known of the resource contradicts it.
 func (in *Input) proven() Observation {
+	//safeguard:contradicted-read
 	if in.Observed.Outcome == NoGet && in.hasGet() || in.Observed.CheckID && in.isAnotherResource() {
 		return Observation{Outcome: Unavailable}
 	}

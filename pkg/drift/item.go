@@ -26,7 +26,9 @@ func (in *Input) Listable() bool {
 // skips where Decide would skip the same body with nothing to store, and asks for a GET everywhere else.
 func DecideByItem(in Input, item Item, began time.Time) Decision {
 	record := &in.Record
-	matches := item.hasher.fits(in.Request) && item.hash != "" && item.hash == record.Hash
+	//safeguard:hash-of-an-item
+	sameHash := item.hash == record.Hash
+	matches := item.hasher.fits(in.Request) && item.hash != "" && sameHash
 	recent := began.After(record.Recorded) && in.Now.Sub(began) < in.Period
 	settled := record.restsIn(in.Request.rules, item.state) && !isFailure(item.state) && (record.Resting == "" || !isSuccess(item.state))
 	if !matches || !recent || !settled || !in.Listable() {

@@ -50,14 +50,19 @@ func (f *facts) fieldOf(m move) Field {
 }
 
 func (f *facts) allMoves(are func(Field) bool) bool {
-	return len(f.moves()) > 0 && !slices.ContainsFunc(f.moves(), func(m move) bool { return !are(f.fieldOf(m)) })
+	some := slices.ContainsFunc(f.moves(), func(m move) bool { return are(f.fieldOf(m)) })
+	//safeguard:every-move-must-be-learned
+	others := slices.ContainsFunc(f.moves(), func(m move) bool { return !are(f.fieldOf(m)) })
+	return some && !others
 }
 
 // mayBeOnlySign reports whether a change of the field could be the only visible sign that someone has set a new password,
 // or has deleted and recreated the resource.
 func (f *facts) mayBeOnlySign(field Field, known []Difference) bool {
 	id := strings.ToLower(f.Request.desired.ID)
-	return len(known) > 0 || membername.MarksIncarnation(path.Base(path.Dir(id)), strings.ToLower(path.Base(field.Path)))
+	//safeguard:care-with-a-write-only-value
+	hidesValues := len(known) > 0
+	return hidesValues || membername.MarksIncarnation(path.Base(path.Dir(id)), strings.ToLower(path.Base(field.Path)))
 }
 
 // learnedAtBaseline returns the fields once a repair has given the new baseline.
@@ -65,9 +70,12 @@ func (f *facts) learnedAtBaseline(known []Difference) []Field {
 	if f.lacksParts() {
 		return withoutTrials(f.Record.Fields) // Values that were not read would all look as if they had not been put back.
 	}
-	fields := slices.Clone(f.Request.judged(f.Record.Fields, f.Observed.Body, true))
+	fields := slices.Clone(f.Request.judged(f.Record.Fields, f.Observed.Body, f.Request.judgeByBaseline))
 	for i, field := range fields {
-		fields[i].Learned = field.Learned || field.Misses >= missesToLearn && !f.mayBeOnlySign(field, known)
+		if !field.Learned && field.Misses > 0 && !f.mayBeOnlySign(field, known) {
+			//safeguard:two-misses
+			fields[i].Learned = field.Misses >= missesToLearn
+		}
 	}
 	return fields
 }
@@ -108,11 +116,15 @@ func lateRepair(f *facts) *Decision {
 // learned skips a PUT if repairs have proved that none would put back what has moved.
 func learned(f *facts) *Decision {
 	proven := func(field Field) bool {
-		return field.Learned || field.Misses >= missesToLearn && field.Streak+1 >= streakToLearn && f.untilRepair() == 0
+		//safeguard:three-syncs-in-a-row
+		keepsMoving := field.Streak+1 >= streakToLearn
+		return field.Learned || field.Misses >= missesToLearn && keepsMoving && f.untilRepair() == 0
 	}
+	//safeguard:learning-itself
 	if len(f.Record.Fields) == 0 || !f.allMoves(proven) || len(f.unexplained()) > 0 {
 		return nil
 	}
+	//safeguard:weekly-retest
 	if !f.ReportOnly && f.Now.Sub(f.Record.Recorded) >= retestAfter {
 		return f.putOnTrial(ReasonRetest, nil)
 	}
@@ -126,6 +138,7 @@ func learned(f *facts) *Decision {
 func (f *facts) learnFromStreak() *Decision {
 	var stamps []string
 	for _, m := range f.moves() {
+		//safeguard:second-read-of-a-stamp
 		if field := f.fieldOf(m); !field.Learned && field.MovedByPut {
 			stamps = append(stamps, m.path)
 		}

@@ -50,6 +50,7 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 		record.LastDrift = record.LastDrift.forgiven()
 	}
 	switch {
+	//safeguard:new-request-starts-afresh
 	case !request.Vouched(f.Record) && !request.WasSent(f.Record):
 		record.Fields = nil
 	case !f.retrying() || reason == ReasonNotFound:

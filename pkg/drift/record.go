@@ -191,7 +191,11 @@ func (r *Record) presumed() bool {
 }
 
 // neverShown reports whether all that speaks for ownership is a PUT of unknown outcome, of which no GET has shown a trace.
-func (r *Record) neverShown() bool { return r.presumed() && !r.WasOurs && !r.readable() }
+func (r *Record) neverShown() bool {
+	//safeguard:claim-outlives-the-resource
+	neverOurs := !r.WasOurs
+	return r.presumed() && neverOurs && !r.readable()
+}
 
 func (r *Record) readable() bool { return r.Readable || r.Hash != "" }
 

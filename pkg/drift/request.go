@@ -34,7 +34,9 @@ func NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request
 	if err != nil {
 		return nil, fmt.Errorf("the body is %w", err)
 	}
-	digest := key.Digest("request", strings.ToLower(desired.ID), desired.APIVersion, string(mask.Request()))
+	//safeguard:request-digest
+	body := string(mask.Request())
+	digest := key.Digest("request", strings.ToLower(desired.ID), desired.APIVersion, body)
 	return &Request{desired: desired, digest: digest, key: key, rules: set, built: mask}, nil
 }
 

@@ -62,6 +62,7 @@ func (in *Input) untilRepair() time.Duration {
 
 // owesResend reports whether a PUT of another request may land after the last PUT of this one.
 func (in *Input) owesResend() bool {
+	//safeguard:resend-after-a-late-put
 	return in.Record.mayBeOvertaken() && in.Record.Unanswered.Request != in.Request.digest
 }
 

@@ -25,15 +25,16 @@ func (f *facts) startTrials() []Field {
 		if !field.covers(m) {
 			*field = Field{Path: m.path, Streak: 1} // That its order moves by itself says nothing of its values.
 		}
-		// A value that has come back may be the late effect of the last repair, and a PUT is not expected to undo that.
-		// Nor does the order that a PUT leaves say anything of values.
-		if f.Request.matching(field.Old, m.to) > 0 && !field.OrderOnly || m.onlyReorders() && !field.OrderOnly {
-			continue
-		}
-		old, drifted := f.Request.samples(m)
+		//safeguard:value-that-comes-back
 		if field.OrderOnly {
 			field.Old = nil // Few orders are possible, so an earlier one is bound to come up again.
 		}
+		// A value that has come back may be the late effect of the last repair, and a PUT is not expected to undo that.
+		// Nor does the order that a PUT leaves say anything of values.
+		if f.Request.matching(field.Old, m.to) > 0 || m.onlyReorders() && !field.OrderOnly {
+			continue
+		}
+		old, drifted := f.Request.samples(m)
 		field.Old, field.Drifted = slices.Concat(field.Old[:min(len(field.Old), maxSamples)], old), drifted
 	}
 	return fields
@@ -42,7 +43,9 @@ func (f *facts) startTrials() []Field {
 // learnable excludes what the request declares.
 func (f *facts) learnable(m move) bool {
 	declared := func(leaf fingerprint.Leaf) bool { return f.Request.mask().Declares(leaf.Path) }
-	return len(m.path) <= maxPathBytes && !slices.ContainsFunc(m.from, declared) && !slices.ContainsFunc(m.to, declared)
+	//safeguard:declared-values-are-not-learned
+	isDeclared := slices.ContainsFunc(m.from, declared) || slices.ContainsFunc(m.to, declared)
+	return len(m.path) <= maxPathBytes && !isDeclared
 }
 
 // withStreaks returns a copy of the fields in which this sync is counted.
@@ -69,8 +72,8 @@ func withoutTrials(fields []Field) []Field {
 
 func onTrial(field Field) bool { return field.Drifted != nil }
 
-// judged returns the fields after a look at what a repair has left: its reply, or the new baseline if final.
-func (r *Request) judged(fields []Field, body []byte, final bool) []Field {
+// judged returns the fields after a look at what a repair has left: its reply, or the new baseline.
+func (r *Request) judged(fields []Field, body []byte, judge func(*Field, []fingerprint.Leaf)) []Field {
 	if !slices.ContainsFunc(fields, onTrial) {
 		return fields
 	}
@@ -79,24 +82,38 @@ func (r *Request) judged(fields []Field, body []byte, final bool) []Field {
 		return withoutTrials(fields)
 	}
 	fields = slices.Clone(fields)
-	for i := range fields {
-		switch field := &fields[i]; {
-		case !onTrial(*field):
-		case r.isPutBack(field, after[field.Path]):
-			*field = Field{Path: field.Path, Controlled: true}
-		case !final && !field.OrderOnly && r.matching(field.Drifted, after[field.Path]) < len(field.Drifted):
-			// The baseline may hold someone's edit, which no PUT puts back. Two PUTs that set the same value control the field too.
-			if set := r.key.Digest("set", fmt.Sprint(after[field.Path])); set != field.Set {
-				field.Set = set
-			} else {
-				*field = Field{Path: field.Path, Controlled: true}
-			}
-		case final:
-			field.MovedByPut = field.MovedByPut || r.matching(field.Drifted, after[field.Path]) < len(field.Drifted)
-			field.Misses, field.Drifted = field.Misses+1, nil
+	for i, field := range fields {
+		if onTrial(field) {
+			judge(&fields[i], after[field.Path])
 		}
 	}
 	return fields
+}
+
+// judgeByReply can only show that a PUT controls the field. The trial goes on until there is a baseline.
+func (r *Request) judgeByReply(field *Field, now []fingerprint.Leaf) {
+	if r.isPutBack(field, now) {
+		*field = Field{Path: field.Path, Controlled: true}
+	} else if !field.OrderOnly && r.matching(field.Drifted, now) < len(field.Drifted) {
+		// The baseline may hold someone's edit, which no PUT puts back. Two PUTs that set the same value control the field too.
+		//safeguard:set-alike-by-two-replies
+		if set := r.key.Digest("set", fmt.Sprint(now)); set != field.Set {
+			field.Set = set
+		} else {
+			*field = Field{Path: field.Path, Controlled: true}
+		}
+	}
+}
+
+// judgeByBaseline ends the trial.
+func (r *Request) judgeByBaseline(field *Field, now []fingerprint.Leaf) {
+	//safeguard:put-back-by-the-baseline
+	if r.isPutBack(field, now) {
+		*field = Field{Path: field.Path, Controlled: true}
+		return
+	}
+	field.MovedByPut = field.MovedByPut || r.matching(field.Drifted, now) < len(field.Drifted)
+	field.Misses, field.Drifted = field.Misses+1, nil
 }
 
 // isPutBack reports whether a PUT has restored the field. One old value is proof enough, unless only the order had changed:

@@ -32,7 +32,8 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 		})
 	}
 	if hasProperties(reply) {
-		tombstone.Fields = r.judged(tombstone.Fields, reply, false)
+		//safeguard:put-back-by-the-reply
+		tombstone.Fields = r.judged(tombstone.Fields, reply, r.judgeByReply)
 	}
 	tombstone.Written, tombstone.Presumed, tombstone.WasOurs = true, false, false
 	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: digestsOf(shown)}

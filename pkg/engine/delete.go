@@ -99,7 +99,10 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record) *Result {
 	if paced := s.admit(ctx, arm.Deletes, arm.Urgent); paced != nil {
 		return paced
 	}
-	if ended := s.fence(ctx, record); ended != nil {
+	before := s.result.Record
+	s.result.Record = record
+	//safeguard:fence-of-a-delete
+	if ended := s.fence(ctx, before); ended != nil {
 		return ended
 	}
 	reply, err := observe.Written(s.Client.Delete(ctx, s.ID, s.APIVersion, s.deleteOptions()))

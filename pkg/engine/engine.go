@@ -147,7 +147,9 @@ type step struct {
 func (e *Engine) begin(target Target, set *rules.Set) (*step, state.Loaded) {
 	loaded := e.Store.Load(target.Holder)
 	e.Metrics.RecordFound(string(loaded.Source))
-	if loaded.Source == state.Nowhere && (target.Claimed || target.Touched) {
+	//safeguard:finalizer-outlives-a-refusal
+	touched := target.Touched
+	if loaded.Source == state.Nowhere && (target.Claimed || touched) {
 		loaded.Record = state.AfterUnknownWrites(drift.Record{Written: target.Claimed}, target.Holder.Annotations())
 		loaded.Record.Restored = !target.Claimed && target.Holder.Annotations()[state.RecordAnnotation] != ""
 	}
@@ -211,17 +213,20 @@ const fenceLifetime = 10 * time.Second
 
 var errFenceExpired = errors.New("nothing was sent to Azure, because storing the record took so long that another replica may be the leader now")
 
-// fence stores the record that a PUT or a DELETE depends on, on condition that the object is as this step saw it.
+// fence stores the step's record, which a PUT or a DELETE depends on, on condition that the object is as this step saw it.
 // So a former leader, or one with a stale cache, sends nothing. It returns nil if the request may leave.
-func (s *step) fence(ctx context.Context, record drift.Record) *Result {
+// If the record cannot be stored, the step ends with the one that it had before.
+func (s *step) fence(ctx context.Context, before drift.Record) *Result {
 	began := s.now()
-	stored, err := s.Store.Commit(ctx, s.Holder, record)
-	if err == nil {
-		s.result.Record, s.unsaved = stored, false
-		if s.now().Sub(began) < fenceLifetime {
-			return nil
-		}
-		err = errFenceExpired
+	stored, err := s.Store.Commit(ctx, s.Holder, s.result.Record)
+	if err != nil {
+		s.result.Record = before
+		return new(s.end(ctx, StoreFailed, 0, err))
 	}
-	return new(s.end(ctx, StoreFailed, 0, err))
+	s.result.Record, s.unsaved = stored, false
+	//safeguard:lifetime-of-a-fence
+	if s.now().Sub(began) >= fenceLifetime {
+		return new(s.end(ctx, StoreFailed, 0, errFenceExpired))
+	}
+	return nil
 }

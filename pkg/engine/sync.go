@@ -204,7 +204,9 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		return paced
 	}
 	before := s.result.Record
-	if ended := s.fence(ctx, *decision.Record); ended != nil {
+	s.result.Record = *decision.Record
+	//safeguard:tombstone
+	if ended := s.fence(ctx, before); ended != nil {
 		return ended
 	}
 	tombstone := s.result.Record

@@ -215,6 +215,7 @@ func (c *check) skip(ctx context.Context) (*http.Response, error) {
 
 // misleads reports whether the stored record, if left as it is, could make some later PUT look needless.
 func (c *check) misleads() bool {
+	//safeguard:no-put-past-another-key
 	if c.unreadable {
 		return true
 	}

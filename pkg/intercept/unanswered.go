@@ -21,7 +21,10 @@ func (x *exchange) send(ctx context.Context, r *resource) (resp *http.Response, 
 	}
 	if err == nil && (resp.StatusCode/100 == 2 || observe.Refusal(resp.StatusCode)) {
 		// The caller meets the same error when it reads the body.
-		if reply, err := buffer(x.Request, resp); err == nil && !reply.Foreign() {
+		reply, err := buffer(x.Request, resp)
+		//safeguard:foreign-reply-to-an-intercepted-put
+		foreign := err == nil && reply.Foreign()
+		if err == nil && !foreign {
 			if carried {
 				reply.conditional = x.carrier.live.conditional // Our own conditions do not count, and hidden ones show on the read too.
 			}
@@ -34,6 +37,7 @@ func (x *exchange) send(ctx context.Context, r *resource) (resp *http.Response, 
 
 // withUnanswered adds a write of unknown outcome that the record lacks, because it was removed or could not be stored.
 func (x *exchange) withUnanswered(r *resource, record drift.Record) drift.Record {
+	//safeguard:late-put-outlives-its-record
 	if r.unanswered.MayLand(x.now()) && (record.Unanswered == nil || record.Unanswered.Time.Before(r.unanswered.Time)) {
 		record.Unanswered = new(r.unanswered)
 	}

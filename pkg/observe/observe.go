@@ -42,13 +42,17 @@ func (r Reading) Forbidden() bool {
 // Get reads a resource. Here and below, the rules may be nil.
 func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, set *rules.Set) Reading {
 	resource, err := client.Get(ctx, id, apiVersion)
-	if resource.Foreign {
-		err = foreign(resource.Status)
+	reading := Reading{Observation: drift.Observation{Outcome: drift.Found, Body: resource.Body}, tagged: resource}
+	switch {
+	case resource.Foreign:
+		//safeguard:foreign-reply-to-a-get
+		reading = Failure(id, foreign(resource.Status), set)
+	case err != nil:
+		reading = Failure(id, err, set)
+	default:
+		reading.CheckID = true
 	}
-	if err != nil {
-		return Failure(id, err, set)
-	}
-	return Reading{Observation: found(resource.Body), tagged: resource}
+	return reading
 }
 
 // Reply reads the answer to a GET that another client has sent.
@@ -62,11 +66,7 @@ func Reply(id arm.ID, response armwire.Response, set *rules.Set) Reading {
 	if response.Foreign() {
 		return Failure(id, foreign(response.Status), set)
 	}
-	return Reading{Observation: found(response.Body), tagged: response}
-}
-
-func found(body []byte) drift.Observation {
-	return drift.Observation{Outcome: drift.Found, Body: body, CheckID: true}
+	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: response.Body, CheckID: true}, tagged: response}
 }
 
 // Failure reads the error of a GET, or of a DELETE, whose 404 and 405 mean the same.
@@ -94,6 +94,7 @@ func absence(err error, set *rules.Set) error {
 
 // Written takes the results of a PUT or a DELETE, and makes an error of any answer that is not ARM's own.
 func Written(reply arm.Reply, err error) (arm.Reply, error) {
+	//safeguard:foreign-reply-to-a-put
 	if reply.Foreign {
 		return arm.Reply{}, foreign(http.StatusOK)
 	}
@@ -125,7 +126,10 @@ func foreign(status int) *arm.Error {
 func outcomeOf(id arm.ID, err error) drift.Outcome {
 	azure, answered := errors.AsType[*arm.Error](err)
 	switch {
-	case !answered, azure.Foreign:
+	case !answered:
+		return drift.Unavailable
+	//safeguard:foreign-404
+	case azure.Foreign:
 		return drift.Unavailable
 	case azure.Status == http.StatusNotFound && !misaddressed(id, azure):
 		return drift.Missing

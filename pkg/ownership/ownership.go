@@ -44,6 +44,7 @@ func (e *Evidence) Strength() Strength {
 		return Owner
 	case e.Record.MayHaveWritten():
 		return Writing
+		//safeguard:claim-without-a-record
 	case e.Record.Sequence != 0, e.Duplicate:
 		return None
 	case e.Synced:

@@ -102,6 +102,7 @@ func (p *pass[T]) claim(ctx context.Context) error {
 // after a crash, and the record were lost, the finalizer would count as copied and any other object could take the resource.
 func (p *pass[T]) retractDuplicate(ctx context.Context) error {
 	// A duplicate that has the finalizer but has written nothing did copy it. Its status stays, so that the finalizer proves no ownership.
+	//safeguard:heir-is-no-duplicate
 	if !p.isDuplicate(p.obj) || p.holder.has(p.holder.finalizer) && !p.written() {
 		return nil
 	}

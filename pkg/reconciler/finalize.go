@@ -46,9 +46,12 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if behind, err := p.cacheMissesDeletion(ctx); err != nil {
+	behind, err := p.cacheMissesDeletion(ctx)
+	if err != nil {
 		return err
-	} else if behind {
+	}
+	//safeguard:handover-waits-for-the-cache
+	if behind {
 		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache's update event triggers the next pass.
 		return nil
 	}
@@ -102,6 +105,7 @@ func (p *pass[T]) detach(ctx context.Context, note string) error {
 func (p *pass[T]) awaitsLatePut() bool {
 	record := p.record()
 	left := record.LandedBy(max(p.period, 0)).Sub(p.now())
+	//safeguard:detaching-outlasts-a-late-put
 	if left <= 0 || record.UnsureSince().Sub(p.now()) > time.Minute { // A time in the future comes from a clock that is off.
 		return false
 	}
@@ -146,6 +150,7 @@ func (p *pass[T]) leaveInDoubt(ctx context.Context, reason, note string) error {
 	if p.awaitsLatePut() {
 		return nil
 	}
+	//safeguard:warning-for-what-stays
 	p.event(ctx, corev1.EventTypeWarning, reason, "Delete", note)
 	return p.letGo(ctx)
 }

@@ -30,6 +30,7 @@ func (p *pass[T]) handOver(ctx context.Context) (string, error) {
 	if record.Sequence == 0 && p.claimed() {
 		record = state.AfterUnknownWrites(drift.Record{Written: true}, p.obj.GetAnnotations())
 	}
+	//safeguard:handover
 	if !record.MayHaveWritten() || deletionAccepted(record) {
 		return "", nil
 	}

@@ -68,8 +68,11 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, ex
 	current := h.obj.DeepCopyObject().(client.Object)
 	current.SetAnnotations(nil) // Decoding would add to the map.
 	current.SetFinalizers(nil)
-	if h.apiReader.Get(ctx, client.ObjectKeyFromObject(h.obj), current) != nil || current.GetUID() != h.obj.GetUID() ||
-		current.GetAnnotations()[state.RecordAnnotation] != h.Annotations()[state.RecordAnnotation] {
+	if h.apiReader.Get(ctx, client.ObjectKeyFromObject(h.obj), current) != nil || current.GetUID() != h.obj.GetUID() {
+		return err
+	}
+	//safeguard:later-records-on-condition
+	if current.GetAnnotations()[state.RecordAnnotation] != h.Annotations()[state.RecordAnnotation] {
 		return err
 	}
 	// The pass goes on with the object as it saw it, so its further writes conflict and the next pass sees the change.

@@ -32,6 +32,8 @@ func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 
 // inherited returns the annotations of the object's Namespace. The watch may lag, so the API server is asked
 // before a deletion, and for a new object, which may have been applied together with its Namespace.
+//
+//safeguard:policy-of-the-namespace
 func (p *pass[T]) inherited(ctx context.Context) (map[string]string, error) {
 	if p.obj.GetDeletionTimestamp() != nil || p.memory.wakeAt.IsZero() && !p.wasReady() {
 		return p.namespaces.Fresh(ctx, p.obj.GetNamespace())

@@ -86,8 +86,9 @@ func (r *reconciler[T]) claimKeys(obj client.Object) []string {
 func (r *reconciler[T]) claimOf(obj T, record drift.Record) ownership.Claim {
 	evidence := ownership.Evidence{Record: record, HasFinalizer: r.holderOf(obj).hasFinalizer(), Duplicate: r.isDuplicate(obj)}
 	if ready := meta.FindStatusCondition(*r.adapter.Conditions(obj), conditionReady); ready != nil {
-		evidence.Synced = ready.Status == metav1.ConditionTrue && slices.Contains(managedReasons, ready.Reason) ||
-			ready.Reason == string(drift.ReasonProvisioning)
+		//safeguard:claim-while-provisioning
+		provisioning := ready.Reason == string(drift.ReasonProvisioning)
+		evidence.Synced = ready.Status == metav1.ConditionTrue && slices.Contains(managedReasons, ready.Reason) || provisioning
 	}
 	return ownership.Claim{
 		Strength: evidence.Strength(), Deleting: obj.GetDeletionTimestamp() != nil,

@@ -108,6 +108,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		return reconcile.Result{}, nil
 	case apierrors.IsConflict(cause):
 		return mem.afterConflict(), nil
+		//safeguard:status-outlives-a-failed-restoration
 	case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():
 		// The Ready condition is all that shows that this object manages the resource, so the failure must not overwrite it.
 		// A duplicate is the exception: it has lost the resource to another object, and its status must say so.
@@ -143,6 +144,7 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 			if err := r.apiReader.Get(ctx, key, obj); err != nil {
 				return obj, nil, err
 			}
+			//safeguard:new-object-waits-for-the-cache
 			if obj.GetUID() != cached {
 				return obj, nil, errNotCached
 			}

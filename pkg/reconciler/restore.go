@@ -12,7 +12,9 @@ import (
 func (p *pass[T]) restore(ctx context.Context) error {
 	loaded := p.engine.Store.Load(p.holder)
 	lostRecord := loaded.Source == state.Nowhere && p.policy != Skip
-	p.memory.managedByStatus = lostRecord && (p.memory.managedByStatus || p.statusRemembers())
+	//safeguard:memory-outlives-the-status
+	remembered := p.memory.managedByStatus
+	p.memory.managedByStatus = lostRecord && (remembered || p.statusRemembers())
 	switch {
 	case loaded.Behind:
 		_, err := p.engine.Store.Commit(ctx, p.holder, loaded.Record)

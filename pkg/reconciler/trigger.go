@@ -32,6 +32,7 @@ func (r *reconciler[T]) othersChanges() predicate.Predicate {
 			return true
 		}
 		// We alone can make a record with a higher sequence number. Any other change to it needs undoing.
+		//safeguard:restoring-after-kubectl-replace
 		return recordOf(r.opts.Key, after).Sequence <= recordOf(r.opts.Key, before).Sequence
 	}}
 }

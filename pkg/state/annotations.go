@@ -89,7 +89,10 @@ func Unverified(annotations map[string]string) drift.Record {
 // If the unverified record tells of a PUT that may still land, that is believed: a forgery can cost only a wait and an extra PUT.
 func AfterUnknownWrites(record drift.Record, annotations map[string]string) drift.Record {
 	other := Unverified(annotations)
-	if since := other.UnsureSince(); since.After(record.UnsureSince()) || !record.Written && record.Unanswered == nil {
+	since := other.UnsureSince()
+	//safeguard:late-put-under-another-key
+	knowsOfLaterPut := since.After(record.UnsureSince())
+	if knowsOfLaterPut || !record.Written && record.Unanswered == nil {
 		record.Unanswered = &drift.Unanswered{Time: since}
 	}
 	return record

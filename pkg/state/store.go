@@ -79,13 +79,13 @@ func (s *Store) Load(holder Holder) Loaded {
 	cached := s.cached(owner)
 	stored, err := seen.decode(s.key, owner)
 	switch {
-	case cached != nil && cached.stamp.record == seen.record:
-		return Loaded{Record: cached.record, Source: Memory, Behind: true}
-	case cached != nil && err != nil && cached.unreadable != seen.record:
-		// Somebody else may have written to Azure, under another key or in a later format.
-		doubted := entry{record: AfterUnknownWrites(withoutBaseline(cached.record), holder.Annotations()), stamp: cached.stamp, unreadable: seen.record}
-		s.remember(owner, &doubted)
-		return Loaded{Record: doubted.record, Source: Memory, Behind: true, Unconfirmed: true}
+	case cached != nil && (cached.stamp.record == seen.record || err != nil):
+		loaded := Loaded{Record: cached.record, Source: Memory, Behind: true}
+		//safeguard:memory-yields-to-another-key
+		if cached.stamp.record != seen.record {
+			loaded.Record, loaded.Unconfirmed = s.doubt(holder, cached, seen), true
+		}
+		return loaded
 	case cached != nil && cached.record.Sequence > stored.Sequence:
 		return Loaded{Record: cached.record, Source: Memory, Behind: true, Unconfirmed: true}
 	case cached != nil && cached.record.Sequence == stored.Sequence:
@@ -102,6 +102,16 @@ func (s *Store) Load(holder Holder) Loaded {
 	return Loaded{Record: stored, Source: Annotation, Behind: trusted != seen}
 }
 
+// doubt voids the record in memory, once for each unreadable record in the annotations.
+// Somebody else may have written to Azure, under another key or in a later format.
+func (s *Store) doubt(holder Holder, cached *entry, seen stamp) drift.Record {
+	if cached.unreadable != seen.record {
+		cached.record, cached.unreadable = AfterUnknownWrites(withoutBaseline(cached.record), holder.Annotations()), seen.record
+		s.remember(holder.Owner(), cached)
+	}
+	return cached.record
+}
+
 // withoutBaseline keeps what shows that the resource is ours, and the writes that a deletion has to wait for.
 func withoutBaseline(record drift.Record) drift.Record {
 	if record.At(drift.StageSent) || record.At(drift.StageDeleting) {
@@ -115,7 +125,9 @@ func withoutBaseline(record drift.Record) drift.Record {
 // A holder's first record is the exception: it takes effect only if the holder stores it, as with Commit.
 func (s *Store) Save(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
 	// A first record is numbered by the clock. Kept in memory, it would outrank one that another process has stored meanwhile.
-	return s.write(ctx, holder, record, record.Sequence == 0)
+	//safeguard:first-record-on-condition
+	exclusive := record.Sequence == 0
+	return s.write(ctx, holder, record, exclusive)
 }
 
 // Commit is Save for a record that a write to Azure depends on. It takes effect only if the holder,

@@ -8,17 +8,25 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 )
 
 // mutant is putless without one safeguard.
+//
+// In the source under pkg, a marker stands on the line above each safeguard, and moves with it:
+//
+//	//safeguard:tombstone
+//	if ended := s.fence(ctx, before); ended != nil {
+//
+// It marks the statement, case or function that begins on the next line. To mark only a part of a condition, give that
+// part a variable of its own. Each marker has one mutant in mutants_test.go, and its name occurs once in the source.
 type mutant struct {
+	// name is that of the marker. For a safeguard that is in two places, it is both names, joined by a plus sign.
 	name string
+	// operation is what is done to the marked code: skip, alwaysTrue, alwaysFalse or zero.
+	operation operation
 	// episode is the one that the safeguard is for. In histories of that alone, the damage shows within a few.
 	episode string
-	// In the file, which is under pkg, the text with is replaced by without. There, MUTATED is true for this mutant alone.
-	file, with, without string
 	// damage is a regular expression for the failure that must follow.
 	damage string
 }
@@ -70,25 +78,14 @@ func buildMutants(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	sources := map[string]string{}
-	for _, m := range mutants {
-		path, err := filepath.Abs(filepath.Join("..", "..", "pkg", m.file))
-		check(err)
-		if sources[path] == "" {
-			original, err := os.ReadFile(path)
-			check(err)
-			sources[path] = string(original)
-		}
-		if strings.Count(sources[path], m.with) != 1 {
-			t.Fatalf("%s no longer holds %q exactly once: update the mutant %q", m.file, m.with, m.name)
-		}
-		sources[path] = strings.Replace(sources[path], m.with, strings.ReplaceAll(m.without, "MUTATED", fmt.Sprintf("(mutant == %q)", m.name)), 1)
-		dir := filepath.Dir(path)
-		sources[filepath.Join(dir, "mutant.go")] = fmt.Sprintf("package %s\nimport \"os\"\nvar mutant = os.Getenv(%q)\n", filepath.Base(dir), mutantVariable)
-	}
+	root, err := filepath.Abs(filepath.Join("..", "..", "pkg"))
+	check(err)
+	sources, err := mutatedSources(os.DirFS(root), mutants)
+	check(err)
 
 	dir, replacements := t.TempDir(), map[string]string{}
-	for path, source := range sources {
+	for name, source := range sources {
+		path := filepath.Join(root, name)
 		replacements[path] = filepath.Join(dir, fmt.Sprint(len(replacements), ".go"))
 		check(os.WriteFile(replacements[path], []byte(source), 0o600))
 	}

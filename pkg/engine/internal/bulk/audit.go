@@ -41,6 +41,7 @@ type trust struct {
 // The count covers a member that changes its list, and so may step over that slot.
 // A sync that is ahead leaves the audit to the next, which is in the same period.
 func (m *member) isAudited(res Resource) bool {
+	//safeguard:audit
 	return m.sinceGet >= auditEvery-1 || !m.ahead && slot.Until(res.ID.Key(), m.slot, auditEvery*res.Period) < res.Period
 }
 
@@ -81,7 +82,9 @@ func (r *Reader) Compare(ctx context.Context, res Resource, item drift.Item, unc
 		}
 	}
 	if finding.Fault != "" && trust.lost == "" {
-		trust.lost, finding.First = finding.Fault, true
+		finding.First = true
+		//safeguard:distrust
+		trust.lost = finding.Fault
 	}
 	return finding
 }
