@@ -19,6 +19,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/plan"
 	"github.com/putless/putless/pkg/preview/diffreport"
 	"github.com/putless/putless/pkg/preview/replay"
 	"github.com/putless/putless/pkg/proxy"
@@ -198,7 +199,7 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 		}
 		return proxy.Inspect(cmd.Context(), cfg.Kubernetes, azure, catalog, object)
 	}
-	return operator.Inspect(cmd.Context(), &cfg, catalog, object)
+	return plan.Diff(cmd.Context(), &cfg, catalog, object)
 }
 
 func (s *subjectFlags) kubeconfigLoader() clientcmd.ClientConfig {

@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/kube/manifestfile"
 	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/plan"
 	"github.com/putless/putless/pkg/preview/planreport"
 )
 
@@ -98,10 +99,10 @@ func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
 		apply.Progress = func(done, total int) { fmt.Fprintf(screen, "\rRead %d of %d resources", done, total) }
 		defer fmt.Fprint(screen, "\r\x1b[K")
 	}
-	return operator.Plan(cmd.Context(), cfg, catalog, apply)
+	return plan.Make(cmd.Context(), cfg, catalog, apply)
 }
 
-func (f *planFlags) apply(cmd *cobra.Command) (apply operator.Apply, err error) {
+func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 	switch {
 	case len(f.files) == 0:
 		return apply, errors.New("give the manifests with -f FILE, -f DIR or -f -")

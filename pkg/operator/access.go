@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/operator/adapter"
 )
 
 // need is a rule of RBAC. It has a name wherever the operator's requests do, since a role may list resourceNames.
@@ -58,7 +59,7 @@ func needsToWatch(namespace string) []need {
 
 // needsToRun leaves out creating the key, which only the first start does, and LoadKey reports.
 func needsToRun(cfg *Config, lease string) []need {
-	needs := []need{{verbs: []string{"get"}, resource: "secrets", namespace: cfg.Namespace, name: keySecret}}
+	needs := []need{{verbs: []string{"get"}, resource: "secrets", namespace: cfg.Namespace, name: adapter.KeySecret}}
 	if cfg.LeaderElect {
 		const group, flag = "coordination.k8s.io", "--leader-elect"
 		needs = append(needs,

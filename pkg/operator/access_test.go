@@ -53,7 +53,7 @@ func testAccess(t *testing.T, plane *controlplane.Plane, admin client.Client) {
 	}
 
 	cfg.MetricsSecure = false
-	grant("kube-public", "own", rule("", "secrets", "get", keySecret),
+	grant("kube-public", "own", rule("", "secrets", "get", "putless-key"),
 		rule("coordination.k8s.io", "leases", "create"), rule("coordination.k8s.io", "leases", "get update", unshardedLease))
 	grant("default", "read", rule("putless.dev", "armresources", "get list watch"), rule("", "secrets configmaps", "list watch"))
 	eventually(t, "only the verb that lacks is named, and no namespace is left", func() bool {

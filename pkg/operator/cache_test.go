@@ -17,12 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/operator/armresource"
 )
 
 func TestTheCacheKeepsNoCopyOfASecret(t *testing.T) {
-	meta := secretKind.metadata()
+	meta := armresource.Secret.Metadata()
 	meta.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "canary"}
-	obj := resource(t, "x", "")
+	obj := &v1alpha1.ARMResource{}
 	obj.Annotations = map[string]string{"putless.dev/record": "r"}
 	for _, cached := range []client.Object{meta, obj} {
 		_, err := slim(cached)
@@ -35,7 +36,7 @@ func TestTheCacheKeepsNoCopyOfASecret(t *testing.T) {
 
 func TestTheCacheDropsKubectlsCopyUnlessAnnotationsAreShortOfRoom(t *testing.T) {
 	for padding, wantKept := range map[int]bool{0: false, fewAnnotationBytes: true} {
-		obj := resource(t, "x", "")
+		obj := &v1alpha1.ARMResource{}
 		obj.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "{}", "padding": strings.Repeat("x", padding)}
 		_, err := slim(obj)
 		must(t, err)

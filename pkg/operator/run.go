@@ -1,3 +1,6 @@
+// Package operator starts the operator: it checks the settings, the cluster and the credential, and wires the manager.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package operator
 
 import (
@@ -14,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,15 +32,15 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/metrics"
+	"github.com/putless/putless/pkg/operator/adapter"
+	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/operator/internal/workers"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
 )
 
-const (
-	defaultWorkers = 8
-)
+const defaultWorkers = 8
 
 // Config is all that one operator needs. Several can run in one process.
 type Config struct {
@@ -67,7 +71,7 @@ func Run(ctx context.Context, cfg Config) error {
 }
 
 func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
-	subscription, err := subscriptionScope(cfg.SubscriptionID)
+	subscription, err := armresource.SubscriptionScope(cfg.SubscriptionID)
 	if err != nil {
 		return nil, err
 	}
@@ -79,14 +83,17 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, azure := &adapter{namespace: cfg.Namespace, subscription: subscription}, armOptions(cfg, opts.Metrics)
+	a := adapter.Options{
+		Namespace: cfg.Namespace, Subscription: subscription, ARM: armOptions(cfg, opts.Metrics),
+		Shard: shard, CacheWith: func(transform toolscache.TransformFunc) cache.Options { return cacheOptions(cfg, transform) },
+	}
 	pool := workers.NewPool(opts.MaxConcurrentReconciles)
-	azure.Bulkhead, azure.Waiting = arm.NewBulkhead(opts.MaxConcurrentReconciles), pool.Waiting
-	if a.own, err = ownClient(cfg.Credential, azure); err != nil {
+	a.ARM.Bulkhead, a.ARM.Waiting = arm.NewBulkhead(opts.MaxConcurrentReconciles), pool.Waiting
+	if a.Own, err = ownClient(cfg.Credential, a.ARM); err != nil {
 		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 	}
 	if cfg.ScopesFile != "" {
-		if a.scopes, err = tenant.LoadScopes(cfg.ScopesFile); err != nil {
+		if a.Scopes, err = tenant.LoadScopes(cfg.ScopesFile); err != nil {
 			return nil, fmt.Errorf("--scopes-file: %w", err)
 		}
 	}
@@ -115,34 +122,13 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.cache, a.api, a.tenants = mgr.GetCache(), api, newCredentials(api, cfg.Entra, azure)
-	if shard != nil {
-		if a.others, err = watchOthers(mgr, cfg, shard, opts.Key); err != nil {
-			return nil, fmt.Errorf("watching the other shards: %w", err)
-		}
-		opts.OtherShards = a.others.stubs
-	}
-	return mgr, a.setUp(ctx, mgr, cfg, opts, pool)
-}
-
-// setUp adds the controller to the manager, with all that serves it.
-func (a *adapter) setUp(ctx context.Context, mgr manager.Manager, cfg *Config, opts reconciler.Options, pool *workers.Pool) error {
-	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
-		return err
-	}
 	if opts.Rules != nil {
 		if err := mgr.Add(rulesReloader{opts.Rules, mgr.GetLogger().WithValues("directory", cfg.RulesDir)}); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if a.scopes != nil {
-		if err := mgr.Add(scopesReloader{a, mgr.GetLogger().WithValues("file", cfg.ScopesFile)}); err != nil {
-			return err
-		}
-	}
-	return reconciler.Setup(mgr, &v1alpha1.ARMResource{}, a, opts, a.watch, func(b *builder.Builder) {
-		b.WithOptions(pool.ControllerOptions(mgr.GetLogger()))
-	})
+	a.API, a.Entra = api, cfg.Entra
+	return mgr, adapter.Setup(ctx, mgr, a, opts, func(b *builder.Builder) { b.WithOptions(pool.ControllerOptions(mgr.GetLogger())) })
 }
 
 func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {

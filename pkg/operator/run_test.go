@@ -3,8 +3,14 @@ package operator
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -20,9 +26,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/putless/putless/config"
+	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/kube/controlplane"
+	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -42,6 +50,9 @@ func eventually(t *testing.T, what string, done func() bool) {
 
 // TestRun sets an operator up step by step under the generated role. It never syncs by the clock,
 // so only a watch can cause what follows creation.
+// absent is read from a Secret or ConfigMap that does not exist.
+const absent = "(absent)"
+
 func TestRun(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs an API server")
@@ -92,12 +103,25 @@ func TestRun(t *testing.T) {
 	go func() { stopped <- Run(ctx, cfg) }()
 	t.Cleanup(func() { must(t, <-stopped) })
 
-	account := resource(t, "account", `type: Microsoft.Storage/storageAccounts, parent: {name: rg},
+	resource := func(name, fields string) *v1alpha1.ARMResource {
+		obj := &v1alpha1.ARMResource{ObjectMeta: named(name)}
+		must(t, yaml.UnmarshalStrict([]byte(`{apiVersion: "2024-01-01", `+fields+"}"), &obj.Spec))
+		return obj
+	}
+	exported := func(target client.Object, key string) string {
+		current := target.DeepCopyObject().(client.Object)
+		if err := admin.Get(ctx, client.ObjectKeyFromObject(target), current); err != nil {
+			must(t, client.IgnoreNotFound(err))
+			return absent
+		}
+		return string(armresource.DataOf(current)[key])
+	}
+	account := resource("account", `type: Microsoft.Storage/storageAccounts, parent: {name: rg},
 		body: {location: westus2, kind: StorageV2, sku: {name: Standard_LRS}},
 		valuesFrom: [{path: /tags/user, secretKeyRef: {name: db, key: user}}, {path: /tags/team, resourceRef: {name: rg, path: /tags/team}}],
 		exports: [{secretName: conn, key: key, path: /keys/0/value, action: listKeys}, {configMapName: info, key: id, path: /id}]`)
-	group := resource(t, "rg", "type: Microsoft.Resources/resourceGroups, body: {location: westus2, tags: {team: a}}")
-	secret, conn, info := dbSecret(), dataRef{secretKind, "conn"}, dataRef{configMapKind, "info"}
+	group := resource("rg", "type: Microsoft.Resources/resourceGroups, body: {location: westus2, tags: {team: a}}")
+	secret, conn, info := &corev1.Secret{ObjectMeta: named("db"), StringData: map[string]string{"user": "admin"}}, &corev1.Secret{ObjectMeta: named("conn")}, &corev1.ConfigMap{ObjectMeta: named("info")}
 	patch := func(obj client.Object, text string) {
 		t.Helper()
 		must(t, admin.Patch(ctx, obj, client.RawPatch(types.MergePatchType, []byte(text))))
@@ -106,10 +130,10 @@ func TestRun(t *testing.T) {
 		must(t, admin.Create(ctx, obj))
 	}
 	eventually(t, "the account is Ready", func() bool {
-		return admin.Get(ctx, client.ObjectKeyFromObject(account), account) == nil && isReady(account)
+		return admin.Get(ctx, client.ObjectKeyFromObject(account), account) == nil && armresource.IsReady(account)
 	})
-	id, key := account.Status.ID, held(t, admin, conn)["key"]
-	if key == "" || held(t, admin, info)["id"] == "" {
+	id, key := account.Status.ID, exported(conn, "key")
+	if key == "" || key == absent || exported(info, "id") != id {
 		t.Fatal("Ready without its exports")
 	}
 
@@ -118,12 +142,12 @@ func TestRun(t *testing.T) {
 	patch(group, `{"spec":{"body":{"tags":{"team":"b"}}}}`)
 	eventually(t, "the source's change arrives", func() bool { return azure.Value(id, "/tags/team") == "b" })
 
-	must(t, admin.Delete(ctx, conn.object("default")))
-	eventually(t, "a deleted export is back", func() bool { return held(t, admin, conn)["key"] == key })
-	patch(conn.object("default"), `{"stringData":{"key":"edited"}}`)
-	eventually(t, "an edited export is back", func() bool { return held(t, admin, conn)["key"] == key })
+	must(t, admin.Delete(ctx, conn))
+	eventually(t, "a deleted export is back", func() bool { return exported(conn, "key") == key })
+	patch(conn, `{"stringData":{"key":"edited"}}`)
+	eventually(t, "an edited export is back", func() bool { return exported(conn, "key") == key })
 	patch(account, `{"spec":{"exports":null}}`)
-	eventually(t, "dropped exports are gone", func() bool { return held(t, admin, conn) == nil && held(t, admin, info) == nil })
+	eventually(t, "dropped exports are gone", func() bool { return exported(conn, "key") == absent && exported(info, "id") == absent })
 	if puts := azure.CountsFor(id).Puts; puts != 3 {
 		t.Errorf("%d PUTs, want one to create and one for each of two changes", puts)
 	}
@@ -131,3 +155,26 @@ func TestRun(t *testing.T) {
 	must(t, admin.Delete(ctx, account))
 	eventually(t, "the account is deleted", func() bool { return !azure.Exists(id) })
 }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("got error %v, want one with %q", err, want)
+	}
+}
+
+func testScheme(t *testing.T) *runtime.Scheme {
+	t.Helper()
+	scheme := runtime.NewScheme()
+	must(t, errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)))
+	return scheme
+}
+
+func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "default", Name: name} }

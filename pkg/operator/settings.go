@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -62,11 +62,11 @@ func (c *Config) ReadEnvironment(getenv func(string) string) error {
 	}
 	read("AZURE_SUBSCRIPTION_ID", func(value string) error {
 		c.SubscriptionID = value
-		_, err := subscriptionScope(value)
+		_, err := armresource.SubscriptionScope(value)
 		return err
 	})
 	read("AZURE_SYNC_PERIOD", func(value string) (err error) {
-		c.SyncPeriod, err = parsePeriod(value)
+		c.SyncPeriod, err = armresource.ParsePeriod(value)
 		return err
 	})
 	read("AZURE_RESOURCE_MANAGER_ENDPOINT", func(value string) error {
@@ -108,32 +108,6 @@ func (c *Config) ReadEnvironment(getenv func(string) string) error {
 		return checkNamespace(value)
 	})
 	return errors.Join(problems...)
-}
-
-// parsePeriod returns 0, which stands for the default, for an empty text.
-func parsePeriod(text string) (time.Duration, error) {
-	switch text {
-	case "":
-		return 0, nil
-	case "never":
-		return reconciler.Never, nil
-	}
-	period, err := time.ParseDuration(text)
-	if err != nil || period <= 0 {
-		return 0, fmt.Errorf("%q is neither never nor a duration above zero, such as 15m or 1h", text)
-	}
-	return period, nil
-}
-
-func subscriptionScope(subscription string) (arm.ID, error) {
-	if subscription == "" {
-		return arm.ID{}, nil
-	}
-	id, err := arm.ParseID("/subscriptions/" + subscription)
-	if err != nil || id.Subscription() != subscription {
-		return arm.ID{}, fmt.Errorf("%q is not a subscription ID: give the GUID alone", subscription)
-	}
-	return id, nil
 }
 
 // checkHTTPS does not quote the text, which may hold a password.

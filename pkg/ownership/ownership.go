@@ -1,4 +1,6 @@
 // Package ownership decides which of several objects that name one resource manages it.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package ownership
 
 import (

@@ -60,6 +60,13 @@ type Connector[T client.Object] interface {
 	Connect(ctx context.Context, obj T, id arm.ID) (*arm.Client, error)
 }
 
+// Preparer is an Adapter that has something to do, or to wait for, before the reconciler turns to Azure.
+type Preparer[T client.Object] interface {
+	// Prepare is called between Locate and Connect, in each sync and in each step of a deletion. Its errors are treated as
+	// those of Locate. If it writes to the object, it must give obj the new resourceVersion.
+	Prepare(ctx context.Context, obj T, id arm.ID) error
+}
+
 // RuleSource is an Adapter that gives an object's own rules without building its body. A deletion then has them even if
 // the object's Secrets are gone. Otherwise it calls Desire, and takes the Rules that come back, with an error or without.
 type RuleSource[T client.Object] interface {

@@ -92,7 +92,7 @@ func (p *pass[T]) watchedAuthor(ctx context.Context, before *metav1.Condition, i
 
 // announceAuthor follows up on the event that a drift has had.
 func (p *pass[T]) announceAuthor(ctx context.Context, paths []string, by string) {
-	note := "Azure's change records do not name one author for the last drift"
+	note := "Azure's change records do not show that one person or service made the last drift"
 	if by != "" {
 		note = "The last drift was made" + byClause(by)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/engine/goal"
 )
 
 // The conditions, as kstatus reads them. At most one of the last two is present, and only while Ready is false.
@@ -73,7 +74,7 @@ func (s *situation) summarize() (summary, bool) {
 	case engine.Waiting:
 		return s.waitingSummary(), true
 	case engine.Paced, engine.Postponed:
-		return summary{condition: conditionReconciling, reason: "Paced", message: "Waiting for ARM's quota, or for it to answer earlier requests"}, true
+		return summary{condition: conditionReconciling, reason: "Paced", message: "Waiting until ARM's request quota allows another request, or until ARM has answered earlier ones"}, true
 	case engine.OperationFailed:
 		return s.operationSummary(), true
 	case engine.StoreFailed:
@@ -91,7 +92,8 @@ func (s *situation) deletionSummary() summary {
 	deleting := summary{condition: conditionReconciling, reason: string(drift.ReasonDeleting), message: "Azure is deleting the resource"}
 	if s.result.Decision.Reason == drift.ReasonStillThere {
 		deleting.reason, deleting.failure = string(drift.ReasonStillThere), true
-		deleting.message = "Azure accepts each DELETE, and still shows the resource. To leave it there, set the policy detach-on-delete"
+		deleting.message = "Azure accepts each DELETE, but the resource is still there. To leave it in Azure and let this object go, set " +
+			goal.PolicyAnnotation + " to detach-on-delete"
 	}
 	return deleting
 }
@@ -148,18 +150,18 @@ func (s *situation) retriesFailedOperation() bool {
 func (s *situation) readySummary() summary {
 	ready := summary{condition: conditionReady, reason: "Synced", message: "Azure has the resource as declared"}
 	if decision := s.result.Forecast; s.watching {
-		ready.reason, ready.message = "Watching", "The resource is only watched, and needs no PUT"
+		ready.reason, ready.message = "Watching", "The policy is skip, so nothing is written. The resource needs no PUT"
 		if decision.Action == drift.Put {
-			ready.message = "The resource is only watched, or it would be PUT: " + explain(decision)
+			ready.message = "The policy is skip, so nothing is written. Otherwise a PUT would be sent: " + explain(decision)
 		} else if decision.Withheld != "" {
-			ready.message = fmt.Sprintf("The resource is only watched, or a PUT would be withheld (%s): %s", decision.Reason, explainWithheld(decision))
+			ready.message = fmt.Sprintf("The policy is skip, so nothing is written. Otherwise a PUT would be needed, but held back (%s): %s", decision.Reason, explainWithheld(decision))
 		}
 	} else if s.paused {
-		ready.reason, ready.message = string(drift.ReasonPaused), "Writes are paused, and none is needed"
+		ready.reason, ready.message = string(drift.ReasonPaused), "Writes are paused. The resource needs no PUT"
 	} else if kept := s.result.Record.NotApplied(); len(kept) > 0 {
 		ready.reason, ready.message = reasonNotApplied, notAppliedNote(kept)
 	} else if unsteady := s.result.Record.Unsteady; len(unsteady) > 0 {
-		ready.reason, ready.message = "Unsteady", "Azure shows another value after every PUT, so one is sent each period: "+listPaths(unsteady)
+		ready.reason, ready.message = "Unsteady", "Azure shows a different value after every PUT, so putless sends one in each sync period. The paths: "+listPaths(unsteady)
 	}
 	return ready
 }
@@ -183,18 +185,18 @@ func (s *situation) waitingSummary() summary {
 	waiting := summary{condition: conditionReconciling, reason: string(decision.Reason)}
 	switch decision.Reason {
 	case drift.ReasonNotFound:
-		waiting.message = "The resource is only watched, and does not exist in Azure"
+		waiting.message = "The resource does not exist in Azure. The policy is skip, so it is not created"
 		if !s.watching {
 			waiting.reason, waiting.failure = reasonProvisioningFailed, true
-			waiting.message = "Azure accepted the PUT, and still does not show the resource. If its type has no GET, give it the rule alwaysPut"
+			waiting.message = "Azure accepted the PUT, but a GET still does not find the resource. If this type cannot be read, give it the rule alwaysPut"
 		}
 	case drift.ReasonBusy:
 		waiting.message = "The resource is busy with an operation that someone else started"
 	case drift.ReasonDrift:
-		waiting.message = "The resource drifted again within a sync period, and is repaired when that is over: " + listPaths(decision.Paths)
+		waiting.message = "The resource was changed in Azure again soon after a repair. It will be repaired when the sync period ends. The paths: " + listPaths(decision.Paths)
 	case drift.ReasonConfirm:
 		waiting.reason, waiting.failure = reasonProvisioningFailed, true
-		waiting.message = "Azure shows other values than the declared ones, and others again after each PUT: " + listPaths(decision.Paths)
+		waiting.message = "Azure does not show the declared values, and what it shows changes after each PUT. The paths: " + listPaths(decision.Paths)
 	case drift.ReasonBackingOff:
 		waiting.message = "The last PUT failed, and will be tried again"
 	default:

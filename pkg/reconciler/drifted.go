@@ -53,9 +53,9 @@ func driftedCondition(reason drift.Reason, paths []string, by string) metav1.Con
 	condition := metav1.Condition{Type: conditionDrifted, Status: metav1.ConditionTrue}
 	switch reason {
 	case drift.ReasonNotFound:
-		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside"+byClause(by)+", and is not made again"
+		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside"+byClause(by)+", and has not been created again"
 	case drift.ReasonFailed, drift.ReasonStuck:
-		condition.Reason, condition.Message = string(reason), "The resource's provisioningState is not one of success, and no PUT is sent to cure that"
+		condition.Reason, condition.Message = string(reason), "The resource has failed or is stuck in Azure, according to its provisioningState, and has not been repaired"
 	default:
 		condition.Reason, condition.Message = "Changed", shorten("Changed outside"+byClause(by)+", and not repaired: "+listPaths(paths), maxMessageBytes)
 	}
@@ -85,12 +85,16 @@ func (s *situation) withheldSummary() summary {
 	switch decision.Reason {
 	case drift.ReasonNotAdopted:
 		withheld.condition, withheld.failure = conditionStalled, true
-		withheld.message = goal.AdoptAnnotation + ` is "only", and a PUT would be needed: ` + put
+		withheld.message = goal.AdoptAnnotation + ` is "only", which forbids the PUT that the resource needs: ` + put +
+			`. Make the body match Azure, or set the annotation to "true" to allow the PUT`
 		return withheld
 	case drift.ReasonPaused:
-		withheld.message = "Writes are paused, or the resource would be PUT: " + put
+		withheld.message = "Writes are paused. When the pause ends, a PUT will be sent: " + put
 	default:
-		withheld.message = "Drift is only reported, or the resource would be PUT: " + put + ". A new putless.dev/force-put approves that"
+		withheld.message = "A PUT is waiting for approval, since drift is only reported: " + put + ". To send it, set putless.dev/force-put to a new value"
+		if decision.Withheld == drift.ReasonDrift && len(decision.Paths) > 0 {
+			withheld.message = listPaths(decision.Paths) + " was changed in Azure and has not been repaired. To repair it, set putless.dev/force-put to a new value"
+		}
 	}
 	if s.result.Phase == engine.Settled && (s.current || decision.Drifted) {
 		withheld.condition = conditionReady // Children and exports do not wait for an approval.

@@ -30,7 +30,7 @@ func (p *pass[T]) announcePut(ctx context.Context) {
 		p.event(ctx, corev1.EventTypeWarning, reasonNotApplied, "Put", notAppliedNote(kept))
 	}
 	if learned := p.result.Decision.Learned; len(learned) > 0 {
-		p.event(ctx, corev1.EventTypeNormal, "Learned", "Sync", "No PUT puts these paths back, so a change there no longer draws one: "+listPaths(learned))
+		p.event(ctx, corev1.EventTypeNormal, "Learned", "Sync", "These paths change by themselves, and a PUT does not put them back, so putless no longer treats a change there as drift: "+listPaths(learned))
 	}
 	if len(p.result.Decision.Unsteady) > 0 {
 		p.announceFutile(ctx, p.result.Record.LastDrift)
@@ -42,15 +42,15 @@ func (p *pass[T]) announceFutile(ctx context.Context, last *drift.Drift) {
 	if len(futile) == 0 {
 		return
 	}
-	advice := "These rules would end it: " + last.Rule
+	advice := "These rules would stop the repeated PUTs: " + last.Rule
 	if last.Rule == "" {
-		advice = "No rule that is safe to show here would end it: try putless rules suggest"
+		advice = "To find a rule that stops the repeated PUTs, run putless rules suggest"
 	}
-	p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("Drifts again after every PUT: %s. %s", listPaths(futile), advice))
+	p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("These paths change again after every repair: %s. %s", listPaths(futile), advice))
 }
 
 func notAppliedNote(paths []string) string {
-	return "Azure accepted the PUT, and kept the old value at " + listPaths(paths)
+	return "Azure accepted the PUT, but kept the old value at " + listPaths(paths)
 }
 
 // event goes to the log as well, which outlives it.
@@ -69,7 +69,7 @@ func explain(decision drift.Decision) string {
 func listPaths(paths []string) string {
 	switch {
 	case len(paths) == 0:
-		return "paths unknown, for lack of a snapshot"
+		return "the paths are unknown, because no snapshot is stored"
 	case len(paths) > maxPaths:
 		return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxPaths], ", "), len(paths)-maxPaths)
 	}

@@ -25,14 +25,14 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	if err := p.takeOverBackup(ctx); err != nil {
 		return err
 	}
-	if err := p.readPolicy(ctx); err != nil {
+	if err := p.readPermissions(ctx); err != nil {
 		return err
 	}
 	if p.restraint.Paused {
 		return Waiting(string(drift.ReasonPaused), fmt.Errorf("the deletion waits while %s is set", goal.PausedAnnotation))
 	}
 	if p.policy != Manage {
-		return p.detach(ctx, "Left the resource in Azure, as the policy "+string(p.policy)+" asks")
+		return p.detach(ctx, "Left the resource in Azure, because the policy is "+string(p.policy))
 	}
 	if p.copied && !p.written() && !p.isDuplicate(p.obj) {
 		// This comes before relocate, since a copy may lack the parent or the credential that it names.
@@ -125,14 +125,14 @@ func (p *pass[T]) remove(ctx context.Context) error {
 		}
 		return nil
 	case reason == drift.ReasonUndeletable:
-		return p.abandon(ctx, "Azure does not delete it by itself, though it may go with its parent")
+		return p.abandon(ctx, "Azure does not allow it to be deleted on its own. It may be deleted along with its parent")
 	case reason == drift.ReasonOnlyPatched:
 		return p.abandon(ctx, "it is written by PATCH, so this object did not create it. It keeps the values that were written last")
 	case reason == drift.ReasonForbidden:
 		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf(
 			"Azure answers 403 to the DELETE and the GET of %s. Either it is gone, or the credential has lost its role and the resource stays", p.address.ID))
 	case reason == drift.ReasonUnconfirmed:
-		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure calls %s deleted, but refuses the GET that would confirm it", p.address.ID))
+		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure says that %s is deleted, but refuses the GET that would confirm it", p.address.ID))
 	case reason == drift.ReasonNeverSeen:
 		return p.leaveInDoubt(ctx, "DeletionUnconfirmed", fmt.Sprintf("Azure does not show %s, so nothing was deleted. A PUT that got no answer may still create it", p.address.ID))
 	case reason == drift.ReasonUnproven:

@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -127,7 +128,7 @@ func (h *holder) disown(ctx context.Context) error {
 	patch := metadata.Patch{
 		ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{}, Finalizers: h.finalizersWith(provisionalFinalizer),
 	}
-	for _, name := range recordAnnotations {
+	for _, name := range goal.RecordAnnotations {
 		patch.Annotations[name] = nil
 	}
 	return h.patch(ctx, patch)
@@ -143,4 +144,10 @@ func (h *holder) patch(ctx context.Context, patch metadata.Patch) error {
 	h.obj.SetFinalizers(reply.GetFinalizers())
 	h.obj.SetResourceVersion(reply.GetResourceVersion())
 	return nil
+}
+
+// Size implements state.Sized.
+func (h *holder) Size() int {
+	data, _ := json.Marshal(h.obj) // It was decoded from the API server.
+	return len(data)
 }

@@ -2,77 +2,115 @@ package reconciler
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/leaderelection"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
 )
 
-// defaultLeaseDuration is controller-runtime's.
-const defaultLeaseDuration = 15 * time.Second
+// These are controller-runtime's defaults.
+const (
+	defaultLeaseDuration = 15 * time.Second
+	defaultRenewDeadline = 10 * time.Second
+)
 
-var errLeaseLapsed = errors.New("this replica has not renewed its lease in time, and another may lead")
+var errLeaseLapsed = errors.New("this replica has not renewed its lease in time, so another one may be the leader now")
 
 // FenceLeader keeps a leader that was frozen from working beside its successor. When such a process wakes,
 // client-go takes another ten seconds to give up on the lease, and its controllers run meanwhile.
 //
-// Make the manager from opts and the returned configuration. Clients with that configuration refuse all but GETs while
-// the lease has lapsed. That holds back Azure's writes too, since the reconciler stores a record before each.
-// It has no effect without leader election, or with opts.LeaderElectionResourceLockInterface.
+// Call it once opts has its settings for leader election, and make the manager from opts and the returned configuration.
+// Clients with that configuration refuse all but GETs while the lease has lapsed. That holds back Azure's writes too,
+// since the reconciler stores a record before each. It has no effect without leader election.
 func FenceLeader(config *rest.Config, opts *manager.Options) *rest.Config {
-	opts.LeaseDuration = cmp.Or(opts.LeaseDuration, new(defaultLeaseDuration))
-	l := &lease{duration: *opts.LeaseDuration}
-	opts.LeaderElectionConfig = sendingWith(cmp.Or(opts.LeaderElectionConfig, config), l.noteRenewal)
-	return sendingWith(config, l.refuseIfLapsed)
+	lock, err := lockFor(cmp.Or(opts.LeaderElectionConfig, config), opts)
+	if lock == nil || err != nil {
+		return config // Given the same options, manager.New reports the same error.
+	}
+	watched := &watchedLock{Interface: lock, duration: *cmp.Or(opts.LeaseDuration, new(defaultLeaseDuration))}
+	opts.LeaderElectionResourceLockInterface = watched
+	fenced := rest.CopyConfig(config)
+	fenced.Wrap(func(next http.RoundTripper) http.RoundTripper { return fencedTransport{next, watched} })
+	return fenced
 }
 
-// lease is what a replica knows of its own lease.
-type lease struct {
+// lockFor returns the lock that a manager would use, which is nil without leader election.
+func lockFor(config *rest.Config, opts *manager.Options) (resourcelock.Interface, error) {
+	if opts.LeaderElectionResourceLockInterface != nil {
+		return opts.LeaderElectionResourceLockInterface, nil
+	}
+	return leaderelection.NewResourceLock(rest.CopyConfig(config), electionEvents{config: config}, leaderelection.Options{
+		LeaderElection: opts.LeaderElection, LeaderElectionResourceLock: opts.LeaderElectionResourceLock,
+		LeaderElectionID: opts.LeaderElectionID, LeaderElectionNamespace: opts.LeaderElectionNamespace,
+		RenewDeadline: *cmp.Or(opts.RenewDeadline, new(defaultRenewDeadline)), LeaderLabels: opts.LeaderElectionLabels,
+	})
+}
+
+// electionEvents records who became the leader. The manager's own recorder does not exist yet when the lock is made.
+type electionEvents struct {
+	recorder.Provider // The lock calls only the method below.
+	config            *rest.Config
+}
+
+func (e electionEvents) GetEventRecorderFor(replica string) record.EventRecorder {
+	api := typedcorev1.NewForConfigOrDie(e.config) // The lock has just made the same client.
+	broadcaster := record.NewBroadcaster()
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: api.Events("")})
+	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: replica})
+}
+
+// watchedLock is a lock that remembers when this replica last renewed it.
+type watchedLock struct {
+	resourcelock.Interface
 	duration time.Duration
 	renewed  atomic.Pointer[time.Time] // nil until this replica has led
 }
 
+func (l *watchedLock) Create(ctx context.Context, lease resourcelock.LeaderElectionRecord) error {
+	return l.noteRenewal(time.Now(), l.Interface.Create(ctx, lease))
+}
+
+func (l *watchedLock) Update(ctx context.Context, lease resourcelock.LeaderElectionRecord) error {
+	return l.noteRenewal(time.Now(), l.Interface.Update(ctx, lease))
+}
+
 // noteRenewal goes by the time of sending, since a standby may start to count before the reply arrives.
-func (l *lease) noteRenewal(req *http.Request, next http.RoundTripper) (*http.Response, error) {
-	sent := time.Now()
-	resp, err := next.RoundTrip(req)
-	if err == nil && resp.StatusCode < http.StatusMultipleChoices && req.Method != http.MethodGet &&
-		strings.Contains(req.URL.Path, "/apis/coordination.k8s.io/") {
+func (l *watchedLock) noteRenewal(sent time.Time, err error) error {
+	if err == nil {
 		l.renewed.Store(&sent)
 	}
-	return resp, err
+	return err
 }
 
-// refuseIfLapsed asks the wall clock too, since the monotonic one may stand still while a virtual machine is paused.
-func (l *lease) refuseIfLapsed(req *http.Request, next http.RoundTripper) (*http.Response, error) {
+// lapsed asks the wall clock too, since the monotonic one may stand still while a virtual machine is paused.
+func (l *watchedLock) lapsed() bool {
 	renewed := l.renewed.Load()
-	if renewed != nil && req.Method != http.MethodGet && max(time.Since(*renewed), time.Since(renewed.Round(0))) >= l.duration {
+	return renewed != nil && max(time.Since(*renewed), time.Since(renewed.Round(0))) >= l.duration
+}
+
+// fencedTransport refuses writes while the lease has lapsed.
+type fencedTransport struct {
+	next http.RoundTripper
+	lock *watchedLock
+}
+
+func (t fencedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Method != http.MethodGet && t.lock.lapsed() {
 		return nil, errLeaseLapsed
 	}
-	return next.RoundTrip(req)
-}
-
-type sender func(req *http.Request, next http.RoundTripper) (*http.Response, error)
-
-// sendingWith returns a copy of config whose requests go through send.
-func sendingWith(config *rest.Config, send sender) *rest.Config {
-	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return wrappedTransport{next, send} })
-	return config
-}
-
-type wrappedTransport struct {
-	next http.RoundTripper
-	send sender
-}
-
-func (t wrappedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	return t.send(req, t.next)
+	return t.next.RoundTrip(req)
 }
 
 // WrappedRoundTripper lets client-go reach the connections underneath, to cancel or close them.
-func (t wrappedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+func (t fencedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }

@@ -1,58 +1,69 @@
 package reconciler
 
 import (
+	"context"
 	"errors"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
+// slowLock takes a second to answer.
+type slowLock struct {
+	resourcelock.Interface
+	answer error
+}
+
+func (l *slowLock) Create(context.Context, resourcelock.LeaderElectionRecord) error {
+	time.Sleep(time.Second)
+	return l.answer
+}
+
+func (l *slowLock) Update(ctx context.Context, lease resourcelock.LeaderElectionRecord) error {
+	return l.Create(ctx, lease)
+}
+
+var errReachedServer = errors.New("the request was sent")
+
+type apiServer struct{}
+
+func (apiServer) RoundTrip(*http.Request) (*http.Response, error) { return nil, errReachedServer }
+
 func TestOnlyALapsedLeaseRefusesWrites(t *testing.T) {
-	const leases, events = "/apis/coordination.k8s.io/v1/namespaces/n/leases/l", "/api/v1/namespaces/n/events"
 	synctest.Test(t, func(t *testing.T) {
-		var status int
-		server := wrappedTransport{send: func(*http.Request, http.RoundTripper) (*http.Response, error) {
-			return &http.Response{StatusCode: status, Body: http.NoBody}, nil
-		}}
-		opts := manager.Options{LeaseDuration: new(time.Minute)}
-		fenced := FenceLeader(&rest.Config{}, &opts)
-		send := func(config *rest.Config, method, path string) error {
-			req, err := http.NewRequestWithContext(t.Context(), method, path, http.NoBody)
-			if err != nil {
-				t.Fatal(err)
-			}
-			resp, err := config.WrapTransport(server).RoundTrip(req)
-			if err != nil {
-				return err
-			}
-			return resp.Body.Close()
+		own := &slowLock{}
+		opts := manager.Options{LeaderElection: true, LeaseDuration: new(time.Minute), LeaderElectionResourceLockInterface: own}
+		transport := FenceLeader(&rest.Config{}, &opts).WrapTransport(apiServer{})
+		lock := opts.LeaderElectionResourceLockInterface
+		send := func(method string) error {
+			_, err := transport.RoundTrip(httptest.NewRequest(method, "/", nil)) //nolint:bodyclose // There is never a response.
+			return err
 		}
 
 		for _, step := range []struct {
-			name         string
-			method, path string
-			status       int
-			wait         time.Duration
-			refused      bool
+			name   string
+			write  func(context.Context, resourcelock.LeaderElectionRecord) error
+			answer error
+			wait   time.Duration
+			want   error
 		}{
-			{"a standby", http.MethodGet, leases, http.StatusOK, time.Hour, false},
-			{"within the lease", http.MethodPost, leases, http.StatusCreated, time.Minute - time.Second, false},
-			{"at its end", http.MethodGet, leases, http.StatusOK, time.Second, true},
-			{"after a refused renewal", http.MethodPut, leases, http.StatusConflict, 0, true},
-			{"after an event of the election", http.MethodPost, events, http.StatusCreated, 0, true},
-			{"after a renewal", http.MethodPut, leases, http.StatusOK, 0, false},
+			{"a standby", nil, nil, time.Hour, errReachedServer},
+			{"within the lease", lock.Create, nil, time.Minute - 2*time.Second, errReachedServer},
+			{"at its end, counted from the sending", nil, nil, time.Second, errLeaseLapsed},
+			{"after a refused renewal", lock.Update, errors.New("conflict"), 0, errLeaseLapsed},
+			{"after a renewal", lock.Update, nil, 0, errReachedServer},
 		} {
-			status = step.status
-			if err := send(opts.LeaderElectionConfig, step.method, step.path); err != nil {
-				t.Fatalf("%s: the election's own request failed: %v", step.name, err)
+			if own.answer = step.answer; step.write != nil && !errors.Is(step.write(t.Context(), resourcelock.LeaderElectionRecord{}), step.answer) {
+				t.Fatalf("%s: the election did not get the lock's answer", step.name)
 			}
 			time.Sleep(step.wait)
-			read, write := send(fenced, http.MethodGet, events), send(fenced, http.MethodPatch, events)
-			if read != nil || errors.Is(write, errLeaseLapsed) != step.refused {
+			if read, write := send(http.MethodGet), send(http.MethodPatch); !errors.Is(read, errReachedServer) || !errors.Is(write, step.want) {
 				t.Errorf("%s: a read gives %v, and a write %v", step.name, read, write)
 			}
 		}

@@ -51,7 +51,7 @@ func (p *pass[T]) cause() error { return cmp.Or(p.err, p.result.Err) }
 
 func (p *pass[T]) sync(ctx context.Context) error {
 	p.warnOfUnknownAnnotations(ctx)
-	unknownPolicy := p.readPolicy(ctx)
+	unknownPolicy := p.readPermissions(ctx)
 	if err := cmp.Or(p.restore(ctx), unknownPolicy); err != nil {
 		return err
 	}
@@ -132,6 +132,11 @@ func (p *pass[T]) locate(ctx context.Context) error {
 }
 
 func (p *pass[T]) connect(ctx context.Context) (err error) {
+	if preparer, ok := p.adapter.(Preparer[T]); ok {
+		if err := preparer.Prepare(ctx, p.obj, p.address.ID); err != nil {
+			return err
+		}
+	}
 	if connector, ok := p.adapter.(Connector[T]); ok {
 		p.azure, err = connector.Connect(ctx, p.obj, p.address.ID)
 		return err

@@ -86,7 +86,7 @@ func (s *stretchLog) note(ctx context.Context, now time.Time, stretch float64, p
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if now.After(s.until) {
-		log.FromContext(ctx).Info("The sync period is too short for ARM's quota, so routine syncs are stretched. "+
+		log.FromContext(ctx).Info("The sync period is too short for ARM's quota, so routine syncs come less often than it asks. "+
 			"Lengthen the period, or watch putless_sync_stretch_ratio", "period", period.String())
 	}
 	s.until = now.Add(max(time.Duration(3*stretch*float64(period)), time.Hour))

@@ -9,11 +9,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/state"
 )
-
-var recordAnnotations = []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation}
 
 // othersChanges passes the updates that call for a sync, and not those that a sync makes.
 func (r *reconciler[T]) othersChanges() predicate.Predicate {
@@ -53,7 +52,7 @@ func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
 
 func othersAnnotations(obj client.Object) map[string]string {
 	annotations := maps.Clone(obj.GetAnnotations())
-	for _, ours := range recordAnnotations {
+	for _, ours := range goal.RecordAnnotations {
 		delete(annotations, ours)
 	}
 	return annotations

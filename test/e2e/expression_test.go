@@ -142,7 +142,7 @@ func TestABadExpressionIsNamedAndNothingIsWritten(t *testing.T) {
 		{`nameFrom: {expression: "'a/b'"}`, "spec.nameFrom.expression gives no valid name"},
 		{export("secretName", "nobody"), "spec.exports[0].expression does not compile: undeclared reference to 'nobody'"},
 		{export("secretName", "reply.key"), "spec.exports[0].expression reads reply, which only an export with an action has"},
-		{export("configMapName", "size(inputs.password)"), "spec.exports[0].expression reads inputs.password, and what derives from a secret may not go to a ConfigMap"},
+		{export("configMapName", "size(inputs.password)"), "spec.exports[0].expression reads inputs.password, and a value that derives from a secret may not go to a ConfigMap"},
 	}
 	s := newScene(t)
 	s.Config.Logger = s.Logger(7)

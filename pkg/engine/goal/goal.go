@@ -1,4 +1,7 @@
-// Package goal turns what an object declares into the engine's goal. The reconciler and putless diff share it, so that they cannot disagree.
+// Package goal turns what an object declares into the engine's goal. The reconciler, putless plan and putless diff share it,
+// so that they cannot disagree.
+//
+// It is not part of the library that the manual describes, and may change in any release.
 package goal
 
 import (
@@ -13,17 +16,8 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/rules"
-	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
-// The annotations by which users steer an object.
-const (
-	PolicyAnnotation    = "putless.dev/reconcile-policy"
-	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
-	AdoptAnnotation     = "putless.dev/adopt"
-	forcePutAnnotation  = "putless.dev/force-put"
-	rulesAnnotation     = rulefile.Annotation
-)
 
 // Object is what an object declares. The fields are those of reconciler.Address and reconciler.Desired.
 type Object struct {
@@ -36,7 +30,7 @@ type Object struct {
 	MaxAge      time.Duration
 	Annotations map[string]string
 	Finalizers  []string
-	// Restraint is as RestraintOf gives it.
+	// Restraint is as PermissionsOf gives it.
 	Restraint drift.Restraint
 	// Memo, if set, is the object's own.
 	Memo *Memo
@@ -81,7 +75,7 @@ type Error struct {
 func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error) {
 	adopt, only, err := adoptionOf(obj.Annotations)
 	if err != nil {
-		return Goal{}, &Error{err, "InvalidAnnotation"}
+		return Goal{}, &Error{err, reasonInvalidAnnotation}
 	}
 	if len(obj.Body) > arm.MaxRequestBytes {
 		return Goal{}, &Error{fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(obj.Body), arm.MaxRequestBytes>>20), "InvalidBody"}

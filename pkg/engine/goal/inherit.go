@@ -1,46 +1,44 @@
 package goal
 
-import (
-	"maps"
-	"strings"
+import "fmt"
 
-	"github.com/putless/putless/pkg/state"
-)
+// Inherited returns the annotations of an object's Namespace.
+type Inherited func() (map[string]string, error)
 
-// Setting is the annotations, in order of precedence, that give one setting on an object or on its Namespace.
-type Setting []string
-
-// Policy is the reconcile policy.
-var Policy = Setting{PolicyAnnotation, asoPolicyAnnotation}
-
-// Lookup returns the setting's value, and in words where it was found, which is "" if nowhere.
-// It asks for the Namespace's annotations only if the object's do not have it.
-func (s Setting) Lookup(object map[string]string, namespace func() (map[string]string, error)) (source, value string, err error) {
-	if name, value := s.in(object); name != "" {
-		return "annotation " + name, value, nil
-	}
-	inherited, err := namespace()
-	if name, value := s.in(inherited); name != "" {
-		return "the Namespace's annotation " + name, value, err
-	}
-	return "", "", err
+// setting is a value that an annotation gives, on an object or on its Namespace.
+type setting[V comparable] struct {
+	// annotations are in order of precedence.
+	annotations []string
+	parse       func(string) (V, error)
+	// invalid is the reason of the condition if the value cannot be parsed.
+	invalid string
 }
 
-func (s Setting) in(annotations map[string]string) (name, value string) {
-	for _, name := range s {
-		if value, ok := annotations[name]; ok {
-			return name, value
+// of asks for the Namespace's annotations only if the object's do not have the setting.
+func (s setting[V]) of(object map[string]string, namespace Inherited, fallback V) (value V, err error) {
+	source := "annotation "
+	name, text := s.in(object)
+	if name == "" {
+		inherited, err := namespace()
+		if err != nil {
+			return value, err
+		}
+		if name, text = s.in(inherited); name == "" {
+			return fallback, nil
+		}
+		source = "the Namespace's annotation "
+	}
+	if value, err = s.parse(text); err != nil {
+		return value, &Error{fmt.Errorf("%s%s: %w", source, name, err), s.invalid}
+	}
+	return value, nil
+}
+
+func (s setting[V]) in(annotations map[string]string) (name, text string) {
+	for _, name := range s.annotations {
+		if text, ok := annotations[name]; ok {
+			return name, text
 		}
 	}
 	return "", ""
-}
-
-// Relevant returns the annotations that are worth caching: ours and Azure Service Operator's, without the bulky snapshot.
-func Relevant(annotations map[string]string) map[string]string {
-	kept := maps.Clone(annotations)
-	maps.DeleteFunc(kept, func(name, _ string) bool {
-		domain, _, _ := strings.Cut(name, "/")
-		return domain != "putless.dev" && domain != "serviceoperator.azure.com" || name == state.SnapshotAnnotation
-	})
-	return kept
 }

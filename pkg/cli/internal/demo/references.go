@@ -9,7 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	adapter "github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/operator/adapter"
 )
 
 // computeNames evaluates each nameFrom as the operator will. The objects must be in the cluster.
@@ -22,7 +22,7 @@ func computeNames(ctx context.Context, cluster client.Client, resources []*resou
 		if r.object.Spec.NameFrom == nil {
 			continue
 		}
-		id, err := adapter.Identify(ctx, cluster, subscription, &r.object)
+		id, err := adapter.NewPreview(adapter.PreviewOptions{Cluster: cluster, Subscription: subscription}).Identify(ctx, &r.object)
 		if err != nil {
 			return r.Errorf("%w", err)
 		}

@@ -1,0 +1,128 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/operator/internal/tenant"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+const (
+	namespaceCredential      = "aso-credential"
+	credentialFromAnnotation = "serviceoperator.azure.com/credential-from"
+)
+
+// The Secrets that the operator keeps in its own namespace.
+const (
+	KeySecret      = "putless-key"      // as reconciler.LoadKey names it
+	settingsSecret = "putless-settings" // as the manifests do
+)
+
+// Connect chooses the client for everything that is sent to Azure for obj.
+func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) (*arm.Client, error) {
+	switch azure, secret, err := a.clientFor(ctx, obj, id); {
+	case secret != "" && obj.Annotations[pinAnnotation] != pinPrefix+secret:
+		return nil, reconciler.Paced(time.Second) // The Secret has appeared since Prepare, which must pin it before its first use.
+	case err != nil:
+		return nil, withWayOut(obj, err)
+	default:
+		a.memoryOf(obj).pinned.Store(secret != "")
+		return azure, nil
+	}
+}
+
+// withWayOut matters most in a namespace that is being deleted, where no Secret can be made.
+func withWayOut(obj *v1alpha1.ARMResource, err error) error {
+	if !armresource.IsDeleting(obj) {
+		return err
+	}
+	return fmt.Errorf("%w. To delete the object and leave the resource in Azure, set the annotation %s to %s", err, goal.PolicyAnnotation, reconciler.DetachOnDelete)
+}
+
+// clientFor also returns the Secret that credentialOf saw.
+func (a *adapter) clientFor(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) (azure *arm.Client, secret string, err error) {
+	credential, secret, err := a.credentialOf(ctx, obj)
+	switch {
+	case err != nil:
+		return nil, secret, err
+	case credential == nil && !a.scopes.Allows(obj.Namespace, id):
+		return nil, "", reconciler.Invalid(reasonScopeRefused, fmt.Errorf("the namespace %q may not use the operator's credential on %s: "+
+			"have a scope for it added to the operator's --scopes-file, or put a credential of your own in the Secret %q", obj.Namespace, id, namespaceCredential))
+	case credential == nil:
+		return a.own, "", nil
+	}
+
+	if azure, err = credential.Client(ctx); err == nil {
+		return azure, secret, nil
+	}
+	err = fmt.Errorf("the credential in Secret %q: %w", secret, err)
+	if failure, ok := errors.AsType[*tenant.TokenError](err); ok && failure.Refused {
+		return nil, secret, reconciler.Waiting(reasonCredentialFailed, err) // A new secret or federation takes minutes to spread.
+	}
+	return nil, secret, &arm.Error{Code: reasonCredentialFailed, Message: err.Error(), Class: arm.Transient}
+}
+
+// credentialName returns the Secret that holds the object's credential if it exists, and whether the object asks for it.
+func credentialName(obj *v1alpha1.ARMResource) (name string, asked bool) {
+	if name, asked = obj.Annotations[credentialFromAnnotation]; asked {
+		return name, true
+	}
+	return namespaceCredential, false
+}
+
+// credentialOf returns nil for an object that uses the operator's own. It names the Secret if that exists, even with an error.
+func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (credential *tenant.Credential, secret string, err error) {
+	if a.tenants == nil {
+		return nil, "", nil
+	}
+	user := client.ObjectKeyFromObject(obj)
+	name, asked := credentialName(obj)
+	if asked && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		a.tenants.release(user)
+		return nil, "", reconciler.Invalid(reasonInvalidCredential,
+			fmt.Errorf("the annotation %s must be the bare name of a Secret in this namespace, and is %.80q", credentialFromAnnotation, name))
+	}
+	if obj.Namespace == a.namespace && name == settingsSecret {
+		a.tenants.release(user)
+		return nil, "", reconciler.Invalid(reasonSecretRefused,
+			fmt.Errorf("the annotation %s names the operator's own Secret %q: remove the annotation to use that credential within its scopes", credentialFromAnnotation, name))
+	}
+	version, err := (armresource.DataRef{Kind: armresource.Secret, Name: name}).CachedVersion(ctx, a.cache, obj.Namespace)
+	if err != nil {
+		return nil, "", err
+	}
+	// A new object may be seen before the Secret that was applied with it, so the cache's word is not enough.
+	if version != "" || obj.Status.ID == "" {
+		switch credential, err := a.tenants.load(ctx, user, name, version); {
+		case errors.Is(err, errUnread) && version == "":
+			return nil, "", err
+		case !errors.Is(err, errNoSecret):
+			return credential, name, err
+		}
+	}
+	a.tenants.release(user)
+
+	missing := fmt.Sprintf("Secret %q does not exist in this namespace", name)
+	switch {
+	case asked:
+		err = fmt.Errorf("%s: create it, or correct the annotation %s", missing, credentialFromAnnotation)
+	case a.own == nil:
+		err = fmt.Errorf("%s, and the operator has no credential of its own: create it, or name another in the annotation %s", missing, credentialFromAnnotation)
+	case a.isPinned(obj):
+		err = fmt.Errorf("%s, and this object has had a credential in a Secret, so it does not fall back on the operator's: restore the Secret, "+
+			"or set the annotation %s to %s to use the operator's own", missing, pinAnnotation, unpinned)
+	default:
+		return nil, "", nil
+	}
+	return nil, "", reconciler.Waiting(reasonNoCredential, err)
+}

@@ -1,0 +1,63 @@
+package adapter
+
+import (
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+// Preview works out what the operator would ask of Azure for an object, and writes nothing.
+type Preview struct{ adapter *adapter }
+
+// PreviewOptions describe the operator whose work is previewed.
+type PreviewOptions struct {
+	// Cluster stands in for the operator's cache and for the API server.
+	Cluster   client.Client
+	Namespace string
+	// Azure is used for every object, whatever credential that has.
+	Azure        *arm.Client
+	Subscription arm.ID
+	// StandIn is the text that the caller supplies for a value that it cannot know. An expression that reads it gives it.
+	StandIn string
+}
+
+// NewPreview returns a Preview that remembers no earlier sync.
+func NewPreview(opts PreviewOptions) Preview {
+	return Preview{&adapter{
+		cache: opts.Cluster, api: opts.Cluster, namespace: opts.Namespace, own: opts.Azure, subscription: opts.Subscription, standIn: opts.StandIn,
+	}}
+}
+
+// Locate is that of the operator.
+func (p Preview) Locate(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Address, error) {
+	return p.adapter.Locate(ctx, obj)
+}
+
+// Desire is that of the operator.
+func (p Preview) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Desired, error) {
+	return p.adapter.Desire(ctx, obj)
+}
+
+// Identify returns the resource that an object names, without waiting for its parent to be Ready.
+// That is the zero ID if its parent, or an input of its name, is missing.
+func (p Preview) Identify(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
+	return p.adapter.identify(ctx, obj, new(maxVisits))
+}
+
+// FillsSecret reports whether an entry of valuesFrom derives from a secret.
+func (p Preview) FillsSecret(ctx context.Context, obj *v1alpha1.ARMResource, index int) (bool, error) {
+	return p.adapter.fillsSecret(ctx, obj, index, visited{})
+}
+
+// Share supplies the JSON that a resourceRef reads from its source, as the source's own sync would. It is nil where Azure has none.
+func (p Preview) Share(source *v1alpha1.ARMResource, path v1alpha1.Pointer, value []byte) {
+	m := p.adapter.memoryOf(source)
+	if m.shared == nil {
+		m.shared = map[v1alpha1.Pointer][]byte{}
+	}
+	m.shared[path] = value
+}

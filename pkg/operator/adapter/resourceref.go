@@ -1,0 +1,189 @@
+package adapter
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/reconciler"
+)
+
+// resourceValue resolves a resourceRef. The source's own syncs keep the value fresh, so at rest it costs no GET,
+// unless those syncs are another shard's.
+func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref *v1alpha1.ResourceRef, reads sourceReads) (any, error) {
+	on := dependency{field: field, name: ref.Name, reason: reasonWaitingForValue}
+	source, err := a.sibling(ctx, obj, ref.Name)
+	if err != nil {
+		return nil, err
+	}
+	if source == nil || source.Name == obj.Name || armresource.IsDeleting(source) || source.Status.ID == "" {
+		return nil, a.waitFor(ctx, obj, on, source)
+	}
+
+	m := a.sharedBy(source)
+	m.sharedMu.Lock()
+	value, known := m.shared[ref.Path]
+	settled := m.settled
+	m.sharedMu.Unlock()
+
+	switch {
+	case !settled && !armresource.IsReady(source) && !armresource.IsReady(obj):
+		// A referrer that is Ready has used this source before, and goes on while the source is updated.
+		return nil, a.waitFor(ctx, obj, on, source)
+	case ref.Path == armresource.IDPath:
+		return source.Status.ID, nil
+	case !known:
+		if value, err = a.fetch(ctx, source, ref.Path, reads); err != nil {
+			return nil, fmt.Errorf("%s: reading ARMResource %q from Azure: %w", field, ref.Name, err)
+		}
+	}
+	if value == nil {
+		return nil, reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: Azure returns no value at %s for ARMResource %q", field, ref.Path, ref.Name))
+	}
+	return json.RawMessage(value), nil
+}
+
+func (a *adapter) hasSettled(source *v1alpha1.ARMResource) bool {
+	m := a.sharedBy(source)
+	m.sharedMu.Lock()
+	defer m.sharedMu.Unlock()
+	return m.settled
+}
+
+// sharedBy returns a blank memory for a source in another shard, whose values nothing here would keep fresh.
+func (a *adapter) sharedBy(source *v1alpha1.ARMResource) *memory {
+	if !a.isOurs(source) {
+		return &memory{}
+	}
+	return a.memoryOf(source)
+}
+
+// sourceReads holds the bodies that one sync has read from Azure, by the names of their ARMResources.
+type sourceReads map[string][]byte
+
+// readSource reads with the source's credential and within its scopes, whatever the referrer's are.
+func (a *adapter) readSource(ctx context.Context, source *v1alpha1.ARMResource, reads sourceReads) ([]byte, error) {
+	if body, ok := reads[source.Name]; ok {
+		return body, nil
+	}
+	id, err := arm.ParseID(source.Status.ID)
+	if err != nil {
+		return nil, err
+	}
+	azure, _, err := a.clientFor(ctx, source, id)
+	if _, passing := errors.AsType[*arm.Error](err); passing {
+		return nil, err
+	} else if err != nil {
+		return nil, reconciler.Waiting(reasonWaitingForValue, err)
+	}
+	// Only the first read waits for quota. If a later one could, the sync might never get through them all.
+	urgency := arm.Urgent
+	if len(reads) > 0 {
+		urgency = arm.Immediate
+	}
+	if wait := azure.Admit(id, arm.Reads, urgency); wait > 0 {
+		return nil, reconciler.Paced(wait)
+	}
+	live, err := azure.Get(ctx, id, source.Spec.APIVersion)
+	reads[source.Name] = live.Body
+	return live.Body, err
+}
+
+// fetch reads the source once for all its referrers, for a path that none of its syncs has kept yet.
+func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) ([]byte, error) {
+	body, err := a.readSource(ctx, source, reads)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := a.wantedFrom(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	wanted[path] = nil
+	values, err := pick(body, wanted)
+	if err != nil {
+		return nil, err
+	}
+
+	m := a.sharedBy(source)
+	m.sharedMu.Lock()
+	defer m.sharedMu.Unlock()
+	for path, value := range m.shared {
+		values[path] = value // only a settled sync changes a value, since it also wakes the referrers
+	}
+	m.shared = values
+	return values[path], nil
+}
+
+// share keeps the values of a settled source that others refer to, and wakes those whose value changed.
+func (a *adapter) share(ctx context.Context, source *v1alpha1.ARMResource, live reconciler.Live) error {
+	wanted, err := a.wantedFrom(ctx, source)
+	if err != nil {
+		return err
+	}
+	var values map[v1alpha1.Pointer][]byte
+	if len(wanted) > 0 {
+		body, err := live.Get(ctx)
+		if err == nil {
+			values, err = pick(body, wanted)
+		}
+		if err != nil {
+			return fmt.Errorf("reading the values that other ARMResources refer to: %w", err)
+		}
+	}
+
+	m := a.memoryOf(source)
+	m.sharedMu.Lock()
+	before := m.shared
+	m.shared, m.settled = values, true
+	m.sharedMu.Unlock()
+
+	for path, referrers := range wanted {
+		if old, known := before[path]; known && !bytes.Equal(old, values[path]) {
+			for _, referrer := range referrers {
+				a.wake(referrer)
+			}
+		}
+	}
+	return nil
+}
+
+// wantedFrom returns the paths in source that others refer to, each with its referrers.
+func (a *adapter) wantedFrom(ctx context.Context, source *v1alpha1.ARMResource) (map[v1alpha1.Pointer][]client.ObjectKey, error) {
+	referrers, err := a.indexed(ctx, source.Namespace, bySource, source.Name)
+	wanted := map[v1alpha1.Pointer][]client.ObjectKey{}
+	for i := range referrers {
+		for r := range armresource.References(&referrers[i].Spec) {
+			if ref := r.ResourceRef; ref != nil && string(ref.Name) == source.Name && ref.Path != armresource.IDPath {
+				wanted[ref.Path] = append(wanted[ref.Path], client.ObjectKeyFromObject(&referrers[i]))
+			}
+		}
+	}
+	return wanted, err
+}
+
+// pick returns the JSON at each wanted path, and nil where there is none.
+func pick(body []byte, wanted map[v1alpha1.Pointer][]client.ObjectKey) (map[v1alpha1.Pointer][]byte, error) {
+	document, err := armresource.DecodeReply(body)
+	if err != nil {
+		return nil, err
+	}
+	values := map[v1alpha1.Pointer][]byte{}
+	for path := range wanted {
+		values[path] = nil
+		if value := armresource.Lookup(document, path); value != nil {
+			if values[path], err = jsonutil.Encode(value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,85 @@
+package armresource
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+)
+
+// DecodeReply takes an empty reply as one with no values. It drops the decoder's error, which quotes the reply.
+func DecodeReply(text []byte) (any, error) {
+	value, err := jsonutil.Decode(text)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.New("the reply from Azure is not JSON")
+	}
+	return value, nil
+}
+
+// Lookup returns the value at path in a reply from Azure, or nil if it is missing or empty.
+func Lookup(node any, path v1alpha1.Pointer) any {
+	for token := range jsontext.Pointer(path).Tokens() {
+		switch parent := node.(type) {
+		case map[string]any:
+			node = parent[jsonutil.Spelling(parent, token)] // Azure changes the case of names, and of IDs that serve as keys.
+		case []any:
+			i, ok := indexIn(parent, token)
+			if !ok {
+				return nil
+			}
+			node = parent[i]
+		default:
+			return nil
+		}
+	}
+	if node == "" {
+		return nil
+	}
+	return node
+}
+
+func indexIn(array []any, token string) (int, bool) {
+	i, err := strconv.Atoi(token)
+	return i, err == nil && strconv.Itoa(i) == token && i >= 0 && i < len(array)
+}
+
+// Set returns the body with value at path. Objects on the way are created. Its errors hold no values.
+func Set(body any, path v1alpha1.Pointer, value any) (any, error) {
+	return setBelow(body, "", slices.Collect(jsontext.Pointer(path).Tokens()), value)
+}
+
+func setBelow(node any, at jsontext.Pointer, tokens []string, value any) (_ any, err error) {
+	if len(tokens) == 0 {
+		return value, nil
+	}
+	token := tokens[0]
+	switch parent := node.(type) {
+	case nil:
+		if token == "-" || strings.Trim(token, "0123456789") == "" {
+			return nil, fmt.Errorf("spec.body has nothing at %s: declare the array, or the object, that holds %q", at, token)
+		}
+		return setBelow(map[string]any{}, at, tokens, value)
+	case map[string]any:
+		parent[token], err = setBelow(parent[token], at.AppendToken(token), tokens[1:], value)
+		return parent, err
+	case []any:
+		i, ok := indexIn(parent, token)
+		if !ok {
+			return nil, fmt.Errorf("spec.body has an array of length %d at %s, with no element %q", len(parent), at, token)
+		}
+		parent[i], err = setBelow(parent[i], at.AppendToken(token), tokens[1:], value)
+		return parent, err
+	default:
+		return nil, fmt.Errorf("spec.body has neither an object nor an array at %s", at)
+	}
+}
+
+// IDPath is the one path of a resourceRef that needs no GET, since the status has the ID.
+const IDPath v1alpha1.Pointer = "/id"

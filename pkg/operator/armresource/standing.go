@@ -1,0 +1,40 @@
+package armresource
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/ownership"
+)
+
+// IsDeleting reports whether the object has been deleted, and only waits for its finalizers.
+func IsDeleting(obj *v1alpha1.ARMResource) bool { return !obj.DeletionTimestamp.IsZero() }
+
+// IsReady reports whether obj is Ready for its current generation.
+func IsReady(obj *v1alpha1.ARMResource) bool {
+	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
+	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == obj.Generation && !IsDeleting(obj)
+}
+
+// IsBound reports whether the object has written or adopted the resource in status.id. A restored or copied one has not.
+func IsBound(obj *v1alpha1.ARMResource) bool {
+	return slices.Contains(obj.Finalizers, goal.Finalizer) && !WasDuplicate(obj) && !ownership.DoubtsFinalizer(obj.Status.Conditions)
+}
+
+// IsLeaving reports whether the object is being deleted, and is not done with its resource.
+func IsLeaving(obj *v1alpha1.ARMResource) bool { return IsDeleting(obj) && HasFinalizer(obj) }
+
+// HasFinalizer reports whether the object has one of ours.
+func HasFinalizer(obj *v1alpha1.ARMResource) bool {
+	return slices.Contains(obj.Finalizers, goal.Finalizer) || slices.Contains(obj.Finalizers, goal.ProvisionalFinalizer)
+}
+
+// WasDuplicate reports whether the last sync found that another object manages the resource.
+func WasDuplicate(obj *v1alpha1.ARMResource) bool {
+	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
+	return ready != nil && ready.Reason == "DuplicateResource"
+}

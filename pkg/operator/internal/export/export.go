@@ -1,0 +1,150 @@
+// Package export writes the values that an ARMResource exports to its Secrets and ConfigMaps, and deletes those that it has dropped.
+package export
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/operator/armresource"
+)
+
+// target is a Secret or ConfigMap with all that it should hold.
+type target struct {
+	armresource.DataRef
+	data map[string][]byte
+	v1alpha1.ExportMetadata
+	digest  [sha256.Size]byte
+	mark    string        // the value of markAnnotation
+	current client.Object // nil if it is as we left it; without a resourceVersion if it does not exist
+}
+
+// Writer writes the exports of one object.
+type Writer struct {
+	// Cache has the metadata of Secrets and ConfigMaps, with the index of IndexOwners. API has no cache.
+	Cache client.Reader
+	API   client.Client
+	// Wake asks for another sync.
+	Wake func(types.NamespacedName)
+	Log  *Log
+}
+
+// Write takes one value for each of spec.exports. It writes nothing unless every target is the object's own.
+func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID, values [][]byte) error {
+	targets, err := collect(obj.Spec.Exports, values)
+	if err != nil {
+		return err
+	}
+	for _, t := range targets {
+		t.mark = markFor(obj, id, t.DataRef)
+		if err := w.inspect(ctx, obj, t); err != nil {
+			return err
+		}
+	}
+	for _, t := range targets {
+		if err := w.write(ctx, obj, t); err != nil {
+			return fmt.Errorf("spec.exports: writing %s: %w", t.DataRef, err)
+		}
+	}
+	return w.prune(ctx, obj, targets)
+}
+
+// collect groups the values by target, in the order of the spec.
+func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target, err error) {
+	for i, export := range exports {
+		at := slices.IndexFunc(targets, func(t *target) bool { return t.DataRef == armresource.TargetOf(export) })
+		if at < 0 {
+			at, targets = len(targets), append(targets, &target{DataRef: armresource.TargetOf(export), data: map[string][]byte{}})
+		}
+		targets[at].data[string(export.Key)] = values[i]
+		targets[at].addMetadata(export.Metadata)
+	}
+	for _, t := range targets {
+		sorted, err := json.Marshal(t.data)
+		if err != nil {
+			return nil, err
+		}
+		t.digest = sha256.Sum256(append(sorted, t.metadataText()...))
+	}
+	return targets, nil
+}
+
+// inspect reads t from the API server unless both it and its data are as we left them.
+func (w Writer) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
+	version, err := t.DataRef.CachedVersion(ctx, w.Cache, obj.Namespace)
+	if err != nil || w.Log.lastLeft(t.DataRef) == (exported{version, t.digest}) {
+		return err
+	}
+	t.current = t.Object(obj.Namespace)
+	switch err := w.API.Get(ctx, client.ObjectKeyFromObject(t.current), t.current); {
+	case apierrors.IsNotFound(err):
+		return nil
+	case err != nil:
+		return fmt.Errorf("spec.exports: reading %s: %w", t.DataRef, err)
+	}
+	return w.checkOwner(ctx, obj, t)
+}
+
+func (w Writer) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
+	if t.current == nil {
+		return nil
+	}
+	w.Log.beginWrite(t.DataRef)
+	var left exported
+	err := w.store(ctx, obj, t)
+	if err == nil {
+		left = exported{t.current.GetResourceVersion(), t.digest}
+	}
+	if disturbed := w.Log.endWrite(left); disturbed {
+		w.Wake(client.ObjectKeyFromObject(obj))
+	}
+	return err
+}
+
+func (w Writer) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
+	unchanged := !t.own(obj) && t.isUpToDate()
+	armresource.SetData(t.current, t.data)
+	if relabelled := t.setMetadata(); relabelled {
+		unchanged = false
+	}
+	switch {
+	case t.current.GetResourceVersion() == "":
+		return w.API.Create(ctx, t.current)
+	case unchanged:
+		return nil
+	}
+	return w.API.Update(ctx, t.current) // fails if the owner changed since we read it
+}
+
+// prune deletes what obj owns and no longer exports to.
+func (w Writer) prune(ctx context.Context, obj *v1alpha1.ARMResource, targets []*target) error {
+	dropped := func(ref armresource.DataRef) bool {
+		return !slices.ContainsFunc(targets, func(t *target) bool { return t.DataRef == ref })
+	}
+	for _, kind := range armresource.DataKinds {
+		owned := kind.MetadataList()
+		if err := w.Cache.List(ctx, owned, client.InNamespace(obj.Namespace), client.MatchingFields{byOwner: string(obj.UID)}); err != nil {
+			return err
+		}
+		for _, item := range owned.Items {
+			ref := armresource.DataRef{Kind: kind, Name: item.Name}
+			if !dropped(ref) || item.DeletionTimestamp != nil {
+				continue
+			}
+			unchanged := client.Preconditions{UID: &item.UID, ResourceVersion: &item.ResourceVersion}
+			if err := w.API.Delete(ctx, ref.Object(obj.Namespace), unchanged); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("spec.exports: deleting %s, which is no longer listed: %w", ref, err)
+			}
+		}
+	}
+	w.Log.forget(dropped)
+	return nil
+}

@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/kube/apiclient"
+	"github.com/putless/putless/pkg/kube/namespaces"
+	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/operator/adapter"
+	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// Diff compares an ARMResource with Azure as an operator with this configuration would. It writes nothing, anywhere,
+// and reads Azure with cfg.Credential whatever credential the object has.
+func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, name client.ObjectKey) (*diffreport.Comparison, error) {
+	whole, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	api := inspectClient{apiclient.NoCreate{Client: whole}}
+
+	obj := &v1alpha1.ARMResource{}
+	switch err := api.Get(ctx, name, obj); {
+	case meta.IsNoMatchError(err):
+		return nil, errors.New("the cluster has no ARMResource CRD")
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("there is no ARMResource %q in the namespace %q", name.Name, name.Namespace)
+	case err != nil:
+		return nil, fmt.Errorf("reading the ARMResource %s: %w", name, err)
+	case armresource.IsDeleting(obj):
+		return nil, fmt.Errorf("the ARMResource %s is being deleted, and will not be PUT again", name)
+	}
+	azure, err := arm.NewClient(cfg.Credential, cfg.ARM)
+	if err != nil {
+		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+	}
+	// The object knows the operator's subscription better than this shell does.
+	known, _ := arm.ParseID(obj.Status.ID)
+	subscription, err := armresource.SubscriptionScope(cmp.Or(known.Subscription(), cfg.SubscriptionID))
+	if err != nil {
+		return nil, err
+	}
+
+	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID), NoLearning: len(obj.Status.Learned) == 0} // Status follows the operator's --learn.
+	may, err := livePermissions(ctx, api, obj, cfg.DefaultPolicy)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	held.Watched, held.Restraint = may.Policy == goal.Skip, may.Restraint
+	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
+		return nil, err
+	}
+	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription})
+	if err := declare(ctx, a, obj, &held); err != nil {
+		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
+	}
+	held.Period = cmp.Or(held.Period, cfg.SyncPeriod, drift.DefaultPeriod)
+	return diffreport.FromAzure(ctx, azure, catalog, held)
+}
+
+// readKey returns the operator's key or, if that is missing or withheld, the reason.
+func readKey(ctx context.Context, api inspectClient, namespace string) (key *fingerprint.Key, blind string, err error) {
+	switch key, err = reconciler.LoadKey(ctx, api, namespace); {
+	case errors.Is(err, apiclient.ErrMissing):
+		return nil, fmt.Sprintf("The namespace %q has no Secret putless-key (pass --operator-namespace if the operator runs elsewhere)", namespace), nil
+	case apierrors.IsForbidden(err):
+		return nil, fmt.Sprintf("You may not read the Secret putless-key in the namespace %q", namespace), nil
+	}
+	return key, "", err
+}
+
+// declare fills in what the object declares. Values from Secrets are left out for a user who may not read them.
+func declare(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource, held *diffreport.Held) error {
+	address, err := a.Locate(ctx, obj)
+	if err != nil {
+		return err
+	}
+	secrets := map[string]string{}
+	desired, err := a.Desire(ctx, obj)
+	if apierrors.IsForbidden(err) {
+		var readable []v1alpha1.ValueFrom
+		for i, from := range obj.Spec.ValuesFrom {
+			if slices.ContainsFunc(armresource.ReferencesBehind(&obj.Spec, i), func(r armresource.Reference) bool { return r.SecretKeyRef != nil }) {
+				secrets[string(from.Path)] = ""
+			} else {
+				readable = append(readable, from)
+			}
+		}
+		obj.Spec.ValuesFrom = readable
+		held.Key, held.Blind = nil, cmp.Or(held.Blind, "You may not read the Secrets in spec.valuesFrom")
+		desired, err = a.Desire(ctx, obj)
+	}
+	maps.Copy(secrets, goal.ByPath(desired.Secrets))
+	held.FinalizerDoubted = ownership.DoubtsFinalizer(obj.Status.Conditions)
+	held.Object = goal.Object{
+		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
+		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Finalizers: obj.Finalizers, Restraint: held.Restraint,
+	}
+	return err
+}
+
+// livePermissions takes the operator's defaults from what the status shows of them. A Namespace that may not be read counts as having no annotations.
+func livePermissions(ctx context.Context, api client.Reader, obj *v1alpha1.ARMResource, policy goal.Policy) (goal.Permissions, error) {
+	if obj.Status.DryRun != nil {
+		policy = goal.Skip
+	}
+	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
+	restraint := drift.Restraint{Paused: obj.Status.Paused, ReportOnly: ready != nil && ready.Reason == string(drift.ReasonReported)}
+	return goal.PermissionsOf(obj.Annotations, func() (map[string]string, error) {
+		namespace, err := namespaces.Get(ctx, api, obj.Namespace)
+		if apierrors.IsForbidden(err) {
+			return nil, nil
+		}
+		return namespace.Annotations, err
+	}, goal.Permissions{Policy: policy, Restraint: restraint})
+}
+
+// inspectClient stands in for the operator's client and cache, for one object.
+type inspectClient struct{ apiclient.NoCreate }
+
+// List finds nothing. The adapter lists only to serve other objects, by indexes that the API server does not have.
+func (inspectClient) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }

@@ -1,0 +1,220 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/operator/adapter"
+	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/preview/planreport"
+	"github.com/putless/putless/pkg/rules"
+)
+
+// throttledAttempts lets a plan outlast a 429, since other clients share its quota.
+const throttledAttempts = 5
+
+// outcome is an object's entry in the plan, and what the objects that depend on it need to know.
+type outcome struct {
+	planreport.Entry
+	// desired and observed are nil where there is no request, or no resource.
+	desired, observed []byte
+}
+
+func entryFor(obj *v1alpha1.ARMResource) planreport.Entry {
+	return planreport.Entry{Name: client.ObjectKeyFromObject(obj).String(), ID: obj.Status.ID, Type: obj.Spec.Type}
+}
+
+// stall makes a finding of a fault in the object, and returns any other error.
+func stall(entry *planreport.Entry, err error) error {
+	if errors.Is(err, errCluster) {
+		return err
+	}
+	entry.Action = planreport.Stall
+	entry.Notef("%v", err)
+	return nil
+}
+
+func (o *outcome) mayWrite() bool {
+	return o != nil && (o.Action == planreport.Create || o.Action == planreport.Update || o.Action == planreport.Unknown)
+}
+
+// leaves returns the object with the status that its sync would give it.
+func (o *outcome) leaves(obj *v1alpha1.ARMResource) *v1alpha1.ARMResource {
+	obj = obj.DeepCopy()
+	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionFalse, ObservedGeneration: obj.Generation}
+	if o.Action != planreport.Stall && (o.Action != planreport.Withhold || o.observed != nil) {
+		obj.Status.ID, ready.Status = o.ID, metav1.ConditionTrue
+	}
+	meta.SetStatusCondition(&obj.Status.Conditions, ready)
+	return obj
+}
+
+// previewFor prefers the subscription in status: the object knows the operator's better than this shell does.
+func (p *planner) previewFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[string][]byte) adapter.Preview {
+	known, _ := arm.ParseID(obj.Status.ID)
+	subscription, _ := armresource.SubscriptionScope(cmp.Or(known.Subscription(), p.cfg.SubscriptionID)) // Both have been parsed before.
+	return adapter.NewPreview(adapter.PreviewOptions{
+		Cluster: overlayView{p.overlay, pending}, Namespace: p.cfg.Namespace, Azure: p.azure, Subscription: subscription, StandIn: planreport.Pending,
+	})
+}
+
+func (p *planner) permissions(ctx context.Context, obj *v1alpha1.ARMResource) (goal.Permissions, error) {
+	return goal.PermissionsOf(obj.Annotations, func() (map[string]string, error) { return p.inherited(ctx, obj.Namespace) }, goal.Permissions{
+		Policy: cmp.Or(p.cfg.DefaultPolicy, goal.Manage), Restraint: drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
+	})
+}
+
+// forecast fails only if the cluster or Azure cannot be read.
+func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*outcome, error) {
+	name := client.ObjectKeyFromObject(obj)
+	o := &outcome{Entry: entryFor(obj)}
+	o.Source = p.files.places[placeKey(resourceKind, name)]
+	pending := map[dataKey]map[string][]byte{}
+	a := p.previewFor(obj, pending)
+	var err error
+	if o.Unknown, err = p.supplyValues(ctx, a, obj, pending); err != nil {
+		return nil, err
+	}
+	held, err := p.hold(ctx, a, obj)
+	if o.ID = cmp.Or(held.ID.String(), o.ID); errors.Is(err, adapter.ErrNameUnknown) || err != nil && p.followsUnnamed(obj) {
+		o.Action = planreport.Unknown
+		o.Notef("Its ID cannot be worked out yet: its name, or the name of an object that it refers to, depends on a value that is known only after the apply.")
+		return o, nil
+	} else if err != nil {
+		return o, stall(&o.Entry, err)
+	}
+
+	var comparison *diffreport.Comparison
+	err = p.paced(ctx, held.ID, func() (err error) {
+		comparison, err = diffreport.FromAzure(ctx, p.azure, p.catalog, held)
+		return err
+	})
+	if invalid, ok := errors.AsType[*goal.Error](err); ok {
+		return o, stall(&o.Entry, invalid)
+	} else if err != nil {
+		return nil, err
+	}
+	o.desired, o.observed = comparison.Desired, comparison.Observed
+	if err := o.Conclude(comparison, held.Watched, earlierRequest(ctx, a, cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
+		return nil, err
+	}
+	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraint.Paused {
+		o.Action, o.Reason = planreport.Unknown, ""
+	}
+	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
+	return o, nil
+}
+
+// followsUnnamed reports whether the object waits for one whose ID the plan cannot tell.
+func (p *planner) followsUnnamed(obj *v1alpha1.ARMResource) bool {
+	return slices.ContainsFunc(armresource.Prerequisites(obj, false), func(on armresource.Prerequisite) bool {
+		o := p.outcomes[armresource.SiblingKey(obj, on.Name)]
+		return o != nil && o.Action == planreport.Unknown && o.ID == ""
+	})
+}
+
+// noteRefusedActions leaves a write in the plan, since the operator comes to the exports only after it.
+func (o *outcome) noteRefusedActions(exports []v1alpha1.Export, set *rules.Set) {
+	for i, export := range exports {
+		if export.Action == "" || set.OnlyReads(export.Action) {
+			continue
+		}
+		o.Notef("spec.exports[%d]: the action %q may change something, since no rule lists it under readActions, so the object will stall.", i, export.Action)
+		if o.Action == planreport.Unchanged {
+			o.Action, o.Reason = planreport.Stall, ""
+		}
+	}
+}
+
+// hold takes the steps of a sync that come before the GET.
+func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource) (held diffreport.Held, err error) {
+	name := client.ObjectKeyFromObject(obj)
+	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0}
+	if live := p.live[name]; live != nil && !live.Status.Correctable && !sameAddress(&live.Spec, &obj.Spec) {
+		return held, errors.New("the API server refuses a change of spec.type, spec.name or spec.parent once the resource may have been written: create another ARMResource")
+	}
+	if armresource.IsDeleting(obj) {
+		return held, errors.New("the object is being deleted, and an apply does not stop that")
+	}
+	may, err := p.permissions(ctx, obj)
+	if err != nil {
+		return held, err
+	}
+	held.Watched, held.Restraint = may.Policy == goal.Skip, may.Restraint
+	if rival, lost := p.rivals[name]; lost {
+		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, goal.PolicyAnnotation)
+	}
+	if err := cmp.Or(arm.CheckAPIVersion(obj.Spec.APIVersion), declare(ctx, a, obj, &held)); err != nil {
+		return held, err
+	}
+	held.Period = cmp.Or(held.Period, p.cfg.SyncPeriod, drift.DefaultPeriod)
+	if record := p.recordOf(obj); record.MayHaveWritten() && !record.OnlyRestored() && record.ID != "" && !strings.EqualFold(record.ID, held.ID.String()) {
+		return held, fmt.Errorf("the object manages %s, and cannot move to %s", record.ID, held.ID)
+	}
+	return held, nil
+}
+
+func sameAddress(a, b *v1alpha1.ARMResourceSpec) bool {
+	return a.Type == b.Type && a.Name == b.Name && reflect.DeepEqual(a.Parent, b.Parent)
+}
+
+// paced runs a read once the quota allows it, and again if it is throttled.
+func (p *planner) paced(ctx context.Context, id arm.ID, read func() error) (err error) {
+	for range throttledAttempts {
+		for wait := p.azure.Admit(id, arm.Reads, arm.Urgent); wait > 0; wait = p.azure.Admit(id, arm.Reads, arm.Urgent) {
+			select {
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			case <-time.After(wait):
+			}
+		}
+		err = read()
+		if failure, ok := errors.AsType[*arm.Error](err); !ok || failure.Class != arm.Throttled {
+			break
+		}
+	}
+	return err
+}
+
+// earlierRequest returns the body that the live object declares, as a JSON tree, or nil. Its valuesFrom count as unchanged,
+// since their old values are not kept. The places of its secrets join the comparison's: Azure may still show them there.
+func earlierRequest(ctx context.Context, a adapter.Preview, live *v1alpha1.ARMResource, c *diffreport.Comparison) any {
+	if live == nil {
+		return nil
+	}
+	var body any = map[string]any{}
+	if live.Spec.Body.Raw != nil {
+		body, _ = jsonutil.Decode(live.Spec.Body.Raw) // The API server has parsed it.
+	}
+	after, _ := jsonutil.Decode(c.Desired)
+	for i, from := range live.Spec.ValuesFrom {
+		secret, _ := a.FillsSecret(ctx, live, i) // A plan has all ARMResources at hand.
+		if _, known := c.Secrets[string(from.Path)]; secret && !known {
+			c.Secrets[string(from.Path)] = ""
+		}
+		value := armresource.Lookup(after, from.Path)
+		if value == nil {
+			value = "(from valuesFrom)"
+		}
+		if filled, err := armresource.Set(body, from.Path, value); err == nil {
+			body = filled
+		}
+	}
+	return body
+}
