@@ -47,8 +47,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Baseline holds the proxy's record of one Azure resource, in its annotations. The proxy makes and removes it.
-          Deleting one costs one PUT.
+          Baseline holds, in its annotations, the proxy's record of the last write to one Azure resource. The proxy creates and deletes it.
+          If you delete one, the proxy forwards the next PUT of that resource.
         properties:
           apiVersion:
             description: |-
@@ -89,28 +89,29 @@ spec:
             - message: spec is immutable
               rule: self == oldSelf
           status:
-            description: BaselineStatus shows the record, with paths and never values.
-              It is no subresource, so that one patch writes both.
+            description: BaselineStatus shows what the proxy has recorded. It names
+              fields by path and never shows their values.
             properties:
               drifted:
-                description: Drifted is set while the last drift is reported and not
-                  repaired.
+                description: Drifted is true while the change in lastDrift has been
+                  reported but not repaired.
                 type: boolean
               knownDifferences:
                 description: |-
-                  KnownDifferences are declared paths that Azure returns otherwise, or not at all.
-                  Drift in a field that Azure does not return goes unseen until the proxy's --max-age.
+                  KnownDifferences are declared fields that Azure returns with a different value, or does not return.
+                  A change to a field that Azure does not return cannot be detected. To repair it on a schedule, set the proxy's --max-age.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               lastDrift:
-                description: LastDrift is the latest outside change that was found.
+                description: LastDrift is the latest change to the resource that was
+                  made outside putless.
                 properties:
                   by:
                     description: |-
                       By is an email address or an application's ID, as Azure's change records or systemData give it.
-                      It is absent if they do not name one author, and may be added or taken back when a record comes late.
+                      It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                     type: string
                   paths:
                     items:
@@ -127,8 +128,8 @@ spec:
                 description: LastPut is the latest PUT that was needed.
                 properties:
                   paths:
-                    description: Paths are where Azure differed from the request or
-                      from the baseline.
+                    description: Paths are the fields in which Azure differed from
+                      the request, or from the resource as it was last recorded.
                     items:
                       type: string
                     type: array
@@ -143,21 +144,21 @@ spec:
                 - time
                 type: object
               lastSeen:
-                description: LastSeen is, to within a day, when a request for the
-                  resource last came through.
+                description: LastSeen is when the proxy last got a request for the
+                  resource, to within a day.
                 format: date-time
                 type: string
               learned:
                 description: |-
-                  Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
-                  A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+                  Learned are fields that putless has learned to ignore, because repairs did not restore them. A change to them causes no PUT.
+                  A * stands for any element of an array, and " (order)" after an array means that only its order is ignored.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               recentDrifts:
-                description: RecentDrifts are the last five outside changes that were
-                  found, the latest first.
+                description: RecentDrifts are the last five changes that were made
+                  outside putless, the latest first.
                 items:
                   description: Drift says when an outside change was found, where,
                     and who made it.
@@ -165,7 +166,7 @@ spec:
                     by:
                       description: |-
                         By is an email address or an application's ID, as Azure's change records or systemData give it.
-                        It is absent if they do not name one author, and may be added or taken back when a record comes late.
+                        It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                       type: string
                     paths:
                       items:

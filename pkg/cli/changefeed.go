@@ -11,7 +11,7 @@ import (
 )
 
 func addChangeFeedFlags(flags *pflag.FlagSet, settings *operator.Settings) {
-	flags.Func("change-feed", "the `feed` that tells of outside changes between two syncs: none or resource-graph (default none)", func(text string) (err error) {
+	flags.Func("change-feed", "the `feed` to poll, so that a change made in Azure is noticed before the next sync: none or resource-graph (default none)", func(text string) (err error) {
 		settings.ChangeFeed, err = reconciler.ParseChangeFeed(text)
 		return err
 	})

@@ -17,9 +17,9 @@ func newDemoCommand() *cobra.Command {
 		Short: "Watch the operator at work, with no cluster and no Azure",
 		Long: `Run the operator on a throwaway Kubernetes API server against the ARM emulator.
 
-The demo creates the resources, lets them rest, edits one from outside and restarts
-the operator, while the emulator counts the requests. It fails if a PUT is missing
-or one too many. Your own cluster and Azure are never touched.
+The demo creates the resources, leaves them unchanged for a while, edits one from outside
+and restarts the operator, while the emulator counts the requests. It fails if there are
+more or fewer PUTs than expected. Your own cluster and Azure are never touched.
 
 It takes kube-apiserver and etcd from KUBEBUILDER_ASSETS or PATH, or else fetches them once.`,
 		Example: `  putless demo

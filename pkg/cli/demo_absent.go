@@ -16,7 +16,7 @@ func newDemoCommand() *cobra.Command {
 		Hidden:             true,
 		DisableFlagParsing: true,
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("the image has no demo, which needs a shell and a Kubernetes API server: run it with the putless that make build makes")
+			return errors.New("the image has no demo, which needs a shell and a Kubernetes API server: build putless with 'make build', and run the demo with that")
 		},
 	}
 }

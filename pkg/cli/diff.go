@@ -13,18 +13,19 @@ import (
 	"github.com/putless/putless/pkg/internal/textutil"
 )
 
-const diffHelp = `Say whether a resource would be PUT and why, with old and new values, and which rule hides each other change.
+const diffHelp = `Say whether putless would send a PUT for a resource, and why. Each change is shown with its old and new value, and
+each ignored change with the rule that hides it. Nothing is written to the cluster or to Azure.
 
-With NAME, compare an ARMResource with Azure. Nothing is written to either. Azure's credentials and endpoint come from the
-same variables as the operator's. The baseline can be read only with the Secret putless-key; without access to it, the
-declared values are compared.
+With NAME, compare an ARMResource with Azure. Azure's credentials and endpoint come from the same variables as the
+operator's. The baseline (the resource as putless last recorded it) is encrypted with the key in the Secret putless-key.
+If you may not read that Secret, only the declared values are compared with Azure.
 
 With baseline/NAME or an ARM ID, compare the proxy's Baseline with Azure. That needs the Secret putless-key in the
-Baseline's namespace. A Baseline keeps no request, so the answer is for a PUT that is the same as the last.
+Baseline's namespace. A Baseline does not store the request, so the answer assumes that the next PUT is the same as the last.
 
-With two JSON files, compare what a GET returned before with what it returns now. - is standard input.
+With two JSON files, compare an earlier GET of a resource (BASELINE) with a later one (OBSERVED). Use - for standard input.
 
-Sensitive values are masked. The exit code is 0 if there would be no PUT, 1 if there would be or one is under way, and 2 on trouble.`
+Sensitive values are masked. The exit code is 0 if no PUT is needed, 1 if one is needed or under way, and 2 on an error.`
 
 func newDiffCommand() *cobra.Command {
 	var (

@@ -58,9 +58,9 @@ func (s *subjectFlags) bindCluster(cmd *cobra.Command, namespaceUsage string) {
 func (s *subjectFlags) bind(cmd *cobra.Command) {
 	s.bindCluster(cmd, "the object's `namespace` (default the context's)")
 	flags := cmd.Flags()
-	flags.StringVar(&s.desired, "desired", "", "a JSON `file` with the request that led to BASELINE (default {})")
-	flags.StringVar(&s.resourceType, "type", "", "the resource `type` (default that of the files' id or type)")
-	flags.StringVar(&s.apiVersion, "api-version", "", "the api-`version` of the files, for rules that name one")
+	flags.StringVar(&s.desired, "desired", "", "a JSON `file` with the body that was PUT before BASELINE was read (default {})")
+	flags.StringVar(&s.resourceType, "type", "", "the resource `type` (default taken from the id or type in the files)")
+	flags.StringVar(&s.apiVersion, "api-version", "", "the api-`version` of the files, so that rules limited to that version apply")
 }
 
 // compare takes one argument for an object, and two for files.
@@ -221,7 +221,7 @@ func clusterConfig(loader clientcmd.ClientConfig) (*rest.Config, error) {
 }
 
 func azureCredential() (*azidentity.DefaultAzureCredential, error) {
-	// An authority that the user names needs no vouching by the public cloud's, which may be out of reach.
+	// An authority that the user names is not checked with the public cloud's, which may be out of reach.
 	credential, err := azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{
 		DisableInstanceDiscovery: os.Getenv("AZURE_AUTHORITY_HOST") != "",
 	})

@@ -42,7 +42,7 @@ anyone who can reach it. Its state is kept in memory only.`,
 	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "where to write the certificate that clients must trust (default: a temporary file)")
 	cmd.Flags().DurationVar(&flags.operationTime, "operation-time", time.Second, "how long a long-running operation takes")
 	cmd.Flags().DurationVar(&flags.changeLag, "change-lag", 5*time.Second, "how long a change takes to show in Resource Graph's change tables")
-	cmd.Flags().BoolVar(&flags.throttle, "throttle", false, "enforce the documented limits of ARM, Storage and Network, and those on lists")
+	cmd.Flags().BoolVar(&flags.throttle, "throttle", false, "answer 429 beyond the documented request limits of ARM, Storage and Network, including the limits on lists")
 	cmd.Flags().StringToStringVar(&flags.policyTags, "policy-tag", nil, "NAME=VALUE of a tag that Azure Policy sets on every write")
 	return cmd
 }
@@ -52,7 +52,7 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 		return fmt.Errorf("--operation-time must be positive, not %s", f.operationTime)
 	}
 	if f.changeLag < 0 {
-		return fmt.Errorf("--change-lag must not be negative, as %s is", f.changeLag)
+		return fmt.Errorf("--change-lag must be 0 or more, not %s", f.changeLag)
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -15,13 +15,13 @@ import (
 	"github.com/putless/putless/pkg/operator"
 )
 
-const importHelp = `Print ARMResources that adopt existing resources, with their children, without a write. An ID names a resource or a
-resource group, and - reads IDs from standard input, one a line.
+const importHelp = `Print ARMResource manifests for existing Azure resources and their children. When you apply them, the operator adopts
+the resources without sending a PUT. An ID names a resource or a resource group. Use - to read IDs from standard input, one per line.
 
 Read-only fields and secrets are left out. Deleting an imported object leaves its resource in Azure. Standard error lists what
 was left out, and the secrets to supply. Azure's credentials and endpoint come from the same variables as the operator's.
 
-The exit code is 0 if all was read, 1 if something was left out for an error, and 2 on trouble.`
+The exit code is 0 if everything was read, 1 if some resources were left out because of errors, and 2 if the import failed.`
 
 // importReadRate is below the 25 a second at which ARM refills a principal's reads.
 const importReadRate = 20
@@ -153,8 +153,8 @@ func printImport(cmd *cobra.Command, result importer.Result) error {
 		}
 	}
 	list("Not imported:", result.Notes)
-	list("A PUT may need these secrets, or erase them. Supply those in use with spec.valuesFrom, once the object is Ready:", result.Secrets)
-	list("Left out for an error:", result.Failures)
+	list("These secrets were not imported, and a later PUT without them may fail or erase them. Once the object is Ready, supply the ones that you use with spec.valuesFrom:", result.Secrets)
+	list("Left out because of an error:", result.Failures)
 	switch {
 	case len(result.Failures) == 0:
 		return nil

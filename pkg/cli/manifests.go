@@ -29,7 +29,7 @@ func newManifestsCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "manifests",
-		Short:   "Print the CRDs and all that runs the operator in a cluster",
+		Short:   "Print the manifests that install the operator and its CRDs",
 		Example: "  putless manifests --image example.com/putless:v1 | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

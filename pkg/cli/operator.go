@@ -25,21 +25,21 @@ const (
 
 const operatorHelp = `Reconcile the ARMResources of a cluster with Azure.
 
-An object uses the credential in the Secret that its annotation serviceoperator.azure.com/credential-from names, or else
-in its namespace's Secret aso-credential, or else the operator's own, which comes from azidentity's default chain.
+An object's Azure credential comes from the Secret named in its annotation serviceoperator.azure.com/credential-from, or else
+from the Secret aso-credential in its namespace. With neither, it uses the operator's own, from azidentity's default chain.
 
-These variables mean what they do to Azure Service Operator:
+These environment variables have the same meaning as in Azure Service Operator:
 
-  AZURE_SUBSCRIPTION_ID            the parent of objects that name none
+  AZURE_SUBSCRIPTION_ID            the subscription of objects that have no spec.parent
   AZURE_SYNC_PERIOD                the time between reads of a resource, or never (default 15m)
   AZURE_TARGET_NAMESPACES          the namespaces to watch, separated by commas (default all)
   AZURE_RESOURCE_MANAGER_ENDPOINT  ARM's URL, for another cloud
-  AZURE_RESOURCE_MANAGER_AUDIENCE  what tokens are requested for, for another cloud
+  AZURE_RESOURCE_MANAGER_AUDIENCE  the audience of ARM's tokens, for another cloud
   AZURE_AUTHORITY_HOST             Entra ID's URL, for another cloud
   AZURE_FEDERATED_TOKEN_FILE       the service account token, for workload identity
   MAX_CONCURRENT_RECONCILES        the number of workers
   DEFAULT_RECONCILE_POLICY         manage, skip or detach-on-delete (default manage)
-  POD_NAMESPACE                    where the key and the lease are kept (default the pod's, then the kubeconfig's)`
+  POD_NAMESPACE                    the namespace of the Secret putless-key and the Lease (default the pod's, then the kubeconfig's)`
 
 func newOperatorCommand() *cobra.Command {
 	var (
@@ -86,17 +86,17 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
-	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
-	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about outside changes where no annotation says: repair or report")
+	flags.BoolVar(&snapshots, "snapshots", true, snapshotsUsage)
+	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside putless: repair or report; the annotation putless.dev/on-drift overrides it")
 	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
 	addChangeFeedFlags(flags, &cfg.Settings)
 	flags.BoolVar(&learn, "learn", true, learnUsage)
-	flags.Var((*bulkReads)(&cfg.BulkReads), "bulk-reads", "where lists stand in for single GETs: auto (if GETs would take over a quarter of a quota), always (if cheaper) or never")
-	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns all pacing off")
-	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "writes per second and subscription, of ARM's 10, and as many deletes; 0 turns all pacing off")
+	flags.Var((*bulkReads)(&cfg.BulkReads), "bulk-reads", "when to read many resources with one list instead of a GET each: auto (if the GETs would use more than a quarter of a quota), always (whenever it saves requests) or never")
+	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns off pacing for both reads and writes")
+	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "the most writes per second in each subscription (ARM allows 10), and separately the most deletes; 0 turns off pacing for both reads and writes")
 	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")
 	flags.StringVar(&cfg.ScopesFile, "scopes-file", "", "a YAML `file` that maps namespaces to the ARM scopes where they may use the operator's own credential, reloaded on change (default no limit)")
-	flags.Bool(workloadIdentityFlag, false, "let Secrets use workload identity, by which any namespace can name any identity that trusts the operator's service account "+
+	flags.Bool(workloadIdentityFlag, false, "let credential Secrets use workload identity; any namespace can then use any identity that trusts the operator's service account "+
 		"(default true, or false with --scopes-file)")
 	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
 	logging.BindFlags(logFlags)
@@ -156,4 +156,7 @@ func (a *bindAddress) Set(text string) error {
 	return nil
 }
 
-const learnUsage = "stop PUTting for an undeclared field once two repairs have not put it back"
+const (
+	learnUsage     = "stop sending PUTs for changes to a field that the body does not declare, once two repairs have failed to restore it"
+	snapshotsUsage = "keep an encrypted copy of each resource as last recorded, to show which fields drifted and to avoid a PUT when the rules change"
+)

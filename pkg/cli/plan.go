@@ -21,11 +21,11 @@ import (
 
 const planHelp = `Say what applying manifests would create, update, adopt or leave alone in Azure, and with --prune what it would delete or detach.
 
-The manifests are laid over the cluster, with their Secrets, ConfigMaps and Namespaces, and the operator's own decision is
-run on the result. Nothing is written to the cluster or to Azure. Azure's credentials and endpoint, AZURE_SUBSCRIPTION_ID
+The plan reads the cluster as if the manifests were applied, including their Secrets, ConfigMaps and Namespaces, and decides
+as the operator would. Nothing is written to the cluster or to Azure. Azure's credentials and endpoint, AZURE_SUBSCRIPTION_ID
 and DEFAULT_RECONCILE_POLICY come from the same variables as the operator's.
 
-Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 if not, and 2 on trouble.`
+Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 if not, and 2 on an error.`
 
 type planFlags struct {
 	subjectFlags
@@ -60,11 +60,11 @@ func newPlanCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a `path` with manifests: a file, a directory at any depth, or - for standard input; may be repeated")
 	flags.BoolVar(&f.prune, "prune", false, "also plan the deletion of the ARMResources that match --selector and are not in the manifests")
-	flags.StringVarP(&f.selector, "selector", "l", "", "the label `selector` of --prune")
+	flags.StringVarP(&f.selector, "selector", "l", "", "the label `selector` for the ARMResources that --prune considers")
 	flags.VarP(&f.output, "output", "o", "text, json or markdown")
-	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "the operator's --on-drift: repair or report")
-	flags.BoolVar(&f.cfg.Paused, "paused", false, "the operator's --paused")
-	flags.Var((*rate)(&f.cfg.ReadRate), "read-rate", "reads per second and subscription, of ARM's 25; 0 turns pacing off")
+	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "plan for an operator that runs with this --on-drift: repair or report")
+	flags.BoolVar(&f.cfg.Paused, "paused", false, "plan for an operator that runs with --paused")
+	flags.Var((*rate)(&f.cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns pacing off")
 	return withDiffExitCodes(cmd)
 }
 
@@ -107,7 +107,7 @@ func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 	case len(f.files) == 0:
 		return apply, errors.New("give the manifests with -f FILE, -f DIR or -f -")
 	case f.prune != (f.selector != ""):
-		return apply, errors.New("--prune and --selector go together")
+		return apply, errors.New("--prune and --selector go together: pass both, or neither")
 	case f.prune:
 		if apply.Prune, err = labels.Parse(f.selector); err != nil {
 			return apply, fmt.Errorf("--selector: %w", err)

@@ -17,12 +17,12 @@ import (
 	"github.com/putless/putless/pkg/proxy"
 )
 
-const proxyHelp = `Stand in for ARM's endpoint, and hold back the PUTs that would change nothing.
+const proxyHelp = `Forward a client's requests to Azure Resource Manager (ARM), and skip the PUTs that would change nothing.
 
-Point an unmodified client at it, as Azure Service Operator is by AZURE_RESOURCE_MANAGER_ENDPOINT. The proxy has no
-Azure credential: it reads with the headers of the caller's PUT, and sends them to --upstream alone.
+Give an unmodified client the proxy's address as its ARM endpoint: for Azure Service Operator, set AZURE_RESOURCE_MANAGER_ENDPOINT.
+The proxy has no Azure credential. It reads a resource with the headers of the caller's PUT, and sends those only to --upstream.
 
-  POD_NAMESPACE  where the Baselines and the key are kept (default the pod's, then the kubeconfig's)
+  POD_NAMESPACE  the namespace of the Baselines and the Secret putless-key (default the pod's, then the kubeconfig's)
   SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)
   GOMEMLIMIT     the soft limit on memory (default 150MiB): raise it for a fleet much over 10,000 resources`
 
@@ -42,7 +42,7 @@ func newProxyCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "proxy",
-		Short:   "Hold back the needless PUTs of an unmodified operator, as its sidecar",
+		Short:   "Run beside an unmodified operator, and skip its PUTs that would change nothing",
 		Long:    proxyHelp,
 		Example: "  putless proxy --tls-cert tls.crt --tls-key tls.key --store=memory --dry-run",
 		Args:    cobra.NoArgs,
@@ -75,15 +75,15 @@ func newProxyCommand() *cobra.Command {
 	flags.StringVar(&cfg.Upstream, "upstream", proxy.DefaultUpstream, "ARM's `URL`, to which every request goes")
 	flags.StringVar(&cfg.CertFile, "tls-cert", "", "the PEM `file` with the certificate to serve, reloaded on change (required)")
 	flags.StringVar(&cfg.KeyFile, "tls-key", "", "the PEM `file` with its private key (required)")
-	flags.StringVar(&store, "store", "kubernetes", "the `place` for records: kubernetes, in Baseline objects, or memory, for a single replica and no cluster")
+	flags.StringVar(&store, "store", "kubernetes", "the `place` to record what was written: kubernetes (in Baseline objects) or memory (for a single replica; needs no cluster)")
 	flags.BoolVar(&cfg.DryRun, "dry-run", false, "forward every PUT, and count those that could have been saved")
-	flags.BoolVar(&cfg.Carry, "carry", false, "add to a forwarded PUT the live values that rules preserve, such as others' tags and children; not in a dry run")
+	flags.BoolVar(&cfg.Carry, "carry", false, "add to a forwarded PUT the live values that rules preserve, such as tags and child resources that others added; has no effect with --dry-run")
 	flags.BoolVar(&cfg.FailOpen, "fail-open", false, "keep running, and forward every request, while the CRD, the role, the key, the API server or the rules cannot be used")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
-	flags.BoolVar(&snapshots, "snapshots", true, "keep a sealed copy of each baseline, which says what drifted and spares a PUT when rules change")
-	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about outside changes where no annotation on the Baseline says: repair or report")
+	flags.BoolVar(&snapshots, "snapshots", true, snapshotsUsage)
+	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside the client: repair or report; the annotation putless.dev/on-drift on a Baseline overrides it")
 	flags.BoolVar(&learn, "learn", true, learnUsage)
-	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward a PUT if the baseline is this old, which repairs what no GET shows (default never)")
+	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward an unchanged PUT once the resource's baseline is this old, to repair fields that a GET does not return (default never)")
 	flags.DurationVar(&cfg.CollectAfter, "collect-after", 30*24*time.Hour, "delete the Baseline of a resource that has had no request for this long; 0 is never")
 	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config, then the pod's service account)")
 	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")

@@ -19,7 +19,7 @@ func newRulesExplainCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "explain TYPE",
-		Short:   "List the rules of a resource type, each with its file, line and ADR",
+		Short:   "List the rules of a resource type, each with its file, line and decision record (ADR)",
 		Example: "  putless rules explain Microsoft.Network/virtualNetworks --api-version 2024-05-01",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -51,7 +51,7 @@ func newRulesExplainCommand() *cobra.Command {
 	}
 	dir.bind(cmd)
 	output.bind(cmd)
-	cmd.Flags().StringVar(&apiVersion, "api-version", "", "the api-`version`, for rules that name one")
+	cmd.Flags().StringVar(&apiVersion, "api-version", "", "the api-`version`, to list the rules limited to that version too")
 	return withDiffExitCodes(cmd)
 }
 

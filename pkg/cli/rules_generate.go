@@ -15,7 +15,7 @@ func newRulesGenerateCommand() *cobra.Command {
 		Use:   "generate [--swagger DIR] [--bicep DIR]",
 		Short: "Derive rules from Azure's schemas",
 		Long: `Derive rules from Azure's Swagger, from Bicep's type definitions, or from both: read-only
-fields, secrets, collections of child resources, and types that break ARM's contract.
+fields, secrets, collections of child resources, and types that do not follow ARM's usual protocol.
 
 It writes one file per resource provider and a list of all types, and removes the files of
 an earlier run that are no longer needed. Use the result with --rules-dir. Give it every
@@ -43,7 +43,7 @@ api-version that you have: a field that is writable in any of them is not ignore
 		},
 	}
 	cmd.Flags().String("swagger", "", "the `directory` that holds the Swagger files, and all that they refer to")
-	cmd.Flags().String("bicep", "", "the `directory` below which Bicep's types.json files lie")
+	cmd.Flags().String("bicep", "", "the `directory` that holds Bicep's types.json files, at any depth")
 	cmd.Flags().StringVar(&out, "out", "ignorerules/generated", "the `directory` to write to")
 	cmd.MarkFlagsOneRequired("swagger", "bicep")
 	return cmd

@@ -22,17 +22,18 @@ const (
 
 const rulesLintHelp = `Check rule files and manifests, or the built-in rules, and print every problem with its file and line.
 
-Besides being well formed, each entry must name an ADR that exists, and have cases that give what they expect:
+Besides being well formed, each entry must name an existing ADR (a decision record that says why its rules are safe), and
+have test cases that pass. A skip case expects no PUT, and a put case expects one. The cases that each kind of rule needs:
 
   ignore, preserve, unordered, keyed,
-  instants, settledStates                     each rule is needed by a skip case, and the entry has a put case too
-  sensitive                                   a case changes a value under it
-  alwaysPut                                   a put case has equal bodies
+  instants, settledStates                     a skip case that fails without the rule, and one put case for the entry
+  sensitive                                   a case that changes a value under the path
+  alwaysPut                                   a put case whose baseline and observed are equal
 
-In a manifest, spec.rules and the annotation putless.dev/rules must be well formed and name an ADR. The FILE - is standard input.
-An ADR that is still a draft, or a type that Azure's schemas lack, draws a warning, which does not change the exit code.
+In a manifest, spec.rules and the annotation putless.dev/rules must be well formed and name an ADR. Use - for standard input.
+An ADR that is still a draft, or a type that Azure's schemas lack, causes a warning, which does not change the exit code.
 
-The exit code is 0 without problems, 1 with, and 2 if the rules cannot be read.`
+The exit code is 0 if there are no problems, 1 if there are, and 2 if the rules cannot be read.`
 
 func newRulesLintCommand() *cobra.Command {
 	var adrDir string

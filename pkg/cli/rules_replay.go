@@ -10,12 +10,13 @@ import (
 	"github.com/putless/putless/pkg/preview/replay"
 )
 
-const rulesTestHelp = `Decide each case in files of JSON Lines, plain or gzip. - is standard input.
+const rulesTestHelp = `Say for each test case whether putless would send a PUT. The files hold JSON Lines, plain or gzip. Use - for standard input.
 
-A case is {"name", "id", "apiVersion", "desired", "baseline", "observed"}: desired was PUT, baseline was recorded, and a
-later sync reads observed. It may add "expect", put or skip, and a "kind" to be counted under.
+A case is {"name", "id", "apiVersion", "desired", "baseline", "observed"}. "desired" is the body that was PUT, "baseline" is
+what a GET returned after that, and "observed" is what a later GET returns. A case may add "expect" (put or skip), and a
+"kind" that groups it in the totals.
 
-The exit code is 0 if every expect is met, 1 if one is not, and 2 if the input cannot be read.`
+The exit code is 0 if every case gives what it expects, 1 if one does not, and 2 if the input cannot be read.`
 
 // caseResult is a line of --output json.
 type caseResult struct {

@@ -16,20 +16,20 @@ import (
 	"github.com/putless/putless/pkg/preview/replay"
 )
 
-const rulesSuggestHelp = `Turn a drift into a rule entry, its cases and the draft of an ADR, which together pass 'putless rules lint'.
+const rulesSuggestHelp = `Suggest a rule that ignores a harmless drift, with test cases and a draft decision record (ADR) that pass 'putless rules lint'.
 
 The drift comes from an ARMResource or two JSON files, as for 'putless diff', or from a file of cases, as for
-'putless rules test'. Of several cases, those that expect a PUT are passed over. If the operator has repaired an object
+'putless rules test'. If the file has several cases, those that expect a PUT are left out. If the operator has repaired an object
 already, the paths of its last drift are used.
 
-With --learned, the paths in status.learned become one entry for each type, and its ADR counts the objects that learned
-each. Paths that a rule covers already are left out. That reads the cluster only, and needs no Azure credential.
+With --learned, suggest one entry for each type from the paths in status.learned. Its ADR says how many objects learned
+each path. Paths that a rule covers already are left out. That reads the cluster only, and needs no Azure credential.
 
 The rules go to standard output, with the ADR as a comment, unless --out is given. Secrets in the cases are masked.
-A rule is suggested only if it ends the drift and edits beside it are still caught.
+A rule is suggested only if it hides this drift and still catches edits to nearby fields.
 Read the rule before you use it: whatever it hides is no longer repaired.
 
-The exit code is 0 with a suggestion, 1 if nothing has drifted or been learned, and 2 if no rule is safe, or on trouble.`
+The exit code is 0 with a suggestion, 1 if nothing has drifted or been learned, and 2 if no rule is safe or on an error.`
 
 func newRulesSuggestCommand() *cobra.Command {
 	var (
@@ -46,7 +46,7 @@ func newRulesSuggestCommand() *cobra.Command {
 			case allNamespaces && (!learned || subject.namespace != ""):
 				return errors.New("--all-namespaces goes with --learned, and not with --namespace")
 			case learned && len(args) > 0:
-				return errors.New("--learned reads the whole fleet, and takes no argument")
+				return errors.New("--learned reads all ARMResources and Baselines, and takes no argument")
 			case learned:
 				return nil
 			}
@@ -96,7 +96,7 @@ func deliver(out io.Writer, suggestions []*suggest.Suggestion, dir string) error
 	}
 	written, err := suggest.Write(dir, filepath.Join(dir, localADRDir), suggestions...)
 	for _, files := range written {
-		fmt.Fprintf(out, "Wrote %s\nWrote %s, which still needs its reasons\n", files.Rules, files.ADR)
+		fmt.Fprintf(out, "Wrote %s\nWrote %s, a draft: add why the rules are safe\n", files.Rules, files.ADR)
 	}
 	return err
 }

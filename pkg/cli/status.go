@@ -12,10 +12,11 @@ import (
 	"github.com/putless/putless/pkg/kube/apiclient"
 )
 
-const statusHelp = `Show which ARMResources and Baselines are drifting now and where, which drifted lately, and which are stalled, waiting,
-futile, not applied, learned or paused. This reads only their status, and needs no Azure credential.
+const statusHelp = `List the ARMResources and Baselines that may need attention: those that were changed in Azure, now or recently, and those
+that are stalled, paused or not ready. It also lists the fields that keep changing despite PUTs, that Azure did not apply,
+or that putless has learned to ignore. It reads only the objects' status, and needs no Azure credential.
 
-The exit code is 0 whatever is found, and 2 if neither kind can be listed or on other trouble.`
+The exit code is 0 whatever is found, and 2 on an error, as when neither ARMResources nor Baselines can be listed.`
 
 func newStatusCommand() *cobra.Command {
 	var (
@@ -32,7 +33,7 @@ func newStatusCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if all && overrides.Context.Namespace != "" {
-				return errors.New("--namespace and --all-namespaces exclude each other")
+				return errors.New("pass --namespace or --all-namespaces, not both")
 			}
 			loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &overrides)
 			config, err := clusterConfig(loader)

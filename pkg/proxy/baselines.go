@@ -186,7 +186,7 @@ func (b *baselines) awaitEcho(ctx context.Context, name string, echoed func(*v1a
 		return echoed(b.cached(name)), nil
 	})
 	if err != nil && ctx.Err() == nil {
-		b.log.WarnContext(ctx, "The watch on Baselines lags behind a write", "name", name)
+		b.log.WarnContext(ctx, "A Baseline was updated, but the proxy's cache does not show the update yet", "name", name)
 	}
 }
 

@@ -159,7 +159,7 @@ func TestInspect(t *testing.T) {
 	must(t, err)
 	want(drift.Wait, drift.ReasonProvisioning)
 	must(t, r.finish(databaseID, token))
-	want(drift.Skip, drift.ReasonUnchanged, "keeps no request")
+	want(drift.Skip, drift.ReasonUnchanged, "does not store the request")
 	must(t, s.azure.Edit(databaseID, `{"tags": {"team": "other"}}`))
 	want(drift.Put, drift.ReasonDrift, "/tags/team", `- "shop"`, `+ "other"`)
 	must(t, s.azure.Delete(databaseID))

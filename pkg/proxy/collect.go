@@ -75,7 +75,7 @@ func (b *baselines) tidy(ctx context.Context, every, collectAfter time.Duration)
 			err = b.collect(ctx, collectAfter)
 		}
 		if err != nil && ctx.Err() == nil {
-			b.log.Warn("Cannot refresh or collect Baselines, and will try again", "error", err)
+			b.log.Warn("Cannot update lastSeen on Baselines or delete unused ones, and will try again", "error", err)
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (b *baselines) collect(ctx context.Context, after time.Duration) error {
 		}
 		switch err := b.api.Delete(ctx, object.DeepCopy(), client.Preconditions{ResourceVersion: &object.ResourceVersion}); {
 		case err == nil:
-			b.log.Info("Collected the Baseline of a resource that is long unseen", "id", object.Spec.ID)
+			b.log.Info("Deleted a Baseline, because its resource has had no request for the time set by --collect-after", "id", object.Spec.ID)
 		case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err):
 			return err
 		}

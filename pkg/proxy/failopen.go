@@ -173,7 +173,7 @@ func (s *supervisor) catchUp(ctx context.Context) error {
 	voiding, cancel := context.WithTimeout(ctx, voidTimeout)
 	defer cancel()
 	if err := s.missed.clear(voiding, s.interceptor.Load().Void); err != nil && voiding.Err() == nil {
-		return kubernetesError(fmt.Errorf("cannot void a record that has missed a write: %w", err))
+		return kubernetesError(fmt.Errorf("cannot mark a Baseline as out of date, after a write was forwarded without being recorded: %w", err))
 	}
 
 	// Our own Lease must stand for whatever is left to void before the others' go.
@@ -185,7 +185,7 @@ func (s *supervisor) catchUp(ctx context.Context) error {
 		return kubernetesError(fmt.Errorf("cannot use Leases: %w", leaseErr))
 	}
 	if i := slices.IndexFunc(live, hasMissedWrites); i >= 0 {
-		return because(metrics.OpenReplica, fmt.Errorf("the proxy with the Lease %s has records to void", live[i].Name))
+		return because(metrics.OpenReplica, fmt.Errorf("another replica (Lease %s) forwarded writes without recording them, and has not marked their Baselines as out of date yet", live[i].Name))
 	}
 	return nil
 }
@@ -208,7 +208,7 @@ func (s *supervisor) inherit(all bool) {
 			count++
 		}
 	}
-	s.log.Warn("A proxy has ended without releasing its Lease, so records are voided", "missedWrites", all, "records", count)
+	s.log.Warn("A proxy stopped without releasing its Lease, and may not have recorded its last writes. The next PUT of each affected resource will be forwarded", "missedWrites", all, "records", count)
 }
 
 // report opens or closes the proxy, and logs only when the reason changes.
@@ -231,6 +231,6 @@ func (s *supervisor) release() {
 		return
 	}
 	if err := s.lease.release(s.lifetime); err != nil {
-		s.log.Warn("Cannot release the Lease, so the next proxy will void records", "error", err)
+		s.log.Warn("Cannot release the Lease, so the next proxy will assume a crash and may forward some PUTs that change nothing", "error", err)
 	}
 }

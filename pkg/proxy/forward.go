@@ -24,7 +24,7 @@ import (
 	"github.com/putless/putless/pkg/internal/httpbody"
 )
 
-var errUnreadableRequest = errors.New("the request's body broke off")
+var errUnreadableRequest = errors.New("the request's body could not be read to its end")
 
 // forwarder takes every request to the one upstream, by way of the interceptor.
 type forwarder struct {
@@ -59,7 +59,7 @@ func (f *forwarder) handler() http.Handler {
 	bodies := newBudget()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodConnect {
-			writeError(w, http.StatusMethodNotAllowed, "PutlessNoTunnel", "putless stands in for ARM's endpoint, and is no HTTPS_PROXY.")
+			writeError(w, http.StatusMethodNotAllowed, "PutlessNoTunnel", "putless cannot be used as HTTPS_PROXY. Set the client's ARM endpoint to its address instead.")
 			return
 		}
 		w.Header()["Content-Type"] = nil // or the server would guess one where ARM sent none
@@ -186,7 +186,7 @@ func (f *forwarder) fail(w http.ResponseWriter, r *http.Request, err error) {
 		f.log.Error("No answer from the upstream", "method", r.Method, "path", r.URL.Path, "error", cause)
 	}
 	writeError(w, http.StatusBadGateway, "PutlessUpstreamFailed",
-		fmt.Sprintf("putless got no whole answer from https://%s, which may have carried out the request: %s", f.upstream, cause))
+		fmt.Sprintf("putless got no complete answer from https://%s, which may have carried out the request: %s", f.upstream, cause))
 }
 
 // writeError answers in ARM's shape, which is the one that callers can show.

@@ -26,7 +26,7 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-const unknownRequestNote = "A Baseline keeps no request, so this takes the next PUT to be the same as the last. " +
+const unknownRequestNote = "A Baseline does not store the request, so this assumes that the next PUT is the same as the last. " +
 	"A change that a rule hides still leads to a PUT if the request declares its path."
 
 // NamedBaseline returns the name of the Baseline that an argument stands for: baseline/NAME, or an ARM ID.
@@ -53,11 +53,11 @@ func Inspect(ctx context.Context, kubernetes *rest.Config, azure *arm.Client, ca
 	record, err := state.Read(key, string(object.UID), object.Annotations)
 	switch {
 	case err != nil:
-		c.Notes = []string{fmt.Sprintf("The Baseline counts as having no record: %v.", err)}
+		c.Notes = []string{fmt.Sprintf("The Baseline's record of the last write cannot be used, and is ignored: %v.", err)}
 		return c, nil
 	case record.At(drift.StageRunning), record.At(drift.StageSucceeded):
 		c.Action, c.Reason = drift.Wait, drift.ReasonProvisioning
-		c.Notes = []string{"The last PUT has not led to a baseline yet. The proxy decides at the next one."}
+		c.Notes = []string{"The proxy has not recorded the result of the last PUT yet. It will check the resource when the client sends its next PUT."}
 		return c, nil
 	case record.Void():
 		return c, nil
@@ -102,7 +102,7 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 		c.Action, c.Reason, c.Paths = drift.Skip, drift.ReasonUnchanged, nil
 	}
 	if record.Rules != g.Rules.Digest() {
-		c.Notes = append(c.Notes, "The record was made under other rules. If the proxy has a --rules-dir, pass the same one.")
+		c.Notes = append(c.Notes, "The resource was last recorded with different rules from the ones used here. If the proxy has a --rules-dir, pass the same one.")
 	}
 	return c, nil
 }

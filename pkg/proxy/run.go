@@ -80,7 +80,7 @@ func (cfg *Config) Check() error {
 	case cfg.MaxAge < 0:
 		return errors.New("--max-age must not be negative")
 	case cfg.CollectAfter != 0 && cfg.CollectAfter < minCollectAfter:
-		return fmt.Errorf("--collect-after must be 0 for never, or at least %.0fh, since a Baseline's use is noted once a day", minCollectAfter.Hours())
+		return fmt.Errorf("--collect-after must be 0 for never, or at least %.0fh, since a Baseline's status.lastSeen is updated only once a day", minCollectAfter.Hours())
 	}
 	return nil
 }

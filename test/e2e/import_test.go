@@ -120,7 +120,7 @@ func TestImportSaysWhatItLeftOut(t *testing.T) {
 	env.Azure.Inject(armtest.Fault{ID: tables + "forbidden", Count: armtest.Forever, Status: http.StatusForbidden, Code: "AuthorizationFailed"})
 
 	manifests, remarks := runImport(t, env, 1, "", testenv.Group, "--api-version", "Microsoft.Network/routeTables=2023-05-01")
-	wantText(t, remarks, "forbidden: ", "AuthorizationFailed", "failed: it would not be adopted: Failed")
+	wantText(t, remarks, "forbidden: ", "AuthorizationFailed", "failed: it would not be adopted without a PUT: Failed")
 	wantText(t, manifests, "name: good\n", `"2023-05-01"`)
 	if got := strings.Count(manifests, "kind: ARMResource"); got != 2 {
 		t.Errorf("got %d objects, want the group and one table:\n%s", got, manifests)

@@ -63,7 +63,7 @@ func TestWhatTheFleetHasLearnedBecomesARule(t *testing.T) {
 	run(1, "suggest", "--learned", "-n", "elsewhere")
 	run(0, "suggest", "--learned", "-n", env.Namespace, "--out", dir)
 	wantText(t, run(0, "lint", dir), "is still a draft", "problems: 0")
-	wantText(t, run(1, "suggest", "--learned", "-n", env.Namespace, "--rules-dir", dir), "nothing has been learned")
+	wantText(t, run(1, "suggest", "--learned", "-n", env.Namespace, "--rules-dir", dir), "no object has learned a path")
 
 	manifest := filepath.Join(dir, "adr", "manifest.yaml")
 	if err := os.WriteFile(manifest, []byte("kind: ARMResource\nspec: {rules: {ignore: [/a]}}"), 0o600); err != nil {

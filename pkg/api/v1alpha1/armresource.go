@@ -46,7 +46,7 @@ type ARMResourceList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.name) && has(self.nameFrom))",message="set at most one of name and nameFrom"
 type ARMResourceSpec struct {
-	// Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets. It is immutable once the resource may have been written.
+	// Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets. It can be changed only while status.correctable is true.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\w-]+(\.[\w-]+)*(/[\w-]+(\.[\w-]+)*)+$')`,message="must be a namespace and a type, such as Microsoft.Storage/storageAccounts"
 	Type string `json:"type"`
@@ -56,7 +56,7 @@ type ARMResourceSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^(\d{4}-\d{2}-\d{2}|\d+\.\d+)([-.][0-9A-Za-z]+)*$')`,message="must be an ARM api-version, such as 2024-08-01 or 2024-08-01-preview"
 	APIVersion string `json:"apiVersion"`
 
-	// Name is the name in Azure, by default metadata.name. It is immutable once the resource may have been written.
+	// Name is the name in Azure, by default metadata.name. It can be changed only while status.correctable is true.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	// +kubebuilder:validation:XValidation:rule=`!self.matches(r'[/\\?#]|\.\.')`,message="must be a single name, without slashes, ?, # or two dots in a row; a child names its parent in spec.parent"
@@ -67,19 +67,19 @@ type ARMResourceSpec struct {
 	// +optional
 	NameFrom *NameFrom `json:"nameFrom,omitempty"`
 
-	// Parent is the scope or resource that holds this one, by default the operator's subscription. It is immutable once the resource may have been written.
+	// Parent is the scope or resource that holds this one, by default the operator's subscription. It can be changed only while status.correctable is true.
 	// +optional
 	Parent *Parent `json:"parent,omitempty"`
 
 	// DependsOn lists ARMResources in this namespace that must be Ready before this one is first written.
-	// If they are deleted together with this one, this one goes first.
+	// If they are deleted together with this one, this one is deleted first.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	DependsOn []Dependency `json:"dependsOn,omitempty"`
 
-	// Body is the JSON body of the PUT, as Azure's REST reference gives it.
+	// Body is the JSON body of the PUT, as described in Azure's REST API reference.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	Body runtime.RawExtension `json:"body,omitzero"`
@@ -91,7 +91,7 @@ type ARMResourceSpec struct {
 	// +optional
 	Inputs []Input `json:"inputs,omitempty"`
 
-	// ValuesFrom fills places in the body from other objects in this namespace, or from expressions.
+	// ValuesFrom sets fields of the body from other objects in this namespace, or from expressions.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=map
 	// +listMapKey=path
@@ -115,7 +115,8 @@ type ARMResourceSpec struct {
 	// +optional
 	SyncPeriod string `json:"syncPeriod,omitempty"`
 
-	// MaxAge, such as 168h, sends a PUT when the last one is that old. It repairs fields that Azure never returns.
+	// MaxAge, such as 168h, sends a PUT when the last one is that old, even if nothing seems to have changed.
+	// Use it to repair fields that Azure never returns, such as passwords.
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^(\d{1,5}(\.\d{1,3})?(ms|s|m|h)){1,4}$') && duration(self) > duration('0s')`,message="must be a duration above zero in h, m, s or ms, such as 168h"
 	// +optional
@@ -139,7 +140,7 @@ type Parent struct {
 
 // NameFrom computes a name.
 type NameFrom struct {
-	// Expression gives a string. Its inputs may be keys of ConfigMaps, and the /id of ARMResources.
+	// Expression must evaluate to a string. Its inputs may be keys of ConfigMaps, and the /id of ARMResources.
 	Expression Expression `json:"expression"`
 }
 
@@ -170,11 +171,11 @@ type Input struct {
 	ResourceRef *ResourceRef `json:"resourceRef,omitempty"`
 }
 
-// ValueFrom sets one place in the body.
+// ValueFrom sets one field of the body.
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1",message="set exactly one of secretKeyRef, configMapKeyRef, resourceRef and expression"
 type ValueFrom struct {
-	// Path is the place in the body. Objects on the way are created; array elements must exist.
+	// Path is the JSON Pointer of the field to set. Missing parent objects are created, but array elements must exist.
 	Path Pointer `json:"path"`
 
 	// SecretKeyRef takes a string from a Secret.
@@ -203,7 +204,7 @@ type KeyRef struct {
 // ResourceRef names one value of another ARMResource in this namespace.
 type ResourceRef struct {
 	Name ObjectName `json:"name"`
-	// Path is the place in that resource's GET, such as /id.
+	// Path is a JSON Pointer into what a GET of that resource returns, such as /id.
 	Path Pointer `json:"path"`
 }
 
@@ -224,7 +225,7 @@ type Export struct {
 	// Key receives the value: a string as it is, anything else as JSON.
 	Key DataKey `json:"key"`
 
-	// Path is the place in the resource's GET, or in the action's reply.
+	// Path is a JSON Pointer into what a GET of the resource returns, or into the action's reply.
 	// +optional
 	Path Pointer `json:"path,omitempty"`
 
@@ -238,7 +239,7 @@ type Export struct {
 	// +optional
 	Action string `json:"action,omitempty"`
 
-	// Metadata is set on the Secret or ConfigMap. That of all exports to one target adds up.
+	// Metadata is set on the Secret or ConfigMap. If several exports write to the same one, their metadata is merged.
 	// +optional
 	Metadata *ExportMetadata `json:"metadata,omitempty"`
 }

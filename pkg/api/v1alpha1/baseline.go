@@ -2,8 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Baseline holds the proxy's record of one Azure resource, in its annotations. The proxy makes and removes it.
-// Deleting one costs one PUT.
+// Baseline holds, in its annotations, the proxy's record of the last write to one Azure resource. The proxy creates and deletes it.
+// If you delete one, the proxy forwards the next PUT of that resource.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=putless
@@ -47,38 +47,40 @@ type BaselineSpec struct {
 	Name string `json:"name"`
 }
 
-// BaselineStatus shows the record, with paths and never values. It is no subresource, so that one patch writes both.
+// BaselineStatus shows what the proxy has recorded. It names fields by path and never shows their values.
+// ---
+// It is not a subresource, so that one patch writes both the annotations and the status.
 type BaselineStatus struct {
 	// LastPut is the latest PUT that was needed.
 	// +optional
 	LastPut *Put `json:"lastPut,omitempty"`
 
-	// LastDrift is the latest outside change that was found.
+	// LastDrift is the latest change to the resource that was made outside putless.
 	// +optional
 	LastDrift *Drift `json:"lastDrift,omitempty"`
 
-	// RecentDrifts are the last five outside changes that were found, the latest first.
+	// RecentDrifts are the last five changes that were made outside putless, the latest first.
 	// +listType=atomic
 	// +optional
 	RecentDrifts []Drift `json:"recentDrifts,omitempty"`
 
-	// Drifted is set while the last drift is reported and not repaired.
+	// Drifted is true while the change in lastDrift has been reported but not repaired.
 	// +optional
 	Drifted bool `json:"drifted,omitempty"`
 
-	// KnownDifferences are declared paths that Azure returns otherwise, or not at all.
-	// Drift in a field that Azure does not return goes unseen until the proxy's --max-age.
+	// KnownDifferences are declared fields that Azure returns with a different value, or does not return.
+	// A change to a field that Azure does not return cannot be detected. To repair it on a schedule, set the proxy's --max-age.
 	// +listType=atomic
 	// +optional
 	KnownDifferences []string `json:"knownDifferences,omitempty"`
 
-	// Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
-	// A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+	// Learned are fields that putless has learned to ignore, because repairs did not restore them. A change to them causes no PUT.
+	// A * stands for any element of an array, and " (order)" after an array means that only its order is ignored.
 	// +listType=atomic
 	// +optional
 	Learned []string `json:"learned,omitempty"`
 
-	// LastSeen is, to within a day, when a request for the resource last came through.
+	// LastSeen is when the proxy last got a request for the resource, to within a day.
 	// +optional
 	LastSeen metav1.Time `json:"lastSeen,omitzero"`
 }

@@ -6,15 +6,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// ARMResourceStatus follows kstatus. It shows paths, never values, and does not change while the resource is at rest.
+// ARMResourceStatus follows the kstatus conventions. It names fields by path and never shows their values.
+// A sync that finds nothing new does not update it.
 type ARMResourceStatus struct {
 	// ObservedGeneration is the generation that this status describes, and -1 before the first sync.
 	// +kubebuilder:default=-1
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Reconciling and Stalled; Drifted while an outside change is reported and not repaired;
-	// and FinalizerCopied while a copied or restored object does not own its resource.
+	// Conditions are Ready, Reconciling and Stalled. Drifted is set while a change made outside putless has not been repaired.
+	// FinalizerCopied is set while a copied or restored object does not own its resource.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -24,8 +25,8 @@ type ARMResourceStatus struct {
 	// +optional
 	ID string `json:"id,omitempty"`
 
-	// Correctable says that spec.type, spec.name and spec.parent may be edited: nothing was ever written,
-	// or an edit that crossed with the first write has to be undone.
+	// Correctable is true while spec.type, spec.name and spec.parent may be edited. Either nothing has been written to Azure yet,
+	// or one of them was edited just as the first PUT was sent, and must be changed back.
 	// +optional
 	Correctable bool `json:"correctable,omitempty"`
 
@@ -33,47 +34,47 @@ type ARMResourceStatus struct {
 	// +optional
 	LastPut *Put `json:"lastPut,omitempty"`
 
-	// LastDrift is the latest outside change that was found.
+	// LastDrift is the latest change to the resource that was made outside putless.
 	// +optional
 	LastDrift *Drift `json:"lastDrift,omitempty"`
 
-	// RecentDrifts are the last five outside changes that were found, the latest first.
+	// RecentDrifts are the last five changes that were made outside putless, the latest first.
 	// +listType=atomic
 	// +optional
 	RecentDrifts []Drift `json:"recentDrifts,omitempty"`
 
-	// LeftOut are writable paths that Azure has and the body leaves out, for as long as the object has never been PUT.
-	// The first PUT may erase them.
+	// LeftOut are writable fields that are set in Azure but missing from spec.body. The first PUT may erase them.
+	// They are listed only until that PUT.
 	// +listType=atomic
 	// +optional
 	LeftOut []string `json:"leftOut,omitempty"`
 
-	// Paused is set while all writes are withheld.
+	// Paused is true while putless.dev/paused or the operator's --paused stops all writes to Azure for this object.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
-	// KnownDifferences are declared paths that Azure returns otherwise, or not at all.
-	// Drift in a field that Azure does not return goes unseen until spec.maxAge.
+	// KnownDifferences are declared fields that Azure returns with a different value, or does not return.
+	// A change to a field that Azure does not return cannot be detected. To repair it on a schedule, set spec.maxAge.
 	// +listType=atomic
 	// +optional
 	KnownDifferences []string `json:"knownDifferences,omitempty"`
 
-	// NotApplied are declared paths at which Azure accepted a PUT, and kept the old value.
+	// NotApplied are declared fields that kept their old value although Azure accepted the PUT.
 	// +listType=atomic
 	// +optional
 	NotApplied []string `json:"notApplied,omitempty"`
 
-	// Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
-	// A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+	// Learned are fields that putless has learned to ignore, because repairs did not restore them. A change to them causes no PUT.
+	// A * stands for any element of an array, and " (order)" after an array means that only its order is ignored.
 	// +listType=atomic
 	// +optional
 	Learned []string `json:"learned,omitempty"`
 
-	// Futile is set while PUTs keep being sent for changes that they do not undo.
+	// Futile is set while putless keeps sending PUTs to repair fields, and the PUTs do not restore them.
 	// +optional
 	Futile *Futile `json:"futile,omitempty"`
 
-	// DryRun is set under the skip policy.
+	// DryRun is set while the reconcile policy is skip, under which no PUT is sent.
 	// +optional
 	DryRun *DryRun `json:"dryRun,omitempty"`
 }
@@ -82,7 +83,7 @@ type ARMResourceStatus struct {
 type Put struct {
 	Time   metav1.Time `json:"time"`
 	Reason string      `json:"reason"`
-	// Paths are where Azure differed from the request or from the baseline.
+	// Paths are the fields in which Azure differed from the request, or from the resource as it was last recorded.
 	// +listType=atomic
 	// +optional
 	Paths []string `json:"paths,omitempty"`
@@ -95,7 +96,7 @@ type Drift struct {
 	// +optional
 	Paths []string `json:"paths,omitempty"`
 	// By is an email address or an application's ID, as Azure's change records or systemData give it.
-	// It is absent if they do not name one author, and may be added or taken back when a record comes late.
+	// It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
 	// +optional
 	By string `json:"by,omitempty"`
 }
@@ -117,7 +118,7 @@ func (d *Drift) Before(recent []Drift) []Drift {
 	return append([]Drift{*d}, recent[:min(len(recent), maxRecentDrifts-1)]...)
 }
 
-// Futile names paths that change again whatever is PUT.
+// Futile names the fields that change again after every PUT.
 type Futile struct {
 	// +listType=atomic
 	// +optional

@@ -43,7 +43,7 @@ type Comparison struct {
 	LeftOut []string
 }
 
-const busyNote = "The provisioningState is not one of rest, so the operator waits. This is what follows once it settles."
+const busyNote = "The provisioningState shows that Azure is still working on the resource, so the operator waits. This is what it would do afterwards."
 
 // FromCase compares the bodies of a case.
 func FromCase(set *rules.Set, c replay.Case) (*Comparison, error) {
@@ -76,13 +76,13 @@ type Held struct {
 	FinalizerDoubted bool
 }
 
-// FromAzure reads the resource, and decides as the holder's next sync would.
+// FromAzure reads the resource, and decides as the object's next sync would.
 func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
 	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Secrets: held.Secrets}
 	key, decide := held.Key, drift.Forecast
 	if key == nil {
 		key, decide = replay.Key(), drift.Preview
-		c.Notes = append(c.Notes, held.Blind+", so the record is of no use. Only the declared values are compared with Azure's.")
+		c.Notes = append(c.Notes, held.Blind+", so the record of the last write cannot be used. Only the declared values are compared with Azure's.")
 	} else {
 		c.readRecord(held)
 	}
@@ -108,7 +108,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 		c.Observed = observed.Body // The baseline has no second read to compare with.
 	}
 	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest(),
-		"The record was made under other rules. If the operator has a --rules-dir, pass the same one.")
+		"The resource was last recorded with different rules from the ones used here. If the operator has a --rules-dir, pass the same one.")
 
 	input := g.Input(c.Record, observed, time.Now())
 	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil && whole != nil {
@@ -123,7 +123,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 func (c *Comparison) readRecord(held Held) {
 	var err error
 	if c.Record, err = state.Recall(held.Key, held.Owner, held.Name, held.Annotations); err != nil {
-		c.Notes = append(c.Notes, fmt.Sprintf("The object counts as having no record: %v.", err))
+		c.Notes = append(c.Notes, fmt.Sprintf("The object's record of its last write cannot be used, and is ignored: %v.", err))
 	}
 	if c.Record.OnlyRestored() && !strings.EqualFold(c.Record.ID, c.ID) {
 		c.Record = drift.Record{}
@@ -135,7 +135,7 @@ func (c *Comparison) readRecord(held Held) {
 	}
 	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
 		c.Baseline = nil
-		c.noteIf(c.Record.Hash != "", "The record has no snapshot, so its hash tells whether the resource changed, but not how.")
+		c.noteIf(c.Record.Hash != "", "The record has no snapshot of the resource, only a hash, so putless can tell whether it changed but not which fields did.")
 	}
 }
 
@@ -162,7 +162,7 @@ func (c *Comparison) conclude(decision drift.Decision) {
 		c.By = decision.Evidence.By
 	}
 	c.noteIf(c.Action == drift.Put && c.After > 0, fmt.Sprintf("The PUT is not due for another %s.", c.After.Round(time.Second)))
-	c.noteIf(c.Withheld != "", fmt.Sprintf("A PUT for the reason %s is withheld.", c.Withheld))
+	c.noteIf(c.Withheld != "", fmt.Sprintf("A PUT is needed but will not be sent (%s).", Explain(c.Withheld)))
 }
 
 func (c *Comparison) noteIf(applies bool, note string) {

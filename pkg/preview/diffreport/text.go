@@ -12,28 +12,28 @@ var verdicts = map[drift.Action]string{drift.Put: "would PUT", drift.Skip: "woul
 
 var explanations = map[drift.Reason]string{
 	drift.ReasonNotFound:       "the resource does not exist",
-	drift.ReasonNoRecord:       "no record vouches for this request",
+	drift.ReasonNoRecord:       "putless has not written this resource yet, or has no usable record of the last write",
 	drift.ReasonRequestChanged: "the request differs from the one last sent",
 	drift.ReasonDrift:          "the resource has changed in Azure",
-	drift.ReasonRulesChanged:   "the rules have changed, and need a new baseline",
+	drift.ReasonRulesChanged:   "the rules have changed, and the resource must be written again before they can be used to compare it",
 	drift.ReasonFailed:         "the provisioningState is Failed or Canceled",
 	drift.ReasonForced:         "putless.dev/force-put has a new value",
 	drift.ReasonMaxAge:         "the last PUT is older than maxAge",
-	drift.ReasonAlwaysPut:      "a GET of this type says nothing about the need for a PUT",
+	drift.ReasonAlwaysPut:      "a GET of this type does not show whether a PUT is needed",
 	drift.ReasonStuck:          "the resource has been busy for half an hour",
 	drift.ReasonConfirm:        "the resource differs from what was just written",
-	drift.ReasonRestored:       "the record comes from a backup, and Azure does not show every value",
-	drift.ReasonLateWrite:      "an earlier PUT may have landed after the last one",
-	drift.ReasonRetest:         "what is learned has gone a week without a test",
-	drift.ReasonReported:       "outside changes are only reported, until putless.dev/force-put approves a repair",
+	drift.ReasonRestored:       "the object was restored from a backup, and values that Azure does not return may have changed since",
+	drift.ReasonLateWrite:      "an earlier PUT got no clear answer, and may have overwritten the latest one",
+	drift.ReasonRetest:         "a field that putless learned to ignore is due for its weekly check that a PUT still does not restore it",
+	drift.ReasonReported:       "changes made in Azure are reported and not repaired. To send the PUT, set putless.dev/force-put to a new value",
 	drift.ReasonPaused:         "writes are paused",
 	drift.ReasonNotAdopted:     "putless.dev/adopt is \"only\", and a PUT would be needed",
-	drift.ReasonRecovered:      "the resource was recovered with its old settings",
-	drift.ReasonUnchanged:      "nothing that counts has changed",
+	drift.ReasonRecovered:      "the soft-deleted resource was recovered with its old settings, and needs the declared ones",
+	drift.ReasonUnchanged:      "nothing has changed that needs a PUT",
 	drift.ReasonRecorded:       "the resource reflects the last PUT",
-	drift.ReasonAdopted:        "Azure shows every declared value",
+	drift.ReasonAdopted:        "the resource already has every declared value",
 	drift.ReasonProvisioning:   "the last PUT is still under way",
-	drift.ReasonReadLag:        "reads have yet to show the last PUT",
+	drift.ReasonReadLag:        "Azure accepted the last PUT, but a GET does not show it yet",
 }
 
 // Explain returns a reason, and what it means.
@@ -77,7 +77,7 @@ func (r *Report) Text(color bool) string {
 	section("Changed in Azure (- baseline, + now):", r.Changes)
 	section("Not as declared (- Azure, + declared):", r.Unmet)
 	section("Changed, but hidden by a rule:", r.Hidden)
-	section("Changed, but learned to move by itself:", r.Learned)
+	section("Changed, but ignored because earlier PUTs did not restore it:", r.Learned)
 	if len(r.LeftOut) > 0 {
 		out.WriteString("\n")
 		line(Bold, "In Azure and not in the body, so a PUT may erase them:")

@@ -22,7 +22,7 @@ const (
 	Detach Action = "detach"
 	// Unknown means that whether there is a write depends on the outcome of another.
 	Unknown Action = "unknown"
-	// Withhold means that a write is called for, and that a policy or a restraint forbids it.
+	// Withhold means that a write is needed, and that a policy, a pause or an annotation forbids it.
 	Withhold  Action = "withhold"
 	Stall     Action = "stall"
 	Unchanged Action = "unchanged"
@@ -46,7 +46,7 @@ var looks = []look{
 	{Unknown, "?", "not known yet", diffreport.Yellow},
 	{Adopt, "=", "to adopt", diffreport.Green},
 	{Detach, "/", "to detach", diffreport.Yellow},
-	{Withhold, "|", "withheld", diffreport.Yellow},
+	{Withhold, "|", "needed but not allowed", diffreport.Yellow},
 	{Unchanged, " ", "unchanged", diffreport.Plain},
 }
 

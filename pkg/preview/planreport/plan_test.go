@@ -22,7 +22,7 @@ func TestTextPutsDeletionsFirstAndCountsTheUnchanged(t *testing.T) {
       A.B/c
     - /a: 1
     + /a: "\u001b"
-    - /b: 2 (leaves the request)
+    - /b: 2 (no longer sent)
 
 Warning: careful
 Plan: 1 to delete, 1 to update, 1 unchanged.

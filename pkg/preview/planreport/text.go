@@ -52,7 +52,7 @@ func (e *Entry) details() []line {
 		}
 	}
 	for _, change := range e.Removed {
-		add(diffreport.Red, "-", change.Path+": "+textutil.JSON(change.Old)+" (leaves the request)")
+		add(diffreport.Red, "-", change.Path+": "+textutil.JSON(change.Old)+" (no longer sent)")
 	}
 	for _, path := range e.Unknown {
 		add(diffreport.Yellow, "?", path+" depends on another write")

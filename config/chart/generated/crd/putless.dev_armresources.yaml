@@ -83,14 +83,14 @@ spec:
                 - message: must be an ARM api-version, such as 2024-08-01 or 2024-08-01-preview
                   rule: self.matches(r'^(\d{4}-\d{2}-\d{2}|\d+\.\d+)([-.][0-9A-Za-z]+)*$')
               body:
-                description: Body is the JSON body of the PUT, as Azure's REST reference
-                  gives it.
+                description: Body is the JSON body of the PUT, as described in Azure's
+                  REST API reference.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               dependsOn:
                 description: |-
                   DependsOn lists ARMResources in this namespace that must be Ready before this one is first written.
-                  If they are deleted together with this one, this one goes first.
+                  If they are deleted together with this one, this one is deleted first.
                 items:
                   description: Dependency names another ARMResource in this namespace.
                   properties:
@@ -150,8 +150,8 @@ spec:
                           digits, -, _ and .'
                         rule: self.matches(r'^[-.\w]+$') && self != '.' && !self.startsWith('..')
                     metadata:
-                      description: Metadata is set on the Secret or ConfigMap. That
-                        of all exports to one target adds up.
+                      description: Metadata is set on the Secret or ConfigMap. If
+                        several exports write to the same one, their metadata is merged.
                       properties:
                         annotations:
                           additionalProperties:
@@ -165,8 +165,8 @@ spec:
                           type: object
                       type: object
                     path:
-                      description: Path is the place in the resource's GET, or in
-                        the action's reply.
+                      description: Path is a JSON Pointer into what a GET of the resource
+                        returns, or into the action's reply.
                       maxLength: 1024
                       type: string
                       x-kubernetes-validations:
@@ -251,8 +251,8 @@ spec:
                               lower-case letters, digits, - and .'
                             rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                         path:
-                          description: Path is the place in that resource's GET, such
-                            as /id.
+                          description: Path is a JSON Pointer into what a GET of that
+                            resource returns, such as /id.
                           maxLength: 1024
                           type: string
                           x-kubernetes-validations:
@@ -301,8 +301,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               maxAge:
-                description: MaxAge, such as 168h, sends a PUT when the last one is
-                  that old. It repairs fields that Azure never returns.
+                description: |-
+                  MaxAge, such as 168h, sends a PUT when the last one is that old, even if nothing seems to have changed.
+                  Use it to repair fields that Azure never returns, such as passwords.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -312,7 +313,7 @@ spec:
                     duration(self) > duration('0s')
               name:
                 description: Name is the name in Azure, by default metadata.name.
-                  It is immutable once the resource may have been written.
+                  It can be changed only while status.correctable is true.
                 maxLength: 1024
                 minLength: 1
                 type: string
@@ -325,8 +326,8 @@ spec:
                   of a role assignment.
                 properties:
                   expression:
-                    description: Expression gives a string. Its inputs may be keys
-                      of ConfigMaps, and the /id of ARMResources.
+                    description: Expression must evaluate to a string. Its inputs
+                      may be keys of ConfigMaps, and the /id of ARMResources.
                     maxLength: 4096
                     minLength: 1
                     type: string
@@ -335,8 +336,8 @@ spec:
                 type: object
               parent:
                 description: Parent is the scope or resource that holds this one,
-                  by default the operator's subscription. It is immutable once the
-                  resource may have been written.
+                  by default the operator's subscription. It can be changed only while
+                  status.correctable is true.
                 properties:
                   id:
                     description: ID is an ARM ID, or "/" for the tenant.
@@ -713,17 +714,17 @@ spec:
                     && duration(self) > duration('0s'))
               type:
                 description: Type is the full resource type, such as Microsoft.Network/virtualNetworks/subnets.
-                  It is immutable once the resource may have been written.
+                  It can be changed only while status.correctable is true.
                 maxLength: 512
                 type: string
                 x-kubernetes-validations:
                 - message: must be a namespace and a type, such as Microsoft.Storage/storageAccounts
                   rule: self.matches(r'^[\w-]+(\.[\w-]+)*(/[\w-]+(\.[\w-]+)*)+$')
               valuesFrom:
-                description: ValuesFrom fills places in the body from other objects
+                description: ValuesFrom sets fields of the body from other objects
                   in this namespace, or from expressions.
                 items:
-                  description: ValueFrom sets one place in the body.
+                  description: ValueFrom sets one field of the body.
                   properties:
                     configMapKeyRef:
                       description: ConfigMapKeyRef takes a string from a ConfigMap.
@@ -755,8 +756,8 @@ spec:
                       minLength: 1
                       type: string
                     path:
-                      description: Path is the place in the body. Objects on the way
-                        are created; array elements must exist.
+                      description: Path is the JSON Pointer of the field to set. Missing
+                        parent objects are created, but array elements must exist.
                       maxLength: 1024
                       type: string
                       x-kubernetes-validations:
@@ -776,8 +777,8 @@ spec:
                               lower-case letters, digits, - and .'
                             rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                         path:
-                          description: Path is the place in that resource's GET, such
-                            as /id.
+                          description: Path is a JSON Pointer into what a GET of that
+                            resource returns, such as /id.
                           maxLength: 1024
                           type: string
                           x-kubernetes-validations:
@@ -835,13 +836,14 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: ARMResourceStatus follows kstatus. It shows paths, never
-              values, and does not change while the resource is at rest.
+            description: |-
+              ARMResourceStatus follows the kstatus conventions. It names fields by path and never shows their values.
+              A sync that finds nothing new does not update it.
             properties:
               conditions:
                 description: |-
-                  Conditions are Ready, Reconciling and Stalled; Drifted while an outside change is reported and not repaired;
-                  and FinalizerCopied while a copied or restored object does not own its resource.
+                  Conditions are Ready, Reconciling and Stalled. Drifted is set while a change made outside putless has not been repaired.
+                  FinalizerCopied is set while a copied or restored object does not own its resource.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -902,11 +904,12 @@ spec:
                 x-kubernetes-list-type: map
               correctable:
                 description: |-
-                  Correctable says that spec.type, spec.name and spec.parent may be edited: nothing was ever written,
-                  or an edit that crossed with the first write has to be undone.
+                  Correctable is true while spec.type, spec.name and spec.parent may be edited. Either nothing has been written to Azure yet,
+                  or one of them was edited just as the first PUT was sent, and must be changed back.
                 type: boolean
               dryRun:
-                description: DryRun is set under the skip policy.
+                description: DryRun is set while the reconcile policy is skip, under
+                  which no PUT is sent.
                 properties:
                   paths:
                     items:
@@ -921,8 +924,8 @@ spec:
                 - wouldPut
                 type: object
               futile:
-                description: Futile is set while PUTs keep being sent for changes
-                  that they do not undo.
+                description: Futile is set while putless keeps sending PUTs to repair
+                  fields, and the PUTs do not restore them.
                 properties:
                   paths:
                     items:
@@ -938,19 +941,20 @@ spec:
                 type: string
               knownDifferences:
                 description: |-
-                  KnownDifferences are declared paths that Azure returns otherwise, or not at all.
-                  Drift in a field that Azure does not return goes unseen until spec.maxAge.
+                  KnownDifferences are declared fields that Azure returns with a different value, or does not return.
+                  A change to a field that Azure does not return cannot be detected. To repair it on a schedule, set spec.maxAge.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               lastDrift:
-                description: LastDrift is the latest outside change that was found.
+                description: LastDrift is the latest change to the resource that was
+                  made outside putless.
                 properties:
                   by:
                     description: |-
                       By is an email address or an application's ID, as Azure's change records or systemData give it.
-                      It is absent if they do not name one author, and may be added or taken back when a record comes late.
+                      It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                     type: string
                   paths:
                     items:
@@ -967,8 +971,8 @@ spec:
                 description: LastPut is the latest PUT that was sent.
                 properties:
                   paths:
-                    description: Paths are where Azure differed from the request or
-                      from the baseline.
+                    description: Paths are the fields in which Azure differed from
+                      the request, or from the resource as it was last recorded.
                     items:
                       type: string
                     type: array
@@ -984,23 +988,23 @@ spec:
                 type: object
               learned:
                 description: |-
-                  Learned are paths that repairs have proved to move by themselves. A change there alone draws no PUT.
-                  A * stands for any element of an array, and " (order)" follows an array whose order alone is learned.
+                  Learned are fields that putless has learned to ignore, because repairs did not restore them. A change to them causes no PUT.
+                  A * stands for any element of an array, and " (order)" after an array means that only its order is ignored.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               leftOut:
                 description: |-
-                  LeftOut are writable paths that Azure has and the body leaves out, for as long as the object has never been PUT.
-                  The first PUT may erase them.
+                  LeftOut are writable fields that are set in Azure but missing from spec.body. The first PUT may erase them.
+                  They are listed only until that PUT.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               notApplied:
-                description: NotApplied are declared paths at which Azure accepted
-                  a PUT, and kept the old value.
+                description: NotApplied are declared fields that kept their old value
+                  although Azure accepted the PUT.
                 items:
                   type: string
                 type: array
@@ -1012,11 +1016,12 @@ spec:
                 format: int64
                 type: integer
               paused:
-                description: Paused is set while all writes are withheld.
+                description: Paused is true while putless.dev/paused or the operator's
+                  --paused stops all writes to Azure for this object.
                 type: boolean
               recentDrifts:
-                description: RecentDrifts are the last five outside changes that were
-                  found, the latest first.
+                description: RecentDrifts are the last five changes that were made
+                  outside putless, the latest first.
                 items:
                   description: Drift says when an outside change was found, where,
                     and who made it.
@@ -1024,7 +1029,7 @@ spec:
                     by:
                       description: |-
                         By is an email address or an application's ID, as Azure's change records or systemData give it.
-                        It is absent if they do not name one author, and may be added or taken back when a record comes late.
+                        It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                       type: string
                     paths:
                       items:

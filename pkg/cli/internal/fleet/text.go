@@ -26,18 +26,18 @@ var sections = []section{
 		return []string{f.Drifted.Reason + " " + describe(f.Drifted.Drift)}
 	}},
 	{"Stalled", func(f Findings) []string { return f.Stalled.lines() }},
-	{"Futile", func(f Findings) []string {
+	{"Changing again after every PUT", func(f Findings) []string {
 		if f.Futile == nil {
 			return nil
 		}
 		return []string{strings.Join(f.Futile.Paths, ", ")}
 	}},
-	{"Not applied", func(f Findings) []string { return f.NotApplied }},
+	{"Not applied by Azure", func(f Findings) []string { return f.NotApplied }},
 	{"Paused", func(f Findings) []string {
 		if !f.Paused {
 			return nil
 		}
-		return []string{"all writes are withheld"}
+		return []string{"putless sends no writes to Azure for this object"}
 	}},
 	{"Waiting", func(f Findings) []string { return f.Waiting.lines() }},
 	{"Drifted lately", func(f Findings) (lines []string) {
@@ -46,7 +46,7 @@ var sections = []section{
 		}
 		return lines
 	}},
-	{"Learned", func(f Findings) []string { return f.Learned }},
+	{"Learned to ignore, because PUTs do not restore them", func(f Findings) []string { return f.Learned }},
 }
 
 func describe(drift v1alpha1.Drift) string {

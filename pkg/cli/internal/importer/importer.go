@@ -117,7 +117,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.fail(id.String(), fmt.Errorf("no api-version is known: pass --api-version %s=VERSION", id.Type()))
 		return
 	case set.AlwaysPut():
-		im.note(id.String(), "its type is always PUT, so it cannot be adopted")
+		im.note(id.String(), "a GET of this type does not show whether a PUT is needed, so it cannot be adopted without one")
 		return
 	}
 	get := func(id arm.ID) observe.Reading { return im.get(ctx, id, version, set) }
@@ -142,7 +142,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 	}
 	children, complete := knowntypes.WritableChildren(id.Type())
 	if !complete {
-		im.note(id.String(), "its provider's writable types are not known, so its children were not looked for. Give their IDs")
+		im.note(id.String(), "putless does not know its provider's types, so it did not look for children. To import them, give their IDs")
 	}
 	for _, childType := range children {
 		if version := im.versionOf(childType, inherited); !im.catalog.For(childType, version).AlwaysPut() {
@@ -157,7 +157,7 @@ func (im *importer) visitAll(ctx context.Context, scope arm.ID, members []string
 		case err != nil:
 			im.fail("a resource under "+scope.String(), err)
 		case !strings.HasPrefix(id.Key(), scope.Key()+"/"):
-			im.note(member, "it is listed under "+scope.String()+", and lies elsewhere")
+			im.note(member, "it is listed under "+scope.String()+", but its ID is outside that scope")
 		default:
 			im.visit(ctx, id, inherited)
 		}

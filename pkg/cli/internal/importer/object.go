@@ -41,7 +41,7 @@ func (im *importer) declare(r resource, imported func(id string) bool) (v1alpha1
 		return none, err
 	}
 	if decision.Reason != drift.ReasonAdopted {
-		return none, fmt.Errorf("it would not be adopted: %s", strings.Join(append([]string{string(cmp.Or(decision.Withheld, decision.Reason))}, decision.Paths...), " "))
+		return none, fmt.Errorf("it would not be adopted without a PUT: %s", strings.Join(append([]string{string(cmp.Or(decision.Withheld, decision.Reason))}, decision.Paths...), " "))
 	}
 
 	name := objectName(r.id)

@@ -50,7 +50,7 @@ func (r reader) list(ctx context.Context, scope arm.ID, collection, apiVersion s
 			return ids, err
 		}
 	}
-	return ids, errors.New("the list does not end")
+	return ids, errors.New("the list does not end: Azure keeps returning a next page")
 }
 
 func (r reader) paced(ctx context.Context, id arm.ID, read func() error) error {

@@ -56,7 +56,7 @@ func (l *linter) checkEvidence(entry *rulefile.Entry) {
 	}
 	for _, read := range entry.Spec.AlsoRead {
 		if !slices.ContainsFunc(trials, func(t trial) bool { return t.changesUnder(read.At) }) {
-			l.problem(entry, read.At.Line, "no case changes a value under %s, which alsoRead is to show", read.At.Value)
+			l.problem(entry, read.At.Line, "no case changes a value under %s, where alsoRead puts its reply: add one that does", read.At.Value)
 		}
 	}
 	for _, path := range entry.Spec.Sensitive {

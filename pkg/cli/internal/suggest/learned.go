@@ -15,7 +15,7 @@ import (
 )
 
 // ErrNothingLearned means that learning has found nothing that the rules lack.
-var ErrNothingLearned = errors.New("nothing has been learned that a rule does not cover already")
+var ErrNothingLearned = errors.New("no object has learned a path that the rules do not already cover")
 
 // Learner is an object of the fleet, and what its status says that it has learned.
 type Learner struct {

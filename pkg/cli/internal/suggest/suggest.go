@@ -89,7 +89,7 @@ func From(comparisons ...*diffreport.Comparison) (*Suggestion, error) {
 func (s *Suggestion) lint() error {
 	result := rulelint.Files([]rulefile.File{{Name: s.Name + ".yaml", Data: s.Rules}}, func(string) ([]byte, error) { return s.ADR, nil })
 	if len(result.Problems) > 0 {
-		return fmt.Errorf("found no rule that its cases bear out, so write one by hand: %s", result.Problems[0].Cause)
+		return fmt.Errorf("found no rule that passes its own test cases, so write one by hand: %s", result.Problems[0].Cause)
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
 	case c.Baseline == nil || c.Observed == nil:
 		return f, errors.New(strings.Join(append([]string{"a rule needs both a baseline and a live resource to compare."}, c.Notes...), " "))
 	case c.Reason == drift.ReasonFailed || c.Reason == drift.ReasonAlwaysPut:
-		return f, fmt.Errorf("the PUT has the reason %s, which no rule on paths can take away", c.Reason)
+		return f, fmt.Errorf("the PUT has the reason %s, and a rule on paths can only prevent a PUT for drift", c.Reason)
 	}
 	f = finding{resourceType: c.Type, apiVersion: c.APIVersion}
 	decode := func(body []byte) any {
