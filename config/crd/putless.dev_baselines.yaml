@@ -26,17 +26,17 @@ spec:
     - jsonPath: .spec.name
       name: ARM Name
       type: string
-    - jsonPath: .status.lastPut.time
+    - jsonPath: .status.lastPut.summary
       name: Last PUT
-      type: date
-    - jsonPath: .status.lastPut.reason
-      name: Reason
       type: string
+    - jsonPath: .status.lastPut.time
+      name: PUT Age
+      type: date
     - jsonPath: .status.lastDrift.time
-      name: Last Drift
+      name: Drift Age
       type: date
     - jsonPath: .status.lastDrift.paths
-      name: Drifted
+      name: Drift Paths
       priority: 1
       type: string
     - jsonPath: .spec.id
@@ -135,6 +135,13 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   reason:
+                    description: Reason is why the PUT was needed. For example, NotFound
+                      means that the resource did not exist before it.
+                    type: string
+                  summary:
+                    description: |-
+                      Summary says in one word what the PUT was sent to do, such as Created, Updated or Repaired. It does not say
+                      whether the PUT succeeded. It is meant for people: programs should read reason.
                     type: string
                   time:
                     format: date-time

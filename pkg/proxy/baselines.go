@@ -236,7 +236,7 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ 
 
 func statusOf(record drift.Record) (status v1alpha1.BaselineStatus) {
 	if put := record.LastPut; put != nil {
-		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time), Reason: string(put.Reason), Paths: put.Paths}
+		status.LastPut = v1alpha1.NewPut(put.Time, string(put.Reason), put.Paths)
 	}
 	if found := record.LastDrift; found != nil {
 		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Paths, By: found.By}

@@ -64,7 +64,7 @@ func TestABaselineShowsItsResourceAndNoValue(t *testing.T) {
 		t.Fatalf("got %d Baselines, want 1", len(table.Rows))
 	}
 	for i, column := range table.ColumnDefinitions {
-		want := map[string]string{"ARM Type": "Microsoft.DBforPostgreSQL/flexibleServers", "ARM Name": "Orders", "Reason": "Drift", "Drifted": "/tags/team"}[column.Name]
+		want := map[string]string{"ARM Type": "Microsoft.DBforPostgreSQL/flexibleServers", "ARM Name": "Orders", "Last PUT": "Repaired", "Drift Paths": "/tags/team"}[column.Name]
 		if cell, _ := table.Rows[0].Cells[i].(string); cell == "" || !strings.Contains(cell, want) {
 			t.Errorf("the column %s shows %q, want %q", column.Name, cell, want)
 		}
@@ -129,6 +129,25 @@ func TestUnseenBaselinesAreCollected(t *testing.T) {
 	}
 	await(t, "the unseen Baseline to go", func() bool { return len(s.baselines()) == 1 })
 	a.sync(widgetID, tagged("shop"))
+	s.wantPuts(widgetID, 1)
+}
+
+func TestAnOlderBaselineGainsItsSummaryWithoutAPut(t *testing.T) {
+	s := newScene(t)
+	s.config.TidyEvery = 10 * time.Millisecond
+	r := s.start()
+	r.sync(widgetID, tagged("shop"))
+	r.sync(widgetID, tagged("shop"))
+	r.stop()
+	object := s.baseline(widgetID)
+	want := object.Status.LastPut.Summary
+	object.Status.LastPut.Summary = ""
+	must(t, s.api.Update(t.Context(), object))
+
+	r = s.start()
+	s.pass(day)
+	r.sync(widgetID, tagged("shop"))
+	await(t, "the summary "+want, func() bool { return want != "" && s.baseline(widgetID).Status.LastPut.Summary == want })
 	s.wantPuts(widgetID, 1)
 }
 

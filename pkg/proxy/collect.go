@@ -83,13 +83,20 @@ func (b *baselines) tidy(ctx context.Context, every, collectAfter time.Duration)
 func (b *baselines) refresh(ctx context.Context) error {
 	for name := range b.seen.Range {
 		if object := b.cached(name.(string)); object != nil && b.unseenFor(object) > refreshAfter {
-			if _, err := b.patch(ctx, object, func(*v1alpha1.Baseline) {}); err != nil && !errors.Is(err, intercept.ErrConflict) {
+			if _, err := b.patch(ctx, object, summarizeLastPut); err != nil && !errors.Is(err, intercept.ErrConflict) {
 				return err
 			}
 		}
 		b.seen.Delete(name)
 	}
 	return nil
+}
+
+// summarizeLastPut adds the summary that releases up to 0.2.0 did not write.
+func summarizeLastPut(object *v1alpha1.Baseline) {
+	if put := object.Status.LastPut; put != nil {
+		object.Status.LastPut = v1alpha1.NewPut(put.Time.Time, put.Reason, put.Paths)
+	}
 }
 
 func (b *baselines) collect(ctx context.Context, after time.Duration) error {

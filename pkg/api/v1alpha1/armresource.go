@@ -15,7 +15,7 @@ import (
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Drifted",type=string,JSONPath=`.status.conditions[?(@.type=="Drifted")].status`
-// +kubebuilder:printcolumn:name="Last PUT",type=string,JSONPath=`.status.lastPut.reason`
+// +kubebuilder:printcolumn:name="Last PUT",type=string,JSONPath=`.status.lastPut.summary`
 // +kubebuilder:printcolumn:name="PUT Age",type=date,JSONPath=`.status.lastPut.time`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`

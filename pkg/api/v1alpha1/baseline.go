@@ -12,10 +12,10 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:selectablefield:JSONPath=`.spec.name`
 // +kubebuilder:printcolumn:name="ARM Type",type=string,JSONPath=`.spec.type`
 // +kubebuilder:printcolumn:name="ARM Name",type=string,JSONPath=`.spec.name`
-// +kubebuilder:printcolumn:name="Last PUT",type=date,JSONPath=`.status.lastPut.time`
-// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.lastPut.reason`
-// +kubebuilder:printcolumn:name="Last Drift",type=date,JSONPath=`.status.lastDrift.time`
-// +kubebuilder:printcolumn:name="Drifted",type=string,priority=1,JSONPath=`.status.lastDrift.paths`
+// +kubebuilder:printcolumn:name="Last PUT",type=string,JSONPath=`.status.lastPut.summary`
+// +kubebuilder:printcolumn:name="PUT Age",type=date,JSONPath=`.status.lastPut.time`
+// +kubebuilder:printcolumn:name="Drift Age",type=date,JSONPath=`.status.lastDrift.time`
+// +kubebuilder:printcolumn:name="Drift Paths",type=string,priority=1,JSONPath=`.status.lastDrift.paths`
 // +kubebuilder:printcolumn:name="ID",type=string,priority=1,JSONPath=`.spec.id`
 type Baseline struct {
 	metav1.TypeMeta   `json:",inline"`

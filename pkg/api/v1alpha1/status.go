@@ -1,7 +1,9 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -81,12 +83,30 @@ type ARMResourceStatus struct {
 
 // Put says when a PUT was sent, and why.
 type Put struct {
-	Time   metav1.Time `json:"time"`
-	Reason string      `json:"reason"`
+	Time metav1.Time `json:"time"`
+	// Reason is why the PUT was needed. For example, NotFound means that the resource did not exist before it.
+	Reason string `json:"reason"`
+	// Summary says in one word what the PUT was sent to do, such as Created, Updated or Repaired. It does not say
+	// whether the PUT succeeded. It is meant for people: programs should read reason.
+	// +optional
+	Summary string `json:"summary,omitempty"`
 	// Paths are the fields in which Azure differed from the request, or from the resource as it was last recorded.
 	// +listType=atomic
 	// +optional
 	Paths []string `json:"paths,omitempty"`
+}
+
+// putSummaries maps the reasons to PUT, which package drift declares, to what kubectl get shows.
+var putSummaries = map[string]string{
+	"NotFound": "Created", "NoRecord": "Written", "RequestChanged": "Updated", "Drift": "Repaired", "Forced": "Forced",
+	"Failed": "Retried", "Stuck": "Retried", "Retest": "Retested", "Unsure": "Forwarded",
+	"MaxAge": "Refreshed", "AlwaysPut": "Refreshed", "Recover": "Recovered", "Recovered": "Recovered",
+	"RulesChanged": "Reapplied", "Restored": "Reapplied", "Confirm": "Reapplied", "LateWrite": "Reapplied",
+}
+
+// NewPut returns a Put with the summary of its reason. An unknown reason is its own summary.
+func NewPut(sent time.Time, reason string, paths []string) *Put {
+	return &Put{Time: metav1.NewTime(sent), Reason: reason, Summary: cmp.Or(putSummaries[reason], reason), Paths: paths}
 }
 
 // Drift says when an outside change was found, where, and who made it.

@@ -34,7 +34,7 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Drifted")].status
       name: Drifted
       type: string
-    - jsonPath: .status.lastPut.reason
+    - jsonPath: .status.lastPut.summary
       name: Last PUT
       type: string
     - jsonPath: .status.lastPut.time
@@ -978,6 +978,13 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   reason:
+                    description: Reason is why the PUT was needed. For example, NotFound
+                      means that the resource did not exist before it.
+                    type: string
+                  summary:
+                    description: |-
+                      Summary says in one word what the PUT was sent to do, such as Created, Updated or Repaired. It does not say
+                      whether the PUT succeeded. It is meant for people: programs should read reason.
                     type: string
                   time:
                     format: date-time
