@@ -1,4 +1,5 @@
 // Package cli is the putless command line.
+// It is not part of the library that the manual describes, and may change in any release.
 package cli
 
 import (

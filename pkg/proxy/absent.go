@@ -29,8 +29,8 @@ func (a *absentBaselines) remember(b *baselines) {
 }
 
 func (a *absentBaselines) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
-	if rules := a.rules.Load(); rules != nil && (*rules)[BaselineName(id)] != "" {
-		return rulesOnly((*rules)[BaselineName(id)]), errAbsent
+	if rules := a.rules.Load(); rules != nil && (*rules)[baselineName(id)] != "" {
+		return rulesOnly((*rules)[baselineName(id)]), errAbsent
 	}
 	return nil, errAbsent
 }

@@ -100,8 +100,8 @@ func pollOf(item any) ([]string, error) {
 	return nil, nil
 }
 
-// BaselineName returns the name of a resource's Baseline: the end of its ID, for people, and a hash of all of it.
-func BaselineName(id arm.ID) string {
+// baselineName returns the name of a resource's Baseline: the end of its ID, for people, and a hash of all of it.
+func baselineName(id arm.ID) string {
 	key := id.Key()
 	sum := sha256.Sum256([]byte(key))
 	collection, name := path.Split(key)
@@ -130,7 +130,7 @@ func (b *baselines) cached(name string) *v1alpha1.Baseline {
 }
 
 func (b *baselines) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
-	object := b.cached(BaselineName(id))
+	object := b.cached(baselineName(id))
 	if object == nil {
 		return nil, nil
 	}
@@ -141,7 +141,7 @@ func (b *baselines) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
 }
 
 func (b *baselines) Open(ctx context.Context, id arm.ID) (state.Holder, error) {
-	name, object := client.ObjectKey{Namespace: b.namespace, Name: BaselineName(id)}, &v1alpha1.Baseline{}
+	name, object := client.ObjectKey{Namespace: b.namespace, Name: baselineName(id)}, &v1alpha1.Baseline{}
 	err := b.api.Get(ctx, name, object)
 	if apierrors.IsNotFound(err) {
 		object = &v1alpha1.Baseline{

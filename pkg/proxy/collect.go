@@ -26,7 +26,7 @@ const (
 
 func (b *baselines) Forget(ctx context.Context, id arm.ID) error {
 	// The resource's own goes whether or not the watch has shown it yet.
-	names := []string{BaselineName(id)}
+	names := []string{baselineName(id)}
 	for _, item := range b.informer.GetStore().List() {
 		if object := item.(*v1alpha1.Baseline); object.Name != names[0] && intercept.Within(object.Spec.ID, id) {
 			names = append(names, object.Name)

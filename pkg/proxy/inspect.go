@@ -40,7 +40,7 @@ func NamedBaseline(arg string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	return BaselineName(id), true
+	return baselineName(id), true
 }
 
 // Inspect compares a Baseline with Azure. It writes nothing, anywhere.

@@ -1,6 +1,7 @@
 // Package proxy stands in for ARM's endpoint, and holds back the PUTs of an unmodified client that would change nothing.
 //
 // It has one upstream and no credential: whatever it sends carries the headers of the request that caused it.
+// It is not part of the library that the manual describes, and may change in any release.
 package proxy
 
 import (

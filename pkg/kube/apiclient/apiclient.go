@@ -1,4 +1,5 @@
 // Package apiclient makes the uncached Kubernetes clients of the operator, the proxy and putless diff.
+// It is not part of the library that the manual describes, and may change in any release.
 package apiclient
 
 import (

@@ -1,5 +1,6 @@
 // Package controlplane runs a throwaway kube-apiserver and etcd on loopback, for the demo and the tests.
 // It never uses an existing cluster.
+// It is not part of the library that the manual describes, and may change in any release.
 package controlplane
 
 import (

@@ -1,4 +1,5 @@
 // Package manifestfile reads Kubernetes objects from files as people save them.
+// It is not part of the library that the manual describes, and may change in any release.
 package manifestfile
 
 import (

@@ -1,4 +1,5 @@
 // Package metadata patches the annotations and finalizers of an object of any kind.
+// It is not part of the library that the manual describes, and may change in any release.
 package metadata
 
 import (

@@ -2,6 +2,7 @@
 //
 // It does not use the manager's cache, which never syncs under a role that may not list Namespaces,
 // and whose selectors and transforms are its owner's.
+// It is not part of the library that the manual describes, and may change in any release.
 package namespaces
 
 import (

@@ -1,4 +1,5 @@
 // Package diffreport says whether a resource would be PUT and why, with values, and which rules hide the other changes.
+// It is not part of the library that the manual describes, and may change in any release.
 package diffreport
 
 import (

@@ -1,4 +1,5 @@
 // Package planreport says what applying manifests would do in Azure, for a terminal, a program or a review comment.
+// It is not part of the library that the manual describes, and may change in any release.
 package planreport
 
 import (

@@ -1,4 +1,5 @@
 // Package replay puts a pair of bodies through the decision that the operator takes, with no cluster and no Azure.
+// It is not part of the library that the manual describes, and may change in any release.
 package replay
 
 import (

@@ -25,46 +25,46 @@ type Report struct {
 	// Unlisted says why a kind is missing from the report.
 	Unlisted []string `json:"unlisted,omitempty"`
 	// Objects are those with something to tell.
-	Objects []Object `json:"objects"`
+	Objects []entry `json:"objects"`
 }
 
-// Object is what is notable about one ARMResource or Baseline.
-type Object struct {
+// entry is what is notable about one ARMResource or Baseline.
+type entry struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	ID        string `json:"id,omitempty"`
-	Findings
+	findings
 }
 
-// Findings are all zero for an object at rest.
-type Findings struct {
-	Drifted      *Drifted         `json:"drifted,omitempty"`
+// findings are all zero for an object at rest.
+type findings struct {
+	Drifted      *drifted         `json:"drifted,omitempty"`
 	RecentDrifts []v1alpha1.Drift `json:"recentDrifts,omitempty"`
-	Stalled      *Cause           `json:"stalled,omitempty"`
+	Stalled      *cause           `json:"stalled,omitempty"`
 	// Waiting is set for any other object that is not Ready.
-	Waiting    *Cause           `json:"waiting,omitempty"`
+	Waiting    *cause           `json:"waiting,omitempty"`
 	Futile     *v1alpha1.Futile `json:"futile,omitempty"`
 	NotApplied []string         `json:"notApplied,omitempty"`
 	Learned    []string         `json:"learned,omitempty"`
 	Paused     bool             `json:"paused,omitempty"`
 }
 
-// Drifted is an outside change that has not been repaired.
-type Drifted struct {
+// drifted is an outside change that has not been repaired.
+type drifted struct {
 	Reason string `json:"reason"`
 	v1alpha1.Drift
 }
 
-// Cause is the reason and the message of a condition.
-type Cause struct {
+// cause is the reason and the message of a condition.
+type cause struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message,omitempty"`
 }
 
 // Read lists both kinds in a namespace, or in all for "". It fails if it can list neither.
 func Read(ctx context.Context, api client.Reader, namespace string, onlyDrifted bool) (*Report, error) {
-	report := &Report{Totals: map[string]int{}, Objects: []Object{}}
+	report := &Report{Totals: map[string]int{}, Objects: []entry{}}
 	for _, source := range []struct {
 		kind string
 		list client.ObjectList
@@ -82,7 +82,7 @@ func Read(ctx context.Context, api client.Reader, namespace string, onlyDrifted 
 		}
 		report.Totals[source.kind] = len(objects)
 		for _, object := range objects {
-			notable := slices.ContainsFunc(sections, func(s section) bool { return len(s.lines(object.Findings)) > 0 })
+			notable := slices.ContainsFunc(sections, func(s section) bool { return len(s.lines(object.findings)) > 0 })
 			if object.Kind = source.kind; object.Drifted != nil || notable && !onlyDrifted {
 				report.Objects = append(report.Objects, object)
 			}
@@ -94,7 +94,7 @@ func Read(ctx context.Context, api client.Reader, namespace string, onlyDrifted 
 	return report, nil
 }
 
-func listAll(ctx context.Context, api client.Reader, namespace string, empty client.ObjectList) (objects []Object, err error) {
+func listAll(ctx context.Context, api client.Reader, namespace string, empty client.ObjectList) (objects []entry, err error) {
 	for next := ""; ; {
 		page := empty.DeepCopyObject().(client.ObjectList)
 		if err := api.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
@@ -116,15 +116,15 @@ func listAll(ctx context.Context, api client.Reader, namespace string, empty cli
 	}
 }
 
-func ofResource(resource *v1alpha1.ARMResource) Object {
+func ofResource(resource *v1alpha1.ARMResource) entry {
 	status := &resource.Status
-	f := Findings{
+	f := findings{
 		RecentDrifts: status.LastDrift.Before(status.RecentDrifts),
 		Futile:       status.Futile, NotApplied: status.NotApplied, Learned: status.Learned, Paused: status.Paused,
 	}
 	if meta.IsStatusConditionTrue(status.Conditions, "Drifted") {
 		condition := meta.FindStatusCondition(status.Conditions, "Drifted")
-		f.Drifted = &Drifted{Reason: condition.Reason, Drift: v1alpha1.Drift{Time: condition.LastTransitionTime}}
+		f.Drifted = &drifted{Reason: condition.Reason, Drift: v1alpha1.Drift{Time: condition.LastTransitionTime}}
 		if status.LastDrift != nil && (condition.Reason == changed || condition.Reason == "Deleted") {
 			f.Drifted.Paths, f.Drifted.By = status.LastDrift.Paths, status.LastDrift.By
 		}
@@ -132,26 +132,26 @@ func ofResource(resource *v1alpha1.ARMResource) Object {
 	switch ready := meta.FindStatusCondition(status.Conditions, "Ready"); {
 	case meta.IsStatusConditionTrue(status.Conditions, "Stalled"):
 		stalled := meta.FindStatusCondition(status.Conditions, "Stalled")
-		f.Stalled = &Cause{stalled.Reason, stalled.Message}
+		f.Stalled = &cause{stalled.Reason, stalled.Message}
 	case ready == nil:
-		f.Waiting = &Cause{"NotSynced", "No operator has synced the object yet"}
+		f.Waiting = &cause{"NotSynced", "No operator has synced the object yet"}
 	case !meta.IsStatusConditionTrue(status.Conditions, "Ready"):
-		f.Waiting = &Cause{ready.Reason, ready.Message}
+		f.Waiting = &cause{ready.Reason, ready.Message}
 	}
-	return Object{Namespace: resource.Namespace, Name: resource.Name, ID: status.ID, Findings: f}
+	return entry{Namespace: resource.Namespace, Name: resource.Name, ID: status.ID, findings: f}
 }
 
 // changed is the reason of a drift that has paths.
 const changed = "Changed"
 
-func ofBaseline(baseline *v1alpha1.Baseline) Object {
+func ofBaseline(baseline *v1alpha1.Baseline) entry {
 	status := &baseline.Status
-	f := Findings{RecentDrifts: status.LastDrift.Before(status.RecentDrifts), Learned: status.Learned}
+	f := findings{RecentDrifts: status.LastDrift.Before(status.RecentDrifts), Learned: status.Learned}
 	if status.Drifted {
-		f.Drifted = &Drifted{Reason: changed}
+		f.Drifted = &drifted{Reason: changed}
 		if status.LastDrift != nil {
 			f.Drifted.Drift = *status.LastDrift
 		}
 	}
-	return Object{Namespace: baseline.Namespace, Name: baseline.Name, ID: baseline.Spec.ID, Findings: f}
+	return entry{Namespace: baseline.Namespace, Name: baseline.Name, ID: baseline.Spec.ID, findings: f}
 }

@@ -14,39 +14,39 @@ import (
 
 type section struct {
 	heading string
-	lines   func(Findings) []string
+	lines   func(findings) []string
 }
 
 // sections has the most pressing first.
 var sections = []section{
-	{"Drifted now", func(f Findings) []string {
+	{"Drifted now", func(f findings) []string {
 		if f.Drifted == nil {
 			return nil
 		}
 		return []string{f.Drifted.Reason + " " + describe(f.Drifted.Drift)}
 	}},
-	{"Stalled", func(f Findings) []string { return f.Stalled.lines() }},
-	{"Changing again after every PUT", func(f Findings) []string {
+	{"Stalled", func(f findings) []string { return f.Stalled.lines() }},
+	{"Changing again after every PUT", func(f findings) []string {
 		if f.Futile == nil {
 			return nil
 		}
 		return []string{strings.Join(f.Futile.Paths, ", ")}
 	}},
-	{"Not applied by Azure", func(f Findings) []string { return f.NotApplied }},
-	{"Paused", func(f Findings) []string {
+	{"Not applied by Azure", func(f findings) []string { return f.NotApplied }},
+	{"Paused", func(f findings) []string {
 		if !f.Paused {
 			return nil
 		}
 		return []string{"putless sends no writes to Azure for this object"}
 	}},
-	{"Waiting", func(f Findings) []string { return f.Waiting.lines() }},
-	{"Drifted lately", func(f Findings) (lines []string) {
+	{"Waiting", func(f findings) []string { return f.Waiting.lines() }},
+	{"Drifted lately", func(f findings) (lines []string) {
 		for _, drift := range f.RecentDrifts {
 			lines = append(lines, describe(drift))
 		}
 		return lines
 	}},
-	{"Learned to ignore, because PUTs do not restore them", func(f Findings) []string { return f.Learned }},
+	{"Learned to ignore, because PUTs do not restore them", func(f findings) []string { return f.Learned }},
 }
 
 func describe(drift v1alpha1.Drift) string {
@@ -57,7 +57,7 @@ func describe(drift v1alpha1.Drift) string {
 	return line
 }
 
-func (c *Cause) lines() []string {
+func (c *cause) lines() []string {
 	if c == nil {
 		return nil
 	}
@@ -78,13 +78,13 @@ func (r *Report) Text() string {
 	}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, s := range sections {
-		objects := slices.DeleteFunc(slices.Clone(r.Objects), func(o Object) bool { return len(s.lines(o.Findings)) == 0 })
+		objects := slices.DeleteFunc(slices.Clone(r.Objects), func(o entry) bool { return len(s.lines(o.findings)) == 0 })
 		if len(objects) > 0 {
 			fmt.Fprintf(table, "\n%s (%d)\n", s.heading, len(objects))
 		}
 		for _, o := range objects {
 			label := o.Namespace + "\t" + strings.ToLower(o.Kind) + "/" + o.Name
-			for _, line := range s.lines(o.Findings) {
+			for _, line := range s.lines(o.findings) {
 				fmt.Fprintf(table, "  %s\t%s\n", label, textutil.Escape(line))
 				label = "\t"
 			}
