@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/textutil"
@@ -70,6 +69,5 @@ func newDiffCommand() *cobra.Command {
 }
 
 func wantsColor(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return isTerminal(out) && os.Getenv("NO_COLOR") == ""
 }

@@ -2,18 +2,10 @@ package cli
 
 import (
 	"errors"
-	"flag"
-	"fmt"
-	"net"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/klog/v2"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"github.com/putless/putless/pkg/operator"
 )
@@ -43,10 +35,9 @@ These environment variables have the same meaning as in Azure Service Operator:
 
 func newOperatorCommand() *cobra.Command {
 	var (
-		cfg                             = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", PprofAddress: "0", ReadRate: 20, WriteRate: 8}}
-		kubeconfig                      string
-		snapshots, learn, ownCredential bool
-		logging                         zap.Options
+		cfg           = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", PprofAddress: "0", ReadRate: 20, WriteRate: 8}}
+		server        serverFlags
+		ownCredential bool
 	)
 	cmd := &cobra.Command{
 		Use:   "operator",
@@ -54,14 +45,14 @@ func newOperatorCommand() *cobra.Command {
 		Long:  operatorHelp,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			cfg.NoSnapshots, cfg.NoLearning, cfg.Entra.NoWorkloadIdentity = !snapshots, !learn, !allowsWorkloadIdentity(cmd)
+			cfg.NoSnapshots, cfg.NoLearning, cfg.Entra.NoWorkloadIdentity = !server.snapshots, !server.learn, !allowsWorkloadIdentity(cmd)
 			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 				return err
 			}
 			if err := honourCertFile(); err != nil {
 				return err
 			}
-			if err := useCluster(&cfg, kubeconfig, inClusterNamespaceFile); err != nil {
+			if err := useCluster(&cfg, server.kubeconfig, inClusterNamespaceFile); err != nil {
 				return err
 			}
 			if ownCredential {
@@ -69,16 +60,13 @@ func newOperatorCommand() *cobra.Command {
 					return err
 				}
 			}
-			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
-			log.SetLogger(cfg.Logger)
-			klog.SetLogger(cfg.Logger)
+			cfg.Logger = server.startLogging(cmd)
 			tuneMemory(cfg.PprofAddress != "0")
 			return operator.Run(cmd.Context(), cfg)
 		},
 	}
 
 	flags := cmd.Flags()
-	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config, then the pod's service account)")
 	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
 	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
@@ -86,11 +74,9 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
-	flags.BoolVar(&snapshots, "snapshots", true, snapshotsUsage)
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside putless: repair or report; the annotation putless.dev/on-drift overrides it")
 	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
 	addChangeFeedFlags(flags, &cfg.Settings)
-	flags.BoolVar(&learn, "learn", true, learnUsage)
 	flags.Var((*bulkReads)(&cfg.BulkReads), "bulk-reads", "when to read many resources with one list instead of a GET each: auto (if the GETs would use more than a quarter of a quota), always (whenever it saves requests) or never")
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns off pacing for both reads and writes")
 	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "the most writes per second in each subscription (ARM allows 10), and separately the most deletes; 0 turns off pacing for both reads and writes")
@@ -98,9 +84,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.StringVar(&cfg.ScopesFile, "scopes-file", "", "a YAML `file` that maps namespaces to the ARM scopes where they may use the operator's own credential, reloaded on change (default no limit)")
 	flags.Bool(workloadIdentityFlag, false, "let credential Secrets use workload identity; any namespace can then use any identity that trusts the operator's service account "+
 		"(default true, or false with --scopes-file)")
-	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
-	logging.BindFlags(logFlags)
-	flags.AddGoFlagSet(logFlags)
+	server.bind(flags)
 	return cmd
 }
 
@@ -114,13 +98,11 @@ func allowsWorkloadIdentity(cmd *cobra.Command) bool {
 
 // useCluster sets the cluster and, unless POD_NAMESPACE did, the operator's namespace.
 func useCluster(cfg *operator.Config, kubeconfig, namespaceFile string) (err error) {
-	search := clientcmd.NewDefaultClientConfigLoadingRules()
-	search.ExplicitPath = kubeconfig
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{})
-	if cfg.Kubernetes, err = loader.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+	loader := (&subjectFlags{kubeconfig: kubeconfig}).kubeconfigLoader()
+	if cfg.Kubernetes, err = clusterConfig(loader); errors.Is(err, errNoCluster) {
 		return errors.New("no Kubernetes cluster is configured: pass --kubeconfig, set KUBECONFIG, or run in a pod. To try putless without one, run 'putless demo'")
 	} else if err != nil {
-		return fmt.Errorf("cannot load the kubeconfig: %w", err)
+		return err
 	}
 	cfg.Kubernetes.QPS = -1 // the API server's own fairness paces us
 
@@ -134,29 +116,3 @@ func useCluster(cfg *operator.Config, kubeconfig, namespaceFile string) (err err
 	cfg.Namespace, _, err = loader.Namespace()
 	return err
 }
-
-// bindAddress is a flag that holds host:port, or 0 for no listener.
-type bindAddress string
-
-func (a *bindAddress) String() string { return string(*a) }
-
-func (*bindAddress) Type() string { return "address" }
-
-func (a *bindAddress) Set(text string) error {
-	if text != "0" {
-		_, port, err := net.SplitHostPort(text)
-		if err == nil {
-			_, err = strconv.ParseUint(port, 10, 16)
-		}
-		if err != nil {
-			return errors.New("it must be host:port, such as :8080 or 127.0.0.1:8080, or 0 to turn the listener off")
-		}
-	}
-	*a = bindAddress(text)
-	return nil
-}
-
-const (
-	learnUsage     = "stop sending PUTs for changes to a field that the body does not declare, once two repairs have failed to restore it"
-	snapshotsUsage = "keep an encrypted copy of each resource as last recorded, to show which fields drifted and to avoid a PUT when the rules change"
-)

@@ -95,7 +95,7 @@ func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
 	if cfg.Credential, err = azureCredential(); err != nil {
 		return nil, err
 	}
-	if screen := cmd.ErrOrStderr(); showsProgress(screen) {
+	if screen := cmd.ErrOrStderr(); isTerminal(screen) {
 		apply.Progress = func(done, total int) { fmt.Fprintf(screen, "\rRead %d of %d resources", done, total) }
 		defer fmt.Fprint(screen, "\r\x1b[K")
 	}
@@ -117,7 +117,7 @@ func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 	return apply, err
 }
 
-func showsProgress(out io.Writer) bool {
+func isTerminal(out io.Writer) bool {
 	file, ok := out.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

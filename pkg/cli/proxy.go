@@ -2,16 +2,12 @@ package cli
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/klog/v2"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/proxy"
@@ -35,10 +31,9 @@ const proxyMemoryLimit = 150 << 20
 func newProxyCommand() *cobra.Command {
 	var (
 		// The ports keep clear of Azure Service Operator's, since the two share a pod.
-		cfg               = proxy.Config{MetricsAddress: ":8090", HealthAddress: ":8091"}
-		kubeconfig, store string
-		snapshots, learn  bool
-		logging           zap.Options
+		cfg    = proxy.Config{MetricsAddress: ":8090", HealthAddress: ":8091"}
+		server serverFlags
+		store  string
 	)
 	cmd := &cobra.Command{
 		Use:     "proxy",
@@ -50,16 +45,14 @@ func newProxyCommand() *cobra.Command {
 			if store != "kubernetes" && store != "memory" {
 				return fmt.Errorf("--store is %.40q, and must be kubernetes or memory", store)
 			}
-			cfg.MemoryStore, cfg.NoSnapshots, cfg.NoLearning = store == "memory", !snapshots, !learn
+			cfg.MemoryStore, cfg.NoSnapshots, cfg.NoLearning = store == "memory", !server.snapshots, !server.learn
 			if err := errors.Join(cfg.Check(), honourCertFile()); err != nil {
 				return err
 			}
-			if err := useProxyCluster(&cfg, kubeconfig); err != nil {
+			if err := useProxyCluster(&cfg, server.kubeconfig); err != nil {
 				return err
 			}
-			cfg.Logger = zap.New(zap.UseFlagOptions(&logging), zap.WriteTo(cmd.ErrOrStderr()))
-			log.SetLogger(cfg.Logger)
-			klog.SetLogger(cfg.Logger)
+			cfg.Logger = server.startLogging(cmd)
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(proxyGCPercent)
 			}
@@ -80,18 +73,13 @@ func newProxyCommand() *cobra.Command {
 	flags.BoolVar(&cfg.Carry, "carry", false, "add to a forwarded PUT the live values that rules preserve, such as tags and child resources that others added; has no effect with --dry-run")
 	flags.BoolVar(&cfg.FailOpen, "fail-open", false, "keep running, and forward every request, while the CRD, the role, the key, the API server or the rules cannot be used")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
-	flags.BoolVar(&snapshots, "snapshots", true, snapshotsUsage)
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside the client: repair or report; the annotation putless.dev/on-drift on a Baseline overrides it")
-	flags.BoolVar(&learn, "learn", true, learnUsage)
 	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward an unchanged PUT once the resource's baseline is this old, to repair fields that a GET does not return (default never)")
 	flags.DurationVar(&cfg.CollectAfter, "collect-after", 30*24*time.Hour, "delete the Baseline of a resource that has had no request for this long; 0 is never")
-	flags.StringVar(&kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config, then the pod's service account)")
 	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
 	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
-	logFlags := flag.NewFlagSet("", flag.ContinueOnError)
-	logging.BindFlags(logFlags)
-	flags.AddGoFlagSet(logFlags)
+	server.bind(flags)
 	return cmd
 }
 
