@@ -2,14 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 const diffHelp = `Say whether putless would send a PUT for a resource, and why. Each change is shown with its old and new value, and
@@ -52,12 +50,7 @@ func newDiffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if out := cmd.OutOrStdout(); output.json {
-				_, err = fmt.Fprintln(out, textutil.JSON(report))
-			} else {
-				_, err = fmt.Fprint(out, report.Text(wantsColor(out)))
-			}
-			if err == nil && report.Action != drift.Skip {
+			if err = output.print(cmd, report, report.Text(wantsColor(cmd.OutOrStdout()))); err == nil && report.Action != drift.Skip {
 				return &exitError{code: exitFinding}
 			}
 			return err
@@ -68,6 +61,4 @@ func newDiffCommand() *cobra.Command {
 	return withDiffExitCodes(cmd)
 }
 
-func wantsColor(out io.Writer) bool {
-	return isTerminal(out) && os.Getenv("NO_COLOR") == ""
-}
+func wantsColor(out io.Writer) bool { return isTerminal(out) && os.Getenv("NO_COLOR") == "" }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/plan"
 	"github.com/putless/putless/pkg/preview/diffreport"
@@ -27,11 +28,8 @@ import (
 	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
-const (
-	defaultOperatorNamespace = "putless-system"
-	// maxBodyFileBytes leaves room for ARM's largest body, indented and in UTF-16.
-	maxBodyFileBytes = 64 << 20
-)
+// maxBodyFileBytes leaves room for ARM's largest body, indented and in UTF-16.
+const maxBodyFileBytes = 64 << 20
 
 // subjectFlags say what to compare: an object in the cluster, or two files.
 type subjectFlags struct {
@@ -46,13 +44,17 @@ var (
 	fileFlags    = []string{"desired", "type", "api-version"}
 )
 
-func (s *subjectFlags) bindCluster(cmd *cobra.Command, namespaceUsage string) {
-	s.rulesDir.bind(cmd)
+func (s *subjectFlags) bindKubeconfig(cmd *cobra.Command, namespaceUsage string) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config)")
 	flags.StringVar(&s.context, "context", "", "the kubeconfig context `name` (default the current one)")
 	flags.StringVarP(&s.namespace, "namespace", "n", "", namespaceUsage)
-	flags.StringVar(&s.operatorNamespace, "operator-namespace", "", "the `namespace` of the Secret putless-key (default POD_NAMESPACE, then "+defaultOperatorNamespace+")")
+}
+
+func (s *subjectFlags) bindCluster(cmd *cobra.Command, namespaceUsage string) {
+	s.rulesDir.bind(cmd)
+	s.bindKubeconfig(cmd, namespaceUsage)
+	cmd.Flags().StringVar(&s.operatorNamespace, "operator-namespace", "", "the `namespace` of the Secret putless-key (default POD_NAMESPACE, then "+defaultNamespace+")")
 }
 
 func (s *subjectFlags) bind(cmd *cobra.Command) {
@@ -176,7 +178,7 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 	if isBaseline {
 		object = client.ObjectKey{Namespace: cmp.Or(s.namespace, s.operatorNamespace, cfg.Namespace), Name: baseline}
 	}
-	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultOperatorNamespace)
+	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultNamespace)
 
 	loader := s.kubeconfigLoader()
 	if cfg.Kubernetes, err = clusterConfig(loader); errors.Is(err, errNoCluster) {
@@ -206,6 +208,14 @@ func (s *subjectFlags) kubeconfigLoader() clientcmd.ClientConfig {
 	search := clientcmd.NewDefaultClientConfigLoadingRules()
 	search.ExplicitPath = s.kubeconfig
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{CurrentContext: s.context})
+}
+
+func (s *subjectFlags) apiClient() (client.Reader, error) {
+	config, err := clusterConfig(s.kubeconfigLoader())
+	if err != nil {
+		return nil, err
+	}
+	return apiclient.New(config, apiclient.Timeout)
 }
 
 var errNoCluster = errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG")

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/kube/manifestfile"
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/plan"
@@ -29,7 +27,7 @@ Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 
 
 type planFlags struct {
 	subjectFlags
-	output   planFormat
+	output   outputFlag
 	files    []string
 	prune    bool
 	selector string
@@ -37,7 +35,7 @@ type planFlags struct {
 }
 
 func newPlanCommand() *cobra.Command {
-	f := planFlags{output: "text", cfg: operator.Config{Settings: operator.Settings{ReadRate: 20}}}
+	f := planFlags{output: outputFlag{offersMarkdown: true}, cfg: operator.Config{Settings: operator.Settings{ReadRate: 20}}}
 	cmd := &cobra.Command{
 		Use:   "plan -f {FILE | DIR | -}",
 		Short: "Say what applying manifests would write to Azure",
@@ -50,7 +48,11 @@ func newPlanCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err = fmt.Fprint(cmd.OutOrStdout(), f.output.render(plan, wantsColor(cmd.OutOrStdout()))); err == nil && len(plan.Findings()) > 0 {
+			text := plan.Text(wantsColor(cmd.OutOrStdout()))
+			if f.output.format == "markdown" {
+				text = plan.Markdown()
+			}
+			if err = f.output.print(cmd, plan, text); err == nil && len(plan.Findings()) > 0 {
 				return &exitError{code: exitFinding}
 			}
 			return err
@@ -61,7 +63,7 @@ func newPlanCommand() *cobra.Command {
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a `path` with manifests: a file, a directory at any depth, or - for standard input; may be repeated")
 	flags.BoolVar(&f.prune, "prune", false, "also plan the deletion of the ARMResources that match --selector and are not in the manifests")
 	flags.StringVarP(&f.selector, "selector", "l", "", "the label `selector` for the ARMResources that --prune considers")
-	flags.VarP(&f.output, "output", "o", "text, json or markdown")
+	f.output.bind(cmd)
 	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "plan for an operator that runs with this --on-drift: repair or report")
 	flags.BoolVar(&f.cfg.Paused, "paused", false, "plan for an operator that runs with --paused")
 	flags.Var((*rate)(&f.cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns pacing off")
@@ -81,7 +83,7 @@ func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
 	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 		return nil, err
 	}
-	cfg.Namespace = cmp.Or(f.operatorNamespace, cfg.Namespace, defaultOperatorNamespace)
+	cfg.Namespace = cmp.Or(f.operatorNamespace, cfg.Namespace, defaultNamespace)
 	loader := f.kubeconfigLoader()
 	if cfg.Kubernetes, err = clusterConfig(loader); err != nil {
 		return nil, err
@@ -120,29 +122,4 @@ func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 func isTerminal(out io.Writer) bool {
 	file, ok := out.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-// planFormat is the --output of plan.
-type planFormat string
-
-func (*planFormat) Type() string { return "format" }
-
-func (f *planFormat) String() string { return string(*f) }
-
-func (f *planFormat) Set(text string) error {
-	if !slices.Contains([]string{"text", "json", "markdown"}, text) {
-		return errors.New("it must be text, json or markdown")
-	}
-	*f = planFormat(text)
-	return nil
-}
-
-func (f *planFormat) render(plan *planreport.Plan, color bool) string {
-	switch *f {
-	case "json":
-		return textutil.JSON(plan) + "\n"
-	case "markdown":
-		return plan.Markdown()
-	}
-	return plan.Text(color)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -68,25 +70,41 @@ func (d *rulesDirFlag) catalog() (*rules.Catalog, error) {
 	return rules.Load(string(*d))
 }
 
-// outputFlag is --output.
-type outputFlag struct{ json bool }
+// outputFlag is --output. Every command offers text and json.
+type outputFlag struct {
+	format         string
+	offersMarkdown bool
+}
 
-func (o *outputFlag) bind(cmd *cobra.Command) { cmd.Flags().VarP(o, "output", "o", "text or json") }
+func (o *outputFlag) bind(cmd *cobra.Command) { cmd.Flags().VarP(o, "output", "o", o.choices()) }
+
+func (o *outputFlag) choices() string {
+	if o.offersMarkdown {
+		return "text, json or markdown"
+	}
+	return "text or json"
+}
 
 func (*outputFlag) Type() string { return "format" }
 
-func (o *outputFlag) String() string {
-	if o.json {
-		return "json"
-	}
-	return "text"
-}
+func (o *outputFlag) String() string { return cmp.Or(o.format, "text") }
 
 func (o *outputFlag) Set(text string) error {
-	if o.json = text == "json"; !o.json && text != "text" {
-		return errors.New("it must be text or json")
+	if o.format = text; text == "text" || text == "json" || text == "markdown" && o.offersMarkdown {
+		return nil
 	}
-	return nil
+	return errors.New("it must be " + o.choices())
+}
+
+func (o *outputFlag) json() bool { return o.format == "json" }
+
+// print writes a report as JSON, or its text.
+func (o *outputFlag) print(cmd *cobra.Command, report any, text string) error {
+	if o.json() {
+		text = textutil.JSON(report) + "\n"
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	return err
 }
 
 // openInput opens a file, or standard input for "-", and says what to call it.

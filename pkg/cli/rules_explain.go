@@ -35,7 +35,7 @@ func newRulesExplainCommand() *cobra.Command {
 				all = append(all, diffreport.Describe(rule))
 			}
 			out := cmd.OutOrStdout()
-			if output.json {
+			if output.json() {
 				_, err := fmt.Fprintln(out, textutil.JSON(all))
 				return err
 			}

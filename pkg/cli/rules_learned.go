@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/cli/internal/suggest"
-	"github.com/putless/putless/pkg/kube/apiclient"
 )
 
 // suggestLearned reads status alone, and so needs neither an Azure credential nor the operator's key.
@@ -20,11 +19,7 @@ func (s *subjectFlags) suggestLearned(cmd *cobra.Command) ([]*suggest.Suggestion
 	if err != nil {
 		return nil, err
 	}
-	config, err := clusterConfig(s.kubeconfigLoader())
-	if err != nil {
-		return nil, err
-	}
-	api, err := apiclient.New(config, apiclient.Timeout)
+	api, err := s.apiClient()
 	if err != nil {
 		return nil, err
 	}

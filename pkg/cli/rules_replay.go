@@ -47,14 +47,14 @@ func newRulesTestCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if met := tally.Add(c, outcome); output.json {
+				if met := tally.Add(c, outcome); output.json() {
 					_, err = fmt.Fprintln(out, textutil.JSON(caseResult{c.Name, outcome.Action, outcome.Reason, outcome.Paths}))
 				} else if !met {
 					_, err = fmt.Fprintln(out, textutil.Escape(fmt.Sprintf("%s: %q expects %s, and gives %s", c.Where, c.Name, c.Expect, outcome)))
 				}
 				return err
 			})
-			if err == nil && !output.json {
+			if err == nil && !output.json() {
 				err = tally.Print(out)
 			}
 			if total := tally.Total(); err == nil && total.Unmet > 0 {

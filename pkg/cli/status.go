@@ -2,14 +2,10 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/putless/putless/pkg/cli/internal/fleet"
-	"github.com/putless/putless/pkg/internal/textutil"
-	"github.com/putless/putless/pkg/kube/apiclient"
 )
 
 const statusHelp = `List the ARMResources and Baselines that may need attention: those that were changed in Azure, now or recently, and those
@@ -20,8 +16,7 @@ The exit code is 0 whatever is found, and 2 on an error, as when neither ARMReso
 
 func newStatusCommand() *cobra.Command {
 	var (
-		search       = clientcmd.NewDefaultClientConfigLoadingRules()
-		overrides    clientcmd.ConfigOverrides
+		cluster      subjectFlags
 		all, drifted bool
 		output       outputFlag
 	)
@@ -32,42 +27,26 @@ func newStatusCommand() *cobra.Command {
 		Example: "  putless status -A --drifted",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if all && overrides.Context.Namespace != "" {
+			if all && cluster.namespace != "" {
 				return errors.New("pass --namespace or --all-namespaces, not both")
 			}
-			loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &overrides)
-			config, err := clusterConfig(loader)
+			api, err := cluster.apiClient()
+			if err == nil && !all && cluster.namespace == "" {
+				cluster.namespace, _, err = cluster.kubeconfigLoader().Namespace()
+			}
 			if err != nil {
 				return err
 			}
-			var namespace string
-			if !all {
-				if namespace, _, err = loader.Namespace(); err != nil {
-					return err
-				}
-			}
-			api, err := apiclient.New(config, apiclient.Timeout)
+			report, err := fleet.Read(cmd.Context(), api, cluster.namespace, drifted)
 			if err != nil {
 				return err
 			}
-			report, err := fleet.Read(cmd.Context(), api, namespace, drifted)
-			if err != nil {
-				return err
-			}
-			if output.json {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), textutil.JSON(report))
-			} else {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), report.Text())
-			}
-			return err
+			return output.print(cmd, report, report.Text())
 		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&search.ExplicitPath, "kubeconfig", "", "the kubeconfig `file` (default KUBECONFIG, then ~/.kube/config)")
-	flags.StringVar(&overrides.CurrentContext, "context", "", "the kubeconfig context `name` (default the current one)")
-	flags.StringVarP(&overrides.Context.Namespace, "namespace", "n", "", "the `namespace` (default the context's)")
-	flags.BoolVarP(&all, "all-namespaces", "A", false, "look in all namespaces")
-	flags.BoolVar(&drifted, "drifted", false, "show only objects whose drift has not been repaired")
+	cluster.bindKubeconfig(cmd, "the `namespace` (default the context's)")
+	cmd.Flags().BoolVarP(&all, "all-namespaces", "A", false, "look in all namespaces")
+	cmd.Flags().BoolVar(&drifted, "drifted", false, "show only objects whose drift has not been repaired")
 	output.bind(cmd)
 	return withDiffExitCodes(cmd)
 }

@@ -49,6 +49,25 @@ func newClient(config *rest.Config, timeout time.Duration, mapper meta.RESTMappe
 	return api, nil
 }
 
+// pageSize keeps a large fleet, in which each object carries its record, from being in memory at once.
+const pageSize = 250
+
+// EachItem visits the objects of a list's kind in a namespace, or in all for "", a page at a time.
+func EachItem(ctx context.Context, api client.Reader, empty client.ObjectList, namespace string, visit func(runtime.Object) error) error {
+	for token := ""; ; {
+		page, _ := empty.DeepCopyObject().(client.ObjectList)
+		if err := api.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(token)); err != nil {
+			return err
+		}
+		if err := meta.EachListItem(page, visit); err != nil {
+			return err
+		}
+		if token = page.GetContinue(); token == "" {
+			return nil
+		}
+	}
+}
+
 // NoCreate keeps an inspection from creating what it finds missing, as reconciler.LoadKey would.
 type NoCreate struct{ client.Client }
 

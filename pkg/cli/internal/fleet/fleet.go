@@ -10,13 +10,12 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/kube/apiclient"
 )
-
-// pageSize is small, since each object carries its record.
-const pageSize = 250
 
 // Report is the state of a fleet.
 type Report struct {
@@ -69,7 +68,16 @@ func Read(ctx context.Context, api client.Reader, namespace string, onlyDrifted 
 		kind string
 		list client.ObjectList
 	}{{"ARMResource", &v1alpha1.ARMResourceList{}}, {"Baseline", &v1alpha1.BaselineList{}}} {
-		objects, err := listAll(ctx, api, namespace, source.list)
+		var objects []entry
+		err := apiclient.EachItem(ctx, api, source.list, namespace, func(item runtime.Object) error {
+			switch item := item.(type) {
+			case *v1alpha1.ARMResource:
+				objects = append(objects, ofResource(item))
+			case *v1alpha1.Baseline:
+				objects = append(objects, ofBaseline(item))
+			}
+			return nil
+		})
 		switch {
 		case meta.IsNoMatchError(err), apierrors.IsNotFound(err):
 			report.Unlisted = append(report.Unlisted, "The cluster has no "+source.kind+" CRD.")
@@ -92,28 +100,6 @@ func Read(ctx context.Context, api client.Reader, namespace string, onlyDrifted 
 		return nil, errors.New(strings.Join(report.Unlisted, " "))
 	}
 	return report, nil
-}
-
-func listAll(ctx context.Context, api client.Reader, namespace string, empty client.ObjectList) (objects []entry, err error) {
-	for next := ""; ; {
-		page := empty.DeepCopyObject().(client.ObjectList)
-		if err := api.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
-			return nil, err
-		}
-		switch page := page.(type) {
-		case *v1alpha1.ARMResourceList:
-			for i := range page.Items {
-				objects = append(objects, ofResource(&page.Items[i]))
-			}
-		case *v1alpha1.BaselineList:
-			for i := range page.Items {
-				objects = append(objects, ofBaseline(&page.Items[i]))
-			}
-		}
-		if next = page.GetContinue(); next == "" {
-			return objects, nil
-		}
-	}
 }
 
 func ofResource(resource *v1alpha1.ARMResource) entry {

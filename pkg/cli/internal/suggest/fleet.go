@@ -11,10 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/kube/apiclient"
 )
-
-// pageSize keeps a large fleet, with its snapshots, from being in memory at once.
-const pageSize = 250
 
 // ListFleet reads the ARMResources and Baselines of a namespace, or of all for "". A cluster may lack either kind.
 // The notes tell of a kind that the user may not list.
@@ -34,7 +32,7 @@ func ListFleet(ctx context.Context, api client.Reader, namespace string) (fleet 
 		empty client.ObjectList
 	}{{"ARMResources", &v1alpha1.ARMResourceList{}}, {"Baselines", &v1alpha1.BaselineList{}}}
 	for _, kind := range kinds {
-		switch err := eachItem(ctx, api, kind.empty, namespace, collect); {
+		switch err := apiclient.EachItem(ctx, api, kind.empty, namespace, collect); {
 		case meta.IsNoMatchError(err):
 			unread = append(unread, fmt.Errorf("the cluster has no CRD for %s", kind.name))
 		case apierrors.IsForbidden(err):
@@ -48,19 +46,4 @@ func ListFleet(ctx context.Context, api client.Reader, namespace string) (fleet 
 		return nil, nil, errors.Join(unread...)
 	}
 	return fleet, notes, nil
-}
-
-func eachItem(ctx context.Context, api client.Reader, empty client.ObjectList, namespace string, visit func(runtime.Object) error) error {
-	for token := ""; ; {
-		page, _ := empty.DeepCopyObject().(client.ObjectList)
-		if err := api.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(token)); err != nil {
-			return err
-		}
-		if err := meta.EachListItem(page, visit); err != nil {
-			return err
-		}
-		if token = page.GetContinue(); token == "" {
-			return nil
-		}
-	}
 }
