@@ -81,7 +81,7 @@ func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 	status.KnownDifferences, status.NotApplied, status.Learned = report.KnownDifferences, report.NotApplied, report.Learned
 	// Times are local, as in a decoded object, so that an unchanged status is found equal at the first attempt.
 	if put := report.LastPut; put != nil {
-		status.LastPut = &v1alpha1.Put{Time: metav1.NewTime(put.Time.Local()), Reason: put.Reason, Paths: put.Paths}
+		status.LastPut = v1alpha1.NewPut(put.Time.Local(), put.Reason, put.Paths)
 	}
 	if drift := report.LastDrift; drift != nil {
 		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time.Local()), Paths: drift.Paths, By: drift.By}
