@@ -49,11 +49,7 @@ func objectAt(tree any, pointer string) map[string]any {
 		return map[string]any{}
 	}
 	for name := range jsontext.Pointer(pointer).Tokens() {
-		for spelling := range object {
-			if _, exact := object[name]; !exact && strings.EqualFold(spelling, name) {
-				name = spelling
-			}
-		}
+		name = jsonutil.Spelling(object, name)
 		if _, isObject := object[name].(map[string]any); !isObject {
 			object[name] = map[string]any{}
 		}

@@ -25,10 +25,10 @@ func (f *facts) takeBaseline() *Decision {
 	case !slices.ContainsFunc(paths, isNew):
 		return f.unsteadyBaseline(doubtful)
 	case left > 0 && !f.hurried:
-		return wait(ReasonReadLag, min(left, f.recheckAfter(f.sinceWrite())))
+		return wait(ReasonReadLag, min(left, recheckAfter(f.sinceWrite(), f.Period)))
 	case len(record.Suspect) == 0:
 		return f.suspecting(f.put(ReasonConfirm, paths))
-	case record.failures() == 0:
+	case record.retry().Failures == 0:
 		decision := f.suspecting(f.backOff(ReasonConfirm))
 		decision.Paths = paths
 		return decision

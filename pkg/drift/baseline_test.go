@@ -25,7 +25,7 @@ func TestReadsMayLagAWrite(t *testing.T) {
 	h.pass(time.Minute)
 	h.pass(h.expect(Observation{Outcome: Missing}, Wait, ReasonNotFound).After)
 	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
-	if h.Record.failures() != 1 {
+	if h.Record.retry().Failures != 1 {
 		t.Error("a resource that never appears would be PUT with no growing backoff")
 	}
 }

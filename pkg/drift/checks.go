@@ -64,7 +64,7 @@ func missing(f *facts) *Decision {
 	case f.Observed.Outcome != Missing:
 		return nil
 	case f.justWritten() && f.sinceWrite() < missingWindow:
-		return wait(ReasonReadLag, f.recheckAfter(f.sinceWrite()))
+		return wait(ReasonReadLag, recheckAfter(f.sinceWrite(), f.Period))
 	case f.justWritten():
 		return f.backOff(ReasonNotFound)
 	}
@@ -93,16 +93,16 @@ func busy(f *facts) *Decision {
 	case record.restsIn(f.Request.rules, f.state):
 		return nil
 	case record.At(StageSucceeded):
-		decision := wait(ReasonProvisioning, f.recheckAfter(f.sinceWrite()))
+		decision := wait(ReasonProvisioning, recheckAfter(f.sinceWrite(), f.Period))
 		if record, changed := record.StillRunning(f.Now); changed {
 			decision.Record = &record
 		}
 		return decision
 	case record.BusySince.IsZero():
 		record.BusySince = f.Now
-		return &Decision{Action: Wait, Reason: ReasonBusy, After: f.recheckAfter(0), Record: &record}
+		return &Decision{Action: Wait, Reason: ReasonBusy, After: recheckAfter(0, f.Period), Record: &record}
 	case f.Now.Sub(record.BusySince) < stuckAfter:
-		return wait(ReasonBusy, f.recheckAfter(f.Now.Sub(record.BusySince)))
+		return wait(ReasonBusy, recheckAfter(f.Now.Sub(record.BusySince), f.Period))
 	}
 	return f.put(ReasonStuck, nil)
 }

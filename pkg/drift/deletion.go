@@ -76,12 +76,7 @@ func (r *Record) DeleteAnswered(answer DeleteAnswer) Record {
 	return record
 }
 
-func (r *Record) deletion() Deletion {
-	if r.Deletion == nil {
-		return Deletion{}
-	}
-	return *r.Deletion
-}
+func (r *Record) deletion() Deletion { return orZero(r.Deletion) }
 
 // DeletionInput is all that the decision to delete depends on.
 type DeletionInput struct {

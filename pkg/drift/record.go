@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -200,11 +201,6 @@ func (r *Record) neverShown() bool {
 func (r *Record) readable() bool { return r.Readable || r.Hash != "" }
 
 // retry returns the zero Retry if no write has failed.
-func (r *Record) retry() Retry {
-	if r.Retry == nil {
-		return Retry{}
-	}
-	return *r.Retry
-}
+func (r *Record) retry() Retry { return orZero(r.Retry) }
 
-func (r *Record) failures() int { return r.retry().Failures }
+func orZero[T any](p *T) T { return *cmp.Or(p, new(T)) }

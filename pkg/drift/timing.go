@@ -26,10 +26,6 @@ func (in *Input) sinceWrite() time.Duration { return in.Now.Sub(in.Record.Write.
 
 func (in *Input) staleWindow() time.Duration { return min(staleWindow, pace(in.Period)) }
 
-func (in *Input) recheckAfter(waited time.Duration) time.Duration {
-	return recheckAfter(waited, in.Period)
-}
-
 // recheckAfter looks less often the longer a wait has lasted.
 func recheckAfter(waited, period time.Duration) time.Duration {
 	return min(max(waited/4, time.Second), time.Minute, pace(period))

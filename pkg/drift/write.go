@@ -30,8 +30,7 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 			path := strings.ToLower(d.Path)
 			return strings.HasPrefix(path, "/properties/") || d.absent && strings.HasPrefix(path, "/tags/")
 		})
-	}
-	if hasProperties(reply) {
+	} else {
 		//safeguard:put-back-by-the-reply
 		tombstone.Fields = r.judged(tombstone.Fields, reply, r.judgeByReply)
 	}

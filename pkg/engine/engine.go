@@ -175,11 +175,6 @@ func (s *step) end(ctx context.Context, phase Phase, after time.Duration, cause 
 
 const storeTimeout = 20 * time.Second
 
-func (s *step) storeFailed(err error) Result {
-	s.result.Phase, s.result.Err = StoreFailed, err
-	return s.result
-}
-
 // admit returns nil if a request may be sent now, and otherwise ends the step.
 func (s *step) admit(ctx context.Context, traffic arm.Traffic, urgency arm.Urgency) *Result {
 	if wait := s.Client.Admit(s.ID, traffic, urgency); wait > 0 {

@@ -35,7 +35,7 @@ func (s *syncStep) sync(ctx context.Context, loaded state.Loaded) Result {
 	if loaded.Behind {
 		record, err := s.Store.Commit(ctx, s.Holder, loaded.Record)
 		if err != nil {
-			return s.storeFailed(err)
+			return s.end(ctx, StoreFailed, 0, err)
 		}
 		s.result.Record = record
 	}
