@@ -21,6 +21,8 @@ var (
 	sources = []string{string(state.Memory), string(state.Annotation), string(state.Nowhere)}
 	methods = []string{http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete}
 
+	leftReasons = []string{"NotDeleted", "DeletionUnconfirmed"}
+
 	usualMethods = []string{http.MethodGet, http.MethodPut, http.MethodPost, http.MethodDelete}
 	usualCodes   = []string{"200", "201", "202", "204", "400", "401", "403", "404", "409", "412", "429", "500", "502", "503", "504", noResponse}
 
@@ -36,7 +38,7 @@ var (
 // share the bounds on their labels.
 type collector struct {
 	saved, sent, savable, drifts, futile *prometheus.CounterVec
-	notApplied, learned                  *prometheus.CounterVec
+	notApplied, learned, left            *prometheus.CounterVec
 	requests, throttled, lookups         *prometheus.CounterVec
 	durations                            *prometheus.HistogramVec
 	open                                 *prometheus.GaugeVec
@@ -62,6 +64,7 @@ func newCollector() *collector {
 		futile:     counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
 		notApplied: counter("putless_puts_not_applied_total", "PUTs that Azure accepted, and after which it kept the old value of a declared field.", "resource_type"),
 		learned:    counter("putless_paths_learned_total", "Paths of a resource that repairs have proved to move by themselves, and that draw no PUT any more.", "resource_type"),
+		left:       counter("putless_resources_left_total", "Resources that stayed in Azure, with a Warning, when their object went.", "reason"),
 		requests:   counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
 		throttled:  counter("putless_arm_throttled_total", "Requests that ARM refused with 429 for want of quota, and not for a lock on the resource.", "kind"),
 		lookups:    counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
@@ -82,6 +85,9 @@ func newCollector() *collector {
 	}
 	for _, source := range sources {
 		c.lookups.WithLabelValues(source)
+	}
+	for _, reason := range leftReasons {
+		c.left.WithLabelValues(reason)
 	}
 	for _, method := range usualMethods {
 		c.durations.WithLabelValues(method)
@@ -110,7 +116,7 @@ func (c *collector) resourceType(name string) string {
 func (c *collector) parts() []prometheus.Collector {
 	return append(c.feed.parts(),
 		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
-		c.open, c.lists.saved, c.lists.pages, c.lists.audits, c.lists.unlisted,
+		c.left, c.open, c.lists.saved, c.lists.pages, c.lists.audits, c.lists.unlisted,
 	)
 }
 

@@ -81,6 +81,13 @@ func (m *Metrics) Learned(resourceType string, paths int) {
 	}
 }
 
+// ResourceLeft counts a resource that stayed in Azure when its object went. The reason is that of the Warning.
+func (m *Metrics) ResourceLeft(reason string) {
+	if m != nil {
+		m.c.left.WithLabelValues(oneOf(leftReasons, reason)).Inc()
+	}
+}
+
 // RecordFound counts a look for a record. The source is a state.Source.
 func (m *Metrics) RecordFound(source string) {
 	if m != nil {

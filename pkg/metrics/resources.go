@@ -19,6 +19,12 @@ const (
 	Deleting    State = "deleting"
 )
 
+// held is the state of a resource that has HeldFor.
+const held State = "held"
+
+// heldReasons are the reasons for which a deletion is held.
+var heldReasons = []string{"NotEmpty", "Protected", "Paused", "NamespaceUnreadable", "WaitingForHeir", "InvalidAnnotation", "InvalidPolicy"}
+
 // Resource is what the gauges need to know of a resource.
 type Resource struct {
 	// State is "" for a resource that someone else reconciles.
@@ -33,6 +39,9 @@ type Resource struct {
 	Drifted, Paused, NotApplied bool
 	// StalledFor is the reason, if it is stalled.
 	StalledFor string
+	// HeldFor is the reason why its deletion is held, if it is. It then counts as neither stalled nor deleting,
+	// whatever State and StalledFor say, so that one held deletion raises one alert.
+	HeldFor string
 	// LearnedIn is its resource type, if it has learned paths.
 	LearnedIn string
 }
@@ -41,6 +50,9 @@ type Resource struct {
 func (m *Metrics) Track(name string, resource Resource) {
 	if m == nil {
 		return
+	}
+	if resource.HeldFor != "" {
+		resource.State, resource.StalledFor, resource.HeldFor = held, "", oneOf(heldReasons, resource.HeldFor)
 	}
 	if resource.StalledFor != "" {
 		resource.StalledFor = m.c.stalledReasons.admit(resource.StalledFor)
@@ -65,6 +77,7 @@ var (
 	pausedDesc     = prometheus.NewDesc("putless_resources_paused", "Resources whose writes are paused.", nil, nil)
 	notAppliedDesc = prometheus.NewDesc("putless_resources_not_applied", "Resources in which Azure kept a value that a PUT was to change.", nil, nil)
 	stalledDesc    = prometheus.NewDesc("putless_resources_stalled", "Stalled resources, by reason.", []string{"reason"}, nil)
+	heldDesc       = prometheus.NewDesc("putless_deletions_held", "Objects whose deletion is held back, by reason.", []string{"reason"}, nil)
 	learnedDesc    = prometheus.NewDesc("putless_resources_learned", "Resources that have learned paths.", []string{"resource_type"}, nil)
 )
 
@@ -88,7 +101,7 @@ func (r *resources) set(name string, resource Resource) {
 }
 
 func (*resources) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{statesDesc, inFlightDesc, overdueDesc, stretchDesc, driftedDesc, pausedDesc, notAppliedDesc, stalledDesc, learnedDesc} {
+	for _, desc := range []*prometheus.Desc{statesDesc, inFlightDesc, overdueDesc, stretchDesc, driftedDesc, pausedDesc, notAppliedDesc, stalledDesc, heldDesc, learnedDesc} {
 		out <- desc
 	}
 }
@@ -99,8 +112,15 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 	flagged := map[*prometheus.Desc]float64{driftedDesc: 0, pausedDesc: 0, notAppliedDesc: 0}
 	// "other" is always there, so that both series exist before anything is stalled or learned.
 	stalled, learned := map[string]float64{other: 0}, map[string]float64{other: 0}
+	deletions := map[string]float64{}
+	for _, reason := range heldReasons {
+		deletions[reason] = 0
+	}
 	r.mu.Lock()
 	for _, resource := range r.byName {
+		if resource.HeldFor != "" {
+			deletions[resource.HeldFor]++
+		}
 		flagged[driftedDesc] += oneIf(resource.Drifted)
 		flagged[pausedDesc] += oneIf(resource.Paused)
 		flagged[notAppliedDesc] += oneIf(resource.NotApplied)
@@ -115,7 +135,7 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 	}
 	r.mu.Unlock()
 
-	for _, state := range []State{Ready, Reconciling, Stalled, Deleting} {
+	for _, state := range []State{Ready, Reconciling, Stalled, Deleting, held} {
 		out <- prometheus.MustNewConstMetric(statesDesc, prometheus.GaugeValue, states[state], string(state))
 	}
 	out <- prometheus.MustNewConstMetric(inFlightDesc, prometheus.GaugeValue, inFlight)
@@ -124,7 +144,7 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 	for desc, count := range flagged {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, count)
 	}
-	for desc, counts := range map[*prometheus.Desc]map[string]float64{stalledDesc: stalled, learnedDesc: learned} {
+	for desc, counts := range map[*prometheus.Desc]map[string]float64{stalledDesc: stalled, heldDesc: deletions, learnedDesc: learned} {
 		for label, count := range counts {
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, count, label)
 		}
