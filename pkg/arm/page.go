@@ -39,6 +39,41 @@ func (c *Client) NextPage(ctx context.Context, scope ID, next string) (Page, err
 	return c.follow(ctx, request{id: scope}, next)
 }
 
+// maxPages ends a list whose every page links to a new one.
+const maxPages = 10_000
+
+// AllPages reads a collection to its end, and returns its pages as one. With an error, it returns those that it could read.
+// Each request is passed to send, which may wait before it calls read, and may call it again if it fails.
+func (c *Client) AllPages(ctx context.Context, scope ID, collection, apiVersion string, send func(read func() error) error) (Page, error) {
+	var all Page
+	for followed := map[string]bool{}; !followed[all.Next] && len(followed) < maxPages; {
+		followed[all.Next] = true
+		var page Page
+		err := send(func() (err error) {
+			if all.Next == "" {
+				page, err = c.FirstPage(ctx, scope, collection, apiVersion)
+			} else {
+				page, err = c.NextPage(ctx, scope, all.Next)
+			}
+			return err
+		})
+		if err != nil {
+			return all, err
+		}
+		if all = (Page{IDs: append(all.IDs, page.IDs...), Items: append(all.Items, page.Items...), Next: page.Next}); all.Next == "" {
+			return all, nil
+		}
+	}
+	return all, errors.New("the list does not end: Azure keeps returning a next page")
+}
+
+// ManagedBy returns the managedBy of a resource's body or of its item in a list, or "". It is usually an ARM ID, but need not be.
+func ManagedBy(body []byte) string {
+	var resource struct{ ManagedBy string }
+	_ = json.Unmarshal(body, &resource, lenient) // A body that cannot be read names no manager.
+	return resource.ManagedBy
+}
+
 func (c *Client) follow(ctx context.Context, req request, next string) (Page, error) {
 	host := func(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Host), ":443") }
 	link, err := c.endpoint.Parse(next)

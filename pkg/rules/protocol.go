@@ -34,6 +34,12 @@ const (
 	kindReadAction Kind = "readActions"
 	// kindThinList says whether a list's items show less than a GET, so that the type is never read in bulk.
 	kindThinList Kind = "thinList"
+	// kindNoDelete says whether the type has no DELETE, and so always exists.
+	kindNoDelete Kind = "noDelete"
+	// kindComesWithParent says whether the type is a child with a fixed name, which Azure may make along with its parent.
+	kindComesWithParent Kind = "comesWithParent"
+	// kindLeftover names resources that Azure makes unasked and leaves behind in a resource group.
+	kindLeftover Kind = "leftovers"
 )
 
 // terms are what a rule about the protocol says. Each kind sets its own.
@@ -80,9 +86,17 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 	for _, action := range protocol.ReadActions {
 		add(kindReadAction, action.Value, action.Line, nil)
 	}
-	if thin := protocol.ThinList; thin != nil {
-		add(kindThinList, strconv.FormatBool(thin.On), thin.Line, nil)
+	for _, name := range protocol.Leftovers {
+		add(kindLeftover, name.Value, name.Line, nil)
 	}
+	addSwitch := func(kind Kind, rule *rulefile.Switch) {
+		if rule != nil {
+			add(kind, strconv.FormatBool(rule.On), rule.Line, nil)
+		}
+	}
+	addSwitch(kindThinList, protocol.ThinList)
+	addSwitch(kindNoDelete, protocol.NoDelete)
+	addSwitch(kindComesWithParent, protocol.ComesWithParent)
 	return all
 }
 
@@ -115,6 +129,8 @@ func (s *Set) latest(kind Kind) Rule {
 	return Rule{}
 }
 
+func (s *Set) isOn(kind Kind) bool { return s.latest(kind).Path == "true" }
+
 // CreateOnly lists the patterns of the values that an update leaves out.
 func (s *Set) CreateOnly() []string {
 	var paths []string
@@ -131,7 +147,24 @@ func (s *Set) ETagInBody() string { return s.latest(kindETagInBody).Path }
 func (s *Set) Patched() bool { return s.latest(kindWriteWith).Path == http.MethodPatch }
 
 // ThinList reports whether the type is never to be read in bulk.
-func (s *Set) ThinList() bool { return s.latest(kindThinList).Path == "true" }
+func (s *Set) ThinList() bool { return s.isOn(kindThinList) }
+
+// NoDelete reports whether the type has no DELETE. Such a resource always exists, so it is written without consent and never deleted.
+func (s *Set) NoDelete() bool { return s.isOn(kindNoDelete) }
+
+// ComesWithParent reports whether the type is a child that has a DELETE and a fixed name.
+// One that is found needs no consent and is never deleted. One that putless creates is deleted as usual.
+func (s *Set) ComesWithParent() bool { return s.isOn(kindComesWithParent) }
+
+// Leftover reports whether a resource of this type and name is one that Azure leaves behind, so that it does not keep its group from being deleted.
+func (s *Set) Leftover(name string) bool {
+	for rule := range s.latestFirst(kindLeftover) {
+		if rulefile.MatchGlob(strings.ToLower(rule.Path), strings.ToLower(name)) {
+			return true
+		}
+	}
+	return false
+}
 
 // DeleteIfMatch reports whether a DELETE needs the live etag.
 func (s *Set) DeleteIfMatch() bool { return s.latest(kindDeleteIfMatch).Kind != "" }

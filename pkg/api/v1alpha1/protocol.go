@@ -45,6 +45,16 @@ type Protocol struct {
 	// False undoes a rule that says so.
 	// +optional
 	ThinList *bool `json:"thinList,omitempty"`
+
+	// NoDelete says that the type has no DELETE, so the resource always exists. It is written without consent, and never deleted.
+	// False undoes a rule that says so.
+	// +optional
+	NoDelete *bool `json:"noDelete,omitempty"`
+
+	// ComesWithParent says that the resource is a child with a fixed name. If it is found, it needs no consent and is never deleted.
+	// False undoes a rule that says so.
+	// +optional
+	ComesWithParent *bool `json:"comesWithParent,omitempty"`
 }
 
 // DeleteRule is what a DELETE carries.

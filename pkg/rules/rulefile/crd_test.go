@@ -12,7 +12,7 @@ import (
 )
 
 // filesOnly are the keys that an object's own rules know only in order to refuse them.
-var filesOnly = []string{"readActions"}
+var filesOnly = []string{"leftovers", "readActions"}
 
 func TestTheCRDHasTheKeysOfTheParser(t *testing.T) {
 	compareKeys(t, nil, reflect.TypeFor[v1alpha1.Rules]())

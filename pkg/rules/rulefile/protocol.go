@@ -20,9 +20,12 @@ type Protocol struct {
 	AbsentOn        []Absence        `yaml:"absentOn,omitempty"`
 	PermanentErrors []PermanentError `yaml:"permanentErrors,omitempty"`
 	Recover         []Recovery       `yaml:"recover,omitempty"`
-	// ReadActions are set in an entry only, so Join leaves them out.
-	ReadActions []Text  `yaml:"-"`
-	ThinList    *Switch `yaml:"thinList,omitempty"`
+	ThinList        *Switch          `yaml:"thinList,omitempty"`
+	NoDelete        *Switch          `yaml:"noDelete,omitempty"`
+	ComesWithParent *Switch          `yaml:"comesWithParent,omitempty"`
+	// ReadActions and Leftovers are set in an entry only, so Join leaves them out.
+	ReadActions []Text `yaml:"-"`
+	Leftovers   []Text `yaml:"-"`
 }
 
 // Switch is true or false, where a later layer may undo an earlier one.
@@ -93,9 +96,16 @@ func (p *parser) withProtocol(protocol *Protocol, known fields) fields {
 		"permanentErrors": each(&protocol.PermanentErrors, p.permanentError),
 		"recover":         each(&protocol.Recover, p.recovery),
 		"readActions":     each(&protocol.ReadActions, p.readAction),
-		"thinList":        func(n *yaml.Node) { protocol.ThinList = &Switch{p.boolean(n), n.Line} },
+		"thinList":        p.onOrOff(&protocol.ThinList),
+		"noDelete":        p.onOrOff(&protocol.NoDelete),
+		"comesWithParent": p.onOrOff(&protocol.ComesWithParent),
+		"leftovers":       each(&protocol.Leftovers, p.leftover),
 	})
 	return known
+}
+
+func (p *parser) onOrOff(into **Switch) func(*yaml.Node) {
+	return func(node *yaml.Node) { *into = &Switch{p.boolean(node), node.Line} }
 }
 
 func (p *parser) etagPath(node *yaml.Node) *Text {

@@ -63,6 +63,7 @@ func (p *parser) ownRules(node *yaml.Node, spec *Spec) {
 	known := p.specFields(spec)
 	known["adr"] = p.adr(&spec.ADR)
 	known["readActions"] = p.refuseReadActions
+	known["leftovers"] = p.refuseLeftovers
 	p.mapping(node, known)
 }
 

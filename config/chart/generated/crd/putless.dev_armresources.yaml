@@ -417,6 +417,11 @@ spec:
                     description: AlwaysPut sends a PUT once per sync period, for a
                       type that has no GET or whose PUT is an action.
                     type: boolean
+                  comesWithParent:
+                    description: |-
+                      ComesWithParent says that the resource is a child with a fixed name. If it is found, it needs no consent and is never deleted.
+                      False undoes a rule that says so.
+                    type: boolean
                   createOnly:
                     description: CreateOnly lists values that are sent only while
                       the resource is absent.
@@ -519,6 +524,11 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                  noDelete:
+                    description: |-
+                      NoDelete says that the type has no DELETE, so the resource always exists. It is written without consent, and never deleted.
+                      False undoes a rule that says so.
+                    type: boolean
                   permanentErrors:
                     description: PermanentErrors lists the refusals that no retry
                       ends. They stall the object, and are retried once a period.

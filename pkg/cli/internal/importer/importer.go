@@ -126,7 +126,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.fail(id.String(), reading.Err)
 		return
 	}
-	if owner := managedBy(reading.Body); owner != "" && !im.named[id.Key()] {
+	if owner := arm.ManagedBy(reading.Body); owner != "" && !im.named[id.Key()] {
 		im.note(id.String(), "it is managed by "+owner+". Give its ID to import it all the same")
 		return
 	}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -74,11 +73,4 @@ func objectName(id arm.ID) string {
 	stem := notInName.ReplaceAllString(strings.ToLower(id.Name()), "-")
 	stem = cmp.Or(strings.Trim(stem[:min(len(stem), maxStem)], "-"), "resource")
 	return fmt.Sprintf("%s-%010x", stem, xxhash.Sum64String(id.Key())>>24)
-}
-
-// managedBy returns the resource that owns this one, as a virtual machine does its disk, or "".
-func managedBy(body []byte) string {
-	var envelope struct{ ManagedBy string }
-	_ = json.Unmarshal(body, &envelope) // A body that cannot be read is reported when it is declared.
-	return envelope.ManagedBy
 }

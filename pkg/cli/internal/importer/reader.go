@@ -10,10 +10,7 @@ import (
 	"github.com/putless/putless/pkg/rules"
 )
 
-const (
-	maxAttempts = 4
-	maxPages    = 10_000
-)
+const maxAttempts = 4
 
 // reader keeps within the pacing, and tries again where that may help.
 type reader struct{ azure *arm.Client }
@@ -31,26 +28,8 @@ func (r reader) get(ctx context.Context, id arm.ID, apiVersion string, set *rule
 
 // list returns the IDs of the pages that it could read, even with an error.
 func (r reader) list(ctx context.Context, scope arm.ID, collection, apiVersion string) ([]string, error) {
-	var (
-		ids  []string
-		next string
-	)
-	for followed := map[string]bool{}; !followed[next] && len(followed) < maxPages; {
-		followed[next] = true
-		var page arm.Page
-		err := r.paced(ctx, scope, func() (err error) {
-			if next == "" {
-				page, err = r.azure.FirstPage(ctx, scope, collection, apiVersion)
-			} else {
-				page, err = r.azure.NextPage(ctx, scope, next)
-			}
-			return err
-		})
-		if ids, next = append(ids, page.IDs...), page.Next; err != nil || next == "" {
-			return ids, err
-		}
-	}
-	return ids, errors.New("the list does not end: Azure keeps returning a next page")
+	all, err := r.azure.AllPages(ctx, scope, collection, apiVersion, func(read func() error) error { return r.paced(ctx, scope, read) })
+	return all.IDs, err
 }
 
 func (r reader) paced(ctx context.Context, id arm.ID, read func() error) error {
