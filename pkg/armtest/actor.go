@@ -51,7 +51,7 @@ func (a Actor) kind() string {
 
 // actAs puts the changes that follow down to the actor, side effects included, until done is called.
 func (s *Server) actAs(actor Actor, at time.Time) (done func()) {
-	s.actor = actor
+	s.actor, s.actedAt = actor, at
 	return func() {
 		s.recordChanges(at)
 		s.actor = Actor{}

@@ -82,6 +82,11 @@ type Behavior struct {
 	ETagInBody string
 	// NoPut answers PUT with 405. Make such a resource with [Server.Put], and write it by PATCH.
 	NoPut bool
+	// NoDelete answers DELETE with 405.
+	NoDelete bool
+	// ComesWith maps each child that exists as soon as the resource does, such as "blobServices/default", to its properties.
+	// [Server.IDs] leaves such a child out until it is written.
+	ComesWith map[string]map[string]any
 	// DeleteNeedsIfMatch answers a DELETE without that header with 412.
 	DeleteNeedsIfMatch bool
 	// AbsentStatus and AbsentCode, if set, answer the GET and the DELETE of a resource that does not exist.
@@ -177,7 +182,11 @@ func (s *Server) Define(resourceType string, change func(*Behavior)) {
 	if b.SoftDelete != nil {
 		b.SoftDelete = new(*b.SoftDelete)
 	}
-	b.List = b.List.clone()
+	comesWith := map[string]object{}
+	for child, properties := range b.ComesWith {
+		comesWith[child] = cloneObject(properties)
+	}
+	b.List, b.ComesWith = b.List.clone(), comesWith
 	change(&b)
 	s.behaviors[typeKey] = &b
 	for _, r := range s.resources {

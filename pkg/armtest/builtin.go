@@ -36,11 +36,22 @@ var builtIn = map[string]*Behavior{
 			"/properties/statusOfPrimary":       "available",
 			"/properties/primaryEndpoints/blob": "https://{name}.blob.core.windows.net/",
 		},
+		ComesWith: map[string]object{
+			"blobServices/default":  {"cors": noCORS, "deleteRetentionPolicy": object{"allowPermanentDelete": false, "enabled": false}},
+			"fileServices/default":  {"cors": noCORS, "shareDeleteRetentionPolicy": object{"enabled": true, "days": 7}},
+			"queueServices/default": {"cors": noCORS},
+			"tableServices/default": {"cors": noCORS},
+		},
 		Actions: object{"listKeys": object{"keys": []any{
 			object{"keyName": "key1", "value": "{key1}", "permissions": "FULL"},
 			object{"keyName": "key2", "value": "{key2}", "permissions": "FULL"},
 		}}},
 	},
+
+	"microsoft.storage/storageaccounts/blobservices":  &storageService,
+	"microsoft.storage/storageaccounts/fileservices":  &storageService,
+	"microsoft.storage/storageaccounts/queueservices": &storageService,
+	"microsoft.storage/storageaccounts/tableservices": &storageService,
 
 	"microsoft.network/virtualnetworks": network(Behavior{
 		Defaults:    object{"/properties/enableDdosProtection": false},
@@ -125,6 +136,16 @@ var builtIn = map[string]*Behavior{
 			"/properties/state":                    "Ready",
 			"/properties/fullyQualifiedDomainName": "{name}.postgres.database.azure.com",
 		},
+		ComesWith: map[string]object{
+			"configurations/azure.extensions":           serverParameter("Set", ""),
+			"configurations/log_min_duration_statement": serverParameter("Integer", "-1"),
+			"configurations/max_connections":            serverParameter("Integer", "100"),
+			"configurations/require_secure_transport":   serverParameter("Boolean", "on"),
+			"configurations/work_mem":                   serverParameter("Integer", "4096"),
+		},
+	},
+	"microsoft.dbforpostgresql/flexibleservers/configurations": {
+		Create: BothHeaders, Update: BothHeaders, Put: Merge, NoState: true, NoDelete: true, BusyCode: "ServerBusy",
 	},
 	"microsoft.documentdb/databaseaccounts": {
 		Create: AsyncHeader, Update: AsyncHeader, Delete: BothHeaders, NeedsLocation: true, DisplayLocation: true,
@@ -195,13 +216,23 @@ var builtIn = map[string]*Behavior{
 }
 
 func init() {
-	// AKS writes other resources, whose behavior is looked up here: it cannot be in the literal.
+	// These two write other resources, whose behavior is looked up here: they cannot be in the literal.
+	builtIn["microsoft.insights/components"] = &Behavior{afterWrite: addSmartDetection}
 	builtIn["microsoft.containerservice/managedclusters"] = managedCluster()
 	for _, record := range []string{"a", "aaaa", "caa", "cname", "mx", "ns", "ptr", "srv", "txt"} {
 		builtIn["microsoft.network/dnszones/"+record] = &Behavior{
 			ETag: StrongETag, Defaults: object{"/properties/targetResource": object{}},
 		}
 	}
+}
+
+var (
+	storageService = Behavior{Put: Merge, NoState: true, NoDelete: true}
+	noCORS         = object{"corsRules": []any{}}
+)
+
+func serverParameter(dataType, value string) object {
+	return object{"value": value, "defaultValue": value, "dataType": dataType, "source": "system-default"}
 }
 
 func networkChild(b Behavior) *Behavior {

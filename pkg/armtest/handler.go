@@ -172,6 +172,7 @@ func (s *Server) process(req *request) response {
 }
 
 func (s *Server) route(req *request) response {
+	s.addChildrenAbove(keyOf(req.URL.Path))
 	isGet, isPost := req.Method == http.MethodGet, req.Method == http.MethodPost
 	switch {
 	case req.isPoll():

@@ -141,16 +141,11 @@ func joinPage(items [][]byte, length int, link []byte) []byte {
 // each of its groups, and last the deleted ones that linger.
 func (s *Server) runs(scope *resource, t target) func(int) (run []*resource, exists bool) {
 	groups, typeKey := scope.children[groupType], t.listedType()
-	of := func(parent *resource) (run []*resource) {
+	of := func(parent *resource) []*resource {
 		if !t.listsAllTypes() {
 			return parent.children[typeKey]
 		}
-		for _, typeKey := range slices.Sorted(maps.Keys(parent.children)) {
-			if typeKey != groupType {
-				run = append(run, parent.children[typeKey]...)
-			}
-		}
-		return run
+		return s.tracked(parent)
 	}
 	return func(i int) ([]*resource, bool) {
 		switch {

@@ -40,6 +40,7 @@ func (s *Server) putDirectly(at address, body object) error {
 		}
 		s.store(group, object{"location": cmp.Or(locationOf(body), "westus2")}, asClient)
 	}
+	s.addChildrenAbove(at.key)
 	if err := s.checkParent(at).asError(); err != nil {
 		return err
 	}
@@ -114,6 +115,7 @@ func (o Outsider) change(id string, apply func(*resource) error) error {
 	s.lock()
 	defer s.mu.Unlock()
 	defer s.actAs(o.actor, s.now)()
+	s.addChildrenAbove(keyOf(id))
 	r := s.resources[keyOf(id)]
 	if r == nil || r.isRoot() {
 		return fmt.Errorf("the resource %q does not exist", id)
@@ -140,6 +142,7 @@ func (s *Server) Exists(id string) bool {
 func (s *Server) Value(id, pointer string) string {
 	s.lock()
 	defer s.mu.Unlock()
+	s.addChildrenAbove(keyOf(id))
 	r := s.resources[keyOf(id)]
 	if r == nil || r.isRoot() {
 		return ""
@@ -154,13 +157,13 @@ func (s *Server) Value(id, pointer string) string {
 	}
 }
 
-// IDs returns the IDs of all resources, sorted.
+// IDs returns the IDs of all resources, sorted. It leaves out the children of [Behavior.ComesWith] that nobody has written.
 func (s *Server) IDs() []string {
 	s.lock()
 	defer s.mu.Unlock()
 	var ids []string
 	for _, r := range s.resources {
-		if !r.isRoot() {
+		if !r.isRoot() && !r.unwritten {
 			ids = append(ids, r.id)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -30,6 +31,15 @@ type resource struct {
 	references []string
 	operation  *operation // running on this resource
 	busy       *operation // running on anything that this resource owns
+
+	// furnished is set once what Azure makes along with the resource has been made.
+	furnished bool
+	// unwritten is set while a child that came with its parent is as Azure made it.
+	unwritten bool
+
+	// The list of a group shows a resource from listedFrom on, and after its deletion until listedUntil.
+	listedFrom, listedUntil time.Time
+	departed                []*resource // the deleted resources that a group's list may still show
 
 	view        []byte // what a GET returns, valid while viewVersion is the owner's version
 	viewVersion uint64
@@ -87,6 +97,7 @@ func (s *Server) add(at address) *resource {
 	parent.children[at.typeKey] = append(parent.children[at.typeKey], r)
 	s.resources[at.key] = r
 	delete(s.softDeleted, at.key)
+	s.enterGroupList(r)
 	return r
 }
 
@@ -99,6 +110,7 @@ func (s *Server) remove(r *resource) {
 	if i := slices.Index(siblings, r); i >= 0 {
 		r.parent.children[r.typeKey] = slices.Delete(siblings, i, i+1)
 	}
+	s.leaveGroupList(r)
 	removed := r.subtree(nil)
 	for _, gone := range removed {
 		delete(s.resources, gone.key)

@@ -68,11 +68,13 @@ type Server struct {
 	finished   []*operation
 	holds      map[string]*hold
 
-	freezes    map[string][]*freeze // by type key, oldest first
-	blindSpots []*blindSpot
+	freezes      map[string][]*freeze // by type key, oldest first
+	blindSpots   []*blindSpot
+	groupListLag GroupListLag
 
-	// actor makes the changes that are under way.
-	actor Actor
+	// actor makes the changes that are under way, as of actedAt. That is earlier than now for an operation that has ended meanwhile.
+	actor   Actor
+	actedAt time.Time
 	// signs has systemData name the last writer. It is off until asked for, since it makes every PUT change the body.
 	signs       bool
 	changes     *changeLog // nil until changes are recorded

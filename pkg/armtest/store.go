@@ -21,7 +21,7 @@ func (s *Server) store(at address, body object, by authority) *resource {
 	if r == nil {
 		r = s.add(at)
 	}
-	r.address = at
+	r.address, r.unwritten = at, false
 	b := s.behavior(at.typeKey)
 	for _, pointer := range []string{"/id", "/name", "/type", "/etag", "/eTag", "/properties/eTag", statePath} {
 		deleteAt(body, pointer)

@@ -89,6 +89,8 @@ func (s *Server) delete(req *request) response {
 		return problem.response()
 	}
 	switch {
+	case s.behavior(at.typeKey).NoDelete, s.settingsAt(at) != nil:
+		return methodNotAllowed(req).response()
 	case r == nil && at.typeKey == groupType:
 		return groupNotFound(at).response()
 	case r == nil && s.behavior(at.typeKey).AbsentStatus != 0:
