@@ -12,4 +12,5 @@
     - /properties/numberOfProtectedItems
     - /properties/protectionStatus
 - type: Commvault.ContentStore/cloudAccounts/roleMappings
+  comesWithParent: true
 - type: Commvault.ContentStore/cloudAccounts/storages

@@ -9,5 +9,6 @@
   sensitive:
     - /properties/dynatraceEnvironmentProperties/environmentInfo/ingestionKey
 - type: Dynatrace.Observability/monitors/monitoredSubscriptions
+  comesWithParent: true
 - type: Dynatrace.Observability/monitors/singleSignOnConfigurations
 - type: Dynatrace.Observability/monitors/tagRules

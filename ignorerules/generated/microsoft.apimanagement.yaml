@@ -67,9 +67,11 @@
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/apis/operations/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/apis/operations/tags
 - type: Microsoft.ApiManagement/service/apis/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/apis/releases
   ignore:
     - /properties/updatedDateTime
@@ -78,6 +80,7 @@
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/apis/resolvers/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/apis/schemas
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/apis/tagDescriptions
@@ -88,6 +91,7 @@
 - type: Microsoft.ApiManagement/service/apis/tools
 - type: Microsoft.ApiManagement/service/apis/wikis
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/apiVersionSets
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/authorizationProviders
@@ -155,6 +159,7 @@
 - type: Microsoft.ApiManagement/service/namedValues
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/notifications
+  noDelete: true
 - type: Microsoft.ApiManagement/service/notifications/recipientEmails
   alwaysPut: true
 - type: Microsoft.ApiManagement/service/notifications/recipientUsers
@@ -165,6 +170,7 @@
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/policyFragments
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/policyRestrictions
@@ -181,6 +187,7 @@
     - /apiVersion
   sensitive:
     - /properties/validationKey
+  noDelete: true
 - type: Microsoft.ApiManagement/service/privateEndpointConnections
   ignore:
     - /properties/groupIds
@@ -195,9 +202,11 @@
   alwaysPut: true
 - type: Microsoft.ApiManagement/service/products/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/products/tags
 - type: Microsoft.ApiManagement/service/products/wikis
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/properties
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/quotas
@@ -231,6 +240,7 @@
   sensitive:
     - /properties/primaryKey
     - /properties/secondaryKey
+  noDelete: true
 - type: Microsoft.ApiManagement/service/users
   ignore:
     - /properties/groups
@@ -249,8 +259,10 @@
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/apis/operations/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/workspaces/apis/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/workspaces/apis/releases
   ignore:
     - /properties/updatedDateTime
@@ -279,12 +291,14 @@
 - type: Microsoft.ApiManagement/service/workspaces/namedValues
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/notifications
+  noDelete: true
 - type: Microsoft.ApiManagement/service/workspaces/notifications/recipientEmails
   alwaysPut: true
 - type: Microsoft.ApiManagement/service/workspaces/notifications/recipientUsers
   alwaysPut: true
 - type: Microsoft.ApiManagement/service/workspaces/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/workspaces/policyFragments
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/products
@@ -293,6 +307,7 @@
 - type: Microsoft.ApiManagement/service/workspaces/products/groupLinks
 - type: Microsoft.ApiManagement/service/workspaces/products/policies
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.ApiManagement/service/workspaces/schemas
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/subscriptions

@@ -77,6 +77,7 @@
   ignore:
     - /properties/instances
     - /properties/resourceRequests
+  noDelete: true
 - type: Microsoft.AppPlatform/Spring/configurationServices
   ignore:
     - /properties/instances
@@ -92,6 +93,7 @@
   sensitive:
     - /properties/ssoProperties/clientSecret
 - type: Microsoft.AppPlatform/Spring/eurekaServers
+  comesWithParent: true
 - type: Microsoft.AppPlatform/Spring/gateways
   ignore:
     - /properties/instances
@@ -106,6 +108,7 @@
 - type: Microsoft.AppPlatform/Spring/monitoringSettings
   ignore:
     - /properties/appInsightsAgentVersions/java
+  noDelete: true
 - type: Microsoft.AppPlatform/Spring/serviceRegistries
   ignore:
     - /properties/instances

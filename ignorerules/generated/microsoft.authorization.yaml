@@ -40,6 +40,7 @@
     - /reviewersType
     - /status
 - type: Microsoft.Authorization/accessReviewScheduleSettings
+  comesWithParent: true
 - type: Microsoft.Authorization/denyAssignments
   ignore:
     - /properties/createdBy

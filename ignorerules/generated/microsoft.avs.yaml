@@ -50,9 +50,11 @@
     - /properties/activationKey
     - /properties/status
 - type: Microsoft.AVS/privateClouds/iscsiPaths
+  comesWithParent: true
 - type: Microsoft.AVS/privateClouds/licenses
   sensitive:
     - /properties/licenseKey
+  comesWithParent: true
 - type: Microsoft.AVS/privateClouds/pureStoragePolicies
 - type: Microsoft.AVS/privateClouds/scriptExecutions
   ignore:

@@ -26,6 +26,7 @@
 - type: Microsoft.AwsConnector/ec2FlowLogs
 - type: Microsoft.AwsConnector/ec2Images
 - type: Microsoft.AwsConnector/ec2Instances
+  comesWithParent: true
 - type: Microsoft.AwsConnector/ec2InstanceStatuses
 - type: Microsoft.AwsConnector/ec2Ipams
 - type: Microsoft.AwsConnector/ec2KeyPairs
@@ -47,6 +48,7 @@
 - type: Microsoft.AwsConnector/efsFileSystems
 - type: Microsoft.AwsConnector/efsMountTargets
 - type: Microsoft.AwsConnector/eksClusters
+  comesWithParent: true
 - type: Microsoft.AwsConnector/eksNodegroups
 - type: Microsoft.AwsConnector/elasticBeanstalkApplications
 - type: Microsoft.AwsConnector/elasticBeanstalkConfigurationTemplates

@@ -70,6 +70,7 @@
 - type: Microsoft.AzureStackHCI/clusters/updates
 - type: Microsoft.AzureStackHCI/clusters/updates/updateRuns
 - type: Microsoft.AzureStackHCI/clusters/updateSummaries
+  comesWithParent: true
 - type: Microsoft.AzureStackHCI/devicePools
   ignore:
     - /properties/cloudId
@@ -236,11 +237,13 @@
     - /properties/httpProxyConfig/httpProxy
     - /properties/httpProxyConfig/httpsProxy
     - /properties/osProfile/adminPassword
+  comesWithParent: true
 - type: Microsoft.AzureStackHCI/virtualMachineInstances/guestAgents
   ignore:
     - /properties/status
   sensitive:
     - /properties/credentials/password
+  comesWithParent: true
 - type: Microsoft.AzureStackHCI/virtualMachines
   ignore:
     - /properties/guestAgentProfile/agentVersion

@@ -23,6 +23,7 @@
     - /properties/systemId
     - /properties/targetClouds
 - type: Microsoft.Billing/billingAccounts/billingProfiles/customers/policies
+  comesWithParent: true
 - type: Microsoft.Billing/billingAccounts/billingProfiles/customers/transfers
   ignore:
     - /properties/canceledBy
@@ -44,6 +45,7 @@
     - /properties/initiatorEmailId
     - /properties/transferStatus
 - type: Microsoft.Billing/billingAccounts/billingProfiles/policies
+  comesWithParent: true
 - type: Microsoft.Billing/billingAccounts/billingRoleAssignments
   ignore:
     - /properties/billingAccountDisplayName
@@ -95,6 +97,7 @@
     - /properties/termEndDate
     - /properties/termStartDate
 - type: Microsoft.Billing/billingAccounts/customers/policies
+  comesWithParent: true
 - type: Microsoft.Billing/billingAccounts/departments/billingRoleAssignments
   ignore:
     - /properties/billingAccountDisplayName
@@ -139,10 +142,13 @@
     - /properties/creditLimit/currency
     - /properties/reason
     - /properties/remainingBalance
+  comesWithParent: true
 - type: Microsoft.Billing/billingAccounts/migrations
   ignore:
     - /properties/transferId
+  comesWithParent: true
 - type: Microsoft.Billing/billingAccounts/policies
+  comesWithParent: true
 - type: Microsoft.Billing/billingRequests
   ignore:
     - /properties/billingAccountDisplayName

@@ -8,6 +8,7 @@
     - /properties/initialValues/*/domains/*/error
     - /properties/initialValues/*/domains/*/state
     - /properties/nextEvaluation
+  comesWithParent: true
 - type: Microsoft.BillingTrust/assessments/rules
   ignore:
     - /properties/domains/*/error

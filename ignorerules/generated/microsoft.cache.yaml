@@ -18,6 +18,7 @@
     - /properties/geoReplicatedPrimaryHostName
     - /properties/primaryHostName
 - type: Microsoft.Cache/Redis/patchSchedules
+  comesWithParent: true
 - type: Microsoft.Cache/redis/privateEndpointConnections
   ignore:
     - /properties/groupIds
@@ -43,6 +44,7 @@
     - /properties/lastModifiedTime
     - /properties/statusDetails
     - /properties/targetResourceId
+  comesWithParent: true
 - type: Microsoft.Cache/redisEnterprise/privateEndpointConnections
   ignore:
     - /properties/groupIds

@@ -98,6 +98,7 @@
   sensitive:
     - /properties/osProfile/adminPassword
     - /properties/osProfile/windowsConfiguration/domainUserPassword
+  comesWithParent: true
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachineInstances/guestAgents
   ignore:
     - /properties/customResourceName
@@ -106,6 +107,7 @@
   sensitive:
     - /properties/credentials/password
     - /properties/credentials/privateKey
+  comesWithParent: true
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachines
   ignore:
     - /properties/customResourceName

@@ -17,6 +17,7 @@
     - /properties/masterProfile/fqdn
     - /properties/diagnosticsProfile/vmDiagnostics/storageUri
 - type: Microsoft.ContainerService/deploymentSafeguards
+  comesWithParent: true
 - type: Microsoft.ContainerService/fleets
   ignore:
     - /properties/hubProfile/fqdn

@@ -28,7 +28,9 @@
     - /properties/modelDescription
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/bandwidthSchedules
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/diagnosticProactiveLogCollectionSettings
+  noDelete: true
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/diagnosticRemoteSupportSettings
+  noDelete: true
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/orders
   ignore:
     - /properties/currentStatus/additionalOrderDetails
@@ -38,6 +40,7 @@
     - /properties/orderHistory
     - /properties/returnTrackingInfo
     - /properties/serialNumber
+  comesWithParent: true
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/orders
   apiVersion: ["2020-09-01", 2020-09-01-preview, "2020-12-01", 2021-*, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -85,6 +88,7 @@
     - /properties/ioTEdgeDeviceDetails/authentication/symmetricKey/connectionString/encryptionCertThumbprint
     - /properties/ioTEdgeDeviceDetails/authentication/symmetricKey/connectionString/value
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/roles/monitoringConfig
+  comesWithParent: true
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/shares
   ignore:
     - /properties/shareMappings

@@ -19,6 +19,7 @@
 - type: Microsoft.DBforMariaDB/servers/firewallRules
 - type: Microsoft.DBforMariaDB/servers/privateEndpointConnections
 - type: Microsoft.DBforMariaDB/servers/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.DBforMariaDB/servers/virtualNetworkRules
   ignore:
     - /properties/state

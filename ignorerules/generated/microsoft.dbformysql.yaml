@@ -23,7 +23,9 @@
     - /properties/createMode
     - /properties/restorePointInTime
 - type: Microsoft.DBforMySQL/flexibleServers/administrators
+  comesWithParent: true
 - type: Microsoft.DBforMySQL/flexibleServers/advancedThreatProtectionSettings
+  noDelete: true
 - type: Microsoft.DBforMySQL/flexibleServers/backups
 - type: Microsoft.DBforMySQL/flexibleServers/backupsV2
 - type: Microsoft.DBForMySql/flexibleServers/configurations
@@ -37,6 +39,7 @@
     - /properties/defaultValue
 - type: Microsoft.DBForMySql/flexibleServers/databases
 - type: Microsoft.DBforMySQL/flexibleServers/fabricMirroringSettings
+  comesWithParent: true
 - type: Microsoft.DBForMySql/flexibleServers/firewallRules
 - type: Microsoft.DBForMySql/flexibleServers/keys
 - type: Microsoft.DBforMySQL/flexibleServers/maintenances
@@ -66,6 +69,7 @@
   sensitive:
     - /properties/administratorLoginPassword
 - type: Microsoft.DBforMySQL/servers/administrators
+  comesWithParent: true
 - type: Microsoft.DBforMySQL/servers/configurations
   ignore:
     - /properties/allowedValues
@@ -75,6 +79,7 @@
 - type: Microsoft.DBforMySQL/servers/keys
 - type: Microsoft.DBforMySQL/servers/privateEndpointConnections
 - type: Microsoft.DBforMySQL/servers/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.DBforMySQL/servers/virtualNetworkRules
   ignore:
     - /properties/state

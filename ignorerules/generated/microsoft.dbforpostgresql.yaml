@@ -24,6 +24,7 @@
     - /properties/replicaCapacity
 - type: Microsoft.DBforPostgreSQL/flexibleServers/administrators
 - type: Microsoft.DBforPostgreSQL/flexibleServers/advancedThreatProtectionSettings
+  comesWithParent: true
 - type: Microsoft.DBforPostgreSQL/flexibleServers/backups
 - type: Microsoft.DBForPostgreSql/flexibleServers/configurations
   ignore:
@@ -94,6 +95,7 @@
   sensitive:
     - /properties/administratorLoginPassword
 - type: Microsoft.DBforPostgreSQL/servers/administrators
+  comesWithParent: true
 - type: Microsoft.DBforPostgreSQL/servers/configurations
   ignore:
     - /properties/allowedValues
@@ -103,6 +105,7 @@
 - type: Microsoft.DBforPostgreSQL/servers/keys
 - type: Microsoft.DBforPostgreSQL/servers/privateEndpointConnections
 - type: Microsoft.DBforPostgreSQL/servers/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.DBforPostgreSQL/servers/virtualNetworkRules
   ignore:
     - /properties/state

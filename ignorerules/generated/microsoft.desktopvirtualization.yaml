@@ -24,7 +24,9 @@
 - type: Microsoft.DesktopVirtualization/hostPools/sessionHostConfigurations
   ignore:
     - /properties/version
+  comesWithParent: true
 - type: Microsoft.DesktopVirtualization/hostPools/sessionHostManagements
+  comesWithParent: true
 - type: Microsoft.DesktopVirtualization/hostPools/sessionHosts
   ignore:
     - /properties/activeSessions

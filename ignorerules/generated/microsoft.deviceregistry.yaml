@@ -17,6 +17,7 @@
     - /properties/status
     - /properties/version
 - type: Microsoft.DeviceRegistry/namespaces/credentials
+  comesWithParent: true
 - type: Microsoft.DeviceRegistry/namespaces/credentials/policies
   ignore:
     - /properties/certificate/certificateAuthorityConfiguration/bringYourOwnRoot/certificateSigningRequest

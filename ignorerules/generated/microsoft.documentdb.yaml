@@ -47,6 +47,7 @@
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/collections/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/containers
   ignore:
     - /properties/conflictResolutionPolicy
@@ -57,6 +58,7 @@
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/containers/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/graphs
   ignore:
     - /properties/conflictResolutionPolicy
@@ -67,23 +69,28 @@
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/graphs/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces/tables
   ignore:
     - /properties/defaultTtl
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces/tables/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/tables
 - type: Microsoft.DocumentDB/databaseAccounts/apis/tables/settings
   ignore:
     - /properties/throughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces
   ignore:
     - /properties/resource/_ts
@@ -99,6 +106,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -108,6 +116,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/views
   ignore:
     - /properties/resource/_ts
@@ -119,6 +128,7 @@
     - /properties/resource/minimumThroughput
     - /properties/resource/offerReplacePending
     - /properties/resource/softAllowedMaximumThroughput
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/chaosFaults
@@ -157,6 +167,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinDatabases/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -166,6 +177,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbDatabases
@@ -183,6 +195,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbDatabases/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -192,6 +205,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbUserDefinitions
   sensitive:
@@ -202,6 +216,7 @@
   ignore:
     - /properties/notebookServerEndpoint
     - /properties/status
+  comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/privateEndpointConnections
 - type: Microsoft.DocumentDB/databaseAccounts/services
   ignore:
@@ -234,6 +249,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers/triggers
   ignore:
     - /properties/resource/_ts
@@ -249,6 +265,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/sqlRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/sqlRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/tableRoleAssignments
@@ -265,6 +282,7 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  noDelete: true
 - type: Microsoft.DocumentDB/fleets
 - type: Microsoft.DocumentDB/fleets/fleetAnalytics
 - type: Microsoft.DocumentDB/fleets/fleetspaces

@@ -10,7 +10,9 @@
   ignore:
     - /properties/groupIds
 - type: Microsoft.DurableTask/schedulers/retentionPolicies
+  comesWithParent: true
 - type: Microsoft.DurableTask/schedulers/taskHubs
   ignore:
     - /properties/dashboardUrl
 - type: Microsoft.DurableTask/schedulers/transparentDataEncryptions
+  comesWithParent: true

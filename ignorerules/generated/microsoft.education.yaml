@@ -9,6 +9,7 @@
     - /properties/status
     - /properties/totalAllocatedBudget
     - /properties/totalBudget
+  comesWithParent: true
 - type: Microsoft.Education/labs/students
   ignore:
     - /properties/effectiveDate

@@ -11,6 +11,7 @@
 - type: Microsoft.EventHub/clusters/upgradePreferences
   ignore:
     - /properties/upgradeStatus
+  comesWithParent: true
 - type: Microsoft.EventHub/namespaces
   ignore:
     - /properties/privateEndpointConnections
@@ -37,6 +38,7 @@
     - /properties/statusDescription
 - type: Microsoft.EventHub/namespaces/ipfilterrules
 - type: Microsoft.EventHub/namespaces/networkRuleSets
+  noDelete: true
 - type: Microsoft.EventHub/namespaces/privateEndpointConnections
 - type: Microsoft.EventHub/namespaces/schemagroups
   ignore:

@@ -65,6 +65,7 @@
     - /properties/productProfile/productFeatures/*/disenrollmentDate
     - /properties/productProfile/productFeatures/*/enrollmentDate
     - /properties/productProfile/productFeatures/*/error
+  comesWithParent: true
 - type: Microsoft.HybridCompute/machines/runCommands
   ignore:
     - /properties/instanceView

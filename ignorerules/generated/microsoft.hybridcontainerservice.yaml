@@ -7,19 +7,23 @@
     - /properties/values/*/isPreview
     - /properties/values/*/patchVersions
     - /properties/values/*/version
+  comesWithParent: true
 - type: Microsoft.HybridContainerService/provisionedClusterInstances
   ignore:
     - /properties/agentPoolProfiles/*/kubernetesVersion
     - /properties/status
+  comesWithParent: true
 - type: Microsoft.HybridContainerService/provisionedClusterInstances/agentPools
   ignore:
     - /properties/kubernetesVersion
     - /properties/status/currentState
     - /properties/status/readyReplicas/*/kubernetesVersion
 - type: Microsoft.HybridContainerService/provisionedClusterInstances/hybridIdentityMetadata
+  comesWithParent: true
 - type: Microsoft.HybridContainerService/skus
   ignore:
     - /properties/values/*/capabilities
+  comesWithParent: true
 - type: Microsoft.HybridContainerService/virtualNetworks
   ignore:
     - /properties/status

@@ -20,6 +20,7 @@
   ignore:
     - /TimeModified
     - /Version
+  comesWithParent: true
 - type: Microsoft.Insights/components/exportconfiguration
   ignore:
     - /ExportId
@@ -36,14 +37,17 @@
     - /TimeModified
     - /UserId
 - type: microsoft.insights/components/linkedStorageAccounts
+  comesWithParent: true
 - type: microsoft.insights/components/myanalyticsItems
   ignore:
     - /TimeModified
     - /Version
+  comesWithParent: true
 - type: microsoft.insights/components/pricingPlans
   ignore:
     - /properties/maxHistoryCap
     - /properties/resetHour
+  comesWithParent: true
 - type: Microsoft.Insights/components/ProactiveDetectionConfigs
 - type: Microsoft.Insights/components/WorkItemConfigs
   writeWith: PATCH

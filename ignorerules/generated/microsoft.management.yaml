@@ -13,5 +13,6 @@
 - type: Microsoft.Management/managementGroups/settings
   ignore:
     - /properties/tenantId
+  comesWithParent: true
 - type: Microsoft.Management/managementGroups/subscriptions
 - type: Microsoft.Management/serviceGroups

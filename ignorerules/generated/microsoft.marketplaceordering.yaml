@@ -2,3 +2,4 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.MarketplaceOrdering/offerTypes/publishers/offers/plans/agreements
+  noDelete: true

@@ -33,6 +33,7 @@
     - /properties/ipConfigurations/*/properties/privateIPAddress
 - type: Microsoft.Network/bastionHosts
 - type: Microsoft.Network/cloudServiceSlots
+  noDelete: true
 - type: Microsoft.Network/connections
   ignore:
     - /properties/routingConfiguration/vnetRoutes/bgpConnections
@@ -97,6 +98,7 @@
 - type: Microsoft.Network/dnsZones/dnssecConfigs
   ignore:
     - /properties/signingKeys
+  comesWithParent: true
 - type: Microsoft.Network/dnsZones/DS
   ignore:
     - /properties/fqdn
@@ -275,6 +277,7 @@
     - /properties/ruleGroups
     - /properties/size
 - type: Microsoft.Network/firewallPolicies/firewallPolicyDrafts
+  comesWithParent: true
 - type: Microsoft.Network/firewallPolicies/kubeSelectorGroups
 - type: Microsoft.Network/firewallPolicies/ruleCollectionGroups
   ignore:
@@ -282,8 +285,10 @@
 - type: Microsoft.Network/firewallPolicies/ruleCollectionGroups/ruleCollectionGroupDrafts
   ignore:
     - /properties/size
+  comesWithParent: true
 - type: Microsoft.Network/firewallPolicies/ruleGroups
 - type: Microsoft.Network/firewallPolicies/signatureOverrides
+  noDelete: true
 - type: Microsoft.Network/firstPartyServiceTags
   ignore:
     - /properties/failedReason
@@ -815,6 +820,7 @@
 - type: Microsoft.Network/vpnGateways/vpnConnections/vpnLinkConnections/sharedKeys
   sensitive:
     - /properties/sharedKey
+  noDelete: true
 - type: Microsoft.Network/vpnServerConfigurations
   ignore:
     - /properties/configurationPolicyGroups/*/properties/p2SConnectionConfigurations

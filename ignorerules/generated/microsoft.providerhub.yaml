@@ -20,6 +20,7 @@
     - /properties/overrideManifestLevelFields/resourceHydrationAccounts/*/encryptedKey
 - type: Microsoft.ProviderHub/providerRegistrations/notificationRegistrations
 - type: Microsoft.ProviderHub/providerRegistrations/operations
+  comesWithParent: true
 - type: Microsoft.ProviderHub/providerRegistrations/resourcetypeRegistrations
 - type: Microsoft.ProviderHub/providerRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/skus
 - type: Microsoft.ProviderHub/providerRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/skus

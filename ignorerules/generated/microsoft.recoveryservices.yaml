@@ -25,6 +25,7 @@
     - /properties/upgradeDetails/triggerType
     - /properties/upgradeDetails/upgradedResourceId
 - type: Microsoft.RecoveryServices/vaults/backupconfig
+  noDelete: true
 - type: Microsoft.RecoveryServices/vaults/backupCrossTenantVaultMappings
   ignore:
     - /properties/mappingName
@@ -32,6 +33,7 @@
 - type: Microsoft.RecoveryServices/vaults/backupEncryptionConfigs
   ignore:
     - /properties/useSystemAssignedIdentity
+  noDelete: true
 - type: Microsoft.RecoveryServices/vaults/backupFabrics/backupProtectionIntent
 - type: Microsoft.RecoveryServices/vaults/backupFabrics/protectionContainers
   ignore:
@@ -75,9 +77,11 @@
 - type: Microsoft.RecoveryServices/vaults/backupPolicies
 - type: Microsoft.RecoveryServices/vaults/backupResourceGuardProxies
 - type: Microsoft.RecoveryServices/vaults/backupstorageconfig
+  noDelete: true
 - type: Microsoft.RecoveryServices/vaults/certificates
   alwaysPut: true
 - type: Microsoft.RecoveryServices/vaults/extendedInformation
+  noDelete: true
 - type: Microsoft.RecoveryServices/vaults/privateEndpointConnections
 - type: Microsoft.RecoveryServices/vaults/replicationAlertSettings
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics

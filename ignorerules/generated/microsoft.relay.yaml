@@ -20,6 +20,7 @@
     - /properties/updatedAt
 - type: Microsoft.Relay/namespaces/HybridConnections/authorizationRules
 - type: Microsoft.Relay/namespaces/networkRuleSets
+  noDelete: true
 - type: Microsoft.Relay/namespaces/privateEndpointConnections
 - type: Microsoft.Relay/namespaces/WcfRelays
   ignore:

@@ -2,6 +2,7 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.Resources/dataBoundaries
+  noDelete: true
 - type: Microsoft.Resources/deployments
   ignore:
     - /properties/correlationId
@@ -45,6 +46,7 @@
     - /properties/error
 - type: Microsoft.Resources/resourceGroups
 - type: Microsoft.Resources/tags
+  comesWithParent: true
 - type: Microsoft.Resources/templateSpecs
   ignore:
     - /properties/versions

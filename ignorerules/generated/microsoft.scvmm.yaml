@@ -21,12 +21,14 @@
     - /properties/osProfile/adminPassword
     - /properties/osProfile/domainPassword
     - /properties/osProfile/productKey
+  comesWithParent: true
 - type: Microsoft.ScVmm/virtualMachineInstances/guestAgents
   ignore:
     - /properties/customResourceName
     - /properties/status
   sensitive:
     - /properties/credentials/password
+  comesWithParent: true
 - type: Microsoft.ScVmm/virtualMachines
   ignore:
     - /properties/guestAgentProfile/agentVersion

@@ -2,6 +2,7 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.Security/advancedThreatProtectionSettings
+  noDelete: true
 - type: Microsoft.Security/alertsSuppressionRules
   ignore:
     - /properties/lastModifiedUtc
@@ -95,6 +96,7 @@
     - /properties/provisioningStatusUpdateTimeUtc
   sensitive:
     - /properties/authorization/code
+  comesWithParent: true
 - type: Microsoft.Security/securityConnectors/devops/azureDevOpsOrgs
   ignore:
     - /properties/provisioningStatusMessage
@@ -122,9 +124,12 @@
     - /properties/standardType
 - type: Microsoft.Security/sensitivitySettings
 - type: Microsoft.Security/serverVulnerabilityAssessments
+  comesWithParent: true
 - type: Microsoft.Security/serverVulnerabilityAssessmentsSettings
 - type: Microsoft.Security/settings
+  noDelete: true
 - type: Microsoft.Security/sqlVulnerabilityAssessments
+  comesWithParent: true
 - type: Microsoft.Security/sqlVulnerabilityAssessments/baselineRules
 - type: Microsoft.Security/standardAssignments
   ignore:

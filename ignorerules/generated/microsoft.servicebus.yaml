@@ -17,7 +17,9 @@
   ignore:
     - /properties/migrationState
     - /properties/pendingReplicationOperationsCount
+  comesWithParent: true
 - type: Microsoft.ServiceBus/namespaces/networkRuleSets
+  noDelete: true
 - type: Microsoft.ServiceBus/namespaces/privateEndpointConnections
 - type: Microsoft.ServiceBus/namespaces/queues
   ignore:

@@ -27,8 +27,11 @@
     - /properties/restorePointInTime
     - /properties/sourceManagedInstanceId
 - type: Microsoft.Sql/managedInstances/administrators
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/advancedThreatProtectionSettings
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/azureADOnlyAuthentications
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/databases
   ignore:
     - /properties/defaultSecondaryLocation
@@ -44,11 +47,15 @@
     - /properties/restorePointInTime
     - /properties/sourceDatabaseId
 - type: Microsoft.Sql/managedInstances/databases/advancedThreatProtectionSettings
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/databases/backupLongTermRetentionPolicies
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/databases/backupShortTermRetentionPolicies
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/databases/ledgerDigestUploads
   ignore:
     - /properties/state
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/databases/schemas/tables/columns/sensitivityLabels
   ignore:
     - /managedBy
@@ -56,8 +63,11 @@
     - /properties/columnName
     - /properties/tableName
 - type: Microsoft.Sql/managedInstances/databases/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/databases/transparentDataEncryption
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/databases/vulnerabilityAssessments
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/databases/vulnerabilityAssessments/rules/baselines
 - type: Microsoft.Sql/managedInstances/distributedAvailabilityGroups
   ignore:
@@ -95,23 +105,31 @@
 - type: Microsoft.Sql/managedInstances/dtc
   ignore:
     - /properties/dtcHostNameDnsSuffix
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/encryptionProtector
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/keys
 - type: Microsoft.Sql/managedInstances/privateEndpointConnections
 - type: Microsoft.Sql/managedInstances/restorableDroppedDatabases/backupShortTermRetentionPolicies
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/serverConfigurationOptions
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/serverTrustCertificates
   ignore:
     - /properties/certificateName
   sensitive:
     - /properties/publicBlob
 - type: Microsoft.Sql/managedInstances/sqlAgent
+  noDelete: true
 - type: Microsoft.Sql/managedInstances/startStopSchedules
   ignore:
     - /properties/nextExecutionTime
     - /properties/nextRunAction
+  comesWithParent: true
 - type: Microsoft.Sql/managedInstances/vulnerabilityAssessments
+  comesWithParent: true
 - type: Microsoft.Sql/servers
   ignore:
     - /properties/privateEndpointConnections
@@ -124,7 +142,9 @@
   sensitive:
     - /properties/administratorLoginPassword
 - type: Microsoft.Sql/servers/administrators
+  comesWithParent: true
 - type: Microsoft.Sql/servers/advancedThreatProtectionSettings
+  noDelete: true
 - type: Microsoft.Sql/servers/advisors
   ignore:
     - /properties/advisorStatus
@@ -133,9 +153,11 @@
     - /properties/recommendationsStatus
     - /properties/recommendedActions
 - type: Microsoft.Sql/servers/auditingPolicies
+  noDelete: true
 - type: Microsoft.Sql/servers/auditingSettings
   sensitive:
     - /properties/storageAccountAccessKey
+  noDelete: true
 - type: Microsoft.Sql/servers/automaticTuning
   ignore:
     - /properties/actualState
@@ -144,10 +166,12 @@
     - /properties/options/*/reasonDesc
   writeWith: PATCH
 - type: Microsoft.Sql/servers/azureADOnlyAuthentications
+  comesWithParent: true
 - type: Microsoft.Sql/servers/communicationLinks
   ignore:
     - /properties/state
 - type: Microsoft.Sql/servers/connectionPolicies
+  noDelete: true
 - type: Microsoft.Sql/servers/databases
   ignore:
     - /managedBy
@@ -181,6 +205,7 @@
     - /properties/sourceDatabaseId
     - /properties/sourceResourceId
 - type: Microsoft.Sql/servers/databases/advancedThreatProtectionSettings
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/advisors
   ignore:
     - /properties/advisorStatus
@@ -216,9 +241,11 @@
     - /properties/validSince
   writeWith: PATCH
 - type: Microsoft.Sql/servers/databases/auditingPolicies
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/auditingSettings
   sensitive:
     - /properties/storageAccountAccessKey
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/automaticTuning
   ignore:
     - /properties/actualState
@@ -227,27 +254,35 @@
     - /properties/options/*/reasonDesc
   writeWith: PATCH
 - type: Microsoft.Sql/servers/databases/backupLongTermRetentionPolicies
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/backupShortTermRetentionPolicies
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/connectionPolicies
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/dataMaskingPolicies
   ignore:
     - /properties/applicationPrincipals
     - /properties/maskingLevel
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/dataMaskingPolicies/rules
   alwaysPut: true
 - type: Microsoft.Sql/servers/databases/extendedAuditingSettings
   sensitive:
     - /properties/storageAccountAccessKey
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/extensions
   sensitive:
     - /properties/administratorLoginPassword
 - type: Microsoft.Sql/servers/databases/geoBackupPolicies
   ignore:
     - /properties/storageType
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/ledgerDigestUploads
   ignore:
     - /properties/state
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/maintenanceWindows
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/replicationLinks
   ignore:
     - /properties/isTerminationAllowed
@@ -269,7 +304,9 @@
 - type: Microsoft.Sql/servers/databases/securityAlertPolicies
   sensitive:
     - /properties/storageAccountAccessKey
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/sqlVulnerabilityAssessments/baselines
+  comesWithParent: true
 - type: Microsoft.Sql/servers/databases/sqlVulnerabilityAssessments/baselines/rules
 - type: Microsoft.Sql/servers/databases/syncGroups
   ignore:
@@ -283,10 +320,12 @@
     - /properties/privateEndpointName
     - /properties/syncState
 - type: Microsoft.Sql/servers/databases/transparentDataEncryption
+  noDelete: true
 - type: Microsoft.Sql/servers/databases/vulnerabilityAssessments
   sensitive:
     - /properties/storageAccountAccessKey
     - /properties/storageContainerSasKey
+  comesWithParent: true
 - type: Microsoft.Sql/servers/databases/vulnerabilityAssessments/rules/baselines
 - type: Microsoft.Sql/servers/databases/workloadGroups
 - type: Microsoft.Sql/servers/databases/workloadGroups/workloadClassifiers
@@ -309,9 +348,11 @@
 - type: Microsoft.Sql/servers/encryptionProtector
   ignore:
     - /properties/subregion
+  noDelete: true
 - type: Microsoft.Sql/servers/extendedAuditingSettings
   sensitive:
     - /properties/storageAccountAccessKey
+  noDelete: true
 - type: Microsoft.Sql/servers/failoverGroups
   ignore:
     - /properties/partnerServers/*/replicationRole
@@ -350,7 +391,9 @@
 - type: Microsoft.Sql/servers/securityAlertPolicies
   sensitive:
     - /properties/storageAccountAccessKey
+  noDelete: true
 - type: Microsoft.Sql/servers/sqlVulnerabilityAssessments
+  comesWithParent: true
 - type: Microsoft.Sql/servers/syncAgents
   ignore:
     - /properties/expiryTime
@@ -365,6 +408,7 @@
   sensitive:
     - /properties/storageAccountAccessKey
     - /properties/storageContainerSasKey
+  comesWithParent: true
 - type: Microsoft.Sql/virtualClusters
   ignore:
     - /properties/childResources

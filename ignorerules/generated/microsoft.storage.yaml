@@ -29,10 +29,12 @@
   ignore:
     - /properties/lastModifiedTime
     - /properties/metricsEmitted
+  comesWithParent: true
 - type: Microsoft.Storage/storageAccounts/blobServices
   ignore:
     - /properties/restorePolicy/lastEnabledTime
     - /properties/restorePolicy/minRestoreTime
+  noDelete: true
 - type: Microsoft.Storage/storageAccounts/blobServices/containers
   ignore:
     - /properties/deleted
@@ -53,6 +55,7 @@
   ignore:
     - /properties/state
   delete: {ifMatch: true}
+  comesWithParent: true
 - type: Microsoft.Storage/storageAccounts/connectors
 - type: Microsoft.Storage/storageAccounts/dataShares
   ignore:
@@ -64,6 +67,7 @@
     - /properties/keyVaultProperties/lastKeyRotationTimestamp
     - /properties/lastModifiedTime
 - type: Microsoft.Storage/storageAccounts/fileServices
+  noDelete: true
 - type: Microsoft.Storage/storageAccounts/fileServices/shares
   ignore:
     - /properties/accessTierChangeTime
@@ -86,17 +90,20 @@
 - type: Microsoft.Storage/storageAccounts/inventoryPolicies
   ignore:
     - /properties/lastModifiedTime
+  comesWithParent: true
 - type: Microsoft.Storage/storageAccounts/localUsers
   ignore:
     - /properties/sid
 - type: Microsoft.Storage/storageAccounts/managementPolicies
   ignore:
     - /properties/lastModifiedTime
+  comesWithParent: true
 - type: Microsoft.Storage/storageAccounts/objectReplicationPolicies
   ignore:
     - /properties/enabledTime
 - type: Microsoft.Storage/storageAccounts/privateEndpointConnections
 - type: Microsoft.Storage/storageAccounts/queueServices
+  noDelete: true
 - type: Microsoft.Storage/storageAccounts/queueServices/queues
   ignore:
     - /properties/approximateMessageCount
@@ -115,6 +122,7 @@
     - /properties/runStatus/taskId
     - /properties/runStatus/taskVersion
 - type: Microsoft.Storage/storageAccounts/tableServices
+  noDelete: true
 - type: Microsoft.Storage/storageAccounts/tableServices/tables
   ignore:
     - /properties/tableName

@@ -15,10 +15,13 @@
   ignore:
     - /properties/connectivityEndpoints
 - type: Microsoft.Synapse/workspaces/administrators
+  comesWithParent: true
 - type: Microsoft.Synapse/workspaces/auditingSettings
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/azureADOnlyAuthentications
   ignore:
     - /properties/state
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/bigDataPools
   ignore:
     - /properties/customLibraries/*/creatorId
@@ -31,10 +34,13 @@
   ignore:
     - /properties/customLibraries/*/uploadedTimestamp
 - type: Microsoft.Synapse/workspaces/dedicatedSQLminimalTlsSettings
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/encryptionProtector
   ignore:
     - /properties/subregion
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/extendedAuditingSettings
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/firewallRules
 - type: Microsoft.Synapse/workspaces/integrationRuntimes
   ignore:
@@ -90,9 +96,12 @@
 - type: Microsoft.Synapse/workspaces/managedIdentitySqlControlSettings
   ignore:
     - /properties/grantSqlControlToManagedIdentity/actualState
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/privateEndpointConnections
 - type: Microsoft.Synapse/workspaces/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlAdministrators
+  comesWithParent: true
 - type: Microsoft.Synapse/workspaces/sqlDatabases
   ignore:
     - /properties/status
@@ -105,18 +114,24 @@
   ignore:
     - /properties/status
 - type: Microsoft.Synapse/workspaces/sqlPools/auditingSettings
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/dataMaskingPolicies
   ignore:
     - /managedBy
     - /properties/applicationPrincipals
     - /properties/maskingLevel
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/dataMaskingPolicies/rules
 - type: Microsoft.Synapse/workspaces/sqlPools/extendedAuditingSettings
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/geoBackupPolicies
   ignore:
     - /properties/storageType
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/maintenancewindows
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/metadataSync
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/schemas/tables/columns/sensitivityLabels
   ignore:
     - /managedBy
@@ -124,11 +139,15 @@
     - /properties/columnName
     - /properties/tableName
 - type: Microsoft.Synapse/workspaces/sqlPools/securityAlertPolicies
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/transparentDataEncryption
+  noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/vulnerabilityAssessments
+  comesWithParent: true
 - type: Microsoft.Synapse/workspaces/sqlPools/vulnerabilityAssessments/rules/baselines
 - type: Microsoft.Synapse/workspaces/sqlPools/workloadGroups
 - type: Microsoft.Synapse/workspaces/sqlPools/workloadGroups/workloadClassifiers
 - type: Microsoft.Synapse/workspaces/trustedServiceByPassConfiguration
   alwaysPut: true
 - type: Microsoft.Synapse/workspaces/vulnerabilityAssessments
+  comesWithParent: true

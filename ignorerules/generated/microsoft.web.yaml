@@ -43,6 +43,7 @@
     - /properties/provisioningDetails
     - /properties/windowsOutboundIpAddresses
 - type: Microsoft.Web/hostingEnvironments/multiRolePools
+  noDelete: true
 - type: Microsoft.Web/hostingEnvironments/privateEndpointConnections
 - type: Microsoft.Web/hostingEnvironments/workerPools
 - type: Microsoft.Web/kubeEnvironments
@@ -60,6 +61,7 @@
     - /properties/publishingPassword
     - /properties/publishingPasswordHash
     - /properties/publishingPasswordHashSalt
+  noDelete: true
 - type: Microsoft.Web/serverfarms
   ignore:
     - /properties/geoRegion
@@ -107,6 +109,7 @@
 - type: Microsoft.Web/sites/basicPublishingCredentialsPolicies
   ignore:
     - /apiVersion
+  noDelete: true
 - type: Microsoft.Web/sites/certificates
   ignore:
     - /properties/keyVaultSecretStatus
@@ -162,6 +165,7 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  noDelete: true
 - type: Microsoft.Web/sites/functions
   ignore:
     - /properties/functionAppId
@@ -178,9 +182,12 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  noDelete: true
 - type: Microsoft.Web/sites/networkConfig
+  comesWithParent: true
 - type: Microsoft.Web/sites/premieraddons
 - type: Microsoft.Web/sites/privateAccess
+  noDelete: true
 - type: Microsoft.Web/sites/privateEndpointConnections
 - type: Microsoft.Web/sites/publicCertificates
 - type: Microsoft.Web/sites/sitecontainers
@@ -225,6 +232,7 @@
 - type: Microsoft.Web/sites/slots/basicPublishingCredentialsPolicies
   ignore:
     - /apiVersion
+  noDelete: true
 - type: Microsoft.Web/sites/slots/certificates
   ignore:
     - /properties/keyVaultSecretStatus
@@ -279,6 +287,7 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  noDelete: true
 - type: Microsoft.Web/sites/slots/functions
   ignore:
     - /properties/functionAppId
@@ -295,9 +304,12 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  noDelete: true
 - type: Microsoft.Web/sites/slots/networkConfig
+  comesWithParent: true
 - type: Microsoft.Web/sites/slots/premieraddons
 - type: Microsoft.Web/sites/slots/privateAccess
+  noDelete: true
 - type: Microsoft.Web/sites/slots/privateEndpointConnections
 - type: Microsoft.Web/sites/slots/publicCertificates
 - type: Microsoft.Web/sites/slots/sitecontainers
@@ -307,11 +319,13 @@
 - type: Microsoft.Web/sites/slots/sourcecontrols
   sensitive:
     - /properties/gitHubActionConfiguration/containerConfiguration/password
+  comesWithParent: true
 - type: Microsoft.Web/sites/slots/virtualNetworkConnections
 - type: Microsoft.Web/sites/slots/virtualNetworkConnections/gateways
 - type: Microsoft.Web/sites/sourcecontrols
   sensitive:
     - /properties/gitHubActionConfiguration/containerConfiguration/password
+  comesWithParent: true
 - type: Microsoft.Web/sites/virtualNetworkConnections
 - type: Microsoft.Web/sites/virtualNetworkConnections/gateways
 - type: Microsoft.Web/sourcecontrols
@@ -330,6 +344,7 @@
     - /properties/secretState
   sensitive:
     - /properties/password
+  noDelete: true
 - type: Microsoft.Web/staticSites/builds/config
   alwaysPut: true
 - type: Microsoft.Web/staticSites/builds/databaseConnections

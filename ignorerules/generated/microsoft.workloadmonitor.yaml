@@ -4,3 +4,4 @@
 - type: Microsoft.WorkloadMonitor/notificationSettings
   ignore:
     - /properties/actionGroupResourceIds
+  comesWithParent: true

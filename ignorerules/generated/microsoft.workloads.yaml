@@ -24,6 +24,7 @@
     - /properties/providerSettings/dbPassword
     - /properties/providerSettings/sapPassword
 - type: Microsoft.Workloads/monitors/sapLandscapeMonitor
+  comesWithParent: true
 - type: Microsoft.Workloads/phpWorkloads
   ignore:
     - /properties/backupProfile/vaultResourceId
@@ -41,6 +42,7 @@
 - type: Microsoft.Workloads/phpWorkloads/wordpressInstances
   ignore:
     - /properties/siteUrl
+  comesWithParent: true
 - type: Microsoft.Workloads/sapDiscoverySites
   ignore:
     - /properties/errors

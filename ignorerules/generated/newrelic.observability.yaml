@@ -11,4 +11,5 @@
   sensitive:
     - /properties/newRelicAccountProperties/accountInfo/ingestionKey
 - type: NewRelic.Observability/monitors/monitoredSubscriptions
+  comesWithParent: true
 - type: NewRelic.Observability/monitors/tagRules

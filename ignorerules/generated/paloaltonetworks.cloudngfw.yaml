@@ -16,8 +16,11 @@
     - /properties/nextCheckInSeconds
     - /properties/pcapDetailReason
     - /properties/pcapStatus
+  comesWithParent: true
 - type: PaloAltoNetworks.Cloudngfw/firewalls/logIngestionSettings
+  comesWithParent: true
 - type: PaloAltoNetworks.Cloudngfw/firewalls/metrics
+  comesWithParent: true
 - type: PaloAltoNetworks.Cloudngfw/globalRulestacks
 - type: PaloAltoNetworks.Cloudngfw/globalRulestacks/certificates
 - type: PaloAltoNetworks.Cloudngfw/globalRulestacks/fqdnlists

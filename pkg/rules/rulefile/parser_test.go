@@ -33,6 +33,8 @@ var bad = map[string]string{
 	"type: A.b/c\nignores: [/a]":                                      `line 2: unknown key "ignores"`,
 	"type: A.b/c\nIgnore: [/a]":                                       `line 2: unknown key "Ignore", expected one of: absentOn, adr, alsoRead`,
 	"type: A.b/c\nignore:\n- /a\n- properties.b":                      `line 4: path "properties.b" must be a JSON Pointer`,
+	"type: A.b/c\nleftovers: [A.b/c/name]":                            "leftovers takes the name of a resource",
+	"type: A.b/c\nnoDelete: always":                                   "line 2: expected true or false",
 	"type: A.b/c\nignore: [/a/]":                                      "has an empty segment",
 	"type: A.b/c\nignore: [/a/**]":                                    "there is no **",
 	"type: A.b/c\nignore: [/a~b]":                                     "write ~ as ~0",

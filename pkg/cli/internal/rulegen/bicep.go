@@ -18,6 +18,7 @@ import (
 type bicepType struct {
 	Kind           string                   `json:"$type"`
 	Name           string                   `json:"name"`
+	Value          string                   `json:"value"`
 	Sensitive      bool                     `json:"sensitive"`
 	Properties     map[string]bicepProperty `json:"properties"`
 	BaseProperties map[string]bicepProperty `json:"baseProperties"`
@@ -41,6 +42,9 @@ const (
 	bicepReadOnly
 	bicepWriteOnly
 )
+
+// bicepExtensionScope is the bit, among a type's scopes, that stands for a resource of another type.
+const bicepExtensionScope = 16
 
 // bicepRef points into the same file, as in "#/12".
 type bicepRef struct {
@@ -116,12 +120,48 @@ func (f *bicepFile) addTo(all resources) error {
 		// Without a PUT, Bicep calls all of a body read-only, even what a PATCH takes.
 		if writable {
 			r.putAt = append(r.putAt, parts[2])
+			r.isExtension = r.isExtension || *t.WritableScopes&bicepExtensionScope != 0
+			r.addNames(f.namesOf(t.Body))
 			delete(body.Properties, "apiVersion") // It belongs to a template, not to the body.
 			r.models = append(r.models, model{schema: body, input: true, returned: readable, apiVersion: parts[2]})
 			r.copies = append(r.copies, copies[propertiesOf(body)]...)
 		}
 	}
 	return f.err
+}
+
+// namesOf returns the names that a resource's body is limited to, or nil if it takes any.
+func (f *bicepFile) namesOf(ref bicepRef) []string {
+	body := f.typeAt(ref)
+	if body.Discriminator != "name" {
+		return f.literalsOf(cmp.Or(body.Properties["name"], body.BaseProperties["name"]))
+	}
+	var names []string
+	for _, variant := range body.Variants {
+		names = append(names, f.literalsOf(f.typeAt(variant).Properties["name"])...)
+	}
+	return names
+}
+
+// literalsOf passes over the plain string that ends most enums, which only leaves room for later api-versions.
+func (f *bicepFile) literalsOf(p bicepProperty) []string {
+	if p.Type.Ref == "" {
+		return nil
+	}
+	var literals []string
+	for _, ref := range append([]bicepRef{p.Type}, f.typeAt(p.Type).Variants...) {
+		if t := f.typeAt(ref); t.Kind == "StringLiteralType" {
+			literals = append(literals, t.Value)
+		}
+	}
+	return literals
+}
+
+func (f *bicepFile) typeAt(ref bicepRef) bicepType {
+	if i, ok := f.index(ref); ok {
+		return f.types[i]
+	}
+	return bicepType{}
 }
 
 func (f *bicepFile) translate(t bicepType, s *schema) (known bool) {

@@ -19,6 +19,9 @@ type entry struct {
 	WriteWith  string             `yaml:"writeWith,omitempty"`
 	Delete     *rulefile.Delete   `yaml:"delete,omitempty,flow"`
 	AbsentOn   []rulefile.Absence `yaml:"absentOn,omitempty,flow"`
+
+	NoDelete        bool `yaml:"noDelete,omitempty"`
+	ComesWithParent bool `yaml:"comesWithParent,omitempty"`
 }
 
 func (e entry) hasRule() bool {

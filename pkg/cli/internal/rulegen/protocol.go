@@ -21,9 +21,21 @@ func (d *deriver) findIrregularities() {
 	if r.emptyMeansAbsent {
 		d.entry.AbsentOn = []rulefile.Absence{{Status: http.StatusNoContent}}
 	}
+	d.entry.NoDelete, d.entry.ComesWithParent = r.alwaysExists(), r.comesWithParent()
 	if properties := r.root.member("properties"); properties != nil {
 		d.entry.CreateOnly = creationArguments(properties)
 	}
+}
+
+// alwaysExists asks for more than a missing DELETE. A key vault's secrets have none either, but each is somebody's own, under a name of their choice.
+func (r *resource) alwaysExists() bool {
+	return r.putInSwagger && r.hasGet && !r.hasDelete && !r.freeName
+}
+
+// comesWithParent asks for a single name. Where there is a choice, as among a bot's channels, somebody has made it.
+// The type may lack a DELETE after all, if the Swagger that would show that is not at hand.
+func (r *resource) comesWithParent() bool {
+	return (r.isChild() || r.isExtension) && r.hasGet && !r.freeName && len(r.fixedNames) == 1 && !r.alwaysExists()
 }
 
 // creationArguments returns a mode of creation and what it copies from, if they can be neither read nor updated.

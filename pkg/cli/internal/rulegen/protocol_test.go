@@ -61,3 +61,55 @@ func TestPatchOnlyUntilAPutIsAdded(t *testing.T) {
 		t.Errorf("for all versions: %+v; for some (-want +got):\n%s", got["Test.A/widgets"], diff)
 	}
 }
+
+func TestTypesThatComeWithTheirParent(t *testing.T) {
+	const remove = `"delete": {}`
+	read, put := get("W"), send("put", "W")
+	oneOf := func(names string) string {
+		return `"parameters": [{"in": "path", "name": "n", "enum": [` + names + `]}]`
+	}
+	swagger := spec(list(
+		route("Test.A/p/{p}/literal/default", read, put),
+		route("Test.A/p/{p}/enum/{n}", oneOf(`"ftp", "scm"`), read, put),
+		route("Test.A/p/{p}/secrets/{n}", read, put),
+		route("Test.A/p/{p}/unreadable/default", put),
+		route("Test.A/p/{p}/policy/{n}", oneOf(`"default"`), read, put, remove),
+		route("Test.A/p/{p}/channels/{n}", oneOf(`"mail", "sms"`), read, put, remove),
+		route("Test.A/p/{p}/config/web", read, put),
+		route("Test.A/p/{p}/config/backup", put, remove),
+		route("Test.A/p/{p}/backups/discover", put),
+		route("Test.A/p/{p}/backups/{n}", read, remove),
+		route("Test.A/p/{p}/freedLater/service", read, put),
+		route("Test.A/top/default", read, put, remove),
+	), body("W", ""))
+
+	var f typesFile
+	named := func(resourceType, name string, scopes int) {
+		body := f.object(resourceType, member("name", name, bicepRequired))
+		f.add(`{"$type": "ResourceType", "name": "%s@2025-01-01", "body": %s, "readableScopes": 8, "writableScopes": %d}`, resourceType, body, scopes)
+	}
+	fixed, free := f.add(`{"$type": "StringLiteralType", "value": "default"}`), f.add(`{"$type": "StringType"}`)
+	named("Test.A/p/freedLater", free, 8)
+	named("Test.B/p/literal", fixed, 8)
+	named("Test.B/p/openEnum", f.add(`{"$type": "UnionType", "elements": [%s, %s]}`, fixed, free), 8)
+	named("Test.B/p/free", free, 8)
+	named("Test.B/top", fixed, 8)
+	named("Test.B/extension", fixed, bicepExtensionScope)
+
+	got := map[string]string{}
+	for name, e := range entriesOfBoth(t, Source{"swagger", directory(swagger)}, f.source()) {
+		if e.NoDelete {
+			got[name] += "noDelete"
+		}
+		if e.ComesWithParent {
+			got[name] += "comesWithParent"
+		}
+	}
+	want := map[string]string{
+		"Test.A/p/literal": "noDelete", "Test.A/p/enum": "noDelete", "Test.A/p/policy": "comesWithParent",
+		"Test.B/p/literal": "comesWithParent", "Test.B/p/openEnum": "comesWithParent", "Test.B/extension": "comesWithParent",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

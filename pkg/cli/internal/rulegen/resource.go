@@ -12,6 +12,13 @@ type resource struct {
 	name                     string
 	apiVersions              []string
 	hasGet, hasPut, hasPatch bool
+	// putInSwagger is set if the Swagger has a PUT, and so would have the DELETE too. Bicep's definitions know nothing of DELETE.
+	putInSwagger, hasDelete bool
+	// fixedNames are those that a PUT or a DELETE is limited to, in lower case. freeName is set if one of them takes any name.
+	fixedNames []string
+	freeName   bool
+	// isExtension is set if it can be written on a resource of another type.
+	isExtension bool
 	// putAt is the api-versions at which Bicep's definitions have a PUT.
 	putAt []string
 	// deleteNeedsETag is set if a DELETE requires If-Match, and emptyMeansAbsent if a GET is said to answer 204 for what is not there.
@@ -46,6 +53,18 @@ func (r *resource) kind() string { return strings.ToLower(path.Base(r.name)) }
 
 func (r *resource) isPrivateEndpointConnection() bool {
 	return r.kind() == "privateendpointconnections"
+}
+
+func (r *resource) isChild() bool { return strings.Count(r.name, "/") > 1 }
+
+// addNames notes the names that one operation is limited to. With none, it takes any.
+func (r *resource) addNames(names []string) {
+	r.freeName = r.freeName || len(names) == 0
+	for _, name := range names {
+		if name = strings.ToLower(name); !slices.Contains(r.fixedNames, name) {
+			r.fixedNames = append(r.fixedNames, name)
+		}
+	}
 }
 
 func (r *resource) isChildOf(parent *resource) bool {

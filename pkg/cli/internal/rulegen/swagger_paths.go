@@ -3,6 +3,7 @@ package rulegen
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,15 +86,32 @@ func (l library) addOperation(all resources, file, template string, item pathIte
 			r.hasGet = true
 			r.emptyMeansAbsent = r.emptyMeansAbsent || absenceWording.MatchString(op.Responses["204"].Description)
 		case item.Put:
-			r.hasPut = true
+			r.hasPut, r.putInSwagger = true, true
+			r.addNames(namesAt(template, enums))
 		case item.Patch:
 			r.hasPatch = true
 		case item.Delete:
+			r.hasDelete = true
+			r.addNames(namesAt(template, enums))
 			r.deleteNeedsETag = r.deleteNeedsETag || needsETag
 		}
 		r.models = append(r.models, models...)
 	}
 	return nil
+}
+
+// namesAt returns the names that the last segment of a path is limited to, or nil if it takes any.
+func namesAt(template string, enums map[string][]any) []string {
+	template, _, _ = strings.Cut(template, "?")
+	last := path.Base(template)
+	if !strings.Contains(last, "{") {
+		return []string{last}
+	}
+	var names []string
+	for _, choice := range enums[last] {
+		names = append(names, fmt.Sprint(choice))
+	}
+	return names
 }
 
 // absenceWording tells a 204 that means "not there" from one that means "there, with nothing to show".
