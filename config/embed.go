@@ -3,7 +3,7 @@ package config
 
 import "embed"
 
-// FS holds the directories crd, install, rbac and samples.
+// FS holds the directories admission, crd, install, rbac and samples.
 //
-//go:embed crd/*.yaml install/*.yaml rbac/*.yaml samples/*.yaml
+//go:embed admission/*.yaml crd/*.yaml install/*.yaml rbac/*.yaml samples/*.yaml
 var FS embed.FS

@@ -4,5 +4,6 @@ kind: Kustomization
 resources:
 - crd/putless.dev_armresources.yaml
 - crd/putless.dev_baselines.yaml
+- admission/protect.yaml
 - install/namespace.yaml
 - install/operator.yaml

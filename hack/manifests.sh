@@ -7,7 +7,7 @@ helm=$(../hack/program.sh helm)
 rm -rf chart/generated
 mkdir -p chart/generated/crd
 cp crd/*.yaml chart/generated/crd/
-cp rbac/role.yaml chart/generated/
+cp admission/protect.yaml rbac/role.yaml chart/generated/
 cp prometheus/rules.yaml chart/generated/prometheus-rules.yaml
 
 # render FILE ARGUMENT... drops the blank lines between documents, on which versions of helm differ.

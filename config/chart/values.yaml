@@ -41,6 +41,9 @@ shards: []
 crds:
   # They are upgraded with the release, and stay when it is uninstalled.
   install: true
+  # The admission policy that refuses to delete what has the annotation putless.dev/protect. A cluster has one, as it
+  # has one set of CRDs, so it is installed only with them, and stays as they do.
+  admissionPolicy: true
 
 metrics:
   # The service accounts that may read the metrics, as in [{namespace: monitoring, name: prometheus-k8s}].

@@ -39,9 +39,9 @@ func newManifestsCommand() *cobra.Command {
 			if !imageReference.MatchString(image) {
 				return fmt.Errorf("--image is %.80q, and must be the name of an image, such as example.com/putless:v1", image)
 			}
-			patterns := []string{"crd/*.yaml", "install/namespace.yaml", "install/operator.yaml"}
-			if crdsOnly {
-				patterns = patterns[:1]
+			patterns := []string{"crd/*.yaml", "admission/*.yaml"}
+			if !crdsOnly {
+				patterns = append(patterns, "install/namespace.yaml", "install/operator.yaml")
 			}
 			return printManifests(cmd.OutOrStdout(), patterns, strings.NewReplacer(
 				strconv.Quote(defaultNamespace), strconv.Quote(namespace),
@@ -49,7 +49,7 @@ func newManifestsCommand() *cobra.Command {
 			))
 		},
 	}
-	cmd.Flags().BoolVar(&crdsOnly, "crds", false, "print the CRDs only")
+	cmd.Flags().BoolVar(&crdsOnly, "crds", false, "print only the CRDs, and the admission policy that enforces putless.dev/protect")
 	cmd.Flags().StringVar(&namespace, "namespace", defaultNamespace, "the `name` of the operator's own namespace")
 	cmd.Flags().StringVar(&image, "image", defaultImage, "the `name` of the operator's image")
 	return cmd

@@ -7,9 +7,10 @@ import (
 	"testing"
 )
 
-func TestManifestsCanBeTheCRDsAlone(t *testing.T) {
+func TestManifestsCanBeTheCRDsAndTheirPolicyAlone(t *testing.T) {
 	code, stdout, _ := executeCaptured(t, newRootCommand(), "manifests", "--crds")
-	want := slices.Repeat([]string{"---\n", "kind: CustomResourceDefinition\n"}, 2)
+	want := append(slices.Repeat([]string{"---\n", "kind: CustomResourceDefinition\n"}, 2),
+		"---\n", "kind: ValidatingAdmissionPolicy\n", "---\n", "kind: ValidatingAdmissionPolicyBinding\n")
 	if got := regexp.MustCompile(`(?m)^(---|kind: .*)\n`).FindAllString(stdout, -1); code != 0 || !slices.Equal(got, want) {
 		t.Errorf("exit code %d and %q, want 0 and %q", code, got, want)
 	}
