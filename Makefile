@@ -5,7 +5,7 @@ FUZZTIME ?= 5000x
 HISTORIES ?= 100000
 SHARDS    ?= $(shell getconf _NPROCESSORS_ONLN)
 # The build tags of tests that need programs of their own. Lint and vet cover them too.
-TAGS     := installers,prometheus
+TAGS     := controllers,installers,prometheus
 PUTLESS_CORPUS ?= ../shared/corpus
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -16,7 +16,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help compat bench build dist image test-install demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help compat bench build dist image test-install test-teardown demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -42,9 +42,13 @@ test-quick: ## Run the tests that need no API server, less the simulation; ARGS 
 	go test -short ./pkg/... ./test/docs $(ARGS)
 
 test-install: export PUTLESS_KUBERNETES = $(shell sed -n 's/^kubeVersion: ">=\(.*\)\.0-0"/\1/p' config/chart/Chart.yaml)
-test-install: control-plane ## Test the chart and the kustomizations, with helm and kustomize, on the oldest Kubernetes that works
-	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" \
-		go test -count=1 -tags installers -run '^Test(Chart|Kustomization|Component)' ./test/install ./pkg/proxy $(ARGS)
+test-install: control-plane ## Test the chart, the kustomizations and the admission policy, with helm and kustomize, on the oldest Kubernetes that works
+	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" KUBECTL="$$(hack/program.sh kubectl)" \
+		go test -count=1 -tags installers -run '^Test(Admission|Chart|Kustomization|Component)' ./test/install ./pkg/proxy $(ARGS)
+
+test-teardown: control-plane ## Test the deletion of namespaces and CRDs, with the real kube-controller-manager
+	@hack/program.sh kube-controller-manager
+	go test $(RACE) -count=1 -timeout 30m -tags controllers ./test/teardown $(ARGS)
 
 prometheus: control-plane ## Test the dashboard and the alerts on a real Prometheus, installed if need be
 	@hack/prometheus.sh

@@ -8,3 +8,8 @@ import _ "embed" // for go:embed
 //
 //go:embed control-plane.sh
 var ControlPlane string
+
+// Program is the bash script that prints the path of the program that its argument names. Only the tests use it.
+//
+//go:embed program.sh
+var Program string

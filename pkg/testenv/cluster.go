@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -33,12 +34,16 @@ import (
 // parallel is the default of -parallel. These tests wait far more than they compute.
 const parallel = "8"
 
-var shared struct {
+// cluster is an API server that has the CRDs and the operator's role.
+type cluster struct {
 	plane  *controlplane.Plane
 	client client.Client
 	// operator may do only what the shipped ClusterRole allows.
 	operator *rest.Config
 }
+
+// shared is the package's cluster.
+var shared *cluster
 
 // Main is a package's TestMain: it runs the tests on an API server that has the CRD and the operator's role.
 // With -short it runs none.
@@ -62,25 +67,40 @@ func run(m *testing.M) (err error) {
 	}
 	silenceLibraries()
 
-	ctx := context.Background()
-	if shared.plane, err = controlplane.Start(ctx, controlplane.Options{CRDs: config.FS}); err != nil {
+	if shared, err = startCluster(context.Background()); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, shared.plane.Stop()) }()
-
-	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
-		return err
-	}
-	shared.client, err = client.New(shared.plane.Config, client.Options{Scheme: scheme, FieldValidation: metav1.FieldValidationStrict})
-	if err != nil {
-		return err
-	}
-	if shared.operator, err = addOperatorUser(ctx); err != nil {
-		return err
-	}
 	m.Run()
 	return nil
+}
+
+func startCluster(ctx context.Context) (*cluster, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	plane, err := controlplane.Start(ctx, controlplane.Options{CRDs: config.FS})
+	if err != nil {
+		return nil, err
+	}
+	c := &cluster{plane: plane}
+	c.client, err = client.New(plane.Config, client.Options{Scheme: scheme, FieldValidation: metav1.FieldValidationStrict})
+	if err == nil {
+		c.operator, err = c.addOperatorUser(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, plane.Stop())
+	}
+	return c, nil
+}
+
+// addNamespace makes a namespace, and returns its name.
+func (c *cluster) addNamespace(t *testing.T) string {
+	t.Helper()
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	must(t, c.client.Create(t.Context(), namespace))
+	return namespace.Name
 }
 
 // BareCluster starts another API server, with no CRD, and returns the path of its kubeconfig.
@@ -123,7 +143,7 @@ func must(t testing.TB, err error) {
 }
 
 // silenceLibraries also keeps controller-runtime from printing a stack trace about its missing logger.
-func silenceLibraries() {
+var silenceLibraries = sync.OnceFunc(func() {
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
-}
+})

@@ -33,6 +33,7 @@ type Env struct {
 	Config Config
 
 	t           *testing.T
+	cluster     *cluster
 	stop        func()
 	metrics     *prometheus.Registry
 	writes, log journal
@@ -42,13 +43,18 @@ type Env struct {
 func New(t *testing.T) *Env {
 	t.Helper()
 	t.Parallel()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
-	must(t, shared.client.Create(t.Context(), namespace))
+	return shared.newEnv(t)
+}
+
+func (c *cluster) newEnv(t *testing.T) *Env {
+	t.Helper()
+	namespace := c.addNamespace(t)
 	e := &Env{
-		Namespace: namespace.Name,
-		Client:    client.NewNamespacedClient(shared.client, namespace.Name),
+		Namespace: namespace,
+		Client:    client.NewNamespacedClient(c.client, namespace),
 		Azure:     armtest.Start(t, armtest.Options{OperationTime: 50 * time.Millisecond}),
 		t:         t,
+		cluster:   c,
 	}
 	must(t, e.Azure.Put(Group, `{"location": "westus2"}`))
 	e.Config = e.defaultConfig()

@@ -26,7 +26,7 @@ import (
 // Config is what the in-process operator is started with.
 type Config = operator.Config
 
-func addOperatorUser(ctx context.Context) (*rest.Config, error) {
+func (c *cluster) addOperatorUser(ctx context.Context) (*rest.Config, error) {
 	text, err := config.FS.ReadFile("rbac/role.yaml")
 	if err != nil {
 		return nil, err
@@ -40,14 +40,14 @@ func addOperatorUser(ctx context.Context) (*rest.Config, error) {
 		Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: "operator"}},
 	}
 	binding.Name = role.Name
-	if err := errors.Join(shared.client.Create(ctx, role), shared.client.Create(ctx, binding)); err != nil {
+	if err := errors.Join(c.client.Create(ctx, role), c.client.Create(ctx, binding)); err != nil {
 		return nil, err
 	}
-	return shared.plane.AddUser("operator")
+	return c.plane.AddUser("operator")
 }
 
 func (e *Env) defaultConfig() Config {
-	kubernetes := rest.CopyConfig(shared.operator)
+	kubernetes := rest.CopyConfig(e.cluster.operator)
 	kubernetes.Wrap(func(next http.RoundTripper) http.RoundTripper { return &writeRecorder{next: next, writes: &e.writes} })
 	return Config{
 		Kubernetes: kubernetes,

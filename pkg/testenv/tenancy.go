@@ -20,15 +20,14 @@ func (e *Env) SetSecretData(name string, data map[string]string) {
 // Neighbour returns the Env of a new namespace that this Env's operator serves too, from its next Start.
 func (e *Env) Neighbour() *Env {
 	e.t.Helper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
-	must(e.t, shared.client.Create(e.t.Context(), namespace))
-	e.Config.TargetNamespaces = append(e.Config.TargetNamespaces, namespace.Name)
-	return &Env{Namespace: namespace.Name, Client: client.NewNamespacedClient(shared.client, namespace.Name), Azure: e.Azure, t: e.t}
+	namespace := e.cluster.addNamespace(e.t)
+	e.Config.TargetNamespaces = append(e.Config.TargetNamespaces, namespace)
+	return &Env{Namespace: namespace, Client: client.NewNamespacedClient(e.cluster.client, namespace), Azure: e.Azure, t: e.t, cluster: e.cluster}
 }
 
 // Shard returns an Env with the same namespace and emulator, and an operator of its own that waits for Start.
 func (e *Env) Shard(selector string) *Env {
-	shard := &Env{Namespace: e.Namespace, Client: e.Client, Azure: e.Azure, t: e.t}
+	shard := &Env{Namespace: e.Namespace, Client: e.Client, Azure: e.Azure, t: e.t, cluster: e.cluster}
 	shard.Config = shard.defaultConfig()
 	shard.Config.ShardSelector = selector
 	e.t.Cleanup(func() {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -193,5 +194,24 @@ func TestChartAndDocsNameTheVersionUnderTest(t *testing.T) {
 
 // Argo CD renders a chart and applies the result itself.
 func TestChartKeepsTheCRDsFromPruning(t *testing.T) {
-	expectSpared(t, output(t, helm(t, filepath.Join(t.TempDir(), "none"), "", "template", chart)), 2)
+	expectSpared(t, output(t, helm(t, filepath.Join(t.TempDir(), "none"), "", "template", chart)), 4)
+}
+
+func TestChartCanLeaveOutTheAdmissionPolicy(t *testing.T) {
+	for values, crds := range map[string]int{"crds: {admissionPolicy: false}": 2, "crds: {install: false}": 0} {
+		expectSpared(t, output(t, helm(t, filepath.Join(t.TempDir(), "none"), values, "template", chart)), crds)
+	}
+}
+
+func TestChartProtectsASecondReleaseAfterTheFirstIsGone(t *testing.T) {
+	c := newCluster(t)
+	c.addNamespaces("shop", "stock")
+	c.installChart("targetNamespaces: [shop]")
+	output(t, installer(t, "HELM", c.kubeconfig, "install", "second", chart, "--namespace=default", "--set=crds.install=false,targetNamespaces={stock}"))
+	output(t, helm(t, c.kubeconfig, "", "uninstall", release))
+
+	must(t, c.get("", "putless-protect", &admissionregistrationv1.ValidatingAdmissionPolicy{}))
+	must(t, c.get("", "putless-protect", &admissionregistrationv1.ValidatingAdmissionPolicyBinding{}))
+	c.awaitProtection()
+	c.expectProtected(c.admin.Delete(t.Context(), c.addGroup("stock", "group", protected)), "kubectl -n stock annotate armresource group")
 }

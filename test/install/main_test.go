@@ -1,5 +1,5 @@
 // Package install_test applies what we ship to a real API server, and runs the operator as its Deployment says.
-// The tests that need helm or kustomize have the build tag installers, and `make test-install` runs them.
+// The tests that need helm, kustomize or kubectl have the build tag installers, and `make test-install` runs them.
 package install_test
 
 import (

@@ -30,7 +30,7 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Plane is a running control plane. It has no controllers: nothing collects garbage or empties a deleted namespace.
+// Plane is a running control plane. Until StartControllers, nothing collects garbage or empties a deleted namespace.
 type Plane struct {
 	// Config is an administrator's, and Kubeconfig the path of a file that holds the same.
 	Config     *rest.Config
@@ -38,7 +38,8 @@ type Plane struct {
 	// Dir is a private directory that Stop removes.
 	Dir string
 
-	env *envtest.Environment
+	env         *envtest.Environment
+	controllers *controllerManager
 }
 
 // Start finds or fetches kube-apiserver and etcd, and starts them. After an error nothing is left running.
@@ -110,9 +111,10 @@ func (p *Plane) AddUser(name string, groups ...string) (*rest.Config, error) {
 	return user.Config(), nil
 }
 
-// Stop ends both programs and removes their data.
+// Stop ends the programs and removes their data.
 func (p *Plane) Stop() error {
+	err := p.controllers.stop()
 	// envtest kills a program that is slow to stop, and calls that an error. For throwaway data it is none.
 	_ = p.env.Stop()
-	return os.RemoveAll(p.Dir)
+	return errors.Join(err, os.RemoveAll(p.Dir))
 }
