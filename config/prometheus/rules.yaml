@@ -82,6 +82,25 @@ groups:
           description: "{{ $labels.job }} has had {{ $labels.state }} resources for an hour, now {{ $value }}."
           runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstuck
 
+      - alert: PutlessDeletionHeld
+        expr: sum by (namespace, job, reason) (putless_deletions_held) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Deletions are held back, and wait for someone to decide.
+          description: "{{ $labels.job }} has held back deletions as {{ $labels.reason }} for 15 minutes, now {{ $value }}."
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdeletionheld
+
+      - alert: PutlessResourcesLeft
+        expr: sum by (namespace, job, reason) (increase(putless_resources_left_total[1h])) > 0
+        labels:
+          severity: info
+        annotations:
+          summary: Objects were deleted, and their resources may still be in Azure.
+          description: In the last hour, {{ $labels.job }} let objects go with the Warning {{ $labels.reason }}.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesleft
+
       - alert: PutlessSyncsOverdue
         expr: max by (namespace, job) (putless_sync_overdue_seconds) > 600
         for: 15m

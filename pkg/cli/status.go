@@ -8,9 +8,10 @@ import (
 	"github.com/putless/putless/pkg/cli/internal/fleet"
 )
 
-const statusHelp = `List the ARMResources and Baselines that may need attention: those that were changed in Azure, now or recently, and those
-that are stalled, paused or not ready. It also lists the fields that keep changing despite PUTs, that Azure did not apply,
-or that putless has learned to ignore. It reads only the objects' status, and needs no Azure credential.
+const statusHelp = `List the ARMResources and Baselines that may need attention: those that were changed in Azure, now or recently, those
+whose deletion is held back, those whose resource already exists and is not adopted, and those that are stalled, paused or
+not ready. It also lists the fields that keep changing despite PUTs, that Azure did not apply, or that putless has learned
+to ignore. It reads only the objects' status, and needs no Azure credential.
 
 The exit code is 0 whatever is found, and 2 on an error, as when neither ARMResources nor Baselines can be listed.`
 

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,6 +25,9 @@ const held State = "held"
 
 // heldReasons are the reasons for which a deletion is held.
 var heldReasons = []string{"NotEmpty", "Protected", "Paused", "NamespaceUnreadable", "WaitingForHeir", "InvalidAnnotation", "InvalidPolicy"}
+
+// HoldsDeletion reports whether a reason of Ready, on an object that is being deleted, means that the deletion is held.
+func HoldsDeletion(reason string) bool { return slices.Contains(heldReasons, reason) }
 
 // Resource is what the gauges need to know of a resource.
 type Resource struct {

@@ -73,6 +73,10 @@ func onCall() []panel {
 		now("Drifted now", "Outside changes that are reported and not repaired. putless status --drifted says where.", "putless_resources_drifted"),
 		now("Paused", "Resources whose writes are paused.", "putless_resources_paused"),
 		now("Not applied", "Resources in which Azure kept a value that a PUT was to change. status.notApplied has the paths.", "putless_resources_not_applied"),
+		figure("Deletions held", "Objects whose deletion is held back. putless status says which, and why.", sum("", "putless_deletions_held"+job)).
+			Span(12).Thresholds(colors("green", from(0.5, "orange"))),
+		figure("Left in Azure", "Resources that stayed in Azure, with a Warning, when their object went in this time range.", total("putless_resources_left_total"+job, "")).
+			Span(12).Thresholds(colors("green", from(0.5, "orange"))),
 		ranking("Stalled by reason", "Resources that probably need someone to act.", sum("reason", "putless_resources_stalled"+job), "{{reason}}").
 			Span(12).Thresholds(colors("red")),
 		ranking("Learned by type", "Resources with learned paths. putless rules suggest --learned turns them into rules.",

@@ -125,6 +125,44 @@ tests:
               runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesstuck
       - {eval_time: 75m, alertname: PutlessResourcesStuck}
 
+  - name: a held deletion outlasts a change of leader and raises one alert, and a short hold raises none
+    interval: 1m
+    input_series:
+      - {series: 'putless_deletions_held{job="putless", instance="a", reason="NotEmpty"}', values: 2x10 0x70}
+      - {series: 'putless_deletions_held{job="putless", instance="b", reason="NotEmpty"}', values: 0x10 2x60 0x9}
+      - {series: 'putless_deletions_held{job="putless", instance="b", reason="WaitingForHeir"}', values: 0x10 1x5 0x64}
+      - {series: 'putless_resources{job="putless", state="held"}', values: 2x10 3x5 2x54 0x9}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: PutlessDeletionHeld}
+      - eval_time: 16m
+        alertname: PutlessDeletionHeld
+        exp_alerts:
+          - exp_labels: {job: putless, reason: NotEmpty, severity: warning}
+            exp_annotations:
+              summary: Deletions are held back, and wait for someone to decide.
+              description: putless has held back deletions as NotEmpty for 15 minutes, now 2.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdeletionheld
+      - {eval_time: 65m, alertname: PutlessResourcesStalled}
+      - {eval_time: 65m, alertname: PutlessResourcesStuck}
+      - {eval_time: 75m, alertname: PutlessDeletionHeld}
+
+  - name: a resource that was left is reported for an hour
+    interval: 1m
+    input_series:
+      - {series: 'putless_resources_left_total{job="putless", reason="DeletionUnconfirmed"}', values: 0x10 1x80}
+      - {series: 'putless_resources_left_total{job="putless", reason="NotDeleted"}', values: 3x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PutlessResourcesLeft}
+      - eval_time: 12m
+        alertname: PutlessResourcesLeft
+        exp_alerts:
+          - exp_labels: {job: putless, reason: DeletionUnconfirmed, severity: info}
+            exp_annotations:
+              summary: Objects were deleted, and their resources may still be in Azure.
+              description: In the last hour, putless let objects go with the Warning DeletionUnconfirmed.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesleft
+      - {eval_time: 75m, alertname: PutlessResourcesLeft}
+
   - name: a stuck queue is overdue, and one that is a little behind is not
     interval: 1m
     input_series:

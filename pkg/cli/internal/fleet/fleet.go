@@ -15,6 +15,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/kube/apiclient"
+	"github.com/putless/putless/pkg/metrics"
 )
 
 // Report is the state of a fleet.
@@ -40,7 +41,9 @@ type entry struct {
 type findings struct {
 	Drifted      *drifted         `json:"drifted,omitempty"`
 	RecentDrifts []v1alpha1.Drift `json:"recentDrifts,omitempty"`
-	Stalled      *cause           `json:"stalled,omitempty"`
+	// DeletionHeld is set beside Stalled or Waiting.
+	DeletionHeld *cause `json:"deletionHeld,omitempty"`
+	Stalled      *cause `json:"stalled,omitempty"`
 	// Waiting is set for any other object that is not Ready.
 	Waiting    *cause           `json:"waiting,omitempty"`
 	Futile     *v1alpha1.Futile `json:"futile,omitempty"`
@@ -115,7 +118,11 @@ func ofResource(resource *v1alpha1.ARMResource) entry {
 			f.Drifted.Paths, f.Drifted.By = status.LastDrift.Paths, status.LastDrift.By
 		}
 	}
-	switch ready := meta.FindStatusCondition(status.Conditions, "Ready"); {
+	ready := meta.FindStatusCondition(status.Conditions, "Ready")
+	if resource.DeletionTimestamp != nil && ready != nil && metrics.HoldsDeletion(ready.Reason) {
+		f.DeletionHeld = &cause{ready.Reason, ready.Message}
+	}
+	switch {
 	case meta.IsStatusConditionTrue(status.Conditions, "Stalled"):
 		stalled := meta.FindStatusCondition(status.Conditions, "Stalled")
 		f.Stalled = &cause{stalled.Reason, stalled.Message}

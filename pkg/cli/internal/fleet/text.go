@@ -25,7 +25,9 @@ var sections = []section{
 		}
 		return []string{f.Drifted.Reason + " " + describe(f.Drifted.Drift)}
 	}},
-	{"Stalled", func(f findings) []string { return f.Stalled.lines() }},
+	{"Deletion held", func(f findings) []string { return f.DeletionHeld.lines() }},
+	{"Already in Azure, and not adopted", func(f findings) []string { return f.Stalled.linesIf(f.alreadyExists()) }},
+	{"Stalled", func(f findings) []string { return f.Stalled.linesIf(f.DeletionHeld == nil && !f.alreadyExists()) }},
 	{"Changing again after every PUT", func(f findings) []string {
 		if f.Futile == nil {
 			return nil
@@ -39,7 +41,7 @@ var sections = []section{
 		}
 		return []string{"putless sends no writes to Azure for this object"}
 	}},
-	{"Waiting", func(f findings) []string { return f.Waiting.lines() }},
+	{"Waiting", func(f findings) []string { return f.Waiting.linesIf(f.DeletionHeld == nil) }},
 	{"Drifted lately", func(f findings) (lines []string) {
 		for _, drift := range f.RecentDrifts {
 			lines = append(lines, describe(drift))
@@ -62,6 +64,17 @@ func (c *cause) lines() []string {
 		return nil
 	}
 	return []string{c.Reason + ": " + c.Message}
+}
+
+func (c *cause) linesIf(shown bool) []string {
+	if !shown {
+		return nil
+	}
+	return c.lines()
+}
+
+func (f findings) alreadyExists() bool {
+	return f.Stalled != nil && f.Stalled.Reason == "AlreadyExists"
 }
 
 // Text returns the report for a terminal.
