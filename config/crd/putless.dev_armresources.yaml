@@ -43,6 +43,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=="Owned")].reason
+      name: Owned
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -335,9 +339,9 @@ spec:
                 - expression
                 type: object
               parent:
-                description: Parent is the scope or resource that holds this one,
-                  by default the operator's subscription. It can be changed only while
-                  status.correctable is true.
+                description: |-
+                  Parent is the scope or resource that holds this one, by default the operator's subscription. It can be changed only while status.correctable is true.
+                  Only parent.name can then still be edited, to follow a renamed object for the same parent.
                 properties:
                   id:
                     description: ID is an ARM ID, or "/" for the tenant.
@@ -853,7 +857,7 @@ spec:
               conditions:
                 description: |-
                   Conditions are Ready, Reconciling and Stalled. Drifted is set while a change made outside putless has not been repaired.
-                  FinalizerCopied is set while a copied or restored object does not own its resource.
+                  Owned says whether the resource is this object's own. HoldsDetached lists the resources beneath it that other objects have left in Azure.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -1080,9 +1084,10 @@ spec:
         - fieldPath: .spec.parent
           message: 'parent is immutable, and cannot be added or removed, unless status.correctable
             says that nothing was written: create another ARMResource'
-          rule: '(has(self.spec.parent) ? has(oldSelf.spec.parent) && self.spec.parent
-            == oldSelf.spec.parent : !has(oldSelf.spec.parent)) || has(oldSelf.status)
-            && has(oldSelf.status.correctable) && oldSelf.status.correctable'
+          rule: '(has(self.spec.parent) ? has(oldSelf.spec.parent) && (self.spec.parent
+            == oldSelf.spec.parent || has(self.spec.parent.name) && has(oldSelf.spec.parent.name))
+            : !has(oldSelf.spec.parent)) || has(oldSelf.status) && has(oldSelf.status.correctable)
+            && oldSelf.status.correctable'
     served: true
     storage: true
     subresources:

@@ -76,6 +76,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside putless: repair or report; the annotation putless.dev/on-drift overrides it")
 	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
+	flags.BoolVar(&cfg.Adopt, "adopt", false, "let every object take over a resource that already exists, except where the annotation putless.dev/adopt is false; for rebuilding a cluster")
 	addChangeFeedFlags(flags, &cfg.Settings)
 	flags.Var((*bulkReads)(&cfg.BulkReads), "bulk-reads", "when to read many resources with one list instead of a GET each: auto (if the GETs would use more than a quarter of a quota), always (whenever it saves requests) or never")
 	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns off pacing for both reads and writes")

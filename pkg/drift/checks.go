@@ -66,10 +66,11 @@ func missing(f *facts) *Decision {
 	case f.justWritten() && f.sinceWrite() < missingWindow:
 		return wait(ReasonReadLag, recheckAfter(f.sinceWrite(), f.Period))
 	case f.justWritten():
-		return f.backOff(ReasonNotFound)
+		decision := f.backOff(ReasonNotFound)
+		decision.Record.Unanswered = f.Record.unansweredAt(f.Now) // The resource may still appear.
+		return decision
 	}
-	// One of ARM's replicas has shown the resource. Another may not have it yet.
-	if left := f.staleWindow() - f.Now.Sub(f.Record.Recorded); left > 0 && f.recordReason() == "" {
+	if left := f.untilReplicated(); left > 0 {
 		return wait(ReasonReadLag, left)
 	}
 	return f.create()
@@ -180,8 +181,7 @@ func (f *facts) settle() *Decision {
 	}
 	decision, record := f.skip(), f.Record
 	if record.Restored {
-		// The resource is as the backup left it, so the PUT that would make it ours would change nothing.
-		record.Restored, record.Written, decision.Record = false, true, &record
+		record.Restored, decision.Record = false, &record
 	}
 	restamp := f.newRules() && f.matchesBaseline()
 	if restamp {
@@ -194,7 +194,7 @@ func (f *facts) settle() *Decision {
 		record.Rules, record.Known, restamp = f.Request.rules.Digest(), f.known(f.unmetInWhole()), true
 	}
 	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil || record.Unrepaired() {
-		record.LastDrift, record.Presumed = record.LastDrift.ended(), false
+		record.LastDrift = record.LastDrift.ended()
 		record.Fields, record.Retry, decision.Record = withoutTrials(fields), nil, &record
 	}
 	return decision

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // check returns nil if its situation does not apply. It changes nothing that a later check reads.
@@ -15,6 +17,7 @@ type check[F any] struct {
 // checks is the policy: the first that applies decides. docs/internals/architecture.md has the same rows in the same order.
 var checks = []check[facts]{
 	{"operation running", operationRunning},
+	{"not ours", notOurs},
 	{"backing off", backingOff},
 	{"always PUT", alwaysPut},
 	{"not read", notRead},
@@ -45,6 +48,9 @@ func Decide(in Input) (Decision, error) {
 		return *in.skip(), nil
 	}
 	f := gather(in)
+	if in.AsksOwnership {
+		f.decideOwnership()
+	}
 	decision := first(checks, f)
 	switch {
 	case f.err != nil:
@@ -53,6 +59,11 @@ func Decide(in Input) (Decision, error) {
 		decision.Record = cmp.Or(decision.Record, &f.Record)
 	case decision.Reason == ReasonUnchanged && decision.Record == nil && f.matchesBaseline() && !slices.ContainsFunc(f.Record.Fields, f.inStreak):
 		in.Request.memo.note(in.Record, in.Observed.Body)
+	}
+	if decision.Owned = f.Record.Owned; decision.Record != nil {
+		decision.Owned = decision.Record.Owned
+	} else if decision.Owned == (ownership.State{Reason: ownership.Creating}) && !in.Record.Owned.MayWrite() {
+		decision.Owned = ownership.State{} // No PUT is about to go, so whatever appears is someone else's.
 	}
 	return *decision, nil
 }
@@ -69,7 +80,7 @@ func first[F any](list []check[F], f *F) (decision *Decision) {
 func (in *Input) AtRest() bool {
 	record := &in.Record
 	return in.Request.Vouched(*record) && record.Write == nil && record.Retry == nil && record.BusySince.IsZero() &&
-		in.dueReason() == "" && !in.owesResend() && !record.Restored
+		in.dueReason() == "" && !in.owesResend() && !record.Restored && (record.Owned.Owns() || !in.AsksOwnership)
 }
 
 func wait(reason Reason, after time.Duration) *Decision {
@@ -77,5 +88,5 @@ func wait(reason Reason, after time.Duration) *Decision {
 }
 
 func (in *Input) skip() *Decision {
-	return &Decision{Action: Skip, Reason: ReasonUnchanged, After: in.untilDue(0)}
+	return &Decision{Action: Skip, Reason: ReasonUnchanged, After: in.untilDue(0), Owned: in.Record.Owned}
 }

@@ -146,7 +146,7 @@ func TestPermanentErrorWaitsAPeriodOrForAnEdit(t *testing.T) {
 	if after := h.expect(Observation{}, Wait, ReasonBackingOff).After; after < time.Hour || after > 66*time.Minute {
 		t.Errorf("waits %s", after)
 	}
-	if h.Record.Written {
+	if h.Record.Bound() {
 		t.Error("a refused PUT counts as written")
 	}
 	h.want(`{}`, "")

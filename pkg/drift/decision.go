@@ -5,7 +5,11 @@
 // It is not part of the library that the manual describes, and may change in any release.
 package drift
 
-import "time"
+import (
+	"time"
+
+	"github.com/putless/putless/pkg/ownership"
+)
 
 // DefaultPeriod is the time between syncs, unless set otherwise.
 const DefaultPeriod = 15 * time.Minute
@@ -23,7 +27,9 @@ type Input struct {
 	MaxAge time.Duration
 	// ForcePut asks for one PUT each time that it takes a new value.
 	ForcePut string
-	// Adopt allows a resource that we never wrote to be recorded without a PUT.
+	// AsksOwnership has the decision settle first whose the resource is. The interception leaves that to its caller.
+	AsksOwnership bool
+	// Adopt is the consent to take over a resource that exists. One that shows the declared values is recorded without a PUT.
 	Adopt bool
 	Restraint
 	// Learn lets repairs prove that a field moves by itself. Decide may then answer Read for a resource that was found.
@@ -33,6 +39,8 @@ type Input struct {
 
 	// hurried is set by the interception, which cannot wait for a stale read to pass.
 	hurried bool
+	// hadOwned is the ownership as it was before this decision.
+	hadOwned bool
 }
 
 // Observation is the outcome of a GET.
@@ -128,6 +136,8 @@ const (
 type Decision struct {
 	Action Action
 	Reason Reason
+	// Owned is the ownership that follows from the observation.
+	Owned ownership.State
 	// Paths are the JSON Pointers behind the reason, as far as they are known.
 	Paths []string
 	// After, if set, is when time alone may change the decision.

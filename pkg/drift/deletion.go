@@ -1,8 +1,10 @@
 package drift
 
 import (
-	"slices"
+	"cmp"
 	"time"
+
+	"github.com/putless/putless/pkg/ownership"
 )
 
 const (
@@ -36,8 +38,8 @@ const (
 	ReasonNeverSeen Reason = "NeverSeen"
 	// ReasonForbidden means that the DELETE and the GET both get a 403, which for this type is also how absence reads.
 	ReasonForbidden Reason = "Forbidden"
-	// ReasonOnlyPatched means that the resource is written by PATCH, so it was there before its object.
-	ReasonOnlyPatched Reason = "OnlyPatched"
+	// ReasonConfigured means that the type has no DELETE or is written by PATCH, so the resource was there before its object.
+	ReasonConfigured Reason = "Configured"
 )
 
 // Deletion is how far the DELETEs of a resource have come.
@@ -88,16 +90,18 @@ type DeletionInput struct {
 	Now     time.Time
 	Period  time.Duration
 
-	// Patched says that the type is written by PATCH, and NeedsETag that its DELETE carries the live etag.
-	Patched, NeedsETag bool
+	// NeedsETag says that the DELETE carries the live etag.
+	NeedsETag bool
+	// NoDelete says that the type has no DELETE, or is written by PATCH.
+	NoDelete bool
 	// Forbidden says that Observed is Missing on the strength of a 403.
 	Forbidden bool
 }
 
 // deletionChecks is the policy: the first that applies decides. docs/internals/architecture.md has the same rows in the same order.
 var deletionChecks = []check[DeletionInput]{
-	{"not ours", notOurs},
-	{"only patched", onlyPatched},
+	{"never written", neverWritten},
+	{"no DELETE", noDelete},
 	{"operation running", deletionOperationRunning},
 	{"not read", deletionNotRead},
 	{"someone else's", someoneElses},
@@ -141,22 +145,21 @@ func (in *DeletionInput) refusedAfterDelete() bool {
 	return in.Observed.Outcome == Refused && (in.answer() == DeleteDone || in.answer() == DeleteMissing)
 }
 
-func notOurs(in *DeletionInput) *Decision {
-	if !in.Record.MayHaveWritten() {
-		return release(ReasonNeverWritten)
-	}
-	//safeguard:proof-of-ownership
-	if !in.Record.Owns() {
-		return release(ReasonUnproven)
-	}
-	return nil
-}
+// unverified reports whether a GET has to show that the resource is ours.
+func (in *DeletionInput) unverified() bool { return !in.Record.Owned.Owns() }
 
-func onlyPatched(in *DeletionInput) *Decision {
-	if !in.Patched && !in.Record.Patched {
+func neverWritten(in *DeletionInput) *Decision {
+	if in.Record.Owned.MayWrite() && in.Record.Bound() {
 		return nil
 	}
-	return release(ReasonOnlyPatched)
+	return release(ReasonNeverWritten)
+}
+
+func noDelete(in *DeletionInput) *Decision {
+	if !in.NoDelete && in.Record.Owned.Reason != ownership.Configured {
+		return nil
+	}
+	return release(ReasonConfigured)
 }
 
 // deletionOperationRunning waits for a PUT too: a resource that is still being created may deny that it exists.
@@ -168,21 +171,25 @@ func deletionOperationRunning(in *DeletionInput) *Decision {
 }
 
 func deletionNotRead(in *DeletionInput) *Decision {
-	if in.Observed.Outcome != Unread || in.answer() == "" && !in.Record.presumed() && !in.NeedsETag {
+	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.NeedsETag {
 		return nil
 	}
 	return &Decision{Action: Read, Reason: ReasonDeleting}
 }
 
-// someoneElses catches a resource that another party created after our PUT was lost on the way.
+// someoneElses catches a resource that another party created while ours was missing.
 func someoneElses(in *DeletionInput) *Decision {
-	if !in.Record.presumed() || in.Observed.Outcome != Found {
+	if !in.unverified() || in.Observed.Outcome != Found && !in.hasNoGet() {
 		return nil
 	}
-	if in.Request == nil {
+	if in.Request == nil || in.hasNoGet() {
 		return release(ReasonUnproven)
 	}
-	if unmet, err := in.Request.differencesFrom(in.Request.mask(), in.Observed.Body); err != nil || slices.ContainsFunc(unmet, func(d difference) bool { return !d.withheld }) {
+	f := gather(Input{Request: in.Request, Record: in.Record, Observed: in.Observed, Now: in.Now, Period: in.Period, Learn: true})
+	f.decideOwnership()
+	//safeguard:proof-of-ownership
+	ours := f.Record.Owned.Owns() && f.Record.Owned.Reason != ownership.Configured || f.Record.Owned.Reason == ownership.Creating && f.showsDeclared()
+	if !ours || f.err != nil {
 		return release(ReasonUnproven)
 	}
 	return nil
@@ -190,7 +197,7 @@ func someoneElses(in *DeletionInput) *Decision {
 
 // neverSeen sends no DELETE on the strength of a 404. Should that be stale, nothing says whose resource it would hit.
 func neverSeen(in *DeletionInput) *Decision {
-	if !in.Record.presumed() || in.Record.WasOurs || in.Observed.Outcome != Missing {
+	if !in.unverified() || in.Observed.Outcome != Missing {
 		return nil
 	}
 	if left := in.Record.LandedBy(in.Period).Sub(in.Now); left > 0 {
@@ -233,6 +240,12 @@ func gone(in *DeletionInput) *Decision {
 		return wait(ReasonDeleting, landed.Sub(in.Now))
 	case in.Record.Deletion.Sent.Before(landed) && !in.Record.UnsureSince().IsZero():
 		return sendDelete(in)
+	case answer == DeleteAccepted && !in.Record.UnsureSince().IsZero():
+		// That PUT may be creating the resource again, and GETs deny it until it is made. So only ARM's word that a DELETE is done will do.
+		if in.Record.Deletion.Repeats >= notableRepeats {
+			return release(ReasonNeverSeen)
+		}
+		return cmp.Or(stillThere(in), sendDelete(in))
 	}
 	return release(ReasonDeleted)
 }
@@ -288,9 +301,17 @@ func sendDelete(in *DeletionInput) *Decision {
 	deletion.Sent, deletion.Answer = in.Now, ""
 	record.Deletion = &deletion
 	if in.Observed.Outcome == Found {
-		record.Readable, record.Presumed = true, false
+		if record.Readable = true; in.unverified() {
+			record.Owned = accepted(record.Owned) // someoneElses has found that a PUT of ours made it.
+		}
 	} else if in.Record.At(StageSucceeded) && !in.Record.readable() {
 		record.Unanswered = in.Record.unansweredAt(in.Record.Write.Since) // The resource may read as missing until it is made.
 	}
 	return &Decision{Action: Delete, Reason: ReasonDeleting, Record: &record}
+}
+
+// DeleteAccepted reports whether it is too late to keep the resource.
+func (r *Record) DeleteAccepted() bool {
+	answer := r.deletion().Answer
+	return r.At(StageDeleting) || answer != "" && answer != DeleteDenied
 }

@@ -34,6 +34,7 @@ type facts struct {
 
 func gather(in Input) *facts {
 	in.Record = in.relevantRecord()
+	in.hadOwned = in.Record.Owned.HasOwned()
 	f := &facts{Input: in}
 	f.Observed = in.proven()
 	f.Record, f.amended = in.Record.notAfter(in.Now, in.Period)
@@ -60,7 +61,7 @@ func gather(in Input) *facts {
 // relevantRecord forgets the PUTs that Azure refused at an address which has since been corrected.
 // They would pass for this resource's, and then it would be overwritten where it should be adopted.
 func (in *Input) relevantRecord() Record {
-	if record := &in.Record; record.ID != "" && !record.MayHaveWritten() && !strings.EqualFold(record.ID, in.Request.desired.ID) {
+	if record := &in.Record; record.ID != "" && !record.Bound() && !strings.EqualFold(record.ID, in.Request.desired.ID) {
 		return Record{Sequence: record.Sequence}
 	}
 	return in.Record
@@ -134,7 +135,7 @@ func (in *Input) justWritten() bool { return in.Record.At(StageSucceeded) && in.
 // mayBeWrittenAfterAll reports whether Azure keeps refusing a PUT that only repeats one which it may well have applied.
 func (in *Input) mayBeWrittenAfterAll() bool {
 	record := &in.Record
-	if !in.retrying() || record.Write != nil || !record.Written || record.retry().Refusals < lastingRefusals {
+	if !in.retrying() || record.Write != nil || record.retry().Refusals < lastingRefusals {
 		return false
 	}
 	lostCreate := record.LastPut.Reason == ReasonNotFound && record.Unanswered != nil && record.Unanswered.Request == in.Request.digest
@@ -142,7 +143,7 @@ func (in *Input) mayBeWrittenAfterAll() bool {
 }
 
 func (in *Input) adoptable() bool {
-	return in.neverPut() && (in.AdoptOnly || in.ForcePut == "" && (in.Adopt || in.ReportOnly && in.recordLost()))
+	return in.neverPut() && (in.AdoptOnly || in.ForcePut == "" && (in.Adopt && !in.Record.Owned.Written || in.ReportOnly && in.recordLost()))
 }
 
 func (in *Input) forced() bool { return in.ForcePut != "" && in.forceDigest() != in.Record.Forced }

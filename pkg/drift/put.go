@@ -1,6 +1,10 @@
 package drift
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/putless/putless/pkg/ownership"
+)
 
 // maxRaces is how many failed preconditions in a row suggest that a provider's etags are of no use.
 const maxRaces = 5
@@ -18,6 +22,10 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	// With values to preserve, the condition is never given up: a blind PUT could destroy them.
 	decision.Conditional = mask.Preserves()
 	if f.Observed.Outcome != Found {
+		// Someone else may create the resource between the GET and the PUT.
+		//safeguard:create-only-if-absent
+		creates := f.sight() == ownership.Missing && f.Record.Owned.Reason == ownership.Creating
+		decision.Conditional = decision.Conditional || creates
 		return decision
 	}
 	decision.Conditional = decision.Conditional || tombstone.retry().Races < maxRaces
@@ -33,15 +41,14 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record, request := f.Record.Voided(), f.Request
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
-	record.Write = &Write{Stage: StageSent, Since: f.Now, MayHaveExisted: f.Observed.Outcome != Missing}
-	record.Patched = request.rules.Patched() && !f.hurried
+	record.Write, record.Restored = &Write{Stage: StageSent, Since: f.Now}, false
 	record.Readable = record.Readable || f.Observed.Outcome == Found
-	record.WasOurs = record.WasOurs || record.Written && !record.Presumed
-	if f.Observed.Outcome == Missing {
-		if record.neverShown() && f.Now.Sub(f.Record.UnsureSince()) >= landingWindow {
-			record.Written, record.Unanswered = false, nil // That PUT never landed.
-		}
-		record.Presumed = record.Written
+	switch {
+	case f.Observed.Outcome != Missing:
+	case f.Record.At(StageSucceeded) && record.Unanswered == nil:
+		record.Unanswered = &Unanswered{Time: f.Now, Request: request.digest} // What the last PUT made may not show yet.
+	case !f.Record.At(StageSucceeded) && f.Now.Sub(f.Record.UnsureSince()) >= landingWindow:
+		record.Unanswered = nil // That PUT never landed.
 	}
 	if f.ForcePut != "" {
 		record.Forced = f.forceDigest()
@@ -109,7 +116,7 @@ func (f *facts) repair(paths []string) *Decision {
 
 // backoffLeft returns nil if the request may be sent now.
 func (in *Input) backoffLeft() *Decision {
-	if left := in.Record.retry().NotBefore.Sub(in.Now); left > 0 && in.retrying() {
+	if left := in.Record.retry().NotBefore.Sub(in.Now); left > 0 && in.retrying() && !in.recoveryIsNext() {
 		return wait(ReasonBackingOff, left)
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // Record is all that is remembered of one resource. It holds no value from a body, only paths, keyed digests,
@@ -37,20 +39,12 @@ type Record struct {
 	// Fields holds what repairs have shown about undeclared fields, for as long as the request stays the same.
 	Fields []Field `json:"fields,omitempty"`
 
-	// Written says that the resource is ours to delete. Ask Owns, which also counts the write in flight.
-	Written bool `json:"written,omitempty"`
-	// Presumed says that the resource was missing after the last PUT that Azure is known to have accepted, if any.
-	// Whatever is there now may have been made by a PUT of unknown outcome, or by someone else.
-	Presumed bool `json:"presumed,omitempty"`
-	// WasOurs says that ownership was more than presumed before the PUTs that Azure has yet to accept.
-	WasOurs bool `json:"wasOurs,omitempty"`
-	// Restored says that the record comes from a backup, or stands in for one that can neither be read nor be shown to be the holder's own.
-	// It holds until a sync bears the record out or takes a new baseline.
+	// Owned repeats the condition Owned, which it can raise after a crash. The interception leaves it empty.
+	Owned ownership.State `json:"owned,omitzero"`
+	// Restored says that the baseline comes from a backup, and that no sync has confirmed it yet.
 	Restored bool `json:"restored,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`
-	// Patched says that the last write was a PATCH. It keeps the resource from being deleted even if that rule is lost.
-	Patched bool `json:"patched,omitempty"`
 
 	LastPut   *Sent  `json:"lastPut,omitempty"`
 	LastDrift *Drift `json:"lastDrift,omitempty"`
@@ -109,8 +103,6 @@ type Write struct {
 	Poll string `json:"poll,omitempty"`
 	// Shown holds the digests of the differences in Azure's own reply, if that was the reply to a finished write.
 	Shown []string `json:"shown,omitempty"`
-	// MayHaveExisted says that no GET found the resource missing just before the PUT.
-	MayHaveExisted bool `json:"mayHaveExisted,omitempty"`
 }
 
 // Stage is how far a write has come.
@@ -146,18 +138,9 @@ func (r *Record) Void() bool { return r.Request == "" }
 // At reports whether a write is at the stage.
 func (r *Record) At(stage Stage) bool { return r.Write != nil && r.Write.Stage == stage }
 
-// Owns reports whether the resource is ours to delete: Azure accepted a PUT of it, it was adopted,
-// or it did not exist until a PUT of unknown outcome.
-func (r *Record) Owns() bool {
-	if r.At(StageSent) {
-		return r.Written || !r.Write.MayHaveExisted && r.LastPut != nil && r.LastPut.Reason == ReasonNotFound
-	}
-	return r.Written || r.Write != nil
-}
-
-// MayHaveWritten reports whether any PUT of ours may have been applied.
-func (r *Record) MayHaveWritten() bool {
-	return r.Written || r.Write != nil || r.Unanswered != nil || r.Restored
+// Bound reports whether the record ties its holder to the resource: that is or was the holder's own, or a PUT may have been applied.
+func (r *Record) Bound() bool {
+	return r.Owned.HasOwned() || !r.Void() || r.Write != nil || r.Unanswered != nil
 }
 
 // NotApplied lists the declared paths at which Azure accepted a PUT and kept the old value.
@@ -174,28 +157,13 @@ func (r *Record) NotApplied() []string {
 // Voided returns the record without its baseline and with no write in flight. The known differences stay.
 func (r *Record) Voided() Record {
 	void := *r
-	void.Written, void.Presumed, void.Readable = r.Owns(), r.presumed(), r.readable()
+	void.Readable = r.readable()
 	if r.At(StageSent) {
 		void.Unanswered = r.unansweredAt(r.Write.Since)
 	}
 	void.Request, void.Rules, void.Hash, void.Snapshot, void.Recorded = "", "", "", "", time.Time{}
 	void.WholeHash, void.Write, void.BusySince = "", nil, time.Time{}
 	return void
-}
-
-func (r *Record) presumed() bool {
-	if r.Presumed || !r.Written {
-		return r.Presumed || r.At(StageSent) && r.Owns()
-	}
-	// Release 0.1.0 set Written after any PUT of unknown outcome, and never set Readable.
-	return r.Void() && !r.Readable && (r.Write == nil || r.At(StageSent)) && r.LastPut != nil && r.LastPut.Reason == ReasonNoRecord
-}
-
-// neverShown reports whether all that speaks for ownership is a PUT of unknown outcome, of which no GET has shown a trace.
-func (r *Record) neverShown() bool {
-	//safeguard:claim-outlives-the-resource
-	neverOurs := !r.WasOurs
-	return r.presumed() && neverOurs && !r.readable()
 }
 
 func (r *Record) readable() bool { return r.Readable || r.Hash != "" }

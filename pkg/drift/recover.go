@@ -10,10 +10,18 @@ const (
 	ReasonRecovered Reason = "Recovered"
 )
 
+// MayRecover reports whether a soft-deleted resource may be brought back. That is an adoption, unless it was the object's own.
+func (in *Input) MayRecover() bool { return in.Adopt && !in.AdoptOnly || in.Record.Owned.HasOwned() }
+
+// recoveryIsNext reports whether a creation has been refused for a soft-deleted resource that may be recovered. There is nothing to wait for then.
+func (in *Input) recoveryIsNext() bool {
+	return in.Record.retry().Recover != "" && in.Record.LastPut.Reason != ReasonRecover && in.MayRecover()
+}
+
 // recovery returns the body of a recovering PUT, or nil if none is due.
 func (f *facts) recovery() []byte {
 	code := f.Record.retry().Recover
-	if code == "" || !f.retrying() {
+	if code == "" || !f.retrying() || f.AsksOwnership && !f.MayRecover() {
 		return nil
 	}
 	values, err := jsonutil.Decode(f.Request.rules.Recovery(code))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -89,7 +90,9 @@ func (r *Request) WasSent(record Record) bool {
 func (r *Request) baselineOf(record Record) Record {
 	record.ID, record.APIVersion = r.desired.ID, r.desired.APIVersion
 	record.Request, record.Rules = r.digest, r.rules.Digest()
-	record.Written, record.Presumed, record.Restored = true, false, false
+	if record.Restored = false; record.Owned.Reason == ownership.Creating {
+		record.Owned = accepted(record.Owned) // The PUT got no answer, and Azure shows that it was applied.
+	}
 	record.Write, record.Retry, record.Suspect, record.Unsteady = nil, nil, nil, nil
 	if record.LastPut != nil {
 		last := *record.LastPut

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/putless/putless/pkg/fingerprint"
 )
@@ -16,14 +17,10 @@ func (r *Record) AfterRestore() Record {
 	if r.Void() {
 		record = r.Voided()
 	}
-	record.Restored = true
-	record.Written, record.Presumed, record.WasOurs = false, false, false
+	record.Restored, record.Owned = true, r.Owned.Restored()
 	record.Write, record.Retry, record.Deletion, record.BusySince = nil, nil, nil, zeroTime
 	return record
 }
-
-// OnlyRestored reports whether nothing but a backup ties the record to its resource.
-func (r *Record) OnlyRestored() bool { return r.Restored && !r.Written && r.Write == nil }
 
 // hidesValues reports whether the observed body leaves out or masks a value that an update sends.
 func (f *facts) hidesValues() bool {
@@ -31,4 +28,15 @@ func (f *facts) hidesValues() bool {
 	return err != nil || slices.ContainsFunc(unmet, func(change fingerprint.Change) bool {
 		return change.Old != nil && (isMasked(change.New) || f.Request.Secret(change.Path))
 	})
+}
+
+// MayMoveTo reports whether the record's holder may stand for the resource. It may not abandon one that it is bound to,
+// except that a backup may be restored into another subscription.
+func (r *Record) MayMoveTo(id string) bool {
+	subscription := func(id string) string {
+		rest, _ := strings.CutPrefix(strings.ToLower(id), "/subscriptions/")
+		name, _, _ := strings.Cut(rest, "/")
+		return name
+	}
+	return r.ID == "" || strings.EqualFold(r.ID, id) || !r.Bound() || r.Restored && !r.Owned.MayWrite() && subscription(r.ID) != subscription(id)
 }

@@ -36,11 +36,8 @@ func (f *facts) withheld(reason Reason, paths []string) *Decision {
 		decision.Evidence = f.evidence(paths)
 	}
 	last, first := f.Record.LastDrift, firstPaths(paths)
-	// Whatever has this ID later may be someone else's, and a deletion must check that.
-	presumed := f.Record.Presumed || reason == ReasonNotFound
-	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first) || presumed != f.Record.Presumed) {
+	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first)) {
 		record := f.Record
-		record.Presumed = presumed
 		record.LastDrift, decision.Record = &Drift{Time: f.Now, Paths: first, By: decision.Evidence.By, Unrepaired: true}, &record
 	}
 	return decision
@@ -60,7 +57,7 @@ func (f *facts) changedOutside(reason Reason, paths []string) bool {
 func (in *Input) neverPut() bool { return in.Record.Void() && in.Record.LastPut == nil }
 
 // recordLost means that an edit of the request looks the same as drift. Under ReportOnly, either waits for approval.
-func (in *Input) recordLost() bool { return (in.Record.Written || in.Record.Restored) && in.neverPut() }
+func (in *Input) recordLost() bool { return in.hadOwned && in.neverPut() }
 
 // Unrepaired reports whether the last drift was only reported, and is still there.
 func (r *Record) Unrepaired() bool { return r.LastDrift != nil && r.LastDrift.Unrepaired }

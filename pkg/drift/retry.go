@@ -58,7 +58,7 @@ func (k FailureKind) refused() bool { return k != Unknown && k != FailedLater }
 func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Record {
 	record, last := r.Voided(), r.retry()
 	if failure.Kind.refused() {
-		record.Written, record.Presumed, record.Unanswered = r.Written, r.Presumed, r.Unanswered
+		record.Unanswered = r.Unanswered
 	}
 	retry := &Retry{Failures: last.Failures + 1, UnsureSince: last.UnsureSince, Recover: failure.Recover}
 	doubled := backoff(retry.Failures)
@@ -95,8 +95,10 @@ func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Re
 func (r *Record) FailedAfter(before Record, failure Failure, now time.Time, period time.Duration) Record {
 	record := r.Failed(failure, now, period)
 	repair := r.LastPut.Reason == ReasonDrift || r.LastPut.Reason == ReasonRulesChanged || r.LastPut.Reason == ReasonRetest
-	if failure.Kind.refused() && repair && before.Request == r.LastPut.Request {
-		record.Request, record.Rules, record.Recorded = before.Request, before.Rules, before.Recorded
+	// A creation that fails its precondition shows that the 404 may have been stale. The baseline will tell whether the resource is still ours.
+	notMissing := failure.Kind == Raced && r.LastPut.Reason == ReasonNotFound
+	if failure.Kind.refused() && repair && before.Request == r.LastPut.Request || notMissing {
+		record.Request, record.Rules, record.Recorded, record.Restored = before.Request, before.Rules, before.Recorded, before.Restored
 		record.Hash, record.WholeHash, record.Snapshot = before.Hash, before.WholeHash, before.Snapshot
 	}
 	return record

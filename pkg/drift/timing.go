@@ -131,3 +131,11 @@ func clone[T any](p *T) *T {
 	}
 	return new(*p)
 }
+
+// untilReplicated is how much longer a 404 may come from one of ARM's replicas that lacks a resource which another has just shown.
+func (in *Input) untilReplicated() time.Duration {
+	if in.recordReason() != "" {
+		return 0
+	}
+	return in.staleWindow() - in.Now.Sub(in.Record.Recorded)
+}

@@ -34,7 +34,7 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 		//safeguard:put-back-by-the-reply
 		tombstone.Fields = r.judged(tombstone.Fields, reply, r.judgeByReply)
 	}
-	tombstone.Written, tombstone.Presumed, tombstone.WasOurs = true, false, false
+	tombstone.Owned = accepted(tombstone.Owned)
 	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: digestsOf(shown)}
 	if operation != "" {
 		tombstone.Write.Stage, tombstone.Write.Operation = StageRunning, sealOperation(r.key, operation)

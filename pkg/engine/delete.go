@@ -18,6 +18,8 @@ type Removal struct {
 	Request *drift.Request
 	Period  time.Duration
 	Rules   *rules.Set
+	// BeforeDelete, if set, is called just before each DELETE. An error keeps it from being sent.
+	BeforeDelete func(context.Context) error
 }
 
 // Remove takes one step towards the resource being gone. It sends at most one DELETE. The caller must Scrub its error.
@@ -27,7 +29,7 @@ func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Res
 		decision := drift.DecideDeletion(drift.DeletionInput{
 			Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
 			Request: removal.Request, Period: removal.Period,
-			Patched: s.rules.Patched(), NeedsETag: s.rules.DeleteIfMatch(), Forbidden: s.reading.Forbidden(),
+			NoDelete: s.rules.AlwaysExists(), NeedsETag: s.rules.DeleteIfMatch(), Forbidden: s.reading.Forbidden(),
 		})
 		s.result.Decision = decision
 
@@ -38,7 +40,7 @@ func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Res
 		case action == drift.Poll:
 			ended = s.pollBeforeDeletion(ctx)
 		case action == drift.Delete && !sent:
-			ended, sent = s.sendDelete(ctx, *decision.Record), true
+			ended, sent = s.sendDelete(ctx, *decision.Record, removal.BeforeDelete), true
 		case action == drift.Delete:
 			return s.end(ctx, Deleting, minPollInterval, nil)
 		default:
@@ -95,9 +97,14 @@ func (s *step) pollBeforeDeletion(ctx context.Context) *Result {
 }
 
 // sendDelete returns nil if the step goes on.
-func (s *step) sendDelete(ctx context.Context, record drift.Record) *Result {
+func (s *step) sendDelete(ctx context.Context, record drift.Record, guard func(context.Context) error) *Result {
 	if paced := s.admit(ctx, arm.Deletes, arm.Urgent); paced != nil {
 		return paced
+	}
+	if guard != nil {
+		if err := guard(ctx); err != nil {
+			return new(s.end(ctx, Held, 0, err))
+		}
 	}
 	before := s.result.Record
 	s.result.Record = record

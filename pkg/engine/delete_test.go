@@ -17,13 +17,12 @@ func TestDeletionNeedsProofOfOwnership(t *testing.T) {
 		history func(*rig)
 		want    drift.Reason
 	}{
-		"created":                 {func(r *rig) { r.settle() }, drift.ReasonDeleted},
-		"taken over":              {func(r *rig) { theirs(r); r.settle() }, drift.ReasonDeleted},
-		"killed while creating":   {(*rig).syncAndDie, drift.ReasonDeleted},
-		"existed, refused":        {func(r *rig) { theirs(r); r.inject(badRequest); r.sync() }, drift.ReasonNeverWritten},
-		"existed, timed out":      {func(r *rig) { theirs(r); r.inject(timedOut); r.sync() }, drift.ReasonUnproven},
-		"existed, killed":         {func(r *rig) { theirs(r); r.inject(badRequest); r.syncAndDie(); r.sync() }, drift.ReasonUnproven},
-		"killed, and then theirs": {func(r *rig) { r.inject(badRequest); r.syncAndDie(); theirs(r) }, drift.ReasonUnproven},
+		"created":               {func(r *rig) { r.settle() }, drift.ReasonDeleted},
+		"adopted":               {func(r *rig) { theirs(r); r.goal.Adopt = true; r.settle() }, drift.ReasonDeleted},
+		"killed while creating": {(*rig).syncAndDie, drift.ReasonDeleted},
+		"existed":               {func(r *rig) { theirs(r); r.sync() }, drift.ReasonNeverWritten},
+		"existed, and only to be adopted as it is": {func(r *rig) { theirs(r); r.goal.Adopt, r.goal.AdoptOnly = true, true; r.sync() }, drift.ReasonNeverWritten},
+		"killed, and then theirs":                  {func(r *rig) { r.inject(badRequest); r.syncAndDie(); theirs(r) }, drift.ReasonUnproven},
 		"killed, edited, and then theirs": {func(r *rig) {
 			r.inject(badRequest)
 			r.syncAndDie()
@@ -42,8 +41,8 @@ func TestDeletionNeedsProofOfOwnership(t *testing.T) {
 			r.inject(badRequest)
 			r.pass(r.sync().After)
 			theirs(r)
-			r.syncAndDie()
-		}, drift.ReasonUnproven},
+			r.sync()
+		}, drift.ReasonNeverWritten},
 		"killed, long absent, and then just like ours": {func(r *rig) {
 			r.inject(badRequest)
 			r.syncAndDie()
@@ -188,15 +187,4 @@ func TestDeletionThatNoGetMayConfirmEnds(t *testing.T) {
 	if reason := r.until(r.remove, engine.Abandoned).Decision.Reason; reason != drift.ReasonUnconfirmed {
 		t.Errorf("ended for %s", reason)
 	}
-}
-
-func TestRecordOfTheFirstReleaseProvesNoTakeover(t *testing.T) {
-	r := newRig(t)
-	r.must(r.azure.Put(widgetID, `{"properties": {"size": 7}}`))
-	_, err := r.engine.Store.Save(t.Context(), r.holder, drift.Record{ID: widgetID, Written: true, LastPut: &drift.Sent{Reason: drift.ReasonNoRecord}})
-	r.must(err)
-	r.inject(badRequest)
-	r.sync()
-	r.until(r.remove, engine.Abandoned)
-	r.wantExists(true)
 }

@@ -42,10 +42,10 @@ type Target struct {
 	ID         arm.ID
 	APIVersion string
 	Holder     state.Holder
-	// Claimed says that something other than a record, such as a finalizer, proves that the resource is ours.
-	Claimed bool
-	// Touched says that something other than a record shows that a PUT may have been applied. It proves no ownership.
-	Touched bool
+	// Complete, if set, adds what the holder knows beyond the stored record, such as its ownership.
+	Complete func(drift.Record) drift.Record
+	// BeforePut, if set, is given the record of each PUT just before that is stored and sent. An error keeps it from being sent.
+	BeforePut func(context.Context, drift.Record) error
 }
 
 // Goal is what a resource should be. Its first fields are as in drift.Input.
@@ -85,6 +85,8 @@ const (
 	OperationFailed
 	// StoreFailed means that the holder could not be written.
 	StoreFailed
+	// Held means that Target.BeforePut or Removal.BeforeDelete has kept a write from being sent.
+	Held
 	// Paced means that the next request has to wait for quota.
 	Paced
 	// Postponed means that no change is known, and the sync waits: for a list to be read or, after a start, for its slot in the period.
@@ -147,11 +149,8 @@ type step struct {
 func (e *Engine) begin(target Target, set *rules.Set) (*step, state.Loaded) {
 	loaded := e.Store.Load(target.Holder)
 	e.Metrics.RecordFound(string(loaded.Source))
-	//safeguard:finalizer-outlives-a-refusal
-	touched := target.Touched
-	if loaded.Source == state.Nowhere && (target.Claimed || touched) {
-		loaded.Record = state.AfterUnknownWrites(drift.Record{Written: target.Claimed}, target.Holder.Annotations())
-		loaded.Record.Restored = !target.Claimed && target.Holder.Annotations()[state.RecordAnnotation] != ""
+	if target.Complete != nil {
+		loaded.Record = target.Complete(loaded.Record)
 	}
 	return &step{Engine: e, Target: target, rules: set, result: Result{Record: loaded.Record}}, loaded
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
@@ -225,4 +226,14 @@ var notARMs = map[string]armtest.Fault{
 	"an empty object":  {Status: http.StatusOK, Body: `{}`},
 	"another resource": {Status: http.StatusOK, Body: `{"id": "` + groupID + `", "properties": {}}`},
 	"a stray 405":      {Status: http.StatusMethodNotAllowed},
+}
+
+// loseRecord strips the annotations. A condition may still say that the object created the resource.
+func (r *rig) loseRecord(created bool) {
+	r.holder.annotations, r.target.Complete = nil, func(record drift.Record) drift.Record {
+		if record.Sequence == 0 && created {
+			record.Owned = ownership.State{Reason: ownership.Created, Written: true}
+		}
+		return record
+	}
 }

@@ -136,7 +136,7 @@ func TestPatchedResourceIsRepairedAndNeverDeleted(t *testing.T) {
 
 	// The record remembers the PATCH even if the rule is gone.
 	r.declare(widget(1, ""), "")
-	if result := r.remove(); result.Phase != engine.Abandoned || result.Decision.Reason != drift.ReasonOnlyPatched {
+	if result := r.remove(); result.Phase != engine.Abandoned || result.Decision.Reason != drift.ReasonConfigured {
 		t.Errorf("the deletion ended in %d for %s", result.Phase, result.Decision.Reason)
 	}
 	r.wantExists(true)

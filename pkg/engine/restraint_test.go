@@ -32,7 +32,7 @@ func TestReportedDriftWaitsForApproval(t *testing.T) {
 		drift.ReasonFailed:   func(r *rig) { r.must(r.azure.SetProvisioningState(widgetID, "Failed")) },
 		drift.ReasonNoRecord: func(r *rig) {
 			r.edit(`{"properties": {"size": %d}}`, 9)
-			r.holder.annotations, r.target.Claimed = nil, true
+			r.loseRecord(true)
 			r.restart()
 		},
 	} {
@@ -99,7 +99,7 @@ func TestForecastIsWhatTheNextStepDoes(t *testing.T) {
 		func(r *rig, n int) { _ = r.azure.Edit(widgetID, fmt.Sprintf(`{"properties": {"tier": %d}}`, n)) },
 		func(r *rig, _ int) { _ = r.azure.Delete(widgetID) },
 		func(r *rig, _ int) { _ = r.azure.Put(widgetID, widget(1, "")) },
-		func(r *rig, n int) { r.holder.annotations, r.target.Claimed = nil, n%2 == 0; r.restart() },
+		func(r *rig, n int) { r.loseRecord(n%2 == 0); r.restart() },
 		func(r *rig, n int) { r.goal.Adopt, r.goal.AdoptOnly = n%2 == 0, n%4 == 0 },
 		func(r *rig, n int) { r.goal.ReportOnly, r.goal.Paused = n%2 == 0, n%5 == 0 },
 		func(r *rig, n int) { r.goal.ForcePut = fmt.Sprint(n) },
@@ -139,7 +139,7 @@ func (r *rig) requestFor(body string) *drift.Request {
 }
 
 func TestRestraintsHoldInAwkwardStates(t *testing.T) {
-	loseRecord := func(r *rig) { r.holder.annotations, r.target.Claimed = nil, true; r.restart() }
+	loseRecord := func(r *rig) { r.loseRecord(true); r.restart() }
 	t.Run("a stranger takes the name of what was deleted", func(t *testing.T) {
 		r := restingRig(t)
 		r.goal.ReportOnly = true

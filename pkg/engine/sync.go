@@ -109,7 +109,7 @@ var errStateFailed = errors.New("the resource's provisioningState is Failed or C
 func (g *Goal) Input(record drift.Record, observed drift.Observation, now time.Time) drift.Input {
 	return drift.Input{
 		Request: g.Request, Record: record, Observed: observed, Now: now,
-		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, Adopt: g.Adopt, Restraint: g.Restraint, Learn: true,
+		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, AsksOwnership: true, Adopt: g.Adopt, Restraint: g.Restraint, Learn: true,
 	}
 }
 
@@ -152,6 +152,7 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	if decision.Record != nil {
 		s.update(*decision.Record)
 	}
+	s.result.Record.Owned = decision.Owned
 	s.noteLeftOut()
 	s.Metrics.Learned(s.ID.Type(), len(decision.Learned))
 	if len(decision.NotApplied) > 0 {
@@ -164,7 +165,7 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		return s.end(ctx, OperationFailed, decision.After, errStateFailed)
 	case decision.Withheld != "":
 		unsettled := []drift.Reason{drift.ReasonNotFound, drift.ReasonFailed, drift.ReasonStuck}
-		if decision.Reason == drift.ReasonNotAdopted || s.reading.Err != nil || slices.Contains(unsettled, decision.Withheld) {
+		if decision.Reason == drift.ReasonNotAdopted || decision.Reason == drift.ReasonAlreadyExists || s.reading.Err != nil || slices.Contains(unsettled, decision.Withheld) {
 			return s.end(ctx, Waiting, s.goal.Period, nil)
 		}
 	case decision.Reason == drift.ReasonUnchanged:
@@ -203,6 +204,11 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if paced := s.admit(ctx, arm.Writes, s.urgencyOf(decision.Reason)); paced != nil {
 		return paced
 	}
+	if s.BeforePut != nil {
+		if err := s.BeforePut(ctx, *decision.Record); err != nil {
+			return new(s.end(ctx, Held, 0, err))
+		}
+	}
 	before := s.result.Record
 	s.result.Record = *decision.Record
 	//safeguard:tombstone
@@ -225,8 +231,8 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if err != nil {
 		failure, cause := s.refusal(err)
 		s.update(tombstone.FailedAfter(before, failure, s.now(), s.goal.Period))
-		if next, undecided := drift.Decide(s.input()); undecided == nil && next.Reason == drift.ReasonRecorded {
-			return nil // The refusal shows that an earlier PUT was applied.
+		if next, undecided := drift.Decide(s.input()); undecided == nil && (next.Reason == drift.ReasonRecorded || next.Reason == drift.ReasonAlreadyExists) {
+			return nil // The refusal shows that an earlier PUT was applied, or that a soft-deleted resource has the name.
 		}
 		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, cause)))
 	}
@@ -312,7 +318,7 @@ func (s *syncStep) ofEarlierRequest(err error) error {
 }
 
 func (s *syncStep) scrubbed(result Result) Result {
-	if result.Err != nil && result.Phase != StoreFailed {
+	if result.Err != nil && result.Phase != StoreFailed && result.Phase != Held {
 		live := result.Live
 		if live == nil {
 			live, _ = s.Key.OpenSnapshot(result.Record.Snapshot) // The baseline, if any, stands in for a body that was not read.

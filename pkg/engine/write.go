@@ -57,6 +57,9 @@ func (s *syncStep) refusal(err error) (drift.Failure, error) {
 	switch creating := s.reading.Outcome == drift.Missing && record.LastPut.Reason != drift.ReasonRecover; {
 	case creating && s.rules.Recovers(azure.Code, azure.Message):
 		failure.Kind, failure.Recover = drift.RefusedForNow, azure.Code
+		if in := s.input(); !in.MayRecover() {
+			failure.Kind = drift.RefusedForGood
+		}
 		return failure, explained(azure, arm.Conflict, "a recover rule matches this error, so the next PUT will recover the soft-deleted resource")
 	case record.Unanswered != nil && record.Unanswered.MayLand(s.now()):
 		return failure, err // The conflict may be with our own unanswered PUT, whose result a GET will soon show.

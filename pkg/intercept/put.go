@@ -121,7 +121,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 	if !plain || c.Body == nil || size > maxParsedSize || isConditional(c.Request.Header) {
 		return false
 	}
-	restraint, err := goal.RestraintOf(annotationsOf(holder), func() (map[string]string, error) { return nil, nil }, drift.Restraint{ReportOnly: c.ReportOnly})
+	restraint, err := goal.RestraintOf(annotationsOf(holder), goal.NoNamespace, drift.Restraint{ReportOnly: c.ReportOnly})
 	if err != nil {
 		c.Logger.WarnContext(ctx, "An annotation is invalid, so drift will be reported and not repaired", "id", id.String(), "error", err)
 	}

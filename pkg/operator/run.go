@@ -127,6 +127,10 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 			return nil, err
 		}
 	}
+	if cfg.Adopt {
+		mgr.GetLogger().Info("Warning: --adopt is on, so any object may take over a resource that someone else made, and then overwrite or delete it. " +
+			"Turn it off once the existing resources have been adopted")
+	}
 	a.API, a.Entra = api, cfg.Entra
 	return mgr, adapter.Setup(ctx, mgr, a, opts, func(b *builder.Builder) { b.WithOptions(pool.ControllerOptions(mgr.GetLogger())) })
 }
@@ -142,6 +146,7 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 		BulkReads:               cfg.BulkReads,
 		ReportOnly:              cfg.ReportOnly,
 		Paused:                  cfg.Paused,
+		Adopt:                   cfg.Adopt,
 		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),
 	}
 	if cfg.RulesDir != "" {

@@ -32,6 +32,8 @@ type Settings struct {
 	BulkReads               engine.BulkReads
 	// ReportOnly and Paused are the defaults of the annotations on-drift and paused.
 	ReportOnly, Paused bool
+	// Adopt is the default of the annotation adopt.
+	Adopt              bool
 	ChangeFeed         reconciler.ChangeFeed
 	ChangeFeedInterval time.Duration
 	// ScopesFile limits where each namespace may use the operator's own credential.

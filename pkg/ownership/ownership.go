@@ -1,86 +1,65 @@
-// Package ownership decides which of several objects that name one resource manages it.
+// Package ownership answers the first question before any write: is the resource ours? It does no I/O.
 //
 // It is not part of the library that the manual describes, and may change in any release.
 package ownership
 
-import (
-	"cmp"
-	"time"
+import "cmp"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+// Reason is that of the condition Owned.
+type Reason string
 
-	"github.com/putless/putless/pkg/drift"
-)
-
-// Strength ranks the evidence that an object manages a resource. What is harder to forge ranks higher.
-type Strength int
-
-// The strengths, weakest first.
+// The reasons. docs/reference/ownership.md says what each allows.
 const (
-	// None is that of an object that has written nothing, or has lost to another.
-	None Strength = iota
-	// Finalizer rests on a finalizer alone, which anyone who may edit the object can add.
-	Finalizer
-	// Status rests on the conditions, which outlive the record, and which users do not write.
-	Status
-	// Writing is that of an object that has been let in, and whose first write is not known to have landed.
-	Writing
-	// Owner rests on a verified record of a write or an adoption.
-	Owner
+	Creating      Reason = "Creating"
+	Created       Reason = "Created"
+	Adopted       Reason = "Adopted"
+	Configured    Reason = "Configured"
+	AlreadyExists Reason = "AlreadyExists"
+	Duplicate     Reason = "DuplicateResource"
 )
 
-// Evidence is what an object shows of itself.
-type Evidence struct {
-	// Record is the zero Record unless it has been verified.
-	Record       drift.Record
-	HasFinalizer bool
-	// Synced and Duplicate are what the conditions last said.
-	Synced, Duplicate bool
+// State is what an object knows of whose its resource is. The zero State has not looked yet.
+// Its JSON form is stored in the record, so names and meanings are fixed.
+type State struct {
+	Reason Reason `json:"reason,omitempty"`
+	// Before is the reason that the object had before its resource went missing, or before it was restored from a backup.
+	Before Reason `json:"before,omitempty"`
+	// Written says that Azure has accepted a PUT from the object.
+	Written bool `json:"written,omitempty"`
 }
 
-// Strength goes by the record, and by the rest only if the record is lost.
-func (e *Evidence) Strength() Strength {
-	switch {
-	case e.Record.Owns():
-		return Owner
-	case e.Record.MayHaveWritten():
-		return Writing
-		//safeguard:claim-without-a-record
-	case e.Record.Sequence != 0, e.Duplicate:
-		return None
-	case e.Synced:
-		return Status
-	case e.HasFinalizer:
-		return Finalizer
+// Owns reports whether the condition Owned is true.
+func (s State) Owns() bool {
+	return s.Reason == Created || s.Reason == Adopted || s.Reason == Configured
+}
+
+// MayWrite reports whether the object may send a PUT.
+func (s State) MayWrite() bool { return s.Owns() || s.Reason == Creating }
+
+// HasOwned reports whether the object owns the resource, or did before.
+func (s State) HasOwned() bool { return s.Owns() || s.Before != "" }
+
+// earlier returns the reason that the object last had as an owner, or "".
+func (s State) earlier() Reason {
+	if s.Owns() {
+		return s.Reason
 	}
-	return None
+	return s.Before
 }
 
-// ConditionFinalizerCopied is on an object that was created with a finalizer, until it owns its resource.
-const ConditionFinalizerCopied = "FinalizerCopied"
+// Restored returns what a backup still proves. Anything may have happened since, so the object owns nothing until Azure bears it out.
+func (s State) Restored() State { return State{Before: s.earlier(), Written: s.Written} }
 
-// DoubtsFinalizer reports whether the conditions keep a finalizer from proving ownership.
-// An object that had earned one and then lost its record would have had a sync.
-func DoubtsFinalizer(conditions []metav1.Condition) bool {
-	return meta.FindStatusCondition(conditions, "Ready") == nil || meta.IsStatusConditionTrue(conditions, ConditionFinalizerCopied)
-}
-
-// Claim is one object's claim to a resource.
-type Claim struct {
-	Strength Strength
-	Deleting bool
-	Created  time.Time
-	UID      string
-}
-
-// Beats reports whether c keeps the other object from the resource. Of equal claims the older object's wins.
-func (c Claim) Beats(other Claim) bool {
+// RaisedBy returns the state of the condition, or that of a verified record if it says more.
+// The two are stored by separate writes, and a crash can come between them.
+func (s State) RaisedBy(record State) State {
 	switch {
-	case c.Strength == None || c.Strength != other.Strength:
-		return c.Strength > other.Strength
-	case c.Strength == Owner && c.Deleting != other.Deleting:
-		return other.Deleting // Both are owners in the middle of a handover.
+	case record.Owns() && !s.Owns(), record.MayWrite() && !s.MayWrite():
+		return record
+	case s.MayWrite():
+		s.Written = s.Written || record.Written
+		return s
 	}
-	return cmp.Or(c.Created.Compare(other.Created), cmp.Compare(c.UID, other.UID)) < 0
+	record.Reason = cmp.Or(s.Reason, record.Reason)
+	return record
 }

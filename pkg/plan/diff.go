@@ -19,10 +19,10 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/kube/namespaces"
+	"github.com/putless/putless/pkg/kube/owned"
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/operator/adapter"
 	"github.com/putless/putless/pkg/operator/armresource"
-	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/preview/diffreport"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -64,10 +64,11 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	held.Watched, held.Restraint = may.Policy == goal.Skip, may.Restraint
+	held.Watched, held.Adopt, held.Restraint = may.Policy == goal.Skip, may.Adopt, may.Restraint
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
+	held.Complete = owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: held.Key}.Complete
 	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription})
 	if err := declare(ctx, a, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
@@ -109,10 +110,9 @@ func declare(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource, 
 		desired, err = a.Desire(ctx, obj)
 	}
 	maps.Copy(secrets, goal.ByPath(desired.Secrets))
-	held.FinalizerDoubted = ownership.DoubtsFinalizer(obj.Status.Conditions)
 	held.Object = goal.Object{
 		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
-		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Finalizers: obj.Finalizers, Restraint: held.Restraint,
+		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Adopt: held.Adopt, Restraint: held.Restraint,
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,6 +17,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/operator/adapter"
 	"github.com/putless/putless/pkg/operator/armresource"
@@ -76,7 +76,7 @@ func (p *planner) previewFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[
 
 func (p *planner) permissions(ctx context.Context, obj *v1alpha1.ARMResource) (goal.Permissions, error) {
 	return goal.PermissionsOf(obj.Annotations, func() (map[string]string, error) { return p.inherited(ctx, obj.Namespace) }, goal.Permissions{
-		Policy: cmp.Or(p.cfg.DefaultPolicy, goal.Manage), Restraint: drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
+		Policy: cmp.Or(p.cfg.DefaultPolicy, goal.Manage), Adopt: p.cfg.Adopt, Restraint: drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
 	})
 }
 
@@ -145,8 +145,8 @@ func (o *outcome) noteRefusedActions(exports []v1alpha1.Export, set *rules.Set) 
 // hold takes the steps of a sync that come before the GET.
 func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource) (held diffreport.Held, err error) {
 	name := client.ObjectKeyFromObject(obj)
-	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0}
-	if live := p.live[name]; live != nil && !live.Status.Correctable && !sameAddress(&live.Spec, &obj.Spec) {
+	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0, Complete: p.owned(obj).Complete}
+	if live := p.live[name]; live != nil && !live.Status.Correctable && !admitsEdit(&live.Spec, &obj.Spec) {
 		return held, errors.New("the API server refuses a change of spec.type, spec.name or spec.parent once the resource may have been written: create another ARMResource")
 	}
 	if armresource.IsDeleting(obj) {
@@ -156,15 +156,15 @@ func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARM
 	if err != nil {
 		return held, err
 	}
-	held.Watched, held.Restraint = may.Policy == goal.Skip, may.Restraint
+	held.Watched, held.Adopt, held.Restraint = may.Policy == goal.Skip, may.Adopt, may.Restraint
 	if rival, lost := p.rivals[name]; lost {
-		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, goal.PolicyAnnotation)
+		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, annotation.Policy)
 	}
 	if err := cmp.Or(arm.CheckAPIVersion(obj.Spec.APIVersion), declare(ctx, a, obj, &held)); err != nil {
 		return held, err
 	}
 	held.Period = cmp.Or(held.Period, p.cfg.SyncPeriod, drift.DefaultPeriod)
-	if record := p.recordOf(obj); record.MayHaveWritten() && !record.OnlyRestored() && record.ID != "" && !strings.EqualFold(record.ID, held.ID.String()) {
+	if record := p.owned(obj).Record(); !record.MayMoveTo(held.ID.String()) {
 		return held, fmt.Errorf("the object manages %s, and cannot move to %s", record.ID, held.ID)
 	}
 	return held, nil
@@ -172,6 +172,12 @@ func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARM
 
 func sameAddress(a, b *v1alpha1.ARMResourceSpec) bool {
 	return a.Type == b.Type && a.Name == b.Name && reflect.DeepEqual(a.Parent, b.Parent)
+}
+
+// admitsEdit follows the CRD, which lets an object name another parent object. The operator then checks that the ID stays the same.
+func admitsEdit(from, to *v1alpha1.ARMResourceSpec) bool {
+	namesParent := func(spec *v1alpha1.ARMResourceSpec) bool { return spec.Parent != nil && spec.Parent.Name != "" }
+	return sameAddress(from, to) || from.Type == to.Type && from.Name == to.Name && namesParent(from) && namesParent(to)
 }
 
 // paced runs a read once the quota allows it, and again if it is throttled.

@@ -25,6 +25,7 @@ import (
 	"github.com/putless/putless/pkg/kube/manifestfile"
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/preview/planreport"
 	"github.com/putless/putless/pkg/preview/replay"
 	"github.com/putless/putless/pkg/rules"
@@ -57,7 +58,7 @@ type planner struct {
 	// exporters names the object that writes each exported Secret and ConfigMap.
 	exporters map[dataKey]client.ObjectKey
 	// rivals names, for a duplicate, the object that manages its resource.
-	rivals map[client.ObjectKey]client.ObjectKey
+	rivals map[client.ObjectKey]*ownership.Object
 	// predecessors holds, for a renamed object, the one that hands the resource over.
 	predecessors map[client.ObjectKey]*v1alpha1.ARMResource
 	// outcomes holds those of earlier rounds.
@@ -119,7 +120,7 @@ func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalo
 	p := &planner{
 		overlay: &overlay{inspectClient: inspectClient{apiclient.NoCreate{Client: api}}, files: files},
 		cfg:     cfg, catalog: catalog, live: map[client.ObjectKey]*v1alpha1.ARMResource{}, exporters: map[dataKey]client.ObjectKey{},
-		rivals: map[client.ObjectKey]client.ObjectKey{}, outcomes: map[client.ObjectKey]*outcome{},
+		rivals: map[client.ObjectKey]*ownership.Object{}, outcomes: map[client.ObjectKey]*outcome{},
 		predecessors: map[client.ObjectKey]*v1alpha1.ARMResource{},
 	}
 	options := cfg.ARM

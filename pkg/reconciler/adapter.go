@@ -7,6 +7,7 @@ package reconciler
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,6 +34,16 @@ type Adapter[T client.Object] interface {
 type Address struct {
 	ID         arm.ID
 	APIVersion string
+}
+
+func (a Address) check() error {
+	if a.ID.IsZero() {
+		return Invalid(reasonInvalidSpec, errors.New("the object names no ARM ID"))
+	}
+	if err := arm.CheckAPIVersion(a.APIVersion); err != nil {
+		return Invalid(reasonInvalidSpec, err)
+	}
+	return nil
 }
 
 // Desired is what a resource should be.
@@ -65,6 +76,20 @@ type Preparer[T client.Object] interface {
 	// Prepare is called between Locate and Connect, in each sync and in each step of a deletion. Its errors are treated as
 	// those of Locate. If it writes to the object, it must give obj the new resourceVersion.
 	Prepare(ctx context.Context, obj T, id arm.ID) error
+}
+
+// Voucher is an Adapter that knows which objects an earlier reconciler has written. Without it, only those that were Ready
+// keep their resources, and any other whose resource exists stalls as AlreadyExists.
+type Voucher[T client.Object] interface {
+	// Vouch is asked until the object has the condition Owned. It may be called for any object at any time, and must not change it.
+	// It should go by something that only the earlier reconciler wrote, such as a field of the status.
+	Vouch(obj T) bool
+}
+
+// Bequeather is an Adapter that has something of its own to pass on when a renamed object hands its resource over.
+type Bequeather[T client.Object] interface {
+	// Bequeath may be called more than once, and must change neither object. An error holds the handover up.
+	Bequeath(ctx context.Context, from, to T, id arm.ID) error
 }
 
 // RuleSource is an Adapter that gives an object's own rules without building its body. A deletion then has them even if

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,7 +14,8 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/annotation"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // The conditions, as kstatus reads them. At most one of the last two is present, and only while Ready is false.
@@ -24,10 +26,11 @@ const (
 )
 
 const (
-	reasonInvalidSpec        = "InvalidSpec"
-	reasonDuplicate          = "DuplicateResource"
-	reasonNotApplied         = "NotApplied"
-	reasonProvisioningFailed = "ProvisioningFailed"
+	reasonInvalidSpec         = "InvalidSpec"
+	reasonDuplicate           = string(ownership.Duplicate)
+	reasonNamespaceUnreadable = "NamespaceUnreadable"
+	reasonNotApplied          = "NotApplied"
+	reasonProvisioningFailed  = "ProvisioningFailed"
 
 	// patience is how many failures in a row it takes before a transient error shows in the conditions.
 	patience        = 5
@@ -92,10 +95,18 @@ func (s *situation) deletionSummary() summary {
 	deleting := summary{condition: conditionReconciling, reason: string(drift.ReasonDeleting), message: "Azure is deleting the resource"}
 	if s.result.Decision.Reason == drift.ReasonStillThere {
 		deleting.reason, deleting.failure = string(drift.ReasonStillThere), true
-		deleting.message = "Azure accepts each DELETE, but the resource is still there. To leave it in Azure and let this object go, set " +
-			goal.PolicyAnnotation + " to detach-on-delete"
+		deleting.message = "Azure accepts each DELETE, but the resource is still there"
 	}
 	return deleting
+}
+
+// withWayOut completes the message of a deletion that does not get on.
+func withWayOut(failed summary) string {
+	const wayOut = ". To delete the object and leave the resource in Azure, set the annotation " + annotation.Policy + " to " + string(DetachOnDelete)
+	if slices.Contains([]string{ownership.Protected, ownership.Paused, "InvalidAnnotation", "InvalidPolicy"}, failed.reason) {
+		return failed.message // The policy would not help.
+	}
+	return shorten(strings.TrimSuffix(failed.message, "."), maxMessageBytes-len(wayOut)) + wayOut
 }
 
 // nothingNew keeps the conditions from flapping, during routine syncs and during retries.

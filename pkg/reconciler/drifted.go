@@ -12,6 +12,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/annotation"
 )
 
 // conditionDrifted is present, and true, while an outside change is reported and not repaired.
@@ -83,9 +84,12 @@ func (s *situation) withheldSummary() summary {
 	withheld := summary{condition: conditionReconciling, reason: string(decision.Reason)}
 	put := explainWithheld(decision)
 	switch decision.Reason {
+	case drift.ReasonAlreadyExists:
+		withheld.condition, withheld.failure, withheld.message = conditionStalled, true, alreadyExistsNote(decision)
+		return withheld
 	case drift.ReasonNotAdopted:
 		withheld.condition, withheld.failure = conditionStalled, true
-		withheld.message = goal.AdoptAnnotation + ` is "only", which forbids the PUT that the resource needs: ` + put +
+		withheld.message = annotation.Adopt + ` is "only", which forbids the PUT that the resource needs: ` + put +
 			`. Make the body match Azure, or set the annotation to "true" to allow the PUT`
 		return withheld
 	case drift.ReasonPaused:
@@ -100,6 +104,20 @@ func (s *situation) withheldSummary() summary {
 		withheld.condition = conditionReady // Children and exports do not wait for an approval.
 	}
 	return withheld
+}
+
+func alreadyExistsNote(decision drift.Decision) string {
+	found := "The resource already exists in Azure, and this object did not create it, so nothing was written. "
+	switch {
+	case decision.Withheld == drift.ReasonRecover:
+		found = "A soft-deleted resource has this name in Azure. Recovering it is an adoption, so nothing was written"
+	case len(decision.Paths) == 0:
+		found += "It has every declared value"
+	default:
+		found += "It differs from the request at " + listPaths(decision.Paths)
+	}
+	return shorten(found, maxNoteBytes/2) + `. To take it over, set the annotation ` + annotation.Adopt + ` to "true", or to "only" to rule out a write. ` +
+		"To watch it, set " + annotation.Policy + " to skip. Otherwise choose another name"
 }
 
 // warnOfUnknownAnnotations speaks up once for each set of them.

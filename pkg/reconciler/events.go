@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/kube/namespaces"
 )
 
 const (
@@ -53,17 +54,38 @@ func notAppliedNote(paths []string) string {
 	return "Azure accepted the PUT, but kept the old value at " + listPaths(paths)
 }
 
+// announceLeft tells of a resource that stays in Azure. A namespace that is being deleted takes no event, so there the
+// Namespace itself gets it, and Kubernetes keeps that in the namespace default.
+func (p *pass[T]) announceLeft(ctx context.Context, eventType, reason, note string) {
+	p.event(ctx, eventType, reason, "Delete", note)
+	if eventType == corev1.EventTypeWarning {
+		p.opts.Metrics.ResourceLeft(reason)
+	}
+	if p.obj.GetNamespace() == "" || p.opts.IgnoreNamespaces {
+		return
+	}
+	if namespace, err := namespaces.Get(ctx, p.apiReader, p.obj.GetNamespace()); err == nil && namespace.DeletionTimestamp != nil {
+		regarding := &corev1.ObjectReference{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: namespace.UID}
+		p.events.Eventf(regarding, p.obj, eventType, reason, "Delete", "%s", shorten(p.obj.GetName()+": "+note, maxNoteBytes))
+	}
+}
+
 // event goes to the log as well, which outlives it.
 func (p *pass[T]) event(ctx context.Context, eventType, reason, action, note string) {
 	log.FromContext(ctx).Info(reason, "note", note, "id", p.address.ID.String())
 	p.events.Eventf(p.obj, nil, eventType, reason, action, "%s", shorten(note, maxNoteBytes))
 }
 
+// explain gives the reason for a PUT in words, and then by its name.
 func explain(decision drift.Decision) string {
-	if len(decision.Paths) == 0 {
-		return string(decision.Reason)
+	named := string(decision.Reason)
+	if len(decision.Paths) > 0 {
+		named += " at " + listPaths(decision.Paths)
 	}
-	return string(decision.Reason) + " at " + listPaths(decision.Paths)
+	if meaning := decision.Reason.Meaning(); meaning != "" {
+		return fmt.Sprintf("%s (%s)", meaning, named)
+	}
+	return named
 }
 
 func listPaths(paths []string) string {

@@ -89,7 +89,7 @@ func TestDetachingOutlastsALatePut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := deletionPass(t, drift.Record{Unanswered: test.unanswered})
-			err := p.detach(t.Context(), "")
+			err := p.leave(t.Context(), "Normal", "Detached", "")
 			if waits := err == nil && p.result.Phase == engine.Postponed && p.result.After > 0; waits != test.waits {
 				t.Errorf("the pass ended with %+v and %v", p.result, err)
 			}

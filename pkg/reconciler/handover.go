@@ -2,76 +2,78 @@ package reconciler
 
 import (
 	"context"
-	"slices"
-	"time"
+	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/kube/owned"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/state"
 )
 
-// renameGrace is how long a deletion waits for a new object for the same resource, since a tool may prune the old one before it applies the new.
-// It counts from the deletionTimestamp, which is cut to whole seconds.
-const renameGrace = 3 * time.Second
-
-// graceLeft ignores a timestamp in the future, which comes from a clock that is off.
-func (p *pass[T]) graceLeft() time.Duration {
-	if waited := p.now().Sub(p.obj.GetDeletionTimestamp().Time); waited >= 0 {
-		return max(renameGrace-waited, 0)
-	}
-	return 0
-}
-
-// handOver gives the resource to the oldest object in the namespace that waits for it, and returns its name, or "" if there is none.
-func (p *pass[T]) handOver(ctx context.Context) (string, error) {
-	record := p.record()
-	if record.Sequence == 0 && p.claimed() {
-		record = state.AfterUnknownWrites(drift.Record{Written: true}, p.obj.GetAnnotations())
-	}
-	//safeguard:handover
-	if !record.MayHaveWritten() || deletionAccepted(record) {
-		return "", nil
-	}
-	waiting, err := p.namesakes(ctx, p.obj.GetNamespace(), recordLost, unclaimed)
+// handOver gives the heir the record and the finalizer in one conditional write, and then the conditions, while this object
+// still has its own. So the resource has an owner at every moment, and the heir needs no PUT if it asks for the same.
+func (p *pass[T]) handOver(ctx context.Context, disposal ownership.Disposal) error {
+	heir, err := p.readAfresh(ctx, disposal.Heir)
 	if err != nil {
-		return "", err
+		return err
 	}
-	slices.SortFunc(waiting, func(a, b peer[T]) int {
-		return a.obj.GetCreationTimestamp().Compare(b.obj.GetCreationTimestamp().Time)
-	})
-	for _, candidate := range waiting {
-		heir := p.kind.DeepCopyObject().(T)
-		if err := p.apiReader.Get(ctx, client.ObjectKeyFromObject(candidate.obj), heir); apierrors.IsNotFound(err) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		if heir.GetUID() == candidate.obj.GetUID() && heir.GetDeletionTimestamp() == nil {
-			return heir.GetName(), p.bequeath(ctx, heir, record)
+	if bequeather, ok := p.adapter.(Bequeather[T]); ok {
+		if err := bequeather.Bequeath(ctx, p.obj, heir, p.address.ID); err != nil {
+			return err
 		}
 	}
-	return "", nil
+	record, theirs := p.record(), p.owned(heir).Record()
+	if disposal.HeirHasIt || theirs.Owned.Owns() && theirs.Owned.Written {
+		record = theirs
+	} else {
+		record.ID, record.APIVersion, record.Deletion = p.address.ID.String(), p.address.APIVersion, nil
+		record.Sequence = max(record.Sequence, theirs.Sequence)
+		// Use a separate store: only the new owner's worker, which may be in another shard, may touch its entry in the engine's.
+		if _, err := state.NewStore(p.opts.Key, !p.opts.NoSnapshots).Commit(ctx, p.holderOf(heir), record); err != nil {
+			return err
+		}
+	}
+	//safeguard:heir-gets-the-condition
+	if err := p.editConditions(ctx, heir, func(conditions *[]metav1.Condition) {
+		owned.Store(conditions, record.Owned, p.address.ID.String(), heir.GetGeneration())
+		owned.NoteDetached(conditions, owned.DetachedIn(*p.adapter.Conditions(p.obj))...)
+	}); err != nil {
+		return err
+	}
+	return p.release(ctx, "HandedOver", "Left the resource in Azure, and handed it over to "+heir.GetName())
 }
 
-// deletionAccepted reports whether it is too late to keep the resource. An object that waits for it will create it again.
-func deletionAccepted(record drift.Record) bool {
-	if record.At(drift.StageDeleting) {
-		return true
+// noteDetached tells the objects of the resource's ancestors that it is to stay, since this object will not be there to say so.
+//
+//safeguard:detach-is-noted
+func (p *pass[T]) noteDetached(ctx context.Context) error {
+	for ancestor := range ancestors(p.address.ID) {
+		others, err := p.others(ctx, metav1.NamespaceAll, resourceKey(ancestor.Key()))
+		for _, other := range others {
+			current, err := p.readAfresh(ctx, other)
+			if err == nil {
+				err = p.editConditions(ctx, current, func(conditions *[]metav1.Condition) {
+					owned.NoteDetached(conditions, ownership.Detached{ID: p.address.ID.String(), APIVersion: p.address.APIVersion})
+				})
+			}
+			if err != nil && !apierrors.IsForbidden(err) { // Where the operator has lost its role, it deletes nothing either.
+				return err
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return record.Deletion != nil && record.Deletion.Answer != "" && record.Deletion.Answer != drift.DeleteDenied
+	return nil
 }
 
-// bequeath copies the record and the finalizer to the new owner in one conditional write, while this object still has its own.
-// So the resource has an owner at every moment, and the heir needs no PUT if it asks for the same.
-func (p *pass[T]) bequeath(ctx context.Context, heir T, record drift.Record) error {
-	record.Deletion = nil
-	if record.ID == "" {
-		record.ID, record.APIVersion = p.address.ID.String(), p.address.APIVersion
+// editConditions changes the status of another object, on condition that the object is unchanged.
+func (p *pass[T]) editConditions(ctx context.Context, other T, edit func(*[]metav1.Condition)) error {
+	edited := other.DeepCopyObject().(T)
+	if edit(p.adapter.Conditions(edited)); reflect.DeepEqual(edited, other) {
+		return nil
 	}
-	record.Sequence = max(record.Sequence, recordOf(p.opts.Key, heir).Sequence)
-	// Use a separate store: only the new owner's worker, which may be in another shard, may touch its entry in the engine's.
-	_, err := state.NewStore(p.opts.Key, !p.opts.NoSnapshots).Commit(ctx, p.holderOf(heir), record)
-	return err
+	return p.patchStatus(ctx, edited, other)
 }

@@ -14,28 +14,40 @@ import (
 )
 
 // Identifier is an Adapter that can tell an object's resource where Locate would wait, such as for a parent.
-// The reconciler asks it about other objects than the one being synced, to find owners whose record is lost,
-// and the object that waits for the resource of a deleted one. Without it, the reconciler asks Locate.
+// A deletion asks it about the other objects in the namespace that have not been synced, to find one that waits for the resource
+// or names one beneath it. Without it, the reconciler asks Locate.
 type Identifier[T client.Object] interface {
 	// Identify may be called for any object at any time, and must not change it.
-	// The zero ID, and an error wrapped by [Invalid] or [Waiting], mean that the object stands for no resource yet.
+	// The zero ID or an error means that the resource is not known yet. Unless the error is wrapped by [Invalid],
+	// the object may then be a new name for any that is being deleted, which waits for it. See [Matcher].
 	Identify(ctx context.Context, obj T) (arm.ID, error)
+}
+
+// Matcher is an Adapter that can rule out a resource for an object whose own is not known yet, such as by its type and name.
+// Deletions of other resources then need not wait for that object.
+type Matcher[T client.Object] interface {
+	// MayName may be called for any object at any time, and must not change it.
+	MayName(obj T, id arm.ID) bool
 }
 
 // locateWait is how long another object's pass is given to locate its resource.
 const locateWait = 200 * time.Millisecond
 
-// identify returns the resource that another object names, or the zero ID.
-func (r *reconciler[T]) identify(ctx context.Context, other T) (id arm.ID, err error) {
-	if identifier, ok := r.adapter.(Identifier[T]); ok {
+// identify returns the resource that another object names. If that is not known, relevant says whether it may be the pass's own.
+func (p *pass[T]) identify(ctx context.Context, other T) (id arm.ID, relevant bool, err error) {
+	if identifier, ok := p.adapter.(Identifier[T]); ok {
 		id, err = identifier.Identify(ctx, other)
 	} else {
-		id, err = r.locateOther(ctx, other)
+		id, err = p.locateOther(ctx, other)
 	}
-	if _, marked := errors.AsType[*adapterError](err); marked {
-		return arm.ID{}, nil
+	if _, busy := errors.AsType[pacedError](err); busy || err == nil && !id.IsZero() {
+		return id, true, err
 	}
-	return id, err
+	if matcher, ok := p.adapter.(Matcher[T]); ok {
+		return arm.ID{}, matcher.MayName(other, p.address.ID), nil
+	}
+	marked, _ := errors.AsType[*adapterError](err)
+	return arm.ID{}, marked == nil || !marked.stalled, nil
 }
 
 func (r *reconciler[T]) locateOther(ctx context.Context, other T) (arm.ID, error) {

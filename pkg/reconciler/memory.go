@@ -19,9 +19,6 @@ type memory struct {
 	unknownAnnotations []string
 	// exportsReadBody says that the last export asked for the resource's body, which no list keeps.
 	exportsReadBody bool
-	// managedByStatus says that the record is lost, and that the status showed the resource to be the object's own.
-	// It is kept here because a failed sync overwrites that status, and kubectl replace may then strip the finalizer again.
-	managedByStatus bool
 
 	// failedPasses counts the syncs in a row that failed or had to wait.
 	failedPasses int

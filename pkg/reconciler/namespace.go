@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"context"
+	"sync"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
@@ -9,13 +10,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/kube/namespaces"
 )
 
 // namespaceEdits wakes the objects in a Namespace whose annotations change.
 func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		r.namespaces.Changed = func(ctx context.Context, namespace string) {
-			objects, err := r.peers.list(ctx, r.peers.own, client.InNamespace(namespace))
+			objects, err := r.peers.list(ctx, r.peers.caches[0], client.InNamespace(namespace))
 			if err != nil {
 				log.FromContext(ctx).Error(err, "Cannot find the objects to wake", "namespace", namespace)
 			}
@@ -23,20 +27,33 @@ func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 				queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
 			}
 		}
-		if config == nil {
+		if config == nil || r.opts.IgnoreNamespaces {
 			return nil // With no server to watch, the cache reads each Namespace again now and then.
 		}
 		return r.namespaces.Watch(ctx, config)
 	})
 }
 
-// inherited returns the annotations of the object's Namespace. The watch may lag, so the API server is asked
+// inherited reads the annotations of a Namespace, once in a pass. The watch may lag, so the API server is asked
 // before a deletion, and for a new object, which may have been applied together with its Namespace.
-//
-//safeguard:policy-of-the-namespace
-func (p *pass[T]) inherited(ctx context.Context) (map[string]string, error) {
-	if p.obj.GetDeletionTimestamp() != nil || p.memory.wakeAt.IsZero() && !p.wasReady() {
-		return p.namespaces.Fresh(ctx, p.obj.GetNamespace())
+func (p *pass[T]) inherited(ctx context.Context, namespace string) goal.Inherited {
+	//safeguard:policy-of-the-namespace
+	if p.opts.IgnoreNamespaces {
+		return goal.NoNamespace
 	}
-	return p.namespaces.Annotations(ctx, p.obj.GetNamespace())
+	switch {
+	case p.obj.GetDeletionTimestamp() == nil && (!p.memory.wakeAt.IsZero() || p.wasReady()):
+		return func() (map[string]string, error) { return p.namespaces.Annotations(ctx, namespace) }
+	case p.fresh == nil:
+		p.fresh = map[string]goal.Inherited{}
+	}
+	if p.fresh[namespace] == nil {
+		p.fresh[namespace] = sync.OnceValues(func() (map[string]string, error) {
+			if p.obj.GetDeletionTimestamp() != nil {
+				return p.namespaces.Fresh(ctx, namespace)
+			}
+			return namespaces.Lenient(p.namespaces.Fresh(ctx, namespace))
+		})
+	}
+	return p.fresh[namespace]
 }

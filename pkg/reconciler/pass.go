@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,12 +27,12 @@ type pass[T client.Object] struct {
 	memory *memory
 	turn   *turn
 
-	azure     *arm.Client
-	policy    Policy
-	restraint drift.Restraint
-	address   Address
-	period    time.Duration
-	followed  *changefeed.Sync // nil without a feed
+	azure    *arm.Client
+	policy   Policy
+	may      goal.Permissions
+	address  Address
+	period   time.Duration
+	followed *changefeed.Sync // nil without a feed
 
 	// result is the engine's, if stepped. err is whatever went wrong around it.
 	result  engine.Result
@@ -41,8 +40,8 @@ type pass[T client.Object] struct {
 	err     error
 	// current says that the record's baseline belongs to the object's current request.
 	current bool
-	// copied says that the pass began with no record of the object's own, and a finalizer that came with the manifest.
-	copied bool
+	// fresh holds the Namespaces that this pass has asked the API server for.
+	fresh map[string]goal.Inherited
 	// released says that the object is being deleted, and no longer waits for us.
 	released bool
 }
@@ -54,9 +53,6 @@ func (p *pass[T]) sync(ctx context.Context) error {
 	unknownPolicy := p.readPermissions(ctx)
 	if err := cmp.Or(p.restore(ctx), unknownPolicy); err != nil {
 		return err
-	}
-	if p.policy == Skip {
-		p.reservations.release(client.ObjectKeyFromObject(p.obj))
 	}
 	if err := p.locate(ctx); err != nil {
 		return err
@@ -81,21 +77,36 @@ func (p *pass[T]) sync(ctx context.Context) error {
 
 func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 	if p.policy == Skip {
-		p.result, p.stepped, p.current = p.engine.Watch(ctx, p.target(), goal), true, true
-		return nil
+		p.current = true
+		return p.took(p.engine.Watch(ctx, p.target(), goal))
 	}
-	if err := p.claim(ctx); err != nil {
+	if err := p.contest(ctx); err != nil {
 		return err
 	}
-	p.result, p.stepped = p.engine.Sync(ctx, p.target(), goal), true
+	before := p.record()
+	if err := p.took(p.engine.Sync(ctx, p.target(), goal)); err != nil {
+		return err
+	}
+	if before.Restored && !before.Owned.Owns() {
+		p.announceRestored(ctx)
+	}
 	if p.result.Phase == engine.OperationFailed && p.result.Live == nil {
 		p.result.Err = p.scrubUnread(ctx, p.result.Err, goal.Request)
 	}
 	p.current = goal.Request.Vouched(p.result.Record) && p.result.Record.Retry == nil
-	if p.result.Phase == engine.StoreFailed || p.result.Record.Sequence == 0 {
+	if p.result.Phase == engine.StoreFailed {
 		return nil
 	}
-	return p.holder.setFinalizer(ctx, p.holder.finalizerFor(p.result.Record))
+	return p.holdIfBound(ctx)
+}
+
+// took keeps the result of a step. It returns the error with which the pass itself has held a write back.
+func (p *pass[T]) took(result engine.Result) (held error) {
+	if result.Phase == engine.Held {
+		held, result.Err = result.Err, nil
+	}
+	p.result, p.stepped = result, true
+	return held
 }
 
 // scrubUnread scrubs the error of a step that did not read the resource. Azure may quote secrets that only a GET reveals.
@@ -111,19 +122,10 @@ func (p *pass[T]) scrubUnread(ctx context.Context, cause error, request *drift.R
 
 func (p *pass[T]) locate(ctx context.Context) error {
 	address, err := p.adapter.Locate(ctx, p.obj)
-	if err != nil {
+	if err := cmp.Or(err, address.check()); err != nil {
 		return err
 	}
-	if address.ID.IsZero() {
-		return Invalid(reasonInvalidSpec, errors.New("the object names no ARM ID"))
-	}
-	if err := arm.CheckAPIVersion(address.APIVersion); err != nil {
-		return Invalid(reasonInvalidSpec, err)
-	}
-	if err := p.dropBackupOfAnother(ctx, address.ID); err != nil {
-		return err
-	}
-	if record := p.record(); record.MayHaveWritten() && record.ID != "" && !strings.EqualFold(record.ID, address.ID.String()) {
+	if record := p.record(); !record.MayMoveTo(address.ID.String()) {
 		return Invalid("IDChanged", fmt.Errorf("the object manages %s, and cannot move to %s: undo the change, or make a new object", record.ID, address.ID))
 	}
 	p.address = address
@@ -154,7 +156,7 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
 		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
 		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo,
-		Finalizers: p.obj.GetFinalizers(), Restraint: p.restraint,
+		Adopt: p.may.Adopt, Restraint: p.may.Restraint,
 	})
 	return built.Goal, invalidGoal(err)
 }
@@ -169,24 +171,6 @@ func invalidGoal(err error) error {
 func (p *pass[T]) target() engine.Target {
 	return engine.Target{
 		Client: p.azure, ID: p.address.ID, APIVersion: p.address.APIVersion,
-		Holder: p.holder, Claimed: p.claimed(), Touched: p.holder.hasFinalizer(),
+		Holder: p.holder, Complete: p.complete, BeforePut: p.beforePut,
 	}
-}
-
-func (p *pass[T]) record() drift.Record {
-	if p.stepped {
-		return p.result.Record
-	}
-	return p.engine.Store.Load(p.holder).Record
-}
-
-// written reports whether Azure may hold something that the object wrote or adopted.
-func (p *pass[T]) written() bool {
-	record := p.record()
-	return record.MayHaveWritten()
-}
-
-// claimed reports whether the finalizer proves ownership, should the record be lost. A duplicate's was copied.
-func (p *pass[T]) claimed() bool {
-	return p.holder.has(p.holder.finalizer) && !p.copied && !p.isDuplicate(p.obj)
 }

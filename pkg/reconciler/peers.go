@@ -4,117 +4,98 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
-	"slices"
-	"strings"
+	"iter"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/kube/owned"
 	"github.com/putless/putless/pkg/ownership"
 )
 
-// The index of objects by claim. Its key is the resourceKey if a record names one, and otherwise one of these.
+// The index of objects by resource. An object is listed under its resourceKey and the beneathKey of each ancestor,
+// or as unplaced if it does not say which resource its spec stands for.
 const (
-	claimIndex = "putless.dev/claim"
-	// recordLost lists the objects that claim a resource, but have no record that says which.
-	recordLost = "record lost"
-	// unclaimed lists the objects that claim none, and may be waiting for one.
-	unclaimed = "unclaimed"
+	resourceIndex = "putless.dev/resource"
+	unplaced      = "unplaced"
 )
 
-// resourceKey is a digest, which takes a sixth of the room of an ID, and is kept three times for each object.
+// resourceKey takes an ID in lower case. The digest needs a sixth of its room, and is kept several times for each object.
 func resourceKey(id string) string {
-	digest := sha256.Sum256([]byte(strings.ToLower(id)))
+	digest := sha256.Sum256([]byte(id))
 	return base64.RawURLEncoding.EncodeToString(digest[:16])
 }
 
-// managedReasons are those of Ready that only the resource's owner gets.
-var managedReasons = []string{"Synced", reasonNotApplied, "Unsteady", string(drift.ReasonPaused), string(drift.ReasonReported)}
+func beneathKey(id arm.ID) string { return resourceKey(id.Key() + "/") }
 
-// peers finds the objects of the kind, in this shard and in the others.
+// ancestors leaves out the subscription, which no object deletes.
+func ancestors(id arm.ID) iter.Seq[arm.ID] {
+	return func(yield func(arm.ID) bool) {
+		for id = id.Parent(); !id.IsZero() && id.Name() != id.Subscription() && yield(id); {
+			id = id.Parent()
+		}
+	}
+}
+
+// peers finds the objects of the kind, in this shard and in the others. They belong to the caches: read them only.
 type peers[T client.Object] struct {
-	own       client.Reader
-	elsewhere cache.Cache // nil without shards
+	// caches has the manager's first.
+	caches    []client.Reader
 	emptyList client.ObjectList
 }
 
-// peer is an object in a cache. Read it only.
-type peer[T client.Object] struct {
-	obj       T
-	elsewhere bool
-}
-
-func (r *reconciler[T]) indexPeers(mgr manager.Manager) error {
-	gvk, err := apiutil.GVKForObject(r.kind, mgr.GetScheme())
-	if err != nil {
-		return err
-	}
+func (r *reconciler[T]) indexPeers(mgr manager.Manager, gvk schema.GroupVersionKind) error {
 	list, err := mgr.GetScheme().New(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
 	if err != nil {
 		return err
 	}
-	r.peers = peers[T]{own: mgr.GetCache(), elsewhere: r.opts.OtherShards, emptyList: list.(client.ObjectList)}
-	if r.peers.elsewhere != nil {
-		if err := r.peers.elsewhere.IndexField(context.Background(), r.kind, claimIndex, r.claimKeys); err != nil {
+	r.peers = peers[T]{caches: []client.Reader{mgr.GetCache()}, emptyList: list.(client.ObjectList)}
+	if elsewhere := r.opts.OtherShards; elsewhere != nil {
+		if err := elsewhere.IndexField(context.Background(), r.kind, resourceIndex, r.indexKeys); err != nil {
 			return err
 		}
+		r.peers.caches = append(r.peers.caches, elsewhere)
 	}
-	return mgr.GetFieldIndexer().IndexField(context.Background(), r.kind, claimIndex, r.claimKeys)
+	return mgr.GetFieldIndexer().IndexField(context.Background(), r.kind, resourceIndex, r.indexKeys)
 }
 
-func (r *reconciler[T]) claimKeys(obj client.Object) []string {
-	record := recordOf(r.opts.Key, obj)
-	switch strength := r.claimOf(obj.(T), record).Strength; {
-	case obj.GetUID() == "":
+func (r *reconciler[T]) indexKeys(obj client.Object) []string {
+	if obj.GetUID() == "" {
 		return nil
-	case strength >= ownership.Writing && record.ID != "":
-		return []string{resourceKey(record.ID)}
-	case strength != ownership.None:
-		return []string{recordLost}
-	case obj.GetDeletionTimestamp() == nil:
-		return []string{unclaimed}
 	}
-	return nil
+	id := r.placeOf(obj.(T))
+	if id.IsZero() {
+		return []string{unplaced}
+	}
+	keys := []string{resourceKey(id.Key())}
+	for ancestor := range ancestors(id) {
+		keys = append(keys, beneathKey(ancestor))
+	}
+	return keys
 }
 
-func (r *reconciler[T]) claimOf(obj T, record drift.Record) ownership.Claim {
-	evidence := ownership.Evidence{Record: record, HasFinalizer: r.holderOf(obj).hasFinalizer(), Duplicate: r.isDuplicate(obj)}
-	if ready := meta.FindStatusCondition(*r.adapter.Conditions(obj), conditionReady); ready != nil {
-		//safeguard:claim-while-provisioning
-		provisioning := ready.Reason == string(drift.ReasonProvisioning)
-		evidence.Synced = ready.Status == metav1.ConditionTrue && slices.Contains(managedReasons, ready.Reason) || provisioning
+// placeOf returns the resource that the object's record or condition names, or the zero ID if an edit of the spec may have changed that.
+func (r *reconciler[T]) placeOf(obj T) (id arm.ID) {
+	record, condition := r.owned(obj).Record(), meta.FindStatusCondition(*r.adapter.Conditions(obj), owned.Condition)
+	if record.Bound() || condition != nil && condition.ObservedGeneration == obj.GetGeneration() {
+		id, _ = arm.ParseID(record.ID)
 	}
-	return ownership.Claim{
-		Strength: evidence.Strength(), Deleting: obj.GetDeletionTimestamp() != nil,
-		Created: obj.GetCreationTimestamp().Time, UID: string(obj.GetUID()),
-	}
-}
-
-// isDuplicate reports whether the object's last sync found that another manages its resource.
-func (r *reconciler[T]) isDuplicate(obj T) bool {
-	ready := meta.FindStatusCondition(*r.adapter.Conditions(obj), conditionReady)
-	return ready != nil && ready.Reason == reasonDuplicate
+	return id
 }
 
 // find returns the objects under a key of the index, in one namespace or in all.
-func (p *peers[T]) find(ctx context.Context, namespace, key string) (found []peer[T], err error) {
-	for i, reader := range []client.Reader{p.own, p.elsewhere} {
-		if reader == nil {
-			continue
-		}
-		objects, err := p.list(ctx, reader, client.InNamespace(namespace), client.MatchingFields{claimIndex: key})
+func (p *peers[T]) find(ctx context.Context, namespace, key string) (found []T, err error) {
+	for _, reader := range p.caches {
+		objects, err := p.list(ctx, reader, client.InNamespace(namespace), client.MatchingFields{resourceIndex: key})
 		if err != nil {
 			return nil, err
 		}
-		for _, obj := range objects {
-			found = append(found, peer[T]{obj: obj, elsewhere: i > 0})
-		}
+		found = append(found, objects...)
 	}
 	return found, nil
 }
@@ -131,33 +112,31 @@ func (p *peers[T]) list(ctx context.Context, reader client.Reader, opts ...clien
 	return objects, err
 }
 
-// namesakes returns the other objects that name the pass's resource and do not merely watch it:
-// those whose record says so, and those under the further keys of the index.
-func (p *pass[T]) namesakes(ctx context.Context, namespace string, further ...string) (found []peer[T], err error) {
-	resource := p.address.ID.Key()
-	byRecord := resourceKey(resource)
-	for _, key := range append([]string{byRecord}, further...) {
-		candidates, err := p.peers.find(ctx, namespace, key)
-		if err != nil {
-			return nil, err
+// self describes the pass's own object.
+func (p *pass[T]) self() *ownership.Object {
+	self := p.owned(p.obj).Describe(p.record(), owned.SettingsOf(p.may, nil))
+	self.Resource = p.address.ID.Key()
+	return self
+}
+
+// others describes the other objects under a key of the index. What is wrong with one of them is no error of this pass.
+func (p *pass[T]) others(ctx context.Context, namespace, key string) (others []*ownership.Object, err error) {
+	found, err := p.peers.find(ctx, namespace, key)
+	for _, obj := range found {
+		if client.ObjectKeyFromObject(obj) == client.ObjectKeyFromObject(p.obj) {
+			continue
 		}
-		for _, other := range candidates {
-			if client.ObjectKeyFromObject(other.obj) == client.ObjectKeyFromObject(p.obj) {
+		settings := owned.SettingsOf(goal.PermissionsOf(obj.GetAnnotations(), p.inherited(ctx, obj.GetNamespace()), p.defaults()))
+		other := p.owned(obj).Describe(p.owned(obj).Record(), settings)
+		if key == unplaced {
+			id, relevant, err := p.identify(ctx, obj)
+			if other.Resource = id.Key(); err != nil {
+				return nil, err
+			} else if !relevant {
 				continue
 			}
-			if key != byRecord {
-				if id, err := p.identify(ctx, other.obj); err != nil {
-					return nil, err
-				} else if id.Key() != resource {
-					continue
-				}
-			}
-			if watches, err := p.onlyWatches(ctx, other.obj); err != nil {
-				return nil, err
-			} else if !watches {
-				found = append(found, other)
-			}
 		}
+		others = append(others, other)
 	}
-	return found, nil
+	return others, err
 }

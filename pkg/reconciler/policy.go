@@ -3,10 +3,11 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/kube/namespaces"
 )
 
 // Policy says what may be written to Azure for an object.
@@ -25,22 +26,20 @@ const (
 // ParsePolicy refuses any value but those of the policies.
 func ParsePolicy(text string) (Policy, error) { return goal.ParsePolicy(text) }
 
-// readPermissions reads all that says what may be written.
-func (p *pass[T]) readPermissions(ctx context.Context) error {
-	namespace := sync.OnceValues(func() (map[string]string, error) { return p.inherited(ctx) })
-	permissions, err := goal.PermissionsOf(p.obj.GetAnnotations(), namespace, goal.Permissions{
-		Policy: p.opts.DefaultPolicy, Restraint: drift.Restraint{ReportOnly: p.opts.ReportOnly, Paused: p.opts.Paused},
-	})
-	p.policy, p.restraint = permissions.Policy, permissions.Restraint
-	return invalidGoal(err)
+func (r *reconciler[T]) defaults() goal.Permissions {
+	return goal.Permissions{Policy: r.opts.DefaultPolicy, Adopt: r.opts.Adopt, Restraint: drift.Restraint{ReportOnly: r.opts.ReportOnly, Paused: r.opts.Paused}}
 }
 
-// onlyWatches is false for an invalid policy: a typo must not cost an object its resource.
-func (r *reconciler[T]) onlyWatches(ctx context.Context, obj T) (bool, error) {
-	namespace := func() (map[string]string, error) { return r.namespaces.Annotations(ctx, obj.GetNamespace()) }
-	policy, err := goal.PolicyOf(obj.GetAnnotations(), namespace, r.opts.DefaultPolicy)
-	if _, misspelt := errors.AsType[*goal.Error](err); misspelt {
-		return false, nil
+// readPermissions reads all that says what may be written.
+func (p *pass[T]) readPermissions(ctx context.Context) (err error) {
+	p.may, err = goal.PermissionsOf(p.obj.GetAnnotations(), p.inherited(ctx, p.obj.GetNamespace()), p.defaults())
+	if errors.Is(err, namespaces.ErrForbidden) {
+		// Only an object that says for itself that its resource is to stay can do without its Namespace.
+		if policy, _ := goal.PolicyOf(p.obj.GetAnnotations(), goal.NoNamespace, Manage); policy == Manage {
+			return Waiting(reasonNamespaceUnreadable, fmt.Errorf("the deletion waits, because %w, and the Namespace may protect the resource", err))
+		}
+		p.may, err = goal.PermissionsOf(p.obj.GetAnnotations(), goal.NoNamespace, p.defaults())
 	}
-	return policy == Skip, err
+	p.policy = p.may.Policy
+	return invalidGoal(err)
 }

@@ -17,8 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/kube/crd"
+	"github.com/putless/putless/pkg/kube/leader"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 )
@@ -38,6 +39,8 @@ type reconciler[T client.Object] struct {
 	namespaces   namespaces.Cache
 	peers        peers[T]
 	reservations reservations
+	crd          crd.Kind
+	watchdog     leader.Watchdog
 	turns        sync.Map // types.NamespacedName to *turn
 
 	memories  memories
@@ -77,7 +80,6 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 
 func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	mem := p.memory
-	p.copied = p.finalizerWasCopied()
 	if p.obj.GetDeletionTimestamp() == nil {
 		p.err = p.sync(ctx)
 	} else {
@@ -92,10 +94,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	} else if p.azure != nil && p.result.Phase != engine.Paced {
 		p.azure.Withdraw(p.address.ID, arm.Writes)
 	}
-	if failing := p.cause() != nil || p.result.Decision.Reason == drift.ReasonBackingOff; failing && !p.written() {
-		// Otherwise an object could block a resource that it has no right to, and has never written.
-		p.reservations.release(client.ObjectKeyFromObject(p.obj))
-	}
+	p.releaseUnlessWritten()
 	p.attribute(ctx)
 	p.announcePut(ctx)
 
@@ -109,10 +108,6 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	case apierrors.IsConflict(cause):
 		return mem.afterConflict(), nil
 		//safeguard:status-outlives-a-failed-restoration
-	case cause != nil && reasonOf(cause) != reasonDuplicate && p.onlyStatusRemembers():
-		// The Ready condition is all that shows that this object manages the resource, so the failure must not overwrite it.
-		// A duplicate is the exception: it has lost the resource to another object, and its status must say so.
-		return reconcile.Result{}, cause
 	}
 
 	mem.count(p.needsBackoff(), p.result.Phase)

@@ -92,13 +92,3 @@ func TestOccasion(t *testing.T) {
 		}
 	}
 }
-
-func TestDeletionWaitsBrieflyForARename(t *testing.T) {
-	for ago, want := range map[time.Duration]time.Duration{0: renameGrace, time.Second: renameGrace - time.Second, time.Minute: 0, -time.Hour: 0} {
-		p := passAtNoon()
-		p.obj.DeletionTimestamp = new(metav1.NewTime(noon.Add(-ago)))
-		if got := p.graceLeft(); got != want {
-			t.Errorf("deleted %v ago: waits %v, want %v", ago, got, want)
-		}
-	}
-}

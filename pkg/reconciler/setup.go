@@ -6,17 +6,22 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/kube/crd"
+	"github.com/putless/putless/pkg/kube/leader"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
@@ -42,6 +47,11 @@ type Options struct {
 	DefaultPolicy Policy
 	// ReportOnly and Paused are the defaults of the annotations putless.dev/on-drift, as report, and putless.dev/paused.
 	ReportOnly, Paused bool
+	// Adopt is the default of the annotation putless.dev/adopt: it lets every object take over a resource that already exists.
+	Adopt bool
+	// IgnoreNamespaces is for a controller that may not read Namespaces. Their annotations then have no effect.
+	// Without it, such a controller's deletions wait, since a Namespace could forbid them.
+	IgnoreNamespaces bool
 	// NoSnapshots leaves snapshots out. Drift is then reported without its paths, and changed rules can cost a PUT.
 	NoSnapshots bool
 	// NoLearning keeps PUTting for a field that moves by itself, where repairs have proved that futile.
@@ -95,14 +105,22 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		return fmt.Errorf("reconciler: Options.BulkReads: %w", err)
 	}
 	r.namespaces.API = r.apiReader
-	if err := r.indexPeers(mgr); err != nil {
+	gvk, err := apiutil.GVKForObject(kind, mgr.GetScheme())
+	if err == nil {
+		r.crd, err = crd.For(gvk, cmp.Or(mgr.GetConfig(), &rest.Config{}), mgr.GetHTTPClient())
+	}
+	if err := cmp.Or(err, r.indexPeers(mgr, gvk), mgr.Add(&r.watchdog)); err != nil {
 		return fmt.Errorf("reconciler: %w", err)
 	}
 	b := builder.ControllerManagedBy(mgr).
 		Named(opts.Name).
 		For(kind, builder.WithPredicates(r.othersChanges())).
+		Watches(kind, r.wakeRelatives()).
 		WatchesRawSource(r.namespaceEdits(mgr.GetConfig())).
 		WithOptions(controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles})
+	if opts.OtherShards != nil {
+		b.WatchesRawSource(source.Kind[client.Object](opts.OtherShards, kind, r.wakeRelatives()))
+	}
 	if opts.ChangeFeed == ResourceGraph {
 		b.WatchesRawSource(r.changes(mgr.GetLogger()))
 	}
@@ -110,4 +128,14 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		add(b)
 	}
 	return b.Complete(r)
+}
+
+// FenceLeader keeps every client of a leader whose lease has lapsed from writing. Without it, only this package's writes
+// are held back, and only with controller-runtime's default times for leader election.
+//
+// Call it once opts has its settings for leader election, and make the manager from opts and the returned configuration.
+// Clients with that configuration refuse all but GETs while the lease has lapsed. That holds back Azure's writes too,
+// since the reconciler stores a record before each. It has no effect without leader election.
+func FenceLeader(config *rest.Config, opts *manager.Options) *rest.Config {
+	return leader.Fence(config, opts)
 }

@@ -32,16 +32,19 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 		return nil
 	}
 	before := p.obj.DeepCopyObject().(T)
-	generation := p.obj.GetGeneration()
+	generation, record := p.obj.GetGeneration(), p.record()
 	now := situation{
 		result: p.result, err: p.err, failedPasses: failedPasses,
-		current: p.current || !p.stepped, watching: p.policy == Skip, paused: p.restraint.Paused, deleting: p.obj.GetDeletionTimestamp() != nil,
+		current: p.current || !p.stepped, watching: p.policy == Skip, paused: p.may.Paused, deleting: p.obj.GetDeletionTimestamp() != nil,
 	}
 	if ready := meta.FindStatusCondition(*p.adapter.Conditions(before), conditionReady); ready != nil && ready.ObservedGeneration == generation {
 		now.before = ready
 	}
 
 	summary, news := now.summarize()
+	if now.deleting && summary.failure {
+		summary.message = withWayOut(summary)
+	}
 	if !news && p.cause() != nil {
 		log.FromContext(ctx).Info("The sync failed, and will be tried again", "error", p.cause().Error())
 	}
@@ -52,14 +55,12 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 		summary.write(p.adapter.Conditions(p.obj), generation)
 	}
 	drifted := p.writeDrifted(ctx, meta.IsStatusConditionTrue(*p.adapter.Conditions(before), conditionReady))
-	p.writeFinalizerCopied()
-	if reporter, ok := p.adapter.(Reporter[T]); ok {
-		reporter.Report(p.obj, p.report())
-	}
+	p.writeOwned(p.obj, record)
+	p.writeReport(p.obj, record)
 	if reflect.DeepEqual(before, p.obj) || sameObject.DeepEqual(before, p.obj) { // The first is several times as fast.
 		return nil
 	}
-	if err := p.patchStatus(ctx, before); err != nil {
+	if err := p.patchStatus(ctx, p.obj, before); err != nil {
 		return err
 	}
 	if drifted != nil {
@@ -71,20 +72,28 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	return nil
 }
 
-func (p *pass[T]) patchStatus(ctx context.Context, before T) error {
-	return p.client.Status().Patch(ctx, p.obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+func (p *pass[T]) patchStatus(ctx context.Context, obj, before T) error {
+	if err := p.watchdog.Check(); err != nil {
+		return err
+	}
+	return p.client.Status().Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
-func (p *pass[T]) report() Report {
-	record := p.record()
-	report := Report{Generation: p.obj.GetGeneration(), NotApplied: record.NotApplied(), Paused: p.restraint.Paused}
+func (p *pass[T]) writeReport(obj T, record drift.Record) {
+	if reporter, ok := p.adapter.(Reporter[T]); ok {
+		reporter.Report(obj, p.report(record))
+	}
+}
+
+func (p *pass[T]) report(record drift.Record) Report {
+	report := Report{Generation: p.obj.GetGeneration(), NotApplied: record.NotApplied(), Paused: p.may.Paused}
 	if p.result.Live != nil || record.LastPut != nil {
 		report.LeftOut = &p.result.LeftOut
 	}
-	report.Located, report.Written = !p.address.ID.IsZero(), record.MayHaveWritten() || p.holder.hasFinalizer()
+	report.Located, report.Written = !p.address.ID.IsZero(), record.Bound()
 	if report.Located {
 		report.ID = p.address.ID.String()
-	} else if report.Written && !record.OnlyRestored() { // A restored object may turn out to name another resource.
+	} else if report.Written && (record.Owned.MayWrite() || !record.Restored) { // A restored object may turn out to name another resource.
 		report.ID = record.ID
 	}
 	if !p.opts.NoLearning {

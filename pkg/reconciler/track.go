@@ -47,10 +47,13 @@ func (p *pass[T]) track(ctx context.Context, after time.Duration) {
 	record := p.record()
 	gauged := metrics.Resource{
 		State: p.state(), InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Due: mem.due, Stretch: stretch,
-		Drifted: meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted), Paused: p.restraint.Paused, NotApplied: record.NotApplied() != nil,
+		Drifted: meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted), Paused: p.may.Paused, NotApplied: record.NotApplied() != nil,
 	}
 	if stalled := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionStalled); stalled != nil {
 		gauged.StalledFor = stalled.Reason
+	}
+	if ready := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady); ready != nil && p.obj.GetDeletionTimestamp() != nil && metrics.HoldsDeletion(ready.Reason) {
+		gauged.HeldFor = ready.Reason
 	}
 	if !p.opts.NoLearning && record.Learned() != nil {
 		gauged.LearnedIn = p.address.ID.Type()

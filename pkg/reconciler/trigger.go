@@ -1,17 +1,22 @@
 package reconciler
 
 import (
+	"context"
 	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
-	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
-	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/state"
+	"github.com/putless/putless/pkg/kube/owned"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // othersChanges passes the updates that call for a sync, and not those that a sync makes.
@@ -27,27 +32,67 @@ func (r *reconciler[T]) othersChanges() predicate.Predicate {
 		case maps.Equal(before.GetAnnotations(), after.GetAnnotations()):
 			return false
 		case !maps.Equal(othersAnnotations(before), othersAnnotations(after)),
-			r.isDuplicate(after.(T)): // It has been handed the resource.
+			r.readyReason(after) == reasonDuplicate: // It has been handed the resource.
 			return true
 		}
 		// We alone can make a record with a higher sequence number. Any other change to it needs undoing.
 		//safeguard:restoring-after-kubectl-replace
-		return recordOf(r.opts.Key, after).Sequence <= recordOf(r.opts.Key, before).Sequence
+		return r.owned(after.(T)).Record().Sequence <= r.owned(before.(T)).Record().Sequence
 	}}
 }
 
-// lostFinalizer reports an update that took away a finalizer which the object needs. The record says which one that is.
-// If the record was already lost, the finalizer that the object had is needed, since a deletion has nothing else to go by.
+// lostFinalizer reports an update that took away a finalizer which the object needs.
 func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
-	if after.GetDeletionTimestamp() != nil || slices.Equal(before.GetFinalizers(), after.GetFinalizers()) {
+	if after.GetDeletionTimestamp() != nil || !r.holderOf(before).hasFinalizer() || r.holderOf(after).hasFinalizer() {
 		return false
 	}
-	holder, record := r.holderOf(after), recordOf(r.opts.Key, after)
-	if record.Sequence == 0 && recordOf(r.opts.Key, before).Sequence == 0 {
-		return r.holderOf(before).has(holder.finalizer) && !holder.hasFinalizer()
+	record := r.owned(after.(T)).Record()
+	return record.Bound()
+}
+
+func (r *reconciler[T]) readyReason(obj client.Object) string {
+	if ready := meta.FindStatusCondition(*r.adapter.Conditions(obj.(T)), conditionReady); ready != nil {
+		return ready.Reason
 	}
-	wanted := holder.finalizerFor(record)
-	return wanted != "" && !holder.has(wanted)
+	return ""
+}
+
+// wakeRelatives syncs the objects that a change to another one bears on: those for the same resource, those beneath one that has gone,
+// and those above whose deletion it may have held.
+func (r *reconciler[T]) wakeRelatives() handler.Funcs {
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	wake := func(ctx context.Context, q queue, changed client.Object, gone bool) {
+		id := r.placeOf(changed.(T))
+		if id.IsZero() {
+			return
+		}
+		// An object under each key is woken if Ready has this reason, or in any case for "".
+		reasons := map[string]string{resourceKey(id.Key()): ""}
+		if gone {
+			reasons[beneathKey(id)] = ""
+		}
+		for ancestor := range ancestors(id) {
+			reasons[resourceKey(ancestor.Key())] = ownership.NotEmpty
+		}
+		for _, key := range slices.Sorted(maps.Keys(reasons)) {
+			relatives, _ := r.peers.list(ctx, r.peers.caches[0], client.MatchingFields{resourceIndex: key}) // Their own timers wake them later.
+			for _, obj := range relatives {
+				if obj.GetUID() != changed.GetUID() && (reasons[key] == "" || reasons[key] == r.readyReason(obj)) {
+					q.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
+				}
+			}
+		}
+	}
+	return handler.Funcs{
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+			before, _ := owned.Stored(*r.adapter.Conditions(e.ObjectOld.(T)))
+			after, _ := owned.Stored(*r.adapter.Conditions(e.ObjectNew.(T)))
+			if after.Owns() && before != after || e.ObjectNew.GetDeletionTimestamp() != nil && e.ObjectOld.GetDeletionTimestamp() == nil {
+				wake(ctx, q, e.ObjectNew, false)
+			}
+		},
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { wake(ctx, q, e.Object, true) },
+	}
 }
 
 func othersAnnotations(obj client.Object) map[string]string {
@@ -56,10 +101,4 @@ func othersAnnotations(obj client.Object) map[string]string {
 		delete(annotations, ours)
 	}
 	return annotations
-}
-
-// recordOf counts a record that is unreadable or forged as none.
-func recordOf(key *fingerprint.Key, obj client.Object) drift.Record {
-	record, _ := state.Recall(key, string(obj.GetUID()), client.ObjectKeyFromObject(obj).String(), obj.GetAnnotations())
-	return record
 }

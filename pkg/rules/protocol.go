@@ -146,6 +146,9 @@ func (s *Set) ETagInBody() string { return s.latest(kindETagInBody).Path }
 // Patched reports whether the type is written by PATCH.
 func (s *Set) Patched() bool { return s.latest(kindWriteWith).Path == http.MethodPatch }
 
+// AlwaysExists reports whether no object creates or deletes a resource of the type: it has no DELETE, or is written by PATCH.
+func (s *Set) AlwaysExists() bool { return s.NoDelete() || s.Patched() }
+
 // ThinList reports whether the type is never to be read in bulk.
 func (s *Set) ThinList() bool { return s.isOn(kindThinList) }
 

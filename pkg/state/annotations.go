@@ -9,6 +9,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // The annotations that hold a record.
@@ -89,10 +90,14 @@ func Unverified(annotations map[string]string) drift.Record {
 // If the unverified record tells of a PUT that may still land, that is believed: a forgery can cost only a wait and an extra PUT.
 func AfterUnknownWrites(record drift.Record, annotations map[string]string) drift.Record {
 	other := Unverified(annotations)
-	since := other.UnsureSince()
+	since, creating := other.UnsureSince(), record.Owned.Reason == ownership.Creating
+	if creating && other.Owned.Owns() && other.LastPut != nil && since.IsZero() {
+		since = other.LastPut.Time // Azure accepted it, and the process stopped before the condition said so.
+	}
 	//safeguard:late-put-under-another-key
 	knowsOfLaterPut := since.After(record.UnsureSince())
-	if knowsOfLaterPut || !record.Written && record.Unanswered == nil {
+	// With no time, it says only that nobody knows what became of the PUTs.
+	if forgotten := creating && record.Unanswered == nil && other.Sequence == 0; knowsOfLaterPut || forgotten {
 		record.Unanswered = &drift.Unanswered{Time: since}
 	}
 	return record
@@ -130,8 +135,8 @@ func (s stamp) decode(key *fingerprint.Key, owner string) (drift.Record, error) 
 
 // open returns the record of an envelope that has been verified.
 func (s stamp) open(key *fingerprint.Key, e envelope) (drift.Record, error) {
-	var record drift.Record
-	if err := json.Unmarshal(e.Record, &record); err != nil {
+	record, err := parseRecord(e.Record)
+	if err != nil {
 		return drift.Record{}, fmt.Errorf("the record is unreadable: %w", err)
 	}
 	record.Hash = s.hash

@@ -30,7 +30,7 @@ func Recall(key *fingerprint.Key, owner, name string, annotations map[string]str
 	if !ok || e.Version != formatVersion || !hmac.Equal([]byte(e.NameMAC), []byte(e.nameMAC(key, name, s.hash))) {
 		return drift.Record{}, err
 	}
-	if record, unreadable := s.open(key, e); unreadable == nil && record.MayHaveWritten() {
+	if record, unreadable := s.open(key, e); unreadable == nil && record.Bound() {
 		return record.AfterRestore(), nil
 	}
 	return drift.Record{}, err

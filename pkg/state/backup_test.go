@@ -19,11 +19,11 @@ func TestRecall(t *testing.T) {
 	if !BoundToName(obj.annotations) {
 		t.Errorf("the record is not bound to the name: %v", obj.annotations)
 	}
-	if own := orFail(Recall(key, obj.uid, obj.name, obj.annotations))(t); own.Restored || !own.Owns() {
+	if own := orFail(Recall(key, obj.uid, obj.name, obj.annotations))(t); own.Restored || !own.Owned.Owns() {
 		t.Errorf("the object's own record reads as %+v", own)
 	}
 	restored := orFail(Recall(key, "new", obj.name, obj.annotations))(t)
-	if !restored.Restored || restored.Owns() || restored.Hash != record.Hash || restored.Snapshot != record.Snapshot {
+	if !restored.Restored || restored.Owned.Owns() || restored.Hash != record.Hash || restored.Snapshot != record.Snapshot {
 		t.Errorf("the restored record should have its baseline and own nothing: %+v", restored)
 	}
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 type object struct {
@@ -194,12 +195,12 @@ func TestAnUnreadableRecordVoidsTheOneInMemory(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store, obj := newStore(t, 1), newObject()
-			if _, err := store.Save(t.Context(), obj, drift.Record{Request: "a", Hash: "v1:a", Written: true}); err != nil {
+			if _, err := store.Save(t.Context(), obj, drift.Record{Request: "a", Hash: "v1:a", Owned: ownership.State{Reason: ownership.Created}}); err != nil {
 				t.Fatal(err)
 			}
 			overwrite(obj)
 			loaded := store.Load(obj)
-			if expect(t, loaded, "", Memory, true); !loaded.Record.Written {
+			if expect(t, loaded, "", Memory, true); !loaded.Record.Owned.Owns() {
 				t.Error("the record no longer says that the resource is ours")
 			}
 			expect(t, store.Load(newObject()), "", Memory, true)

@@ -3,7 +3,6 @@ package simulation
 import (
 	"context"
 	"errors"
-	"flag"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/putless/putless/pkg/state"
 )
-
-var fenceLeader = flag.Bool("fence-leader", false, "refuse a former leader's writes to Kubernetes, as reconciler.FenceLeader does")
 
 // reader is a client.Reader of the informer's contents, or of the cluster's own.
 type reader struct {
@@ -74,7 +71,7 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 	parsed, err := parsePatch(data)
 	w.check(err)
 
-	if *fenceLeader && w.contender.manages && p == w.deposed { // A patch that the process froze in has passed the fence.
+	if w.contender.manages && p == w.deposed { // A patch that the process froze in has passed the fence.
 		return errors.New("the lease has lapsed")
 	}
 	p.boundary(mayFreeze)

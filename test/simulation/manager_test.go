@@ -2,6 +2,9 @@ package simulation
 
 import (
 	"context"
+	"io"
+	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -39,7 +42,9 @@ func newManager(p *process) *stubManager {
 }
 
 func (m *stubManager) Add(runnable manager.Runnable) error {
-	m.controller = runnable.(warmController)
+	if controller, ok := runnable.(warmController); ok {
+		m.controller = controller
+	}
 	return nil
 }
 
@@ -60,6 +65,18 @@ func (m *stubManager) GetAPIReader() client.Reader {
 
 func (m *stubManager) GetEventRecorder(string) recorder.EventRecorder {
 	return stubRecorder{world: m.process.world}
+}
+
+// GetHTTPClient serves discovery, which is all that the reconciler asks of it.
+func (m *stubManager) GetHTTPClient() *http.Client { return &http.Client{Transport: discovery{}} }
+
+type discovery struct{}
+
+func (discovery) RoundTrip(request *http.Request) (*http.Response, error) {
+	const served = `{"kind": "APIResourceList", "apiVersion": "v1", "resources": [{"name": "widgets", "kind": "Widget", "verbs": ["create"]}]}`
+	return &http.Response{
+		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(served)), Request: request,
+	}, nil
 }
 
 type stubCache struct {

@@ -18,10 +18,11 @@ import (
 // +kubebuilder:printcolumn:name="Last PUT",type=string,JSONPath=`.status.lastPut.summary`
 // +kubebuilder:printcolumn:name="PUT Age",type=date,JSONPath=`.status.lastPut.time`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Owned",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Owned")].reason`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="self.spec.type == oldSelf.spec.type || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="type is immutable, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.type"
 // +kubebuilder:validation:XValidation:rule="(has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name)) || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="name is immutable, and cannot be added or removed, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.name"
-// +kubebuilder:validation:XValidation:rule="(has(self.spec.parent) ? has(oldSelf.spec.parent) && self.spec.parent == oldSelf.spec.parent : !has(oldSelf.spec.parent)) || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="parent is immutable, and cannot be added or removed, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.parent"
+// +kubebuilder:validation:XValidation:rule="(has(self.spec.parent) ? has(oldSelf.spec.parent) && (self.spec.parent == oldSelf.spec.parent || has(self.spec.parent.name) && has(oldSelf.spec.parent.name)) : !has(oldSelf.spec.parent)) || has(oldSelf.status) && has(oldSelf.status.correctable) && oldSelf.status.correctable",message="parent is immutable, and cannot be added or removed, unless status.correctable says that nothing was written: create another ARMResource",fieldPath=".spec.parent"
 type ARMResource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -68,6 +69,7 @@ type ARMResourceSpec struct {
 	NameFrom *NameFrom `json:"nameFrom,omitempty"`
 
 	// Parent is the scope or resource that holds this one, by default the operator's subscription. It can be changed only while status.correctable is true.
+	// Only parent.name can then still be edited, to follow a renamed object for the same parent.
 	// +optional
 	Parent *Parent `json:"parent,omitempty"`
 

@@ -5,22 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/rules/rulefile"
 	"github.com/putless/putless/pkg/state"
 )
 
-// The annotations by which users steer an object.
-const (
-	PolicyAnnotation    = "putless.dev/reconcile-policy"
-	asoPolicyAnnotation = "serviceoperator.azure.com/reconcile-policy"
-	OnDriftAnnotation   = "putless.dev/on-drift"
-	PausedAnnotation    = "putless.dev/paused"
-	AdoptAnnotation     = "putless.dev/adopt"
-	forcePutAnnotation  = "putless.dev/force-put"
-	rulesAnnotation     = rulefile.Annotation
-)
-
-// The finalizers that show that an object may have written its resource.
+// Finalizer delays the deletion of an object that may have written its resource. Up to 0.2.0, ProvisionalFinalizer could stand in its place.
 const (
 	Finalizer            = "putless.dev/finalizer"
 	ProvisionalFinalizer = "putless.dev/unconfirmed-write"
@@ -31,7 +21,8 @@ var RecordAnnotations = []string{state.HashAnnotation, state.RecordAnnotation, s
 
 // knownAnnotations are all that putless reads or writes under its own domain.
 var knownAnnotations = append([]string{
-	PolicyAnnotation, AdoptAnnotation, forcePutAnnotation, rulesAnnotation, OnDriftAnnotation, PausedAnnotation, "putless.dev/credential",
+	annotation.Policy, annotation.OnDrift, annotation.Paused, annotation.Adopt, annotation.Protect, annotation.DeleteContents, annotation.ForcePut,
+	rulefile.Annotation, "putless.dev/credential",
 }, RecordAnnotations...)
 
 // UnknownAnnotations lists those under putless.dev that mean nothing to it, and are probably misspelt.

@@ -7,17 +7,16 @@ package goal
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/rules"
+	"github.com/putless/putless/pkg/rules/rulefile"
 )
-
 
 // Object is what an object declares. The fields are those of reconciler.Address and reconciler.Desired.
 type Object struct {
@@ -29,8 +28,8 @@ type Object struct {
 	Period      time.Duration
 	MaxAge      time.Duration
 	Annotations map[string]string
-	Finalizers  []string
-	// Restraint is as PermissionsOf gives it.
+	// Adopt and Restraint are as PermissionsOf gives them.
+	Adopt     bool
 	Restraint drift.Restraint
 	// Memo, if set, is the object's own.
 	Memo *Memo
@@ -41,20 +40,20 @@ type Memo struct {
 	request drift.Memo
 
 	// merged is base plus the rules in the spec and in the annotation.
-	base, merged     *rules.Set
-	spec, annotation string
+	base, merged    *rules.Set
+	spec, annotated string
 }
 
-func (m *Memo) rules(base *rules.Set, spec []byte, annotation string) (*rules.Set, error) {
-	if m.base == base && m.spec == string(spec) && m.annotation == annotation {
+func (m *Memo) rules(base *rules.Set, spec []byte, annotated string) (*rules.Set, error) {
+	if m.base == base && m.spec == string(spec) && m.annotated == annotated {
 		return m.merged, nil
 	}
 	merged, err := base.With("spec.rules", spec)
 	if err == nil {
-		merged, err = merged.With("annotation "+rulesAnnotation, []byte(annotation))
+		merged, err = merged.With("annotation "+rulefile.Annotation, []byte(annotated))
 	}
 	if err == nil {
-		m.base, m.merged, m.spec, m.annotation = base, merged, string(spec), annotation
+		m.base, m.merged, m.spec, m.annotated = base, merged, string(spec), annotated
 	}
 	return merged, err
 }
@@ -73,15 +72,11 @@ type Error struct {
 
 // New returns the goal, or an *Error.
 func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error) {
-	adopt, only, err := adoptionOf(obj.Annotations)
-	if err != nil {
-		return Goal{}, &Error{err, reasonInvalidAnnotation}
-	}
 	if len(obj.Body) > arm.MaxRequestBytes {
 		return Goal{}, &Error{fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(obj.Body), arm.MaxRequestBytes>>20), "InvalidBody"}
 	}
 	memo := cmp.Or(obj.Memo, &Memo{})
-	set, err := memo.rules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations[rulesAnnotation])
+	set, err := memo.rules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations[rulefile.Annotation])
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidRules"}
 	}
@@ -89,15 +84,12 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidBody"}
 	}
-	// Our own finalizers show that the resource may have been written, even if the record is lost.
-	adopt = adopt && !slices.Contains(obj.Finalizers, Finalizer) && !slices.Contains(obj.Finalizers, ProvisionalFinalizer)
-	obj.Restraint.AdoptOnly = only
 	return Goal{Rules: set, Goal: engine.Goal{
 		Request:   request,
 		Period:    max(obj.Period, 0),
 		MaxAge:    max(obj.MaxAge, 0),
-		ForcePut:  obj.Annotations[forcePutAnnotation],
-		Adopt:     adopt,
+		ForcePut:  obj.Annotations[annotation.ForcePut],
+		Adopt:     obj.Adopt,
 		Restraint: obj.Restraint,
 	}}, nil
 }
@@ -105,7 +97,7 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 // DeletionRules returns the rules of an object that is being deleted. A layer that is malformed is left out, and the others hold.
 func DeletionRules(catalog *rules.Catalog, obj Object) *rules.Set {
 	set := catalog.For(obj.ID.Type(), obj.APIVersion)
-	for _, layer := range [][]byte{obj.Rules, []byte(obj.Annotations[rulesAnnotation])} {
+	for _, layer := range [][]byte{obj.Rules, []byte(obj.Annotations[rulefile.Annotation])} {
 		if merged, err := set.With("", layer); err == nil {
 			set = merged
 		}
@@ -121,16 +113,4 @@ func ByPath[S ~struct{ Path, Value string }](list []S) map[string]string {
 		secrets[secret.Path] = secret.Value
 	}
 	return secrets
-}
-
-// adoptionOf does not take a misspelt value for false: that would send the very PUT that the user meant to avoid.
-func adoptionOf(annotations map[string]string) (adopt, only bool, err error) {
-	text, ok := annotations[AdoptAnnotation]
-	if !ok || text == "only" {
-		return ok, ok, nil
-	}
-	if adopt, err = strconv.ParseBool(text); err != nil {
-		return false, false, fmt.Errorf(`annotation %s is %.64q: use "true" or "false", or "only" to rule out a write`, AdoptAnnotation, text)
-	}
-	return adopt, false, nil
 }

@@ -42,3 +42,6 @@ func (s setting[V]) in(annotations map[string]string) (name, text string) {
 	}
 	return "", ""
 }
+
+// NoNamespace is Inherited for an object that inherits nothing.
+func NoNamespace() (map[string]string, error) { return nil, nil }

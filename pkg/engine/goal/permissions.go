@@ -1,10 +1,12 @@
 package goal
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/internal/annotation"
 )
 
 // Policy says what may be written to Azure for an object. reconciler.Policy describes the values.
@@ -23,6 +25,10 @@ const reasonInvalidAnnotation = "InvalidAnnotation"
 type Permissions struct {
 	Policy Policy
 	drift.Restraint
+	// Adopt is the consent to take over a resource that exists.
+	Adopt bool
+	// Protected holds the object's deletion, and DeleteContents lets it take along what lies beneath.
+	Protected, DeleteContents bool
 }
 
 // PermissionsOf takes each setting from the object's annotations, or else from its Namespace's, or else from the defaults.
@@ -31,8 +37,18 @@ func PermissionsOf(object map[string]string, namespace Inherited, defaults Permi
 	if p.Policy, err = PolicyOf(object, namespace, defaults.Policy); err != nil {
 		return p, err
 	}
-	p.Restraint, err = RestraintOf(object, namespace, defaults.Restraint)
-	return p, err
+	if p.Restraint, err = RestraintOf(object, namespace, defaults.Restraint); err != nil {
+		return p, err
+	}
+	consent, err := adoptSetting.of(object, namespace, adoption{allowed: defaults.Adopt})
+	p.Adopt, p.AdoptOnly = consent.allowed, consent.only
+
+	// An object's "false" does not lift the protection of its Namespace, and only the object itself can give up its contents.
+	own, ownErr := protectSetting.of(object, NoNamespace, false)
+	inherited, inheritedErr := protectSetting.of(nil, namespace, false)
+	deleteContents, contentsErr := contentsSetting.of(object, NoNamespace, false)
+	p.Protected, p.DeleteContents = own || inherited, deleteContents
+	return p, cmp.Or(err, ownErr, inheritedErr, contentsErr)
 }
 
 // RestraintOf is PermissionsOf for the settings that withhold writes.
@@ -50,10 +66,23 @@ func PolicyOf(object map[string]string, namespace Inherited, fallback Policy) (P
 }
 
 var (
-	policySetting  = setting[Policy]{[]string{PolicyAnnotation, asoPolicyAnnotation}, ParsePolicy, "InvalidPolicy"}
-	onDriftSetting = setting[bool]{[]string{OnDriftAnnotation}, ParseOnDrift, reasonInvalidAnnotation}
-	pausedSetting  = setting[bool]{[]string{PausedAnnotation}, parseSwitch, reasonInvalidAnnotation}
+	policySetting   = setting[Policy]{[]string{annotation.Policy, annotation.ASOPolicy}, ParsePolicy, "InvalidPolicy"}
+	onDriftSetting  = setting[bool]{[]string{annotation.OnDrift}, ParseOnDrift, reasonInvalidAnnotation}
+	pausedSetting   = setting[bool]{[]string{annotation.Paused}, parseSwitch, reasonInvalidAnnotation}
+	adoptSetting    = setting[adoption]{[]string{annotation.Adopt}, parseAdoption, reasonInvalidAnnotation}
+	protectSetting  = setting[bool]{[]string{annotation.Protect}, parseSwitch, reasonInvalidAnnotation}
+	contentsSetting = setting[bool]{[]string{annotation.DeleteContents}, parseSwitch, reasonInvalidAnnotation}
 )
+
+type adoption struct{ allowed, only bool }
+
+func parseAdoption(text string) (adoption, error) {
+	allowed, err := strconv.ParseBool(text)
+	if err != nil && text != "only" {
+		return adoption{}, fmt.Errorf(`the value is %.64q: use "true" or "false", or "only" to rule out a write`, text)
+	}
+	return adoption{allowed: allowed || text == "only", only: text == "only"}, nil
+}
 
 // ParsePolicy refuses any value but those of the policies.
 func ParsePolicy(text string) (Policy, error) {

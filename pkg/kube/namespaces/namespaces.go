@@ -7,6 +7,7 @@ package namespaces
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/annotation"
 )
 
 // unwatchedFor is how long an answer is used while no watch keeps it current.
@@ -62,10 +64,21 @@ func (c *Cache) Annotations(ctx context.Context, name string) (map[string]string
 	if ok && (c.watching.Load() || time.Since(known.seen) < unwatchedFor) {
 		return known.annotations, nil
 	}
-	return c.Fresh(ctx, name)
+	return Lenient(c.Fresh(ctx, name))
 }
 
-// Fresh asks the API server. If that is forbidden, it returns what was last known, which may be nothing.
+// ErrForbidden comes with the annotations that were last known, which may be none.
+var ErrForbidden = errors.New("the operator's account may not read Namespaces")
+
+// Lenient makes do with the annotations that come with ErrForbidden.
+func Lenient(annotations map[string]string, err error) (map[string]string, error) {
+	if errors.Is(err, ErrForbidden) {
+		err = nil
+	}
+	return annotations, err
+}
+
+// Fresh asks the API server.
 func (c *Cache) Fresh(ctx context.Context, name string) (map[string]string, error) {
 	if name == "" {
 		return nil, nil // A cluster-scoped object inherits nothing.
@@ -73,10 +86,11 @@ func (c *Cache) Fresh(ctx context.Context, name string) (map[string]string, erro
 	namespace, err := Get(ctx, c.API, name)
 	if apierrors.IsForbidden(err) {
 		c.warning.Do(func() {
-			log.FromContext(ctx).Error(err, "Ignoring the annotations of Namespaces, such as "+goal.PolicyAnnotation+
-				". To honour them, allow the operator's account to get, list and watch namespaces")
+			log.FromContext(ctx).Error(err, "Syncs ignore the annotations of Namespaces, such as "+annotation.Policy+
+				", and deletions wait. Allow the operator's account to get, list and watch namespaces")
 		})
 		namespace.Name = name
+		return c.note(ctx, namespace), ErrForbidden
 	} else if err != nil {
 		return nil, err
 	}

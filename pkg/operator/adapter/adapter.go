@@ -67,6 +67,8 @@ var (
 	_ reconciler.Exporter[*v1alpha1.ARMResource]   = (*adapter)(nil)
 	_ reconciler.Identifier[*v1alpha1.ARMResource] = (*adapter)(nil)
 	_ reconciler.RuleSource[*v1alpha1.ARMResource] = (*adapter)(nil)
+	_ reconciler.Matcher[*v1alpha1.ARMResource]    = (*adapter)(nil)
+	_ reconciler.Bequeather[*v1alpha1.ARMResource] = (*adapter)(nil)
 	_ reconciler.Forgetter                         = (*adapter)(nil)
 )
 

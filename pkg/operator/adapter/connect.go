@@ -11,7 +11,6 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
@@ -34,19 +33,11 @@ func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm
 	case secret != "" && obj.Annotations[pinAnnotation] != pinPrefix+secret:
 		return nil, reconciler.Paced(time.Second) // The Secret has appeared since Prepare, which must pin it before its first use.
 	case err != nil:
-		return nil, withWayOut(obj, err)
+		return nil, err
 	default:
 		a.memoryOf(obj).pinned.Store(secret != "")
 		return azure, nil
 	}
-}
-
-// withWayOut matters most in a namespace that is being deleted, where no Secret can be made.
-func withWayOut(obj *v1alpha1.ARMResource, err error) error {
-	if !armresource.IsDeleting(obj) {
-		return err
-	}
-	return fmt.Errorf("%w. To delete the object and leave the resource in Azure, set the annotation %s to %s", err, goal.PolicyAnnotation, reconciler.DetachOnDelete)
 }
 
 // clientFor also returns the Secret that credentialOf saw.
@@ -123,6 +114,9 @@ func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (
 			"or set the annotation %s to %s to use the operator's own", missing, pinAnnotation, unpinned)
 	default:
 		return nil, "", nil
+	}
+	if armresource.IsDeleting(obj) {
+		return nil, "", reconciler.Invalid(reasonNoCredential, err) // In a namespace that is being deleted, the Secret cannot come back.
 	}
 	return nil, "", reconciler.Waiting(reasonNoCredential, err)
 }

@@ -74,8 +74,9 @@ func TestABrokenSecretPinsOnlyTheObjectBeingSynced(t *testing.T) {
 				b.tenants = nil
 			}
 			if address, err := b.Locate(t.Context(), obj); err == nil {
-				if err := b.Prepare(t.Context(), obj, address.ID); err == nil && !tc.inspect {
-					t.Error("went on with an empty Secret")
+				must(t, b.Prepare(t.Context(), obj, address.ID))
+				if _, err := b.Connect(t.Context(), obj, address.ID); err == nil && !tc.inspect {
+					t.Error("connected with an empty Secret")
 				}
 			}
 			_, _ = b.readSource(t.Context(), source, sourceReads{}) // Only its writes matter.

@@ -1,11 +1,8 @@
 package adapter
 
 import (
-	"context"
 	"fmt"
 	"strings"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
@@ -24,26 +21,11 @@ func isPlacedUnder(obj, parent *v1alpha1.ARMResource) bool {
 	return id != "" && armresource.IsBound(obj) || len(id) > len(scope) && strings.EqualFold(id[:len(scope)+1], scope+"/")
 }
 
-// checkUnmoved is the reconciler's check of the record, made on the status, which outlasts a lost record.
+// checkUnmoved is the reconciler's own check, for an object of an earlier release that has lost its record and has no condition Owned yet.
 func checkUnmoved(obj *v1alpha1.ARMResource, id arm.ID) error {
 	if known := obj.Status.ID; known != "" && !strings.EqualFold(known, id.String()) && armresource.IsBound(obj) {
 		return reconciler.Invalid(reasonIDChanged, fmt.Errorf("the object manages %s, and cannot move to %s: undo the change, or make a new object", known, id))
 	}
-	return nil
-}
-
-// storeID puts the ID in the status before anything is written there, if the status admits edits or has another ID.
-// Otherwise, after a crash and the loss of the record, a deletion would go to the mistyped ID, or to whatever the spec says by then.
-func (a *adapter) storeID(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) error {
-	if obj.Status.ID == "" && !obj.Status.Correctable || strings.EqualFold(obj.Status.ID, id.String()) || armresource.IsDeleting(obj) {
-		return nil
-	}
-	corrected := obj.DeepCopy()
-	corrected.Status.ID = id.String()
-	if err := a.api.Status().Patch(ctx, corrected, client.MergeFromWithOptions(obj, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("storing status.id: %w", err)
-	}
-	obj.Status.ID, obj.ResourceVersion = id.String(), corrected.ResourceVersion
 	return nil
 }
 

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -57,18 +56,11 @@ func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err e
 			}
 		}
 	}
-	desired.Rules = ownRules(spec)
+	desired.Rules = armresource.OwnRules(spec)
 	return desired, export.CheckMetadata(spec.Exports)
 }
 
-func (*adapter) Rules(obj *v1alpha1.ARMResource) []byte { return ownRules(&obj.Spec) }
-
-func ownRules(spec *v1alpha1.ARMResourceSpec) (text []byte) {
-	if spec.Rules != nil {
-		text, _ = json.Marshal(spec.Rules) // They were decoded from JSON.
-	}
-	return text
-}
+func (*adapter) Rules(obj *v1alpha1.ARMResource) []byte { return armresource.OwnRules(&obj.Spec) }
 
 // fill sets each of valuesFrom in the desired body.
 func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *reconciler.Desired) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/export"
@@ -29,6 +30,11 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 		}
 	}
 	return export.Writer{Cache: a.cache, API: a.api, Wake: a.wake, Log: &a.memoryOf(obj).exports}.Write(ctx, obj, live.ID, values)
+}
+
+// Bequeath keeps the Secrets and ConfigMaps of a renamed object from the garbage collector.
+func (a *adapter) Bequeath(ctx context.Context, from, to *v1alpha1.ARMResource, id arm.ID) error {
+	return export.HandOver(ctx, a.api, from, to, id)
 }
 
 // exportValue returns a string as it is, and any other value as JSON.

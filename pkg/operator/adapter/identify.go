@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -18,10 +17,11 @@ const maxVisits = 64
 
 // Identify is Locate that writes nothing and waits for no parent, so that a child renamed with its parent is recognized.
 func (a *adapter) Identify(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
-	if stalled := meta.FindStatusCondition(obj.Status.Conditions, "Stalled"); stalled != nil && stalled.Reason == reasonScopeRefused {
-		return arm.ID{}, nil // Or a finalizer would let a tenant block resources outside its scopes.
-	}
 	return a.identify(ctx, obj, new(maxVisits))
+}
+
+func (*adapter) MayName(obj *v1alpha1.ARMResource, id arm.ID) bool {
+	return armresource.MayName(obj, id)
 }
 
 func (a *adapter) identify(ctx context.Context, obj *v1alpha1.ARMResource, visits *int) (id arm.ID, err error) {

@@ -18,22 +18,16 @@ const (
 	replyGrace    = 2 * time.Minute
 )
 
-// Prepare waits for other shards and objects, and then writes to the object what must be there before Azure is called.
-func (a *adapter) Prepare(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) error {
+// Prepare waits for other shards and objects, and then pins the credential, which must be durable before its first use.
+func (a *adapter) Prepare(ctx context.Context, obj *v1alpha1.ARMResource, _ arm.ID) error {
 	if err := a.takeOver(obj); err != nil {
 		return err
 	}
 	if err := a.awaitDependents(ctx, obj); err != nil {
 		return err
 	}
-	_, secret, unusable := a.credentialOf(ctx, obj)
-	if err := a.pin(ctx, obj, secret); err != nil {
-		return err
-	}
-	if unusable != nil {
-		return withWayOut(obj, unusable)
-	}
-	return a.storeID(ctx, obj, id) // Only now, since credentialOf tells a new object by its lack of an ID.
+	_, secret, _ := a.credentialOf(ctx, obj) // Connect reports what is wrong with the credential.
+	return a.pin(ctx, obj, secret)
 }
 
 // takeOver fails while another shard may be at work on the object. Two records of one write would cost a PUT.

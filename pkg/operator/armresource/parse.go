@@ -5,9 +5,13 @@
 package armresource
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/reconciler"
 )
@@ -37,4 +41,17 @@ func SubscriptionScope(subscription string) (arm.ID, error) {
 		return arm.ID{}, fmt.Errorf("%q is not a subscription ID: give the GUID alone", subscription)
 	}
 	return id, nil
+}
+
+// OwnRules returns spec.rules as JSON, or nil.
+func OwnRules(spec *v1alpha1.ARMResourceSpec) (text []byte) {
+	if spec.Rules != nil {
+		text, _ = json.Marshal(spec.Rules) // They were decoded from JSON.
+	}
+	return text
+}
+
+// MayName reports whether the object could stand for the resource, as far as its own type and name tell.
+func MayName(obj *v1alpha1.ARMResource, id arm.ID) bool {
+	return strings.EqualFold(obj.Spec.Type, id.Type()) && (obj.Spec.NameFrom != nil || strings.EqualFold(cmp.Or(obj.Spec.Name, obj.Name), id.Name()))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/engine/goal"
-	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/kube/owned"
 )
 
 // IsDeleting reports whether the object has been deleted, and only waits for its finalizers.
@@ -20,11 +20,6 @@ func IsReady(obj *v1alpha1.ARMResource) bool {
 	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == obj.Generation && !IsDeleting(obj)
 }
 
-// IsBound reports whether the object has written or adopted the resource in status.id. A restored or copied one has not.
-func IsBound(obj *v1alpha1.ARMResource) bool {
-	return slices.Contains(obj.Finalizers, goal.Finalizer) && !WasDuplicate(obj) && !ownership.DoubtsFinalizer(obj.Status.Conditions)
-}
-
 // IsLeaving reports whether the object is being deleted, and is not done with its resource.
 func IsLeaving(obj *v1alpha1.ARMResource) bool { return IsDeleting(obj) && HasFinalizer(obj) }
 
@@ -33,8 +28,8 @@ func HasFinalizer(obj *v1alpha1.ARMResource) bool {
 	return slices.Contains(obj.Finalizers, goal.Finalizer) || slices.Contains(obj.Finalizers, goal.ProvisionalFinalizer)
 }
 
-// WasDuplicate reports whether the last sync found that another object manages the resource.
-func WasDuplicate(obj *v1alpha1.ARMResource) bool {
-	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
-	return ready != nil && ready.Reason == "DuplicateResource"
+// IsBound reports whether the object owns the resource in status.id, or did until that went missing. A restored or copied one does not.
+func IsBound(obj *v1alpha1.ARMResource) bool {
+	state, _ := owned.Stored(obj.Status.Conditions)
+	return state.HasOwned()
 }

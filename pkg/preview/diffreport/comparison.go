@@ -5,7 +5,6 @@ package diffreport
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -73,8 +72,8 @@ type Held struct {
 	Watched bool
 	// NoLearning means that what the record has learned does not count.
 	NoLearning bool
-	// FinalizerDoubted says that a finalizer may have come with the manifest, and so proves no ownership.
-	FinalizerDoubted bool
+	// Complete adds the ownership to the record. It is nil for the interception, which does not ask whose a resource is.
+	Complete func(drift.Record) drift.Record
 }
 
 // FromAzure reads the resource, and decides as the object's next sync would.
@@ -112,6 +111,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 		"The resource was last recorded with different rules from the ones used here. If the operator has a --rules-dir, pass the same one.")
 
 	input := g.Input(c.Record, observed, time.Now())
+	input.AsksOwnership = held.Complete != nil
 	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil && whole != nil {
 		c.LeftOut = g.Request.LeftOut(whole)
 	}
@@ -126,13 +126,11 @@ func (c *Comparison) readRecord(held Held) {
 	if c.Record, err = state.Recall(held.Key, held.Owner, held.Name, held.Annotations); err != nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("The object's record of its last write cannot be used, and is ignored: %v.", err))
 	}
-	if c.Record.OnlyRestored() && !strings.EqualFold(c.Record.ID, c.ID) {
-		c.Record = drift.Record{}
+	if held.Complete != nil {
+		c.Record = held.Complete(c.Record)
 	}
-	if c.Record.Sequence == 0 {
-		c.Record.Written = slices.Contains(held.Finalizers, goal.Finalizer) && !held.FinalizerDoubted
-		touched := slices.Contains(held.Finalizers, goal.Finalizer) || slices.Contains(held.Finalizers, goal.ProvisionalFinalizer)
-		c.Record.Restored = touched && !c.Record.Written && held.Annotations[state.RecordAnnotation] != ""
+	if c.Record.ID != "" && !strings.EqualFold(c.Record.ID, c.ID) && c.Record.MayMoveTo(c.ID) {
+		c.Record = drift.Record{}
 	}
 	if c.Baseline, err = held.Key.OpenSnapshot(c.Record.Snapshot); err != nil {
 		c.Baseline = nil

@@ -10,35 +10,9 @@ import (
 
 var verdicts = map[drift.Action]string{drift.Put: "would PUT", drift.Skip: "would not PUT", drift.Wait: "would wait"}
 
-var explanations = map[drift.Reason]string{
-	drift.ReasonNotFound:       "the resource does not exist",
-	drift.ReasonNoRecord:       "putless has not written this resource yet, or has no usable record of the last write",
-	drift.ReasonRequestChanged: "the request differs from the one last sent",
-	drift.ReasonDrift:          "the resource has changed in Azure",
-	drift.ReasonRulesChanged:   "the rules have changed, and the resource must be written again before they can be used to compare it",
-	drift.ReasonFailed:         "the provisioningState is Failed or Canceled",
-	drift.ReasonForced:         "putless.dev/force-put has a new value",
-	drift.ReasonMaxAge:         "the last PUT is older than maxAge",
-	drift.ReasonAlwaysPut:      "a GET of this type does not show whether a PUT is needed",
-	drift.ReasonStuck:          "the resource has been busy for half an hour",
-	drift.ReasonConfirm:        "the resource differs from what was just written",
-	drift.ReasonRestored:       "the object was restored from a backup, and values that Azure does not return may have changed since",
-	drift.ReasonLateWrite:      "an earlier PUT got no clear answer, and may have overwritten the latest one",
-	drift.ReasonRetest:         "a field that putless learned to ignore is due for its weekly check that a PUT still does not restore it",
-	drift.ReasonReported:       "changes made in Azure are reported and not repaired. To send the PUT, set putless.dev/force-put to a new value",
-	drift.ReasonPaused:         "writes are paused",
-	drift.ReasonNotAdopted:     "putless.dev/adopt is \"only\", and a PUT would be needed",
-	drift.ReasonRecovered:      "the soft-deleted resource was recovered with its old settings, and needs the declared ones",
-	drift.ReasonUnchanged:      "nothing has changed that needs a PUT",
-	drift.ReasonRecorded:       "the resource reflects the last PUT",
-	drift.ReasonAdopted:        "the resource already has every declared value",
-	drift.ReasonProvisioning:   "the last PUT is still under way",
-	drift.ReasonReadLag:        "Azure accepted the last PUT, but a GET does not show it yet",
-}
-
 // Explain returns a reason, and what it means.
 func Explain(reason drift.Reason) string {
-	return strings.TrimSuffix(string(reason)+": "+explanations[reason], ": ")
+	return strings.TrimSuffix(string(reason)+": "+reason.Meaning(), ": ")
 }
 
 // Text returns the report for a person to read.

@@ -45,7 +45,7 @@ func actionOf(c *diffreport.Comparison) Action {
 	switch {
 	case c.Reason == drift.ReasonNotDue, c.After > 0 && slices.Contains(clockReasons, cmp.Or(c.Withheld, c.Reason)):
 		return Unchanged
-	case c.Reason == drift.ReasonNotAdopted:
+	case c.Reason == drift.ReasonNotAdopted, c.Reason == drift.ReasonAlreadyExists:
 		return Stall
 	case c.Withheld != "":
 		return Withhold

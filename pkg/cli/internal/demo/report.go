@@ -13,15 +13,15 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/annotation"
 )
 
 func (d *demo) setOnDrift(ctx context.Context, r *resource, mode string) error {
-	patch := jsonText(map[string]map[string]map[string]string{"metadata": {"annotations": {goal.OnDriftAnnotation: mode}}})
+	patch := jsonText(map[string]map[string]map[string]string{"metadata": {"annotations": {annotation.OnDrift: mode}}})
 	if err := d.cluster.Patch(ctx, r.object.DeepCopy(), client.RawPatch(types.MergePatchType, []byte(patch))); err != nil {
 		return err
 	}
-	d.screen.linef("%s gets the annotation %s: %s", r.label, goal.OnDriftAnnotation, mode)
+	d.screen.linef("%s gets the annotation %s: %s", r.label, annotation.OnDrift, mode)
 	return nil
 }
 
@@ -58,7 +58,7 @@ func (d *demo) showPlan(ctx context.Context, r *resource) error {
 	manifest.SetResourceVersion("")
 	annotations := map[string]string{}
 	maps.Copy(annotations, manifest.GetAnnotations())
-	annotations[goal.OnDriftAnnotation] = "repair"
+	annotations[annotation.OnDrift] = "repair"
 	manifest.SetAnnotations(annotations)
 	text, err := manifest.MarshalJSON()
 	if err != nil {
@@ -71,7 +71,7 @@ func (d *demo) showPlan(ctx context.Context, r *resource) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		return fmt.Errorf("putless plan should have found a change, and said:\n%s", out)
 	}
-	d.screen.linef("putless plan shows what %s: repair would do:", goal.OnDriftAnnotation)
+	d.screen.linef("putless plan shows what %s: repair would do:", annotation.OnDrift)
 	for line := range strings.Lines(string(out)) {
 		d.screen.linef("  %s", d.screen.paint(dim, strings.TrimRight(line, "\n")))
 	}

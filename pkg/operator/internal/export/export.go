@@ -54,7 +54,7 @@ func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID,
 			return fmt.Errorf("spec.exports: writing %s: %w", t.DataRef, err)
 		}
 	}
-	return w.prune(ctx, obj, targets)
+	return w.prune(ctx, obj, id, targets)
 }
 
 // collect groups the values by target, in the order of the spec.
@@ -124,10 +124,11 @@ func (w Writer) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target)
 	return w.API.Update(ctx, t.current) // fails if the owner changed since we read it
 }
 
-// prune deletes what obj owns and no longer exports to.
-func (w Writer) prune(ctx context.Context, obj *v1alpha1.ARMResource, targets []*target) error {
-	dropped := func(ref armresource.DataRef) bool {
-		return !slices.ContainsFunc(targets, func(t *target) bool { return t.DataRef == ref })
+// prune deletes what obj has exported to, and no longer does.
+func (w Writer) prune(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID, targets []*target) error {
+	kept := map[armresource.DataRef]bool{}
+	for _, t := range targets {
+		kept[t.DataRef] = true
 	}
 	for _, kind := range armresource.DataKinds {
 		owned := kind.MetadataList()
@@ -136,15 +137,31 @@ func (w Writer) prune(ctx context.Context, obj *v1alpha1.ARMResource, targets []
 		}
 		for _, item := range owned.Items {
 			ref := armresource.DataRef{Kind: kind, Name: item.Name}
-			if !dropped(ref) || item.DeletionTimestamp != nil {
+			if kept[ref] || item.DeletionTimestamp != nil {
 				continue
 			}
-			unchanged := client.Preconditions{UID: &item.UID, ResourceVersion: &item.ResourceVersion}
-			if err := w.API.Delete(ctx, ref.Object(obj.Namespace), unchanged); client.IgnoreNotFound(err) != nil {
+			// A user's copy is noted with no digest, so that it is read only once.
+			if copied := (exported{resourceVersion: item.ResourceVersion}); w.Log.lastLeft(ref) == copied {
+				kept[ref] = true
+			} else if deleted, err := w.deleteIfMarked(ctx, obj.Namespace, ref, markFor(obj, id, ref)); err != nil {
 				return fmt.Errorf("spec.exports: deleting %s, which is no longer listed: %w", ref, err)
+			} else if kept[ref] = !deleted; !deleted {
+				w.Log.leave(ref, copied)
 			}
 		}
 	}
-	w.Log.forget(dropped)
+	w.Log.forget(func(ref armresource.DataRef) bool { return !kept[ref] })
 	return nil
+}
+
+// deleteIfMarked spares a copy of a target, which has the owner reference too, but the mark of another name.
+func (w Writer) deleteIfMarked(ctx context.Context, namespace string, ref armresource.DataRef, mark string) (gone bool, err error) {
+	current := ref.Object(namespace)
+	if err = w.API.Get(ctx, client.ObjectKeyFromObject(current), current); err == nil {
+		if current.GetAnnotations()[markAnnotation] != mark {
+			return false, nil
+		}
+		err = w.API.Delete(ctx, current, client.Preconditions{UID: new(current.GetUID()), ResourceVersion: new(current.GetResourceVersion())})
+	}
+	return true, client.IgnoreNotFound(err)
 }

@@ -87,6 +87,24 @@ func (t *target) own(obj *v1alpha1.ARMResource) (changed bool) {
 	return true
 }
 
+// HandOver gives an object's heir the targets that both export to.
+func HandOver(ctx context.Context, api client.Client, from, to *v1alpha1.ARMResource, id arm.ID) error {
+	for _, export := range to.Spec.Exports {
+		ref := armresource.TargetOf(export)
+		t := &target{DataRef: ref, mark: markFor(to, id, ref), current: ref.Object(to.Namespace)}
+		err := api.Get(ctx, client.ObjectKeyFromObject(t.current), t.current)
+		if err == nil && metav1.IsControlledBy(t.current, from) {
+			t.current.SetOwnerReferences(slices.DeleteFunc(t.current.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == from.UID }))
+			t.own(to)
+			err = api.Update(ctx, t.current)
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("handing %s over to %s: %w", ref, to.Name, err)
+		}
+	}
+	return nil
+}
+
 // byOwner indexes Secrets and ConfigMaps by the UID of the ARMResource that controls them.
 const byOwner = "owner"
 

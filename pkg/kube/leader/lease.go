@@ -1,4 +1,7 @@
-package reconciler
+// Package leader keeps a former leader from writing beside its successor.
+//
+// It is not part of the library that the manual describes, and may change in any release.
+package leader
 
 import (
 	"cmp"
@@ -27,13 +30,8 @@ const (
 
 var errLeaseLapsed = errors.New("this replica has not renewed its lease in time, so another one may be the leader now")
 
-// FenceLeader keeps a leader that was frozen from working beside its successor. When such a process wakes,
-// client-go takes another ten seconds to give up on the lease, and its controllers run meanwhile.
-//
-// Call it once opts has its settings for leader election, and make the manager from opts and the returned configuration.
-// Clients with that configuration refuse all but GETs while the lease has lapsed. That holds back Azure's writes too,
-// since the reconciler stores a record before each. It has no effect without leader election.
-func FenceLeader(config *rest.Config, opts *manager.Options) *rest.Config {
+// Fence is reconciler.FenceLeader.
+func Fence(config *rest.Config, opts *manager.Options) *rest.Config {
 	lock, err := lockFor(cmp.Or(opts.LeaderElectionConfig, config), opts)
 	if lock == nil || err != nil {
 		return config // Given the same options, manager.New reports the same error.
@@ -93,10 +91,9 @@ func (l *watchedLock) noteRenewal(sent time.Time, err error) error {
 	return err
 }
 
-// lapsed asks the wall clock too, since the monotonic one may stand still while a virtual machine is paused.
 func (l *watchedLock) lapsed() bool {
 	renewed := l.renewed.Load()
-	return renewed != nil && max(time.Since(*renewed), time.Since(renewed.Round(0))) >= l.duration
+	return renewed != nil && elapsed(*renewed, time.Now()) >= l.duration
 }
 
 // fencedTransport refuses writes while the lease has lapsed.

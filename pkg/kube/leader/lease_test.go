@@ -1,4 +1,4 @@
-package reconciler
+package leader
 
 import (
 	"context"
@@ -39,7 +39,7 @@ func TestOnlyALapsedLeaseRefusesWrites(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		own := &slowLock{}
 		opts := manager.Options{LeaderElection: true, LeaseDuration: new(time.Minute), LeaderElectionResourceLockInterface: own}
-		transport := FenceLeader(&rest.Config{}, &opts).WrapTransport(apiServer{})
+		transport := Fence(&rest.Config{}, &opts).WrapTransport(apiServer{})
 		lock := opts.LeaderElectionResourceLockInterface
 		send := func(method string) error {
 			_, err := transport.RoundTrip(httptest.NewRequest(method, "/", nil)) //nolint:bodyclose // There is never a response.

@@ -1,0 +1,198 @@
+package ownership
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/putless/putless/pkg/internal/annotation"
+)
+
+// renameGrace is how long a deletion waits for a new object for the same resource, since a tool may prune the old one
+// before it applies the new. It counts from the deletionTimestamp, which is cut to whole seconds.
+const renameGrace = 3 * time.Second
+
+// Deletion is all that the fate of a deleted object's resource depends on.
+type Deletion struct {
+	*Object
+	// Others are the objects for the same resource and for those beneath it, and the ones in the object's namespace
+	// that cannot be identified yet but may name the same. More do no harm.
+	Others []*Object
+	Now    time.Time
+	// KindDeleted says that the kind's CRD is being deleted.
+	KindDeleted bool
+	// UnderWay says that Azure has accepted the DELETE, so that it is too late to keep the resource.
+	UnderWay bool
+	// DeleteContents stands for the annotation putless.dev/delete-contents.
+	DeleteContents bool
+}
+
+// Fate is what becomes of the resource.
+type Fate int
+
+// The fates.
+const (
+	// Hold keeps the object, until someone acts or for Disposal.After.
+	Hold Fate = iota
+	// Leave lets the object go, and Detach also notes that on the objects of its ancestors.
+	Leave
+	Detach
+	// Abandon is Leave with a Warning.
+	Abandon
+	HandOver
+	// Delete goes ahead once the resource's Contents allow it.
+	Delete
+)
+
+// The reasons for which a deletion is held.
+const (
+	Protected      = "Protected"
+	Paused         = "Paused"
+	Handover       = "Handover"
+	WaitingForHeir = "WaitingForHeir"
+	NotEmpty       = "NotEmpty"
+)
+
+// Disposal is the answer of Dispose.
+type Disposal struct {
+	Fate Fate
+	// Reason is that of a Hold, and Why the sentence for people.
+	Reason, Why string
+	After       time.Duration
+	// Heir gets the resource in a HandOver. HeirHasIt says that it needs no record, because its own claim is as good.
+	Heir      *Object
+	HeirHasIt bool
+	Contents  Contents
+}
+
+// disposals is the policy: the first that applies decides. docs/reference/ownership.md has the same rows in the same order.
+var disposals = []struct {
+	name   string
+	decide func(*Deletion) *Disposal
+}{
+	{"CRD deleted", kindDeleted},
+	{"protected", protected},
+	{"paused", paused},
+	{"watched", watched},
+	{"rival", rival},
+	{"not ours", notOurs},
+	{"heir", heir},
+	{"possible heir", possibleHeir},
+	{"just deleted", justDeleted},
+	{"detach", detach},
+	{"configured", alwaysThere},
+	{"delete", func(d *Deletion) *Disposal { return &Disposal{Fate: Delete, Contents: d.contents()} }},
+}
+
+// Dispose says what becomes of the resource of an object that is being deleted.
+func Dispose(d Deletion) Disposal {
+	for i := 0; ; i++ {
+		if disposal := disposals[i].decide(&d); disposal != nil {
+			return *disposal
+		}
+	}
+}
+
+func when(applies bool, disposal Disposal) *Disposal {
+	if !applies {
+		return nil
+	}
+	return &disposal
+}
+
+func kindDeleted(d *Deletion) *Disposal {
+	//safeguard:deleted-crd
+	deleted := d.KindDeleted
+	return when(deleted, Disposal{Fate: Abandon, Why: "the object was deleted together with its CRD"})
+}
+
+func protected(d *Deletion) *Disposal {
+	//safeguard:protection
+	protected := d.Protected
+	return when(protected, Disposal{Reason: Protected,
+		Why: "the deletion waits, because the object or its Namespace has " + annotation.Protect + ". Remove that annotation to go on"})
+}
+
+func paused(d *Deletion) *Disposal {
+	return when(d.Paused, Disposal{Reason: Paused, Why: "the deletion waits while " + annotation.Paused + " is set"})
+}
+
+func watched(d *Deletion) *Disposal {
+	disposal := Disposal{Fate: Leave, Why: "the policy is skip"}
+	if d.MayWrite() && d.Reason != Configured {
+		disposal.Fate = Detach
+	}
+	return when(d.Watches, disposal)
+}
+
+func rival(d *Deletion) *Disposal {
+	switch rival := d.Rival(d.Others); {
+	case rival == nil:
+		return when(d.Reason == Duplicate, Disposal{Fate: Leave, Why: "another object managed it"})
+	case rival.Deleting && d.MayWrite():
+		// The rival may be handing the resource to this object. If each left it to the other, neither would delete it.
+		return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s names the same resource, and is deleted first", rival)}
+	case rival.Namespace == d.Namespace && d.MayWrite():
+		return &Disposal{Fate: HandOver, Heir: rival, HeirHasIt: true} // A handover that was cut short is finished.
+	default:
+		return &Disposal{Fate: Leave, Why: fmt.Sprintf("%s manages it", rival)}
+	}
+}
+
+func notOurs(d *Deletion) *Disposal {
+	return when(!d.MayWrite(), Disposal{Fate: Abandon, Why: "this object has neither created nor adopted it. If it is not wanted, delete it in Azure"})
+}
+
+// oldestWaiting returns the oldest object in the namespace that stays, would manage its resource, and has this one.
+func (d *Deletion) oldestWaiting(resource string) *Object {
+	waiting := slices.DeleteFunc(slices.Clone(d.Others), func(o *Object) bool {
+		return o.Resource != resource || o.Namespace != d.Namespace || o.Deleting || o.Watches
+	})
+	if len(waiting) == 0 || d.UnderWay {
+		return nil
+	}
+	return slices.MinFunc(waiting, byAge)
+}
+
+func heir(d *Deletion) *Disposal {
+	heir := d.oldestWaiting(d.Resource)
+	//safeguard:handover
+	waiting := heir != nil
+	return when(waiting, Disposal{Fate: HandOver, Heir: heir})
+}
+
+// possibleHeir does not hold an object that would leave its resource anyway.
+func possibleHeir(d *Deletion) *Disposal {
+	possible := d.oldestWaiting("")
+	if possible == nil || d.Detaches || d.Reason == Configured {
+		return nil
+	}
+	return &Disposal{Reason: WaitingForHeir, Why: fmt.Sprintf(
+		"the deletion waits, because %s may be a new name for this object, and its ARM ID cannot be worked out yet. Apply what that object is waiting for, or delete it", possible)}
+}
+
+// justDeleted gives a new object time to appear, for this resource or for one beneath it.
+func justDeleted(d *Deletion) *Disposal {
+	var left time.Duration
+	for _, o := range append(d.beneath(), d.Object) {
+		if waited := d.Now.Sub(o.DeletedAt); waited >= 0 { // A time in the future comes from a clock that is off.
+			left = max(left, renameGrace-waited)
+		}
+	}
+	return when(left > 0 && !d.UnderWay, Disposal{After: left})
+}
+
+func detach(d *Deletion) *Disposal {
+	return when(d.Detaches && d.Reason != Configured, Disposal{Fate: Detach, Why: "the policy is detach-on-delete"})
+}
+
+func alwaysThere(d *Deletion) *Disposal {
+	disposal := Disposal{Fate: Abandon, Why: WhyConfiguredStays}
+	if d.Detaches {
+		disposal = Disposal{Fate: Leave, Why: "the policy is detach-on-delete"}
+	}
+	return when(d.Reason == Configured, disposal)
+}
+
+// WhyConfiguredStays explains why a Configured resource is not deleted.
+const WhyConfiguredStays = "it is part of its parent, and is deleted only with that. It keeps the values that were written last"

@@ -1,0 +1,94 @@
+package ownership
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// Object is a Kubernetes object that stands for a resource, as far as ownership is concerned.
+type Object struct {
+	Namespace, Name, UID string
+	CreatedAt            time.Time
+	// Deleting says that the object has been deleted, at DeletedAt.
+	Deleting  bool
+	DeletedAt time.Time
+
+	// Resource is the ARM ID in lower case, and "" for an object that cannot be identified yet.
+	Resource string
+	State
+	// Writing says that a PUT of the object's may have been applied, although Azure has not said so.
+	Writing bool
+	// Detached lists the resources beneath its own that other objects have left in Azure.
+	Detached []Detached
+
+	Settings
+}
+
+// Settings are what an object's annotations and its Namespace's say.
+type Settings struct {
+	// Watches stands for the policy skip, and Detaches for detach-on-delete.
+	Watches, Detaches bool
+	Protected, Paused bool
+	// Unreadable says that those four are not known.
+	Unreadable bool
+}
+
+// String returns the namespace and the name.
+func (o *Object) String() string { return strings.TrimPrefix(o.Namespace+"/"+o.Name, "/") }
+
+// claim ranks the objects that name one resource.
+type claim int
+
+const (
+	noClaim claim = iota
+	ownsUnwritten
+	writing
+	ownsWritten
+)
+
+func (o *Object) claim() claim {
+	switch {
+	case o.Watches || !o.MayWrite():
+		return noClaim
+	case o.Owns() && o.Written:
+		return ownsWritten
+	case o.Writing || o.Written:
+		return writing
+	case o.Owns():
+		return ownsUnwritten
+	}
+	return noClaim
+}
+
+// beats goes by the claims, and then by age. In the middle of a handover, the object that stays beats the one that goes.
+func (o *Object) beats(other *Object) bool {
+	switch ours, theirs := o.claim(), other.claim(); {
+	case ours == noClaim || ours != theirs:
+		return ours > theirs
+	case o.Deleting != other.Deleting && o.Namespace == other.Namespace:
+		return other.Deleting
+	}
+	return byAge(o, other) < 0
+}
+
+func byAge(a, b *Object) int {
+	return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.UID, b.UID), cmp.Compare(a.String(), b.String()))
+}
+
+// blocks reports whether o keeps the other object from the resource. An object that has written nothing may have
+// no right to write at all, so it keeps nobody in another namespace from doing so. It does keep them from deleting.
+func (o *Object) blocks(other *Object) bool {
+	near := o.Namespace == other.Namespace || other.Deleting
+	return o.beats(other) && (near || o.Written || o.Writing && !other.Owns())
+}
+
+// Rival returns the object that keeps o from its resource, or nil.
+func (o *Object) Rival(others []*Object) (rival *Object) {
+	for _, other := range others {
+		if other.Resource == o.Resource && other.blocks(o) && (rival == nil || other.beats(rival)) {
+			rival = other
+		}
+	}
+	return rival
+}

@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/kube/owned"
+	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/preview/planreport"
+)
+
+// prune returns the entry of an object that the apply deletes. Where only a GET of the resource could spare it, that says Delete.
+func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (planreport.Entry, error) {
+	entry := entryFor(c.obj)
+	entry.Action = planreport.Detach
+	if !armresource.HasFinalizer(c.obj) {
+		entry.Reason = string(drift.ReasonNeverWritten)
+		return entry, nil
+	}
+	others := slices.DeleteFunc(slices.Clone(all), func(other *claimant) bool { return !p.bearsOn(other, c) })
+	if err := p.readPermissions(ctx, append(others, c)); err != nil {
+		return entry, err
+	} else if c.unreadable != nil {
+		return entry, stall(&entry, c.unreadable)
+	}
+
+	switch disposal := ownership.Dispose(ownership.Deletion{
+		Object: c.Object, Others: objectsOf(others), Now: time.Now(), UnderWay: c.record.DeleteAccepted(), DeleteContents: c.may.DeleteContents,
+	}); disposal.Fate {
+	case ownership.Hold:
+		hold(&entry, disposal.Reason, disposal.Why)
+	case ownership.HandOver:
+		entry.Reason = "HandedOver"
+		entry.Notef("The resource stays, and passes to %s.", disposal.Heir)
+		if !disposal.HeirHasIt {
+			p.handOver(c, disposal.Heir)
+		}
+	case ownership.Delete:
+		return entry, p.planDeletion(ctx, &entry, c, others, &disposal.Contents)
+	default:
+		entry.Notef("The resource stays, because %s.", disposal.Why)
+	}
+	return entry, nil
+}
+
+// bearsOn reports whether the other object has a say in what becomes of c's resource. One that goes with no finalizer has none.
+func (p *planner) bearsOn(other, c *claimant) bool {
+	switch {
+	case other == c, other.Deleting && !armresource.HasFinalizer(other.obj):
+		return false
+	case other.Resource == "":
+		return other.Namespace == c.Namespace && armresource.MayName(other.obj, c.id)
+	}
+	return strings.HasPrefix(other.Resource+"/", c.Resource+"/")
+}
+
+func hold(entry *planreport.Entry, reason, why string) {
+	switch entry.Action, entry.Reason = planreport.Stall, reason; reason {
+	case ownership.Paused:
+		entry.Action = planreport.Withhold
+	case ownership.Handover:
+		entry.Action = planreport.Detach // The other object's entry says what becomes of the resource.
+	}
+	entry.Notef("%s%s.", strings.ToUpper(why[:1]), why[1:])
+}
+
+func (p *planner) handOver(from *claimant, heir *ownership.Object) {
+	name := client.ObjectKey{Namespace: heir.Namespace, Name: heir.Name}
+	successor := p.resources[name].DeepCopy()
+	successor.UID, successor.Status.Learned = from.obj.UID, from.obj.Status.Learned // The record is bound to the UID.
+	successor.Annotations = withRecord(successor.Annotations, from.obj.Annotations)
+	owned.Store(&successor.Status.Conditions, from.State, from.id.String(), successor.Generation)
+	p.resources[name], p.predecessors[name], heir.State = successor, from.obj, from.State
+}
+
+// planDeletion names what the DELETE would take with it, or what would hold it.
+func (p *planner) planDeletion(ctx context.Context, entry *planreport.Entry, c *claimant, others []*claimant, contents *ownership.Contents) error {
+	set := goal.DeletionRules(p.catalog, goal.Object{
+		ID: c.id, APIVersion: c.obj.Spec.APIVersion, Rules: armresource.OwnRules(&c.obj.Spec), Annotations: c.obj.Annotations,
+	})
+	if decision := drift.DecideDeletion(drift.DeletionInput{Record: c.record, Now: time.Now(), NoDelete: set.AlwaysExists()}); decision.Action == drift.Release {
+		if entry.Reason = string(decision.Reason); decision.Reason == drift.ReasonConfigured {
+			entry.Notef("The resource stays, because %s.", ownership.WhyConfiguredStays)
+		}
+		return nil
+	}
+	var inAzure []string
+	if err := p.paced(ctx, c.id, func() error {
+		inAzure = owned.InAzure(ctx, p.azure, p.catalog, c.id, contents)
+		return nil
+	}); err != nil {
+		return err
+	}
+	if why := contents.Holds(inAzure); why != "" {
+		hold(entry, ownership.NotEmpty, "the deletion would wait, because "+why)
+		return nil
+	}
+	entry.Action = planreport.Delete
+	for _, other := range others {
+		if other.Resource != "" && !other.Deleting || other.Reason == ownership.Configured || other.Owns() && (other.Detaches || other.Watches) {
+			inAzure = append(inAzure, fmt.Sprintf("the resource of %s", other))
+		}
+	}
+	for _, taken := range inAzure {
+		entry.Notef("This also deletes %s.", taken)
+	}
+	return nil
+}
