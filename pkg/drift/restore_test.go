@@ -1,17 +1,26 @@
 package drift
 
 import (
+	"slices"
 	"testing"
-	"time"
+
+	"github.com/putless/putless/pkg/ownership"
 )
 
 const shown = `{"properties": {"size": 1}}`
 
-// writtenEarlier has written the request a period ago.
-func writtenEarlier(t *testing.T, body, ruleText string) *history {
+// creating has just sent the first PUT of an object that keeps track of its ownership.
+func creating(t *testing.T, body, ruleText string) *history {
 	h := newHistory(t)
+	h.AsksOwnership = true
 	h.want(body, ruleText)
 	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+	return h
+}
+
+// writtenEarlier has written the request a period ago.
+func writtenEarlier(t *testing.T, body, ruleText string) *history {
+	h := creating(t, body, ruleText)
 	h.accept(resting)
 	h.expect(found(resting), Skip, ReasonRecorded)
 	h.pass(h.Period)
@@ -25,42 +34,40 @@ func restoredAtRest(t *testing.T, body, ruleText string) *history {
 	return h
 }
 
-func (h *history) wantDeletion(action Action, reason Reason) {
+func (h *history) wantOwned(reason ownership.Reason) {
 	h.Helper()
-	if got := DecideDeletion(DeletionInput{Record: h.Record, Request: h.Request, Now: h.Now}); got.Action != action || got.Reason != reason {
-		h.Errorf("a deletion would %s for %s, want to %s for %s", got.Action, got.Reason, action, reason)
+	want := Release
+	if reason != "" {
+		want = Delete
+	}
+	deletion := DecideDeletion(DeletionInput{Record: h.Record, Request: h.Request, Now: h.Now})
+	if got := h.Record.Owned.Reason; got != reason || deletion.Action != want {
+		h.Errorf("the ownership is %q and a deletion would %s, want %q and to %s", got, deletion.Action, reason, want)
 	}
 }
 
 func TestRestoredRecordOwnsOnceAzureBearsItOut(t *testing.T) {
 	h := restoredAtRest(t, shown, "")
-	h.wantDeletion(Release, ReasonUnproven)
-	h.expect(found(updating), Wait, ReasonBusy)
-	h.wantDeletion(Release, ReasonUnproven)
+	h.wantOwned("")
+	h.expect(Observation{Outcome: Unavailable}, Wait, ReasonReadFailed)
+	h.wantOwned("")
 	h.expect(found(resting), Skip, ReasonUnchanged)
-	h.wantDeletion(Delete, ReasonDeleting)
+	h.wantOwned(ownership.Created)
 	if !h.AtRest() {
 		t.Errorf("not at rest: %+v", h.Record)
 	}
 }
 
-func TestRestoredRecordOwnsNothingWhileItsRepairIsWithheldOrRefused(t *testing.T) {
+func TestRestoredRecordOfAChangedResourceNeedsConsent(t *testing.T) {
 	h := restoredAtRest(t, shown, "")
-	h.ReportOnly = true
-	h.expect(found(retiered), Wait, ReasonReported)
-	h.wantDeletion(Release, ReasonUnproven)
+	h.expect(found(retiered), Wait, ReasonAlreadyExists)
+	h.wantOwned("")
 
-	h.ReportOnly = false
-	before := h.Record
-	h.expect(found(retiered), Put, ReasonDrift)
-	h.wantDeletion(Release, ReasonUnproven)
-	h.Record = h.Record.FailedAfter(before, Failure{Kind: RefusedForNow}, h.Now, h.Period)
-	h.wantDeletion(Release, ReasonUnproven)
-
-	h.pass(time.Minute)
-	h.expect(found(retiered), Put, ReasonDrift)
-	h.accept("")
-	h.wantDeletion(Delete, ReasonDeleting)
+	h.Adopt, h.ReportOnly = true, true
+	if decision := h.expect(found(retiered), Wait, ReasonReported); !slices.Equal(decision.Paths, []string{"/properties/tier"}) {
+		t.Errorf("the backup's baseline should tell what has drifted, and gives %q", decision.Paths)
+	}
+	h.wantOwned(ownership.Adopted)
 }
 
 func TestRestoreSendsHiddenValuesOnce(t *testing.T) {
@@ -102,14 +109,36 @@ func TestRestoreDropsTheWorkInProgress(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newHistory(t)
-			h.want(shown, "")
-			h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+			h := creating(t, shown, "")
 			midway(h)
 			h.Record = h.Record.AfterRestore()
-			h.wantDeletion(Release, ReasonUnproven)
-			h.expect(found(resting), Put, ReasonNotFound)
-			h.wantDeletion(Release, ReasonUnproven)
+			h.wantOwned("")
+			h.expect(found(resting), Wait, ReasonAlreadyExists)
+			h.wantOwned("")
 		})
+	}
+}
+
+func TestMayMoveTo(t *testing.T) {
+	const id, sibling, elsewhere = "/subscriptions/s/resourceGroups/g", "/subscriptions/s/resourceGroups/h", "/subscriptions/other/resourceGroups/g"
+	owner := Record{ID: id, Owned: ownership.State{Reason: ownership.Created, Written: true}}
+	first := ownership.State{Reason: ownership.Creating}
+	for name, c := range map[string]struct {
+		record Record
+		to     string
+		want   bool
+	}{
+		"a new object":                    {Record{}, sibling, true},
+		"after a refused creation":        {Record{ID: id, Owned: first}, sibling, true},
+		"after a PUT in doubt":            {Record{ID: id, Owned: first, Unanswered: &Unanswered{}}, sibling, false},
+		"an owner, to another spelling":   {owner, "/SUBSCRIPTIONS/S/resourcegroups/G", true},
+		"an owner, to another name":       {owner, sibling, false},
+		"an owner, to a new subscription": {owner, elsewhere, false},
+		"a backup, to another name":       {owner.AfterRestore(), sibling, false},
+		"a backup, to a new subscription": {owner.AfterRestore(), elsewhere, true},
+	} {
+		if got := c.record.MayMoveTo(c.to); got != c.want {
+			t.Errorf("%s: got %t", name, got)
+		}
 	}
 }

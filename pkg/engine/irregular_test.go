@@ -12,6 +12,7 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -318,18 +319,44 @@ func TestSoftDeletedVaultStaysSoUnlessAsked(t *testing.T) {
 
 func TestRecoveryIsFollowedByAnOrdinaryPut(t *testing.T) {
 	r := softDeletedVault(t, recoverRule)
+	r.goal.Adopt = true
 	r.until(func() engine.Result { r.restart(); return r.sync() }, engine.Settled)
 	r.wantValue("/properties/size", "2")
 	r.wantValue("/properties/undeclared", "")
 	r.wantRest(3)
 }
 
+func TestRecoveryIsAnAdoption(t *testing.T) {
+	r := softDeletedVault(t, recoverRule)
+	for range 3 {
+		r.pass(2 * period)
+		if result := r.sync(); result.Decision.Reason != drift.ReasonAlreadyExists || r.azure.Exists(r.id) {
+			t.Fatalf("with no consent, a step ended for %s, and Azure has %q", result.Decision.Reason, r.azure.IDs())
+		}
+	}
+	r.goal.Adopt = true
+	if result := r.sync(); result.Sent == nil || result.Sent.Reason != drift.ReasonRecover {
+		t.Errorf("right after the consent, a step sent %+v", result.Sent)
+	}
+	r.wantOwned(r.settle(), ownership.Adopted)
+}
+
+func TestOwnSoftDeletedVaultIsRecoveredWithNoConsent(t *testing.T) {
+	r := newRealRig(t, providers+"Microsoft.KeyVault/vaults/v")
+	r.declare(`{"properties": {"enableSoftDelete": true}}`, recoverRule)
+	r.settle()
+	r.pass(period)
+	r.must(r.azure.Delete(r.id))
+	r.wantOwned(r.settle(), ownership.Adopted)
+}
+
 func TestRefusedRecoveryWaitsAPeriod(t *testing.T) {
 	r := softDeletedVault(t, recoverRule)
 	r.azure.Inject(armtest.Fault{ID: r.id, Method: http.MethodPut, Status: http.StatusConflict, Code: "ConflictError", Message: "deleted", Count: 1000})
+	r.goal.Adopt = true
 	r.pass(r.sync().After)
-	if result := r.sync(); result.Sent.Reason != drift.ReasonRecover || result.After < period {
-		t.Errorf("sent a PUT for %s, and the next is due in %s", result.Sent.Reason, result.After)
+	if result := r.sync(); result.Sent == nil || result.Sent.Reason != drift.ReasonRecover || result.After < period {
+		t.Errorf("sent %+v, and the next PUT is due in %s", result.Sent, result.After)
 	}
 }
 

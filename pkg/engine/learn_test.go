@@ -85,6 +85,7 @@ func TestWhatAMergingProviderKeepsIsLearned(t *testing.T) {
 			r := newRig(t, merging)
 			r.must(r.azure.Put(widgetID, `{"properties": {"x": `+c.patch(0)+`}}`))
 			r.declare(widget(1, ""), "")
+			r.goal.Adopt = true
 			record := r.settle().Record
 			for n := range 6 {
 				r.must(r.azure.Edit(widgetID, `{"properties": {"x": `+c.patch(n+1)+`}}`))

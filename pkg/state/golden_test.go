@@ -168,11 +168,32 @@ func TestGoldenRecordMadeUnderOtherRulesCostsNoPut(t *testing.T) {
 // A field that is renamed or dropped would be lost between reading and writing.
 func TestGoldenRecordsAreWrittenAsTheyWere(t *testing.T) {
 	for name, annotations := range readGolden[map[string]map[string]string](t, "records.json") {
-		record := goldenRecord(t, name)
-		if diff := gocmp.Diff(stampOf(annotations).annotations(), orFail(encode(goldenKey(t), &object{uid: goldenOwner}, &record))(t).annotations()); diff != "" {
+		record, golden := goldenRecord(t, name), stampOf(annotations)
+		now := orFail(encode(goldenKey(t), &object{uid: goldenOwner}, &record))(t)
+		if !strings.Contains(golden.record, `"owned":`) {
+			golden.record, now.record = withoutOwnership(t, golden.record), withoutOwnership(t, now.record)
+		}
+		if diff := gocmp.Diff(golden.annotations(), now.annotations()); diff != "" {
 			t.Errorf("%s (-golden +now):\n%s", name, diff)
 		}
 	}
+}
+
+// withoutOwnership leaves out what the migration replaces, and the MAC over it.
+func withoutOwnership(t *testing.T, text string) string {
+	t.Helper()
+	var stored map[string]any
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+		t.Fatal(err)
+	}
+	record := stored["record"].(map[string]any)
+	write, _ := record["write"].(map[string]any)
+	delete(stored, "mac")
+	delete(write, "mayHaveExisted")
+	for _, field := range []string{"owned", "written", "presumed", "wasOurs", "patched"} {
+		delete(record, field)
+	}
+	return string(orFail(json.Marshal(stored))(t))
 }
 
 func TestGoldenRecordsCoverEveryField(t *testing.T) {

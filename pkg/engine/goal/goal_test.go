@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
@@ -40,8 +41,7 @@ func TestSettingsReachTheGoal(t *testing.T) {
 	}{
 		"durations":      {goal.Object{Period: time.Minute, MaxAge: time.Hour}, engine.Goal{Period: time.Minute, MaxAge: time.Hour}},
 		"negative is 0":  {goal.Object{Period: -1, MaxAge: -1}, engine.Goal{}},
-		"adopt":          {goal.Object{Annotations: annotations{"putless.dev/adopt": "true"}}, engine.Goal{Adopt: true}},
-		"do not adopt":   {goal.Object{Annotations: annotations{"putless.dev/adopt": "false"}}, engine.Goal{}},
+		"permissions":    {goal.Object{Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}}, engine.Goal{Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}}},
 		"a forced write": {goal.Object{Annotations: annotations{"putless.dev/force-put": "1"}}, engine.Goal{ForcePut: "1"}},
 	} {
 		got, err := goalOf(t, test.object)
@@ -56,8 +56,6 @@ func TestFaultsHaveReasons(t *testing.T) {
 		object goal.Object
 		reason string
 	}{
-		"a misspelt adopt":        {goal.Object{Annotations: annotations{"putless.dev/adopt": "yes"}}, "InvalidAnnotation"},
-		"an empty adopt":          {goal.Object{Annotations: annotations{"putless.dev/adopt": ""}}, "InvalidAnnotation"},
 		"rules in the spec":       {goal.Object{Rules: []byte("ignor: [/a]")}, "InvalidRules"},
 		"rules in the annotation": {goal.Object{Annotations: annotations{"putless.dev/rules": "ignor: [/a]"}}, "InvalidRules"},
 		"a body that is cut off":  {goal.Object{Body: []byte("{")}, "InvalidBody"},
