@@ -25,6 +25,10 @@ type claimant struct {
 	id     arm.ID
 	record drift.Record
 	pruned bool
+	// entry is the plan for an object that is pruned, once that is known.
+	entry planreport.Entry
+	// takenAlong says that the object would leave its resource, and that the deletion of an ancestor takes it all the same.
+	takenAlong bool
 
 	// The permissions are read only for objects that have to do with another, since each Namespace costs a request.
 	may        goal.Permissions
@@ -57,21 +61,18 @@ func (p *planner) settleClaims(ctx context.Context, prunes func(*v1alpha1.ARMRes
 	slices.SortFunc(all, func(a, b *claimant) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.String(), b.String()))
 	})
-	var gone []*claimant
-	for _, c := range all {
-		if !c.pruned {
-			continue
-		}
-		entry, err := p.prune(ctx, c, all)
-		if err != nil {
+	pruned := slices.DeleteFunc(slices.Clone(all), func(c *claimant) bool { return !c.pruned })
+	// Children come first, since what holds a parent depends on what becomes of them.
+	slices.SortStableFunc(pruned, func(a, b *claimant) int { return len(b.Resource) - len(a.Resource) })
+	for _, c := range pruned {
+		if c.entry, err = p.prune(ctx, c, all); err != nil {
 			return nil, err
 		}
-		if entries = append(entries, entry); entry.Action == planreport.Delete || entry.Action == planreport.Detach {
-			gone = append(gone, c)
-		}
 	}
-	for _, c := range gone {
-		delete(p.resources, client.ObjectKeyFromObject(c.obj))
+	for _, c := range pruned {
+		if entries = append(entries, c.entry); c.entry.Action == planreport.Delete || c.entry.Action == planreport.Detach {
+			delete(p.resources, client.ObjectKeyFromObject(c.obj))
+		}
 	}
 	return entries, p.markDuplicates(ctx, all)
 }
@@ -87,7 +88,8 @@ func (p *planner) readPermissions(ctx context.Context, claimants []*claimant) er
 	return nil
 }
 
-// markDuplicates takes the objects oldest first. Where none has the resource yet, the first to sync gets it, and that is taken to be the oldest.
+// markDuplicates takes the objects oldest first. Where none has the resource yet, the first to sync gets it, and that is taken
+// to be the oldest. Those with consent go before the others, which do not get a resource that exists.
 func (p *planner) markDuplicates(ctx context.Context, all []*claimant) error {
 	byResource := map[string][]*claimant{}
 	for _, c := range all {
@@ -102,10 +104,11 @@ func (p *planner) markDuplicates(ctx context.Context, all []*claimant) error {
 		if err := p.readPermissions(ctx, namesakes); err != nil {
 			return err
 		}
-		for _, c := range namesakes {
+		consenting := slices.DeleteFunc(slices.Clone(namesakes), func(c *claimant) bool { return !c.may.Adopt })
+		for _, c := range slices.Concat(consenting, slices.DeleteFunc(slices.Clone(namesakes), func(c *claimant) bool { return c.may.Adopt })) {
 			if rival := c.Rival(objectsOf(namesakes)); rival != nil && !c.Watches {
 				p.rivals[client.ObjectKeyFromObject(c.obj)] = rival
-			} else if !c.MayWrite() && c.Reason != ownership.AlreadyExists {
+			} else if !c.MayWrite() && (c.may.Adopt || c.Reason != ownership.AlreadyExists) {
 				c.State = ownership.State{Reason: ownership.Created, Written: true}
 			}
 		}

@@ -46,6 +46,9 @@ func stall(entry *planreport.Entry, err error) error {
 		return err
 	}
 	entry.Action = planreport.Stall
+	if invalid, ok := errors.AsType[*goal.Error](err); ok {
+		entry.Reason = invalid.Reason
+	}
 	entry.Notef("%v", err)
 	return nil
 }

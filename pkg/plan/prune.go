@@ -32,8 +32,9 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 		return entry, stall(&entry, c.unreadable)
 	}
 
+	remaining := slices.DeleteFunc(slices.Clone(others), func(other *claimant) bool { return other.takenAlong })
 	switch disposal := ownership.Dispose(ownership.Deletion{
-		Object: c.Object, Others: objectsOf(others), Now: time.Now(), UnderWay: c.record.DeleteAccepted(), DeleteContents: c.may.DeleteContents,
+		Object: c.Object, Others: objectsOf(remaining), Now: time.Now(), UnderWay: c.record.DeleteAccepted(), DeleteContents: c.may.DeleteContents,
 	}); disposal.Fate {
 	case ownership.Hold:
 		hold(&entry, disposal.Reason, disposal.Why)
@@ -44,7 +45,12 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 			p.handOver(c, disposal.Heir)
 		}
 	case ownership.Delete:
-		return entry, p.planDeletion(ctx, &entry, c, others, &disposal.Contents)
+		if err := p.planDeletion(ctx, &entry, c, others, &disposal.Contents); err != nil || entry.Action != planreport.Delete {
+			return entry, err
+		}
+		for _, other := range all {
+			other.Detached = slices.DeleteFunc(other.Detached, func(left ownership.Detached) bool { return c.covers(left.ID) })
+		}
 	default:
 		entry.Notef("The resource stays, because %s.", disposal.Why)
 	}
@@ -59,7 +65,7 @@ func (p *planner) bearsOn(other, c *claimant) bool {
 	case other.Resource == "":
 		return other.Namespace == c.Namespace && armresource.MayName(other.obj, c.id)
 	}
-	return strings.HasPrefix(other.Resource+"/", c.Resource+"/")
+	return c.covers(other.Resource)
 }
 
 func hold(entry *planreport.Entry, reason, why string) {
@@ -104,13 +110,33 @@ func (p *planner) planDeletion(ctx context.Context, entry *planreport.Entry, c *
 		return nil
 	}
 	entry.Action = planreport.Delete
-	for _, other := range others {
-		if other.Resource != "" && !other.Deleting || other.Reason == ownership.Configured || other.Owns() && (other.Detaches || other.Watches) {
-			inAzure = append(inAzure, fmt.Sprintf("the resource of %s", other))
-		}
-	}
-	for _, taken := range inAzure {
-		entry.Notef("This also deletes %s.", taken)
-	}
+	takeAlong(entry, c, others, inAzure)
 	return nil
+}
+
+// takeAlong names what goes with c's resource without being deleted for its own sake, and corrects the entries that say it stays.
+func takeAlong(entry *planreport.Entry, c *claimant, others []*claimant, inAzure []string) {
+	var taken []string
+	for _, other := range others {
+		if other.Resource == "" || other.Resource == c.Resource || !other.Owns() || other.entry.Action == planreport.Delete && !other.takenAlong {
+			continue
+		}
+		taken = append(taken, fmt.Sprintf("%s, the resource of %s", other.id, other))
+		inAzure = slices.DeleteFunc(inAzure, func(id string) bool { return strings.EqualFold(id, other.Resource) })
+		if other.takenAlong || !other.pruned {
+			continue
+		}
+		if other.entry.Action == planreport.Detach {
+			other.takenAlong, other.entry.Action, other.entry.Reason, other.entry.Notes = true, planreport.Delete, "", nil
+		}
+		other.entry.Notef("The resource is deleted along with that of %s.", c)
+	}
+	for _, name := range slices.Sorted(slices.Values(append(taken, inAzure...))) {
+		entry.Notef("This also deletes %s.", name)
+	}
+}
+
+// covers reports whether the ID is that of c's resource, or of one beneath it.
+func (c *claimant) covers(id string) bool {
+	return c.Resource != "" && strings.HasPrefix(strings.ToLower(id)+"/", c.Resource+"/")
 }

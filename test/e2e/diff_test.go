@@ -33,7 +33,7 @@ func inspect(t *testing.T, env *testenv.Env, code int, args ...string) string {
 	if cmd.ProcessState.ExitCode() != code {
 		t.Errorf("%s ended with %v, want exit code %d:\n%s", args, err, code, out)
 	}
-	if sent := env.Azure.Counts().Since(before); sent.Total() != sent.Gets {
+	if sent := env.Azure.Counts().Since(before); sent.Total() != sent.Gets+sent.Lists {
 		t.Errorf("%s sent Azure %+v", args, sent)
 	}
 	return string(out)
