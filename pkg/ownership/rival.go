@@ -9,7 +9,9 @@ import (
 // Object is a Kubernetes object that stands for a resource, as far as ownership is concerned.
 type Object struct {
 	Namespace, Name, UID string
-	CreatedAt            time.Time
+	// OtherKind is the object's kind, if that is not the kind of the object that a decision is for.
+	OtherKind string
+	CreatedAt time.Time
 	// Deleting says that the object has been deleted, at DeletedAt.
 	Deleting  bool
 	DeletedAt time.Time
@@ -34,8 +36,10 @@ type Settings struct {
 	Unreadable bool
 }
 
-// String returns the namespace and the name.
-func (o *Object) String() string { return strings.TrimPrefix(o.Namespace+"/"+o.Name, "/") }
+// String returns the namespace and the name, after any OtherKind.
+func (o *Object) String() string {
+	return strings.TrimSpace(o.OtherKind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/"))
+}
 
 // claim ranks the objects that name one resource.
 type claim int
@@ -61,12 +65,13 @@ func (o *Object) claim() claim {
 	return noClaim
 }
 
-// beats goes by the claims, and then by age. In the middle of a handover, the object that stays beats the one that goes.
+// beats goes by the claims, and then by age. An object that stays beats one that goes in the middle of a handover,
+// and where both have only adopted the resource, since each may then be Ready.
 func (o *Object) beats(other *Object) bool {
 	switch ours, theirs := o.claim(), other.claim(); {
 	case ours == noClaim || ours != theirs:
 		return ours > theirs
-	case o.Deleting != other.Deleting && o.Namespace == other.Namespace:
+	case o.Deleting != other.Deleting && (o.Namespace == other.Namespace || ours == ownsUnwritten):
 		return other.Deleting
 	}
 	return byAge(o, other) < 0

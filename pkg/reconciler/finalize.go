@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +14,7 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/kube/owned"
 	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 // finalize removes the finalizer once the resource is gone, is another object's, or is not ours to delete.
@@ -23,7 +23,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 		p.released = true
 		return nil
 	}
-	deletion, err := p.deletion(ctx)
+	deletion, others, err := p.deletion(ctx)
 	if deletion == nil {
 		return err
 	}
@@ -44,43 +44,46 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	case ownership.Abandon:
 		return p.abandon(ctx, disposal.Why)
 	case ownership.HandOver:
-		return p.handOver(ctx, disposal)
+		return p.handOver(ctx, others.Get(disposal.Heir), disposal.HeirHasIt)
 	default:
 		return p.remove(ctx, &disposal.Contents)
 	}
 }
 
 // deletion gathers what the resource's fate depends on. It returns nil if the pass has to wait.
-func (p *pass[T]) deletion(ctx context.Context) (_ *ownership.Deletion, err error) {
+func (p *pass[T]) deletion(ctx context.Context) (_ *ownership.Deletion, others peers.Peers, err error) {
 	record := p.record()
 	d := &ownership.Deletion{Now: p.now(), UnderWay: record.DeleteAccepted()}
 	if d.KindDeleted, err = p.crd.BeingDeleted(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	// Deleting the CRD has to finish whatever is wrong with an object. An object that deletes nothing can do without its address.
 	unreadable, unlocated := p.readPermissions(ctx), p.relocate(ctx)
-	if d.Object, d.DeleteContents = p.self(), p.may.DeleteContents; d.KindDeleted {
-		return d, nil
-	} else if unreadable != nil {
-		return nil, unreadable
-	} else if unlocated != nil && d.MayWrite() && p.policy == Manage {
-		return nil, unlocated
-	} else if unlocated != nil {
-		return d, nil
+	d.Object, d.DeleteContents = p.self(), p.may.DeleteContents
+	switch {
+	case d.KindDeleted: // That has to finish, whatever is wrong with an object.
+		return d, nil, nil
+	case unreadable != nil:
+		return nil, nil, unreadable
+	case unlocated != nil && d.MayWrite() && p.policy == Manage:
+		return nil, nil, unlocated
+	case unlocated != nil: // An object that deletes nothing can do without its address.
+		return d, nil, nil
 	}
 	//safeguard:handover-waits-for-the-cache
 	if behind, err := p.cacheMissesDeletion(ctx); behind || err != nil {
 		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache's update event triggers the next pass.
-		return nil, err
+		return nil, nil, err
 	}
-	namesakes, err1 := p.others(ctx, metav1.NamespaceAll, resourceKey(d.Resource))
-	beneath, err2 := p.others(ctx, metav1.NamespaceAll, beneathKey(p.address.ID))
-	nearby, err3 := p.others(ctx, p.obj.GetNamespace(), unplaced)
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return nil, err
+	if others, err = p.others(ctx, metav1.NamespaceAll, peers.At(p.address.ID), peers.Beneath(p.address.ID)); err != nil {
+		return nil, nil, err
 	}
-	d.Others = slices.Concat(namesakes, beneath, nearby)
-	return d, nil
+	nearby, err := p.unplacedNearby(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	others = append(others, nearby...)
+	d.Others = others.Objects()
+	return d, others, nil
 }
 
 // relocate prefers the stored ID, since what the adapter needs to work it out may be gone already.

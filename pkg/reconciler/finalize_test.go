@@ -18,6 +18,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 func deletedObject() *v1alpha1.ARMResource {
@@ -34,6 +35,7 @@ func deletionPass(t *testing.T, record drift.Record, cached ...client.Object) *p
 	}
 	r := &reconciler[*v1alpha1.ARMResource]{
 		kind: &v1alpha1.ARMResource{}, now: time.Now, opts: Options{Finalizer: goal.Finalizer}, events: events.NewFakeRecorder(1),
+		peers: &peers.Kind{Family: &peers.Family{}},
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(cached...).WithInterceptorFuncs(interceptor.Funcs{
 			Patch: func(context.Context, client.WithWatch, client.Object, client.Patch, ...client.PatchOption) error {
 				return errNoReply

@@ -27,7 +27,7 @@ type holder struct {
 }
 
 func (r *reconciler[T]) holderOf(obj client.Object) *holder {
-	return &holder{client: r.client, apiReader: r.apiReader, key: r.opts.Key, obj: obj, finalizer: r.opts.Finalizer, watchdog: &r.watchdog}
+	return &holder{client: r.client, apiReader: r.apiReader, key: r.opts.Key, obj: obj, finalizer: r.opts.Finalizer, watchdog: &r.peers.Watchdog}
 }
 
 func (h *holder) Owner() string                  { return string(h.obj.GetUID()) }

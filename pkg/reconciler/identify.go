@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 // Identifier is an Adapter that can tell an object's resource where Locate would wait, such as for a parent.
@@ -32,6 +33,25 @@ type Matcher[T client.Object] interface {
 
 // locateWait is how long another object's pass is given to locate its resource.
 const locateWait = 200 * time.Millisecond
+
+// unplacedNearby returns the objects in the namespace that have not been synced, less those that cannot bear on the deletion.
+// It has only this kind's adapter to ask, so it leaves out the other kinds.
+func (p *pass[T]) unplacedNearby(ctx context.Context) (nearby peers.Peers, err error) {
+	unplaced, err := p.others(ctx, p.obj.GetNamespace(), peers.Unplaced)
+	for _, other := range unplaced {
+		if other.Of != p.peers {
+			continue
+		}
+		id, relevant, err := p.identify(ctx, other.Cached.(T))
+		if err != nil {
+			return nil, err
+		}
+		if other.Resource = id.Key(); relevant {
+			nearby = append(nearby, other)
+		}
+	}
+	return nearby, err
+}
 
 // identify returns the resource that another object names. If that is not known, relevant says whether it may be the pass's own.
 func (p *pass[T]) identify(ctx context.Context, other T) (id arm.ID, relevant bool, err error) {

@@ -19,7 +19,7 @@ import (
 func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		r.namespaces.Changed = func(ctx context.Context, namespace string) {
-			objects, err := r.peers.list(ctx, r.peers.caches[0], client.InNamespace(namespace))
+			objects, err := r.peers.InNamespace(ctx, namespace)
 			if err != nil {
 				log.FromContext(ctx).Error(err, "Cannot find the objects to wake", "namespace", namespace)
 			}

@@ -80,7 +80,7 @@ func (p *pass[T]) beforePut(ctx context.Context, record drift.Record) error {
 	}
 	p.writeOwned(next, record)
 	p.writeReport(next, record)
-	if err := p.patchStatus(ctx, next, p.obj); err != nil {
+	if err := p.peers.PatchStatus(ctx, next, p.obj); err != nil {
 		return err
 	}
 	reflect.ValueOf(p.obj).Elem().Set(reflect.ValueOf(next).Elem())

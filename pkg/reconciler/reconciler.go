@@ -19,9 +19,9 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/kube/crd"
-	"github.com/putless/putless/pkg/kube/leader"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 type reconciler[T client.Object] struct {
@@ -35,13 +35,11 @@ type reconciler[T client.Object] struct {
 	engine    *engine.Engine
 	now       func() time.Time
 
-	feed         *changefeed.Feed // nil unless one is asked for
-	namespaces   namespaces.Cache
-	peers        peers[T]
-	reservations reservations
-	crd          crd.Kind
-	watchdog     leader.Watchdog
-	turns        sync.Map // types.NamespacedName to *turn
+	feed       *changefeed.Feed // nil unless one is asked for
+	namespaces namespaces.Cache
+	peers      *peers.Kind
+	crd        crd.Kind
+	turns      sync.Map // types.NamespacedName to *turn
 
 	memories  memories
 	stretched stretchLog
@@ -85,6 +83,9 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	} else {
 		p.err = p.finalize(ctx)
 	}
+	if errors.Is(p.err, peers.ErrCacheBehind) {
+		p.err = Paced(time.Second)
+	}
 	if quota, ok := errors.AsType[pacedError](p.err); ok {
 		p.err = nil
 		// An export that is merely being refreshed keeps its place for a later sync, and does not hold up the look for drift.
@@ -107,7 +108,6 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		return reconcile.Result{}, nil
 	case apierrors.IsConflict(cause):
 		return mem.afterConflict(), nil
-		//safeguard:status-outlives-a-failed-restoration
 	}
 
 	mem.count(p.needsBackoff(), p.result.Phase)
@@ -156,8 +156,8 @@ func (r *reconciler[T]) forget(key types.NamespacedName) {
 	if mem := r.memories.remove(key); mem != nil {
 		r.engine.Forget(string(mem.uid))
 		r.opts.Metrics.Untrack(string(mem.uid))
+		r.peers.Release(mem.uid)
 	}
-	r.reservations.release(key)
 	if r.feed != nil {
 		r.feed.Forget(key)
 	}

@@ -109,7 +109,11 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 	if err == nil {
 		r.crd, err = crd.For(gvk, cmp.Or(mgr.GetConfig(), &rest.Config{}), mgr.GetHTTPClient())
 	}
-	if err := cmp.Or(err, r.indexPeers(mgr, gvk), mgr.Add(&r.watchdog)); err != nil {
+	if err == nil {
+		r.peers = r.asKind(gvk)
+		err = r.peers.Join(mgr, opts.OtherShards)
+	}
+	if err != nil {
 		return fmt.Errorf("reconciler: %w", err)
 	}
 	b := builder.ControllerManagedBy(mgr).

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/conversion"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/putless/putless/pkg/drift"
@@ -60,7 +59,7 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if reflect.DeepEqual(before, p.obj) || sameObject.DeepEqual(before, p.obj) { // The first is several times as fast.
 		return nil
 	}
-	if err := p.patchStatus(ctx, p.obj, before); err != nil {
+	if err := p.peers.PatchStatus(ctx, p.obj, before); err != nil {
 		return err
 	}
 	if drifted != nil {
@@ -70,13 +69,6 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 		p.event(ctx, corev1.EventTypeWarning, summary.reason, "Sync", summary.message)
 	}
 	return nil
-}
-
-func (p *pass[T]) patchStatus(ctx context.Context, obj, before T) error {
-	if err := p.watchdog.Check(); err != nil {
-		return err
-	}
-	return p.client.Status().Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 func (p *pass[T]) writeReport(obj T, record drift.Record) {

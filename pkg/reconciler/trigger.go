@@ -17,6 +17,7 @@ import (
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/owned"
 	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 // othersChanges passes the updates that call for a sync, and not those that a sync makes.
@@ -62,20 +63,20 @@ func (r *reconciler[T]) readyReason(obj client.Object) string {
 func (r *reconciler[T]) wakeRelatives() handler.Funcs {
 	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 	wake := func(ctx context.Context, q queue, changed client.Object, gone bool) {
-		id := r.placeOf(changed.(T))
+		id := peers.ResourceOf(r.owned(changed.(T)))
 		if id.IsZero() {
 			return
 		}
 		// An object under each key is woken if Ready has this reason, or in any case for "".
-		reasons := map[string]string{resourceKey(id.Key()): ""}
+		reasons := map[peers.Place]string{peers.At(id): ""}
 		if gone {
-			reasons[beneathKey(id)] = ""
+			reasons[peers.Beneath(id)] = ""
 		}
-		for ancestor := range ancestors(id) {
-			reasons[resourceKey(ancestor.Key())] = ownership.NotEmpty
+		for ancestor := range peers.Ancestors(id) {
+			reasons[peers.At(ancestor)] = ownership.NotEmpty
 		}
 		for _, key := range slices.Sorted(maps.Keys(reasons)) {
-			relatives, _ := r.peers.list(ctx, r.peers.caches[0], client.MatchingFields{resourceIndex: key}) // Their own timers wake them later.
+			relatives, _ := r.peers.Local(ctx, key) // Their own timers wake them later.
 			for _, obj := range relatives {
 				if obj.GetUID() != changed.GetUID() && (reasons[key] == "" || reasons[key] == r.readyReason(obj)) {
 					q.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/state"
@@ -15,12 +17,13 @@ import (
 type reader struct {
 	world    *world
 	contents *contents
-	indexes  map[string]client.IndexerFunc
+	// indexes has the one index of each kind.
+	indexes map[string]func(*Widget) []string
 }
 
 func (r reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	widget, isWidget := into.(*Widget)
-	if !isWidget {
+	obj, isSimulated := into.(simulated)
+	if !isSimulated {
 		r.world.readNamespace(key.Name, into)
 		return nil
 	}
@@ -28,25 +31,23 @@ func (r reader) Get(_ context.Context, key client.ObjectKey, into client.Object,
 	if found == nil {
 		return apierrors.NewNotFound(widgets, key.Name)
 	}
-	*widget = *found.clone()
+	*obj.widget() = *found.clone()
 	return nil
 }
 
 func (r reader) List(_ context.Context, into client.ObjectList, opts ...client.ListOption) error {
-	list, options := into.(*WidgetList), new(client.ListOptions).ApplyOptions(opts)
-	list.Items = nil
+	kind, options := kindOf(into), new(client.ListOptions).ApplyOptions(opts)
+	var items []runtime.Object
 	for _, o := range r.contents.objects {
-		matches := options.Namespace == "" || options.Namespace == o.Namespace
+		matches := kindNamed(o.Name) == kind && (options.Namespace == "" || options.Namespace == o.Namespace)
 		if options.FieldSelector != nil {
-			for _, wanted := range options.FieldSelector.Requirements() {
-				matches = matches && slices.Contains(r.indexes[wanted.Field](o), wanted.Value)
-			}
+			matches = matches && slices.Contains(r.indexes[kind](o), options.FieldSelector.Requirements()[0].Value)
 		}
 		if matches {
-			list.Items = append(list.Items, *o.clone())
+			items = append(items, o.clone().typed())
 		}
 	}
-	return nil
+	return meta.SetList(into, items)
 }
 
 // kubeClient is a process's client. It reads from the informer, and a method that the model lacks panics.
@@ -94,7 +95,7 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 		return unavailable
 	}
 	if err == nil {
-		*obj.(*Widget) = *patched.clone()
+		*obj.(simulated).widget() = *patched.clone()
 	}
 	return err
 }

@@ -56,7 +56,11 @@ type cluster struct {
 	changes []change
 	// changed is told of each change to an object.
 	changed func(before, after *Widget)
+	// deletedCRD is the kind whose CRD was deleted last. It is installed again once its objects have gone.
+	deletedCRD string
 }
+
+func (c *cluster) kindDeleted(kind string) bool { return kind == c.deletedCRD }
 
 func (c *cluster) setPassword(password string) {
 	if password != c.password {
@@ -102,6 +106,9 @@ func (c *cluster) delete(o *Widget) {
 func (c *cluster) publish(before, after *Widget) {
 	c.changes = append(c.changes, change{before, after, c.contents})
 	c.changed(before, after)
+	if c.first(func(o *Widget) bool { return c.kindDeleted(kindNamed(o.Name)) }) == nil {
+		c.deletedCRD = ""
+	}
 }
 
 // mergePatch is the part of JSON merge patches that the model understands.

@@ -21,6 +21,7 @@ const (
 	prune         kind = "prune an object"
 	recreate      kind = "delete an object, which is applied again"
 	rename        kind = "rename an object"
+	consent       kind = "give or withdraw the consent to adopt"
 	strip         kind = "strip the annotations"
 	replace       kind = "kubectl replace"
 	editOutside   kind = "edit outside"
@@ -77,6 +78,7 @@ var happenings = map[kind]func(w *world, n, serial int){
 			w.pruneManifest(old)
 		})
 	},
+	consent: func(w *world, n, _ int) { w.setConsent(n%3 != 2) },
 	strip:   func(w *world, _, _ int) { w.stripAnnotations() },
 	replace: func(w *world, _, _ int) { w.replaceObjects() },
 
@@ -228,9 +230,9 @@ func (w *world) edit(patch string) bool {
 	return exists
 }
 
-// createOutside makes a resource that is there before any object. It does nothing while one could take it for its own.
+// createOutside makes a resource of somebody else's. It does nothing while an object could not tell that from its own.
 func (w *world) createOutside() {
-	if len(w.cluster.objects) > 0 || w.azure.Exists(widgetID) || len(w.landing()) > 0 {
+	if w.azure.Exists(widgetID) || len(w.landing()) > 0 || !w.contender.manages && len(w.cluster.objects) > 0 || !w.ledger.noteStranger() {
 		return
 	}
 	// The second write leaves no read so stale that it would deny the resource.

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	detachedNamespace = "detached"
 
 	maxManifests = 3
+
+	adoptAnnotation = "putless.dev/adopt"
 )
 
 // git is what the users want. It is the same in every world, however far the cluster has come.
@@ -24,6 +27,8 @@ type git struct {
 	manifests []client.ObjectKey
 	size      int
 	named     int
+	// adopts gives every manifest the consent to adopt.
+	adopts bool
 }
 
 // applyManifests creates the objects that are missing. One whose namesake is still being deleted has to wait.
@@ -31,18 +36,39 @@ func (w *world) applyManifests() {
 	for _, key := range w.git.manifests {
 		if w.cluster.find(key) == nil {
 			w.cluster.create(&Widget{
-				ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Annotations: map[string]string{}},
-				Spec:       widgetSpec{Size: w.git.size},
+				ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Annotations: w.annotations()},
+				Spec:       widgetSpec{ID: widgetID, Size: w.git.size},
 			})
 			w.logf("%s is created", w.cluster.find(key))
 		}
 	}
 }
 
+// annotations are those of a manifest.
+func (w *world) annotations() map[string]string {
+	if w.git.adopts && w.contender.manages {
+		return map[string]string{adoptAnnotation: "true"}
+	}
+	return map[string]string{}
+}
+
+func (w *world) setConsent(adopts bool) {
+	w.git.adopts = adopts
+	w.editObjects(func(o *Widget) {
+		delete(o.Annotations, adoptAnnotation)
+		maps.Copy(o.Annotations, w.annotations())
+	})
+}
+
+// addManifest makes every other one a Gadget, if there are two kinds.
 func (w *world) addManifest(namespace string) {
+	prefix := widgetPrefix
+	if w.setting.TwoKinds && w.git.named%2 == 1 {
+		prefix = gadgetPrefix
+	}
 	if len(w.git.manifests) < maxManifests {
 		w.git.named++
-		w.git.manifests = append(w.git.manifests, client.ObjectKey{Namespace: namespace, Name: fmt.Sprint("widget-", w.git.named)})
+		w.git.manifests = append(w.git.manifests, client.ObjectKey{Namespace: namespace, Name: fmt.Sprint(prefix, w.git.named)})
 		w.applyManifests()
 	}
 }
@@ -90,7 +116,7 @@ func (w *world) editObjects(edit func(*Widget)) {
 
 func (w *world) stripAnnotations() {
 	w.loseRecords()
-	w.editObjects(func(o *Widget) { clear(o.Annotations) })
+	w.editObjects(func(o *Widget) { o.Annotations = w.annotations() })
 }
 
 // replaceObjects does what kubectl replace does: only the status outlives it.
@@ -98,6 +124,6 @@ func (w *world) replaceObjects() {
 	w.loseRecords()
 	w.editObjects(func(o *Widget) {
 		w.ledger.of(o).replaced = time.Now()
-		o.Annotations, o.Finalizers = map[string]string{}, nil
+		o.Annotations, o.Finalizers = w.annotations(), nil
 	})
 }

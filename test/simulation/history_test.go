@@ -29,6 +29,10 @@ type setting struct {
 	Preserves bool
 	// Existed puts someone else's resource there before the first object.
 	Existed bool
+	// AdoptsAll stands for --adopt.
+	AdoptsAll bool
+	// TwoKinds runs a controller for gadgets as well.
+	TwoKinds bool
 	// NoPassword leaves the write-only value out of the request, so that fields are learned sooner.
 	NoPassword bool
 }
@@ -45,7 +49,7 @@ var kinds = []kind{
 	editSpec, editSecret, editSecret, editSecret, editOutside, editOutside, editAfterPut, deleteOutside,
 	armFault, armFault, armFault, refusal, foreignReply, foreignReply, deleteFault, latePut,
 	staleInformer, failingWrites, strip, replace, crashSoon, crashSoon, freezeSoon, loseKey,
-	duplicate, prune, prune, recreate, rename, createOutside,
+	duplicate, prune, prune, recreate, rename, createOutside, consent,
 	startTicking, startMerging, resetPassword, insist,
 }
 
@@ -106,6 +110,9 @@ var episodes = map[string][]event{
 		then(event{startMerging, 0, 0}, atEachSync(3, event{editOutside, editUndeclared, 0})...),
 		event{editSpec, resettingSize - 1, period}, event{editOutside, editUndeclared, 3 * time.Minute},
 	),
+	"somebody else is quicker": {
+		{refusal, 0, 0}, {deleteOutside, 0, 3 * time.Minute}, {editSpec, 1, 0}, {createOutside, 0, 30 * time.Second}, {armFault, drawn, 0},
+	},
 	"someone else's resource": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
 	},
@@ -127,6 +134,8 @@ var (
 			PolicyTags:    rapid.Bool().Draw(t, "policy tags"),
 			Preserves:     evenly(t, 4) > 0,
 			Existed:       evenly(t, 4) == 3,
+			AdoptsAll:     evenly(t, 8) == 7,
+			TwoKinds:      evenly(t, 4) == 3,
 			NoPassword:    evenly(t, 4) == 3,
 		}
 	})
@@ -174,6 +183,7 @@ func drawHistory(t *rapid.T) history {
 func (w *world) endure(h history) {
 	if h.setting.Existed {
 		w.createOutside()
+		w.after(time.Minute, func() { w.setConsent(true) })
 	}
 	w.addManifest(homeNamespace)
 	var elapsed time.Duration

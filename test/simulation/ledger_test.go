@@ -3,35 +3,45 @@ package simulation
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/putless/putless/pkg/armtest"
 )
 
-// ledger knows who may do what to the resource, and fails the history at the step that breaks a promise.
-// It learns from what happens in Azure and in the cluster, and never from putless's own records.
+// ledger is the referee of a history of one resource. It knows who may do what to that.
 type ledger struct {
 	world    *world
 	accounts map[types.UID]*account
 	// outstanding says that Azure holds a write of ours, and that nobody has asked or been told that it stays.
 	outstanding bool
+	// writer was told that ARM had accepted its PUT, and nobody has written or deleted the resource since.
+	writer *account
 }
 
 // account is the standing of one object.
 type account struct {
 	// owns says that its PUT created the resource, or that it was told that ARM had accepted one.
 	owns bool
+	// adopts says that it has seen the resource while it had consent to adopt it.
+	adopts bool
+	// creates says that it has seen a 404, and has not yet had the chance to note that its PUT was refused.
+	creates bool
+	// unsure says that a PUT of its own has had no clear answer, or may have had none for all that its record shows.
+	unsure bool
+	// refused says that Azure has plainly refused the PUT of its current pass, which followed a 404.
+	refused bool
+	// emptyHanded says that its last pass found no resource, was refused, and could note that.
+	emptyHanded bool
 	// inherits says that an owner in its namespace was deleted while it was there.
 	inherits bool
 	// heirs were in its namespace while it was being deleted.
 	heirs []*account
-	// successors were waiting in its namespace when it was deleted.
+	// successors, of its own kind, were waiting in its namespace when it was deleted.
 	successors []types.UID
 	// warned says that its latest pass gave a Warning while it was being deleted. One about an earlier trouble does not count.
 	warned bool
@@ -39,16 +49,15 @@ type account struct {
 	misled bool
 	// replaced is when kubectl replace took its finalizer.
 	replaced time.Time
-	// traceless says that a process started after that, and found nothing on it to show what it had written.
-	// Another object may then take the resource, and must give it back if a former leader restores the record.
-	traceless bool
 	// settled says that it is gone, and owes nothing for what it wrote.
 	settled bool
 }
 
+func (a *account) entitled() bool { return a.owns || a.inherits || a.adopts || a.creates }
+
 func (a *account) bequeath() {
 	for _, heir := range a.heirs {
-		if (a.owns || a.inherits) && !heir.inherits {
+		if a.entitled() && !heir.inherits {
 			heir.inherits = true
 			heir.bequeath()
 		}
@@ -94,17 +103,14 @@ func (l *ledger) of(o *Widget) *account {
 // rival returns an owner other than o that is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
 	return l.world.cluster.first(func(other *Widget) bool {
-		return other.UID != o.UID && !other.deleting() && l.of(other).owns && !l.of(other).traceless
+		return other.UID != o.UID && !other.deleting() && l.of(other).owns
 	})
 }
 
+// noteStart follows a crash or a freeze, which may have come between a record and its PUT.
 func (l *ledger) noteStart() {
-	for _, o := range l.world.cluster.objects {
-		ready := meta.FindStatusCondition(o.Status.Conditions, "Ready")
-		told := ready != nil && (ready.Status == metav1.ConditionTrue || ready.Reason == "Provisioning")
-		if account := l.of(o); !account.replaced.IsZero() && len(o.Finalizers) == 0 && !told {
-			account.traceless = true
-		}
+	for _, account := range l.accounts {
+		account.unsure = account.unsure || account.creates
 	}
 }
 
@@ -119,6 +125,8 @@ func (l *ledger) checkPut(p *process, body []byte) *sentPut {
 		w.fail("overwrites what it does not own: %s is gone", o)
 	case l.rival(o) != nil:
 		w.fail("overwrites what it does not own: %s writes the resource of %s", o, l.rival(o))
+	case w.azure.Exists(widgetID) && !l.of(o).entitled():
+		w.fail("overwrites what it does not own: %s has no consent", o)
 	}
 	return &sentPut{sender: p, subject: o, read: p.read}
 }
@@ -129,7 +137,7 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 		return
 	}
 	account := l.of(put.subject)
-	account.owns = account.owns || !before.exists
+	account.owns, l.writer = account.owns || !before.exists, nil
 	account.bequeath() // A late PUT may create the resource after its object has gone.
 	l.outstanding = l.outstanding || !account.settled && !put.forgotten()
 
@@ -146,7 +154,60 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 func (l *ledger) noteAccepted(put *sentPut) {
 	if l.world.contender.manages {
 		account := l.of(put.subject)
-		account.owns, account.traceless = true, false
+		account.owns, l.writer = true, account
+	}
+}
+
+func (l *ledger) noteAnswer(put *sentPut, r reply) {
+	if !l.world.contender.manages {
+		return
+	}
+	account := l.of(put.subject)
+	refused := r.status()/100 == 4 && r.status() != http.StatusNotFound
+	account.refused = refused && put.read != nil && put.read.body == nil
+	account.unsure = account.unsure || !refused && l.writer != account
+}
+
+// notePassEnded takes a refusal as noted if no write to the cluster has failed lately.
+func (l *ledger) notePassEnded(p *process) {
+	w := l.world
+	if p.subject == nil {
+		return
+	}
+	account := l.of(p.subject)
+	troubled := w.failWrites >= 0 || p != w.leader || time.Now().Before(w.staleUntil)
+	account.unsure = account.unsure || troubled && account.creates
+	if account.refused && !account.unsure && !w.azure.Exists(widgetID) {
+		account.creates, account.emptyHanded = false, true
+	}
+	account.refused = false
+}
+
+// noteStranger reports whether every object could tell that a resource which appears now is not its own. If so, none owns it.
+func (l *ledger) noteStranger() bool {
+	if l.world.cluster.first(func(o *Widget) bool { return l.of(o).entitled() && !l.of(o).emptyHanded }) != nil {
+		return false
+	}
+	for _, o := range l.world.cluster.objects {
+		account := l.of(o)
+		account.owns, account.inherits, account.adopts = false, false, false
+	}
+	l.outstanding, l.writer = false, nil
+	return true
+}
+
+// checkStall fails for an object that says AlreadyExists of its own work.
+func (l *ledger) checkStall(o *Widget) {
+	if l.writer == l.of(o) {
+		l.world.fail("has forgotten what it owns: %s stalls", o)
+	}
+}
+
+func (l *ledger) noteFound(o *Widget) {
+	if o != nil && (l.world.setting.AdoptsAll || o.Annotations[adoptAnnotation] != "") {
+		account := l.of(o)
+		account.adopts, account.emptyHanded = true, false
+		account.bequeath()
 	}
 }
 
@@ -164,8 +225,8 @@ func (l *ledger) checkDelete(p *process) {
 		w.fail("deletes what it does not own: %s is to be detached", o)
 	case l.rival(o) != nil:
 		w.fail("deletes what it does not own: %s deletes the resource of %s", o, l.rival(o))
-	case !account.owns && !account.inherits:
-		w.fail("deletes what it does not own: no PUT of %s is known to have been accepted", o)
+	case !account.owns && !account.inherits && !account.adopts:
+		w.fail("deletes what it does not own: %s has neither created nor adopted it", o)
 	case successor != nil:
 		w.fail("deletes what it should hand over: %s is waiting", successor)
 	}
@@ -179,7 +240,11 @@ func (l *ledger) noteEvent(o *Widget, eventType string) {
 
 // noteMissing does not count the 404 of a resource that is still being created, which the operator has to expect.
 func (l *ledger) noteMissing(o *Widget) {
-	if o != nil && o.deleting() && l.look().exists && l.world.azure.Value(widgetID, statePath) != "Creating" {
+	if o == nil {
+		return
+	}
+	l.of(o).creates, l.of(o).emptyHanded = true, false
+	if o.deleting() && l.look().exists && l.world.azure.Value(widgetID, statePath) != "Creating" {
 		l.of(o).misled = true
 	}
 }
@@ -195,11 +260,6 @@ func (l *ledger) noteChange(before, after *Widget) {
 		return
 	}
 	account := l.of(before)
-	if account.traceless && after != nil && len(after.Finalizers) > len(before.Finalizers) && w.deposed != nil {
-		for _, other := range w.cluster.objects {
-			l.of(other).traceless = l.of(other).traceless || l.of(other).owns
-		}
-	}
 	if after != nil && !after.deleting() {
 		return
 	}
@@ -207,7 +267,7 @@ func (l *ledger) noteChange(before, after *Widget) {
 		if other.UID == before.UID || other.Namespace != before.Namespace {
 			continue
 		}
-		if !before.deleting() {
+		if !before.deleting() && kindNamed(other.Name) == kindNamed(before.Name) {
 			account.successors = append(account.successors, other.UID)
 		}
 		account.heirs = append(account.heirs, l.of(other))
@@ -225,8 +285,7 @@ func (l *ledger) noteChange(before, after *Widget) {
 	}
 }
 
-// checkStranded runs after every step.
-func (l *ledger) checkStranded() {
+func (l *ledger) afterStep() {
 	w := l.world
 	if !l.outstanding || len(w.cluster.objects) > 0 {
 		return

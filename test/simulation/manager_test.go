@@ -2,9 +2,11 @@ package simulation
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -26,9 +28,10 @@ import (
 // so that a history always runs in the same order.
 type stubManager struct {
 	manager.Manager
-	process    *process
-	cache      stubCache
-	controller warmController
+	process *process
+	cache   stubCache
+	// controllers are in the order of their setup.
+	controllers []warmController
 }
 
 // warmController starts its watches, and no workers, on Warmup.
@@ -38,12 +41,15 @@ type warmController interface {
 }
 
 func newManager(p *process) *stubManager {
-	return &stubManager{process: p, cache: stubCache{reader: p.kube.cache}}
+	return &stubManager{process: p, cache: stubCache{reader: p.kube.cache, handlers: map[string][]toolscache.ResourceEventHandler{}}}
 }
 
 func (m *stubManager) Add(runnable manager.Runnable) error {
 	if controller, ok := runnable.(warmController); ok {
-		m.controller = controller
+		m.controllers = append(m.controllers, controller)
+	} else {
+		// The watchdog would wake every few seconds, and cannot see a simulated freeze. The client models the fence in its place.
+		context.AfterFunc(m.process.ctx, func() { _ = runnable.Start(m.process.ctx) })
 	}
 	return nil
 }
@@ -68,12 +74,17 @@ func (m *stubManager) GetEventRecorder(string) recorder.EventRecorder {
 }
 
 // GetHTTPClient serves discovery, which is all that the reconciler asks of it.
-func (m *stubManager) GetHTTPClient() *http.Client { return &http.Client{Transport: discovery{}} }
+func (m *stubManager) GetHTTPClient() *http.Client {
+	return &http.Client{Transport: discovery{&m.process.world.cluster}}
+}
 
-type discovery struct{}
+type discovery struct{ cluster *cluster }
 
-func (discovery) RoundTrip(request *http.Request) (*http.Response, error) {
-	const served = `{"kind": "APIResourceList", "apiVersion": "v1", "resources": [{"name": "widgets", "kind": "Widget", "verbs": ["create"]}]}`
+func (d discovery) RoundTrip(request *http.Request) (*http.Response, error) {
+	verb := map[bool]string{false: "create", true: "delete"}
+	served := fmt.Sprintf(`{"kind": "APIResourceList", "apiVersion": "v1", "resources": [
+		{"name": "widgets", "kind": "Widget", "verbs": [%q]}, {"name": "gadgets", "kind": "Gadget", "verbs": [%q]}]}`,
+		verb[d.cluster.kindDeleted("Widget")], verb[d.cluster.kindDeleted("Gadget")])
 	return &http.Response{
 		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(served)), Request: request,
 	}, nil
@@ -82,17 +93,18 @@ func (discovery) RoundTrip(request *http.Request) (*http.Response, error) {
 type stubCache struct {
 	cache.Informers
 	reader
-	// handlers are those of the watches on widgets. Nothing else ever changes.
-	handlers []toolscache.ResourceEventHandler
+	mu sync.Mutex
+	// handlers are those of the watches on each kind.
+	handlers map[string][]toolscache.ResourceEventHandler
 }
 
 func (c *stubCache) WaitForCacheSync(context.Context) bool { return true }
 
-func (c *stubCache) IndexField(_ context.Context, _ client.Object, field string, index client.IndexerFunc) error {
-	known := map[client.Object][]string{} // Stored objects never change.
-	c.indexes[field] = func(o client.Object) []string {
+func (c *stubCache) IndexField(_ context.Context, kind client.Object, _ string, index client.IndexerFunc) error {
+	known := map[*Widget][]string{} // Stored objects never change.
+	c.indexes[kindOf(kind)] = func(o *Widget) []string {
 		if _, ok := known[o]; !ok {
-			known[o] = index(o)
+			known[o] = index(o.typed())
 		}
 		return known[o]
 	}
@@ -100,19 +112,19 @@ func (c *stubCache) IndexField(_ context.Context, _ client.Object, field string,
 }
 
 func (c *stubCache) GetInformer(_ context.Context, kind client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
-	if _, isWidget := kind.(*Widget); isWidget {
-		return stubInformer{handlers: &c.handlers}, nil
-	}
-	return stubInformer{handlers: new([]toolscache.ResourceEventHandler)}, nil
+	return stubInformer{cache: c, kind: kindOf(kind)}, nil
 }
 
 type stubInformer struct {
 	cache.Informer
-	handlers *[]toolscache.ResourceEventHandler
+	cache *stubCache
+	kind  string
 }
 
 func (i stubInformer) AddEventHandlerWithOptions(handler toolscache.ResourceEventHandler, _ toolscache.HandlerOptions) (toolscache.ResourceEventHandlerRegistration, error) {
-	*i.handlers = append(*i.handlers, handler)
+	i.cache.mu.Lock()
+	defer i.cache.mu.Unlock()
+	i.cache.handlers[i.kind] = append(i.cache.handlers[i.kind], handler)
 	return syncedHandler{}, nil
 }
 
@@ -141,5 +153,5 @@ type stubRecorder struct {
 
 func (r stubRecorder) Eventf(regarding, _ runtime.Object, eventType, reason, _, _ string, args ...any) {
 	r.world.logf("%s event on %s: %s %v", eventType, regarding, reason, args)
-	r.world.ledger.noteEvent(regarding.(*Widget), eventType)
+	r.world.referee.noteEvent(regarding.(simulated).widget(), eventType)
 }

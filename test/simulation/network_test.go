@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -9,15 +10,20 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 )
 
-// network lies between a process and Azure, and shows the ledger all that passes.
+// network lies between a process and Azure, and shows the referee all that passes.
 type network struct{ *process }
 
 func (n network) Do(request *http.Request) (*http.Response, error) {
 	n.boundary(request.Method == http.MethodGet)
 	defer n.boundary(mayFreeze)
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	return n.world.referee.carry(n, request)
+}
+
+func (l *ledger) carry(n network, request *http.Request) (*http.Response, error) {
 	switch {
-	case request.Context().Err() != nil:
-		return nil, request.Context().Err()
 	case !strings.HasSuffix(request.URL.Path, widgetID):
 		return n.send(request).response()
 	case request.Method == http.MethodGet:
@@ -25,7 +31,7 @@ func (n network) Do(request *http.Request) (*http.Response, error) {
 	case request.Method == http.MethodPut:
 		return n.put(request)
 	}
-	n.world.ledger.checkDelete(n.process)
+	l.checkDelete(n.process)
 	return n.send(request).response()
 }
 
@@ -77,6 +83,7 @@ func (n network) get(request *http.Request) (*http.Response, error) {
 	switch {
 	case r.status() == http.StatusOK && bytes.Contains(r.body, []byte(`"provisioningState"`)):
 		n.read = &reading{body: r.body}
+		w.ledger.noteFound(n.subject)
 	case r.status() == http.StatusNotFound && bytes.Contains(r.body, []byte(`"ResourceNotFound"`)):
 		n.read = &reading{}
 		w.ledger.noteMissing(n.subject)
@@ -100,9 +107,10 @@ func (n network) put(request *http.Request) (*http.Response, error) {
 		if put.applied && r.status()/100 == 2 && !bytes.Contains(r.body, []byte(injected)) {
 			w.ledger.noteAccepted(put)
 		}
+		w.ledger.noteAnswer(put, r)
 		return r.response()
 	}
-
+	w.ledger.noteAnswer(put, reply{err: context.DeadlineExceeded})
 	return n.holdBack(put, request, delay), nil
 }
 

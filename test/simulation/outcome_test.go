@@ -48,6 +48,11 @@ func (w *world) conclude(yardstick *outcome) (result outcome) {
 		w.addManifest(homeNamespace)
 		w.run(period)
 	}
+	if stalled := w.cluster.first(func(o *Widget) bool { return o.reason("Owned") == "AlreadyExists" }); stalled != nil {
+		w.ledger.checkStall(stalled)
+		w.setConsent(true)
+		w.run(period)
+	}
 	if w.provider.ticks {
 		w.run(learningSyncs * period)
 	}
@@ -110,7 +115,9 @@ func (w *world) pruneDuplicates() {
 		if o == keeper {
 			continue
 		}
-		if meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") {
+		// Objects of two namespaces may both adopt the resource, until one of them writes it.
+		sharing := o.Namespace != keeper.Namespace && !w.ledger.of(o).owns && !w.ledger.of(keeper).owns
+		if meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") && !sharing {
 			w.fail("calls both %s and %s Ready", keeper, o)
 		}
 		w.pruneManifest(client.ObjectKeyFromObject(o))

@@ -71,12 +71,12 @@ type queued struct {
 func (w *world) startProcess() *process {
 	w.started++
 	w.loseMemory()
-	w.ledger.noteStart()
+	w.referee.noteStart()
 	for _, put := range w.landing() {
 		put.recordLost = put.recordLost || put.sender.key != w.key
 	}
 	p := &process{world: w, number: w.started, key: w.key, informed: w.cluster.contents, seen: len(w.cluster.changes)}
-	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]client.IndexerFunc{}}}
+	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]func(*Widget) []string{}}}
 	p.ctx, p.cancel = context.WithCancel(w.t.Context())
 	w.logf("%s starts", p)
 	p.operator = w.contender.start(p.ctx, p)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,10 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
-// putless is the real pkg/reconciler, with an adapter for widgets.
+// putless is the real pkg/reconciler, with a controller for each kind.
 type putless struct {
 	*process
 	manager *stubManager
@@ -26,15 +28,21 @@ var theReconciler = contender{name: "the reconciler", start: startPutless, manag
 
 func startPutless(ctx context.Context, p *process) operator {
 	o := &putless{process: p, manager: newManager(p), retries: workqueue.DefaultTypedItemBasedRateLimiter[client.ObjectKey]()}
-	options := reconciler.Options{Client: p.newClient(), Key: p.key, Rules: p.world.rules(), SyncPeriod: period}
-	p.world.check(reconciler.Setup(o.manager, &Widget{}, o, options, func(b *builder.Builder) {
+	options := reconciler.Options{Client: p.newClient(), Key: p.key, Rules: p.world.rules(), SyncPeriod: period, Adopt: p.world.setting.AdoptsAll}
+	useQueue := func(b *builder.Builder) {
 		b.WithOptions(controller.Options{
 			NewQueue: func(string, workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 				return stubQueue{process: p}
 			},
 		})
-	}))
-	p.world.check(o.manager.controller.Warmup(ctx))
+	}
+	p.world.check(reconciler.Setup(o.manager, &Widget{}, adapter[*Widget]{o}, options, useQueue))
+	if p.world.setting.TwoKinds {
+		p.world.check(reconciler.Setup(o.manager, &Gadget{}, adapter[*Gadget]{o}, options, useQueue))
+	}
+	for _, controller := range o.manager.controllers {
+		p.world.check(controller.Warmup(ctx))
+	}
 	return o
 }
 
@@ -43,15 +51,16 @@ func (o *putless) observe(c change) {
 		for _, user := range o.informed.objects {
 			o.enqueue(client.ObjectKeyFromObject(user), 0)
 		}
+		return
 	}
-	for _, handler := range o.manager.cache.handlers {
+	for _, handler := range o.manager.cache.handlers[kindNamed(cmp.Or(c.before, c.after).Name)] {
 		switch {
-		case c.before != nil && c.after != nil:
-			handler.OnUpdate(c.before, c.after)
-		case c.after != nil:
-			handler.OnAdd(c.after, false)
-		case c.before != nil:
-			handler.OnDelete(c.before)
+		case c.before == nil:
+			handler.OnAdd(c.after.typed(), false)
+		case c.after == nil:
+			handler.OnDelete(c.before.typed())
+		default:
+			handler.OnUpdate(c.before.typed(), c.after.typed())
 		}
 	}
 }
@@ -59,9 +68,14 @@ func (o *putless) observe(c change) {
 func (o *putless) reconcile(ctx context.Context, key client.ObjectKey) time.Duration {
 	o.working = key
 	if obj := o.world.cluster.find(key); obj != nil {
-		o.world.ledger.notePass(obj)
+		o.world.referee.notePass(obj)
 	}
-	result, err := o.manager.controller.Reconcile(ctx, reconcile.Request{NamespacedName: key})
+	controller := o.manager.controllers[0]
+	if kindNamed(key.Name) == "Gadget" {
+		controller = o.manager.controllers[1]
+	}
+	result, err := controller.Reconcile(ctx, reconcile.Request{NamespacedName: key})
+	o.world.referee.notePassEnded(o.process)
 	if err != nil {
 		return o.retries.When(key)
 	}
@@ -69,20 +83,26 @@ func (o *putless) reconcile(ctx context.Context, key client.ObjectKey) time.Dura
 	return result.RequeueAfter
 }
 
-func (o *putless) Locate(_ context.Context, obj *Widget) (reconciler.Address, error) {
-	if client.ObjectKeyFromObject(obj) == o.working {
-		o.subject = obj
+type adapter[T simulated] struct{ *putless }
+
+func (a adapter[T]) Locate(_ context.Context, obj T) (reconciler.Address, error) {
+	if client.ObjectKeyFromObject(obj) == a.working {
+		a.subject = obj.widget()
 	}
-	return reconciler.Address{ID: o.world.id, APIVersion: apiVersion}, nil
+	id, err := arm.ParseID(obj.widget().Spec.ID)
+	return reconciler.Address{ID: id, APIVersion: apiVersion}, err
 }
 
-func (o *putless) Desire(_ context.Context, obj *Widget) (reconciler.Desired, error) {
-	return reconciler.Desired{Body: obj.body(o.informed.password)}, nil
+func (a adapter[T]) Desire(_ context.Context, obj T) (reconciler.Desired, error) {
+	if obj.widget().Spec.ID == stackID {
+		return reconciler.Desired{Body: []byte(`{"location": "westus2"}`)}, nil
+	}
+	return reconciler.Desired{Body: obj.widget().body(a.informed.password)}, nil
 }
 
-func (o *putless) Conditions(obj *Widget) *[]metav1.Condition { return &obj.Status.Conditions }
+func (adapter[T]) Conditions(obj T) *[]metav1.Condition { return &obj.widget().Status.Conditions }
 
-func (o *putless) Export(context.Context, *Widget, reconciler.Live) error {
-	o.world.syncs++
+func (a adapter[T]) Export(context.Context, T, reconciler.Live) error {
+	a.world.syncs++
 	return nil
 }

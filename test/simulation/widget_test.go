@@ -1,14 +1,19 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/armtest"
 )
@@ -23,7 +28,7 @@ const (
 	preservedPath = "/tags/support"
 )
 
-// Widget is the simulated kind. Every one of them stands for the same resource, widgetID.
+// Widget is the first simulated kind. The cluster stores the objects of both kinds in this form.
 type Widget struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -32,7 +37,8 @@ type Widget struct {
 }
 
 type widgetSpec struct {
-	Size int `json:"size"`
+	ID   string `json:"id"`
+	Size int    `json:"size"`
 }
 
 type widgetStatus struct {
@@ -45,6 +51,47 @@ type WidgetList struct {
 	Items []Widget
 }
 
+// Gadget is the second kind. Only its objects have names that begin with gadgetPrefix.
+type Gadget struct{ Widget }
+
+const (
+	widgetPrefix = "widget-"
+	gadgetPrefix = "gadget-"
+)
+
+type GadgetList struct {
+	metav1.TypeMeta
+	metav1.ListMeta
+	Items []Gadget
+}
+
+// simulated is either kind.
+type simulated interface {
+	client.Object
+	widget() *Widget
+}
+
+func (o *Widget) widget() *Widget { return o }
+
+func kindNamed(name string) string {
+	if strings.HasPrefix(name, gadgetPrefix) {
+		return "Gadget"
+	}
+	return "Widget"
+}
+
+func kindOf(obj runtime.Object) string {
+	return strings.TrimSuffix(reflect.TypeOf(obj).Elem().Name(), "List")
+}
+
+// typed returns the object as its kind's clients see it.
+func (o *Widget) typed() client.Object {
+	if kindNamed(o.Name) == "Gadget" {
+		return &Gadget{*o}
+	}
+	return o
+}
+
 var (
 	widgetVersion = schema.GroupVersion{Group: "simulated.example", Version: "v1"}
 	widgets       = widgetVersion.WithResource("widgets").GroupResource()
@@ -53,7 +100,7 @@ var (
 
 func newScheme() *runtime.Scheme {
 	s := runtime.NewScheme()
-	s.AddKnownTypes(widgetVersion, &Widget{}, &WidgetList{})
+	s.AddKnownTypes(widgetVersion, &Widget{}, &WidgetList{}, &Gadget{}, &GadgetList{})
 	utilruntime.Must(corev1.AddToScheme(s))
 	return s
 }
@@ -67,12 +114,15 @@ func (o *Widget) clone() *Widget {
 
 func (o *Widget) DeepCopyObject() runtime.Object { return o.clone() }
 
-func (l *WidgetList) DeepCopyObject() runtime.Object {
-	clone := &WidgetList{}
-	for i := range l.Items {
-		clone.Items = append(clone.Items, *l.Items[i].clone())
-	}
-	return clone
+func (o *Gadget) DeepCopyObject() runtime.Object { return &Gadget{*o.clone()} }
+
+// Only empty lists are ever copied.
+func (*WidgetList) DeepCopyObject() runtime.Object { return &WidgetList{} }
+func (*GadgetList) DeepCopyObject() runtime.Object { return &GadgetList{} }
+
+// reason returns that of a condition, or "".
+func (o *Widget) reason(condition string) string {
+	return cmp.Or(meta.FindStatusCondition(o.Status.Conditions, condition), &metav1.Condition{}).Reason
 }
 
 func (o *Widget) deleting() bool { return o.DeletionTimestamp != nil }

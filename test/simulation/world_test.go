@@ -3,6 +3,7 @@ package simulation
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync"
 	"testing/synctest"
@@ -41,6 +42,7 @@ type world struct {
 	cluster  cluster
 	git      git
 	ledger   ledger
+	referee  referee
 
 	// key is the one that a process gets when it starts.
 	key           *fingerprint.Key
@@ -70,6 +72,19 @@ type world struct {
 	maskedPuts  map[string][]int
 }
 
+// referee is shown all that happens, and fails the history at the step that breaks a promise.
+// It learns from Azure and from the cluster, and never from putless's own records.
+type referee interface {
+	// carry takes a request to Azure.
+	carry(network, *http.Request) (*http.Response, error)
+	noteStart()
+	notePass(*Widget)
+	notePassEnded(*process)
+	noteEvent(o *Widget, eventType string)
+	noteChange(before, after *Widget)
+	afterStep()
+}
+
 // blindSpots say what was last edited between a PUT and its baseline, with no PUT since.
 type blindSpots struct{ tier, password bool }
 
@@ -93,7 +108,8 @@ func newWorld(t *rapid.T, s setting, c contender) *world {
 	w := &world{t: t, setting: s, contender: c, began: time.Now(), maskedPuts: map[string][]int{}}
 	w.logf("%s begins", c.name)
 	w.ledger = ledger{world: w, accounts: map[types.UID]*account{}}
-	w.cluster.password, w.cluster.changed = "password-0", w.ledger.noteChange
+	w.referee = &w.ledger
+	w.cluster.password, w.cluster.changed = "password-0", func(before, after *Widget) { w.referee.noteChange(before, after) }
 	if s.NoPassword {
 		w.cluster.password = ""
 	}
@@ -206,7 +222,7 @@ func (w *world) run(d time.Duration) {
 		}
 		w.sleepUntil(next.due)
 		next.do()
-		w.ledger.checkStranded()
+		w.referee.afterStep()
 	}
 }
 

@@ -1,0 +1,3 @@
+package simulation
+
+const stackID = "x"
