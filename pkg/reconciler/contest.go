@@ -3,7 +3,6 @@ package reconciler
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,16 +19,12 @@ func (p *pass[T]) contest(ctx context.Context) error {
 	if len(others) == 0 || err != nil {
 		return err
 	}
-	record := p.record()
-	if !record.Owned.MayWrite() && !p.may.Adopt {
-		// To an object of another kind the resource simply exists already, and a GET will tell it so.
-		others = slices.DeleteFunc(others, func(other peers.Peer) bool { return other.Of != p.peers })
-	}
 	//safeguard:contest
 	rival := p.self().Rival(others.Objects())
 	if rival == nil {
 		return nil
 	}
+	record := p.record()
 	lost := record.Disowned(ownership.Decide(ownership.Facts{State: record.Owned, Rival: true}))
 	if record.Owned.MayWrite() {
 		// Ownership that is given up cannot be taken back, so the cache's word is not enough.
