@@ -1,29 +1,16 @@
 package drift
 
 import (
-	"os"
-	"slices"
-	"strings"
 	"testing"
+
+	"github.com/putless/putless/pkg/internal/doctable"
 )
 
 // The order of the checks is the policy, and readers learn it from the tables.
 func TestDocsListTheChecksInOrder(t *testing.T) {
-	page, err := os.ReadFile("../../docs/internals/architecture.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for heading, want := range map[string][]string{"The decision": namesOf(checks), "Deletion": namesOf(deletionChecks)} {
-		_, section, _ := strings.Cut(string(page), "\n## "+heading+"\n")
-		_, table, _ := strings.Cut(section, "---|\n")
-		table, _, _ = strings.Cut(table, "\n\n")
-		var got []string
-		for row := range strings.Lines(table) {
-			name, _, _ := strings.Cut(strings.TrimPrefix(row, "| "), " |")
-			got = append(got, name)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("under %q the docs have the rows\n%q, and the code has\n%q", heading, got, want)
+	for _, names := range [][]string{namesOf(checks), namesOf(deletionChecks)} {
+		if err := doctable.Check("../../docs/internals/architecture.md", names); err != nil {
+			t.Error(err)
 		}
 	}
 }

@@ -54,6 +54,7 @@ var decisionCases = map[string]map[string]decisionCase{
 	"always there": {
 		"it needs no consent":     {Facts{Sight: Found, NoDelete: true}, State{Reason: Configured}},
 		"before consent":          {Facts{Sight: Found, NoDelete: true, Consent: true}, State{Reason: Configured}},
+		"before a recovery":       {Facts{Sight: SoftDeleted, NoDelete: true, Consent: true}, State{Reason: Configured}},
 		"before a 404":            {Facts{Sight: Missing, NoDelete: true}, State{Reason: Configured}},
 		"before an earlier owner": {Facts{Sight: Found, NoDelete: true, State: creator}, configurer},
 	},

@@ -74,6 +74,7 @@ var disposalCases = map[string]map[string]disposalCase{
 	},
 	"watched": {
 		"an owner":           {deletionOf(creator, skips), outcome{fate: Detach}, "skip"},
+		"before a rival":     {deletionOf(creator, skips).beside(object("a/owner", adopter)), outcome{fate: Detach}, "skip"},
 		"never an owner":     {deletionOf(fresh, skips), outcome{fate: Leave}, "skip"},
 		"part of its parent": {deletionOf(configurer, skips), outcome{fate: Leave}, "skip"},
 		"before an heir":     {deletionOf(creator, skips).beside(waitingHeir), outcome{fate: Detach}, "skip"},

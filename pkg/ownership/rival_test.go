@@ -7,21 +7,21 @@ import (
 
 func TestOneOfTwoKeepsTheOtherOut(t *testing.T) {
 	for name, c := range map[string]struct{ winner, loser *Object }{
-		"an owner, a new object":                  {object("a/x", creator), object("a/y", fresh, older)},
-		"an owner, one of another namespace":      {object("a/x", creator), object("b/y", stalled, older)},
-		"one that has written, an older adopter":  {object("a/x", adopter), object("b/y", idleAdopter, older)},
-		"two that have written":                   {object("a/y", adopter, older), object("b/x", creator)},
-		"two of the same age":                     {object("a/x", creator), object("a/y", creator)},
-		"two adopters in a namespace":             {object("a/y", idleAdopter, older), object("a/x", idleAdopter)},
-		"an adopter, a new object beside it":      {object("a/x", idleAdopter), object("a/y", fresh, older)},
-		"a PUT in doubt, a new object":            {object("a/x", firstTry, midPut), object("b/y", fresh, older)},
-		"an accepted PUT, an older one in doubt":  {object("a/x", creator), object("b/y", firstTry, midPut, older)},
-		"an owner whose resource is missing":      {object("a/x", recreating), object("b/y", fresh, older)},
-		"a paused owner":                          {object("a/x", creator, onHold), object("b/y", fresh)},
-		"an owner that is being deleted":          {object("a/x", creator, deleted), object("a/y", fresh)},
-		"the heir, in the middle of a handover":   {object("a/new", creator), object("a/old", creator, older, deleted)},
-		"no handover goes to another namespace":   {object("a/x", creator, older, deleted), object("b/y", creator)},
-		"the younger of two adopters, if deleted": {object("a/x", idleAdopter, older), object("b/y", idleAdopter, deleted)},
+		"an owner, a new object":                 {object("a/x", creator), object("a/y", fresh, older)},
+		"an owner, one of another namespace":     {object("a/x", creator), object("b/y", stalled, older)},
+		"one that has written, an older adopter": {object("a/x", adopter), object("b/y", idleAdopter, older)},
+		"two that have written":                  {object("a/y", adopter, older), object("b/x", creator)},
+		"two of the same age":                    {object("a/x", creator), object("a/y", creator)},
+		"two adopters in a namespace":            {object("a/y", idleAdopter, older), object("a/x", idleAdopter)},
+		"an adopter, a new object beside it":     {object("a/x", idleAdopter), object("a/y", fresh, older)},
+		"a PUT in doubt, a new object":           {object("a/x", firstTry, midPut), object("b/y", fresh, older)},
+		"an accepted PUT, an older one in doubt": {object("a/x", creator), object("b/y", firstTry, midPut, older)},
+		"an owner whose resource is missing":     {object("a/x", recreating), object("b/y", fresh, older)},
+		"a paused owner":                         {object("a/x", creator, onHold), object("b/y", fresh)},
+		"an owner that is being deleted":         {object("a/x", creator, deleted), object("a/y", fresh)},
+		"the heir, in the middle of a handover":  {object("a/new", creator), object("a/old", creator, older, deleted)},
+		"no handover goes to another namespace":  {object("a/x", creator, older, deleted), object("b/y", creator)},
+		"of two adopters, the one that stays":    {object("a/x", idleAdopter), object("b/y", idleAdopter, older, deleted)},
 	} {
 		if got := c.loser.Rival([]*Object{c.winner}); got != c.winner {
 			t.Errorf("%s: %s is not kept out", name, c.loser)
