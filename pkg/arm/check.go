@@ -19,7 +19,6 @@ var (
 	apiVersionPattern  = regexp.MustCompile(`^(\d{4}-\d{2}-\d{2}|\d+\.\d+)([-.][0-9A-Za-z]+)*$`)
 	typeSegmentPattern = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
 	actionPattern      = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	listActionPattern  = regexp.MustCompile(`^[Ll][Ii][Ss][Tt][\w-]*$`)
 	escapePattern      = regexp.MustCompile(`%([0-9A-Fa-f]{2}|[Uu][0-9A-Fa-f]{4})`)
 )
 
@@ -31,9 +30,9 @@ func CheckAPIVersion(v string) error {
 	return nil
 }
 
-func checkListAction(action string) error {
-	if len(action) > maxWordBytes || !listActionPattern.MatchString(action) {
-		return fmt.Errorf("invalid action %s: it must be one word that starts with list, such as listKeys", quote(action))
+func checkAction(action string) error {
+	if len(action) > maxWordBytes || !actionPattern.MatchString(action) {
+		return fmt.Errorf("invalid action %s: it must be one word, such as sharedKeys", quote(action))
 	}
 	return nil
 }

@@ -157,19 +157,10 @@ func (c *Client) Get(ctx context.Context, id ID, apiVersion string) (Resource, e
 	return Resource{Body: resp.Body, Foreign: resp.Foreign(), Status: resp.Status, response: resp}, nil
 }
 
-// List POSTs an action whose name starts with "list", such as listKeys, and
-// returns the reply's body. Other actions may change things, and are refused.
-func (c *Client) List(ctx context.Context, id ID, apiVersion, action string) ([]byte, error) {
-	if err := checkListAction(action); err != nil {
-		return nil, refusal("InvalidAction", err)
-	}
-	return c.Ask(ctx, id, apiVersion, action)
-}
-
-// Ask is List for an action of any name, such as sharedKeys. The caller must know that it changes nothing.
+// Ask POSTs an action, such as listKeys, and returns the reply's body. The caller must know that it changes nothing.
 func (c *Client) Ask(ctx context.Context, id ID, apiVersion, action string) ([]byte, error) {
-	if len(action) > maxWordBytes || !actionPattern.MatchString(action) {
-		return nil, refusal("InvalidAction", fmt.Errorf("invalid action %s: it must be one word, such as sharedKeys", quote(action)))
+	if err := checkAction(action); err != nil {
+		return nil, refusal("InvalidAction", err)
 	}
 	resp, err := c.read(ctx, http.MethodPost, id, "/"+action, apiVersion)
 	if err != nil {
@@ -253,12 +244,7 @@ func (c *Client) call(ctx context.Context, req request, id ID, suffix, apiVersio
 	if err != nil {
 		return resp, err
 	}
-	if failure := resp.Failure(); failure != nil {
-		refused := fromWire(failure)
-		refused.Foreign = resp.Foreign()
-		return resp, refused
-	}
-	return resp, nil
+	return resp, ErrorIn(resp)
 }
 
 type request struct {

@@ -19,7 +19,7 @@ func TestRequests(t *testing.T) {
 	_, err1 := s.client.Put(ctx, id, version, []byte(`{"a":1}`), arm.Precondition{IfMatch: `W/"1"`})
 	_, err2 := s.client.Put(ctx, id, version, []byte(`{}`), arm.Precondition{IfAbsent: true})
 	_, err3 := s.client.Delete(ctx, id, version, arm.DeleteOptions{})
-	keys, err4 := s.client.List(ctx, id, version, "listKeys")
+	keys, err4 := s.client.Ask(ctx, id, version, "listKeys")
 	if err := errors.Join(err1, err2, err3, err4); err != nil || string(keys) != "{}" {
 		t.Fatalf("got keys %q and error %v", keys, err)
 	}
@@ -77,9 +77,9 @@ func TestRefusalsSendNothing(t *testing.T) {
 	refused(err, "etag")
 	_, err = s.client.Put(ctx, id, version, nil, arm.Precondition{IfMatch: "a", IfAbsent: true})
 	refused(err, "exclude each other")
-	for _, action := range []string{"", "regenerateKey", "list/../restart", "listKeys?a=b", "listKeys#", "list%2f", "liſt"} {
-		_, err = s.client.List(ctx, id, version, action)
-		refused(err, "starts with list")
+	for _, action := range []string{"", "list/../restart", "listKeys?a=b", "listKeys#", "list%2f", "liſt"} {
+		_, err = s.client.Ask(ctx, id, version, action)
+		refused(err, "one word")
 	}
 	s.expect(t, 0)
 }
@@ -124,10 +124,10 @@ func TestOversizedResponsesAreNotReadToTheEnd(t *testing.T) {
 	}
 }
 
-func TestAsynchronousListIsNotAnEmptyResult(t *testing.T) {
+func TestAsynchronousActionIsNotAnEmptyResult(t *testing.T) {
 	s := newServer(t)
 	s.serve(answer{status: 202})
-	_, err := s.client.List(t.Context(), mustID(t, vnet), version, "listKeys")
+	_, err := s.client.Ask(t.Context(), mustID(t, vnet), version, "listKeys")
 	wantMention(t, err, "long-running")
 }
 

@@ -42,13 +42,7 @@ func (c *Client) AdmitPage(of Collection, urgency Urgency) time.Duration {
 
 // ReadPage reads the page that an earlier one's Next leads to, or the first page if next is "".
 func (c *Client) ReadPage(ctx context.Context, of Collection, apiVersion, next string) (Page, error) {
-	if next != "" {
-		return c.follow(ctx, request{id: of.id, traffic: pages}, next)
-	}
-	if err := CheckAPIVersion(apiVersion); err != nil {
-		return Page{}, refusal("InvalidAPIVersion", err)
-	}
-	return c.page(ctx, request{id: of.id, traffic: pages}, of.id.escapedPath()+"?api-version="+apiVersion)
+	return c.page(ctx, request{id: of.id, traffic: pages}, of.id.escapedPath(), apiVersion, next)
 }
 
 // ReadQuotas are the quotas that all reads of one type in one subscription share, in requests per second.

@@ -65,6 +65,16 @@ func (e *Error) NeedsRegistration() bool { return armwire.NeedsRegistration(e.Co
 // Unauthorized reports whether the credential lacks a role. One that has just been assigned takes minutes to spread.
 func (e *Error) Unauthorized() bool { return strings.HasSuffix(e.Code, "AuthorizationFailed") }
 
+// ErrorIn returns the *Error that a response reports, or nil for a 2xx.
+func ErrorIn(resp armwire.Response) error {
+	failure := fromWire(resp.Failure())
+	if failure == nil {
+		return nil
+	}
+	failure.Foreign = resp.Foreign()
+	return failure
+}
+
 func fromWire(f *armwire.Failure) *Error {
 	if f == nil {
 		return nil

@@ -53,7 +53,7 @@ func FuzzNewID(f *testing.F) {
 func FuzzActionAndAPIVersion(f *testing.F) {
 	f.Add("listKeys", "2024-01-01-preview")
 	f.Fuzz(func(t *testing.T, action, apiVersion string) {
-		if checkListAction(action) == nil && CheckAPIVersion(apiVersion) == nil {
+		if checkAction(action) == nil && CheckAPIVersion(apiVersion) == nil {
 			checkURL(t, ID{path: "/subscriptions/s"}, "/"+action, apiVersion)
 		}
 	})

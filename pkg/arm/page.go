@@ -19,42 +19,26 @@ type Page struct {
 	IDs []string
 	// Items are the bodies of those IDs. They may hold less than a GET does.
 	Items [][]byte
-	// Next is for NextPage, and "" on the last page.
+	// Next leads to the next page, and is "" on the last page.
 	Next string
-}
-
-// FirstPage starts to list a collection under a scope, such as a network's "subnets" or a group's "resources".
-func (c *Client) FirstPage(ctx context.Context, scope ID, collection, apiVersion string) (Page, error) {
-	if err := checkTypeSegment(collection); err != nil {
-		return Page{}, refusal("InvalidResourceType", err)
-	}
-	if err := CheckAPIVersion(apiVersion); err != nil {
-		return Page{}, refusal("InvalidAPIVersion", err)
-	}
-	return c.page(ctx, request{id: scope}, scope.escapedPath()+"/"+collection+"?api-version="+apiVersion)
-}
-
-// NextPage follows a Page's Next. It refuses a link that would take the token to another host.
-func (c *Client) NextPage(ctx context.Context, scope ID, next string) (Page, error) {
-	return c.follow(ctx, request{id: scope}, next)
 }
 
 // maxPages ends a list whose every page links to a new one.
 const maxPages = 10_000
 
 // AllPages reads a collection to its end, and returns its pages as one. With an error, it returns those that it could read.
+// The collection lies under the scope, as a network's "subnets" or a group's "resources" do.
 // Each request is passed to send, which may wait before it calls read, and may call it again if it fails.
 func (c *Client) AllPages(ctx context.Context, scope ID, collection, apiVersion string, send func(read func() error) error) (Page, error) {
+	if err := checkTypeSegment(collection); err != nil {
+		return Page{}, refusal("InvalidResourceType", err)
+	}
 	var all Page
 	for followed := map[string]bool{}; !followed[all.Next] && len(followed) < maxPages; {
 		followed[all.Next] = true
 		var page Page
 		err := send(func() (err error) {
-			if all.Next == "" {
-				page, err = c.FirstPage(ctx, scope, collection, apiVersion)
-			} else {
-				page, err = c.NextPage(ctx, scope, all.Next)
-			}
+			page, err = c.page(ctx, request{id: scope}, scope.escapedPath()+"/"+collection, apiVersion, all.Next)
 			return err
 		})
 		if err != nil {
@@ -72,16 +56,6 @@ func ManagedBy(body []byte) string {
 	var resource struct{ ManagedBy string }
 	_ = json.Unmarshal(body, &resource, lenient) // A body that cannot be read names no manager.
 	return resource.ManagedBy
-}
-
-func (c *Client) follow(ctx context.Context, req request, next string) (Page, error) {
-	host := func(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Host), ":443") }
-	link, err := c.endpoint.Parse(next)
-	if err != nil || link.Scheme != c.endpoint.Scheme || host(link) != host(c.endpoint) {
-		return Page{}, refusal("InvalidNextLink", errors.New("the list's nextLink does not lead to the ARM endpoint"))
-	}
-	// Some providers leave the spaces of a filter unescaped.
-	return c.page(ctx, req, strings.ReplaceAll(link.RequestURI(), " ", "%20"))
 }
 
 // A sloppy page is still worth reading.
@@ -113,16 +87,36 @@ func readItems() json.Options {
 	}))
 }
 
-func (c *Client) page(ctx context.Context, req request, target string) (Page, error) {
-	req.method, req.url = http.MethodGet, c.endpoint.String()+target
-	resp, err := c.send(ctx, req)
+// pageURI returns the path and query of a list's first page or, if next is set, of the page that it leads to.
+// It refuses a link that would take the token to another host.
+func (c *Client) pageURI(path, apiVersion, next string) (string, error) {
+	if next == "" {
+		if err := CheckAPIVersion(apiVersion); err != nil {
+			return "", refusal("InvalidAPIVersion", err)
+		}
+		return path + "?api-version=" + apiVersion, nil
+	}
+	host := func(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Host), ":443") }
+	link, err := c.endpoint.Parse(next)
+	if err != nil || link.Scheme != c.endpoint.Scheme || host(link) != host(c.endpoint) {
+		return "", refusal("InvalidNextLink", errors.New("the list's nextLink does not lead to the ARM endpoint"))
+	}
+	// Some providers leave the spaces of a filter unescaped.
+	return strings.ReplaceAll(link.RequestURI(), " ", "%20"), nil
+}
+
+func (c *Client) page(ctx context.Context, req request, path, apiVersion, next string) (Page, error) {
+	uri, err := c.pageURI(path, apiVersion, next)
 	if err != nil {
 		return Page{}, err
 	}
-	if failure := resp.Failure(); failure != nil {
-		refused := fromWire(failure)
-		refused.Foreign = resp.Foreign()
-		return Page{}, refused
+	req.method, req.url = http.MethodGet, c.endpoint.String()+uri
+	resp, err := c.send(ctx, req)
+	if err == nil {
+		err = ErrorIn(resp)
+	}
+	if err != nil {
+		return Page{}, err
 	}
 	var list struct {
 		Value        []listItem

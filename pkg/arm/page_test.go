@@ -22,16 +22,18 @@ func TestPagesStayOnTheEndpoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	first, err := client.FirstPage(t.Context(), group, "resources", "2021-04-01")
+	table, _ := arm.NewID(group, "Microsoft.Network/routeTables", "a")
+	tables, _ := table.Siblings()
+	first, err := client.ReadPage(t.Context(), tables, "2021-04-01", "")
 	if err != nil || len(first.IDs) != 1 {
 		t.Fatalf("the first page is %+v, %v", first, err)
 	}
-	if last, err := client.NextPage(t.Context(), group, first.Next); err != nil || len(last.IDs) != 1 || last.IDs[0] == first.IDs[0] || last.Next != "" {
+	if last, err := client.ReadPage(t.Context(), tables, "2021-04-01", first.Next); err != nil || len(last.IDs) != 1 || last.IDs[0] == first.IDs[0] || last.Next != "" {
 		t.Errorf("the last page is %+v, %v", last, err)
 	}
 	// The transport is in memory, so even a broken guard would dial nothing.
 	elsewhere := strings.Replace(first.Next, azure.URL(), "https://127.0.0.1:1", 1)
-	if _, err := client.NextPage(t.Context(), group, elsewhere); err == nil || !strings.Contains(err.Error(), "nextLink") {
+	if _, err := client.ReadPage(t.Context(), tables, "2021-04-01", elsewhere); err == nil || !strings.Contains(err.Error(), "nextLink") {
 		t.Errorf("a link to another host gave %v", err)
 	}
 }

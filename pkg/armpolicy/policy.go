@@ -12,7 +12,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"log/slog"
@@ -69,12 +68,7 @@ func New(opts Options) (policy.Policy, error) {
 		return nil, fmt.Errorf("armpolicy: Options.MaxAge is negative: %s", opts.MaxAge)
 	}
 	if opts.Key == nil {
-		random := make([]byte, fingerprint.KeySize)
-		rand.Read(random)
-		var err error
-		if opts.Key, err = fingerprint.NewKey(random); err != nil {
-			return nil, fmt.Errorf("armpolicy: %w", err)
-		}
+		opts.Key = fingerprint.RandomKey()
 	}
 	return &interception{intercept.New(intercept.Options{
 		Key: opts.Key, Rules: opts.Rules, Metrics: opts.Metrics, Carry: opts.Carry,

@@ -5,6 +5,7 @@ import (
 	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
@@ -42,6 +43,14 @@ func NewKey(secret []byte) (*Key, error) {
 		return nil, err
 	}
 	return &Key{mac: material[:32], aead: aead, seed: binary.BigEndian.Uint64(material[64:])}, nil
+}
+
+// RandomKey returns a key that ends with the process, for records that no other is to read.
+func RandomKey() *Key {
+	secret := make([]byte, KeySize)
+	rand.Read(secret)
+	key, _ := NewKey(secret) // It is long enough.
+	return key
 }
 
 // Hash returns "v1:" and the seeded xxhash of a normalized body.

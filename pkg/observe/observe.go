@@ -57,11 +57,8 @@ func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, 
 
 // Reply reads the answer to a GET that another client has sent.
 func Reply(id arm.ID, response armwire.Response, set *rules.Set) Reading {
-	if failure := response.Failure(); failure != nil {
-		return Failure(id, &arm.Error{
-			Status: failure.Status, Code: failure.Code, Message: failure.Message, RetryAfter: failure.RetryAfter,
-			Class: arm.Class(failure.Class), Foreign: response.Foreign(),
-		}, set)
+	if err := arm.ErrorIn(response); err != nil {
+		return Failure(id, err, set)
 	}
 	if response.Foreign() {
 		return Failure(id, foreign(response.Status), set)

@@ -7,7 +7,6 @@ package proxy
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -154,17 +153,12 @@ func (p *process) run(ctx context.Context) error {
 func (p *process) setOptions() (err error) {
 	p.options = intercept.Options{
 		DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, Carry: p.Carry,
-		MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now,
+		Key: fingerprint.RandomKey(), MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now,
 	}
 	if p.Registerer == nil {
 		p.Registerer = ctrlmetrics.Registry
 	}
-	if p.options.Metrics, err = metrics.New(p.Registerer); err != nil {
-		return err
-	}
-	secret := make([]byte, fingerprint.KeySize)
-	rand.Read(secret)
-	p.options.Key, err = fingerprint.NewKey(secret)
+	p.options.Metrics, err = metrics.New(p.Registerer)
 	return err
 }
 

@@ -4,7 +4,6 @@ package replay
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -39,12 +38,7 @@ func (o Outcome) String() string {
 }
 
 // Key returns a key that lasts as long as the process, for records that are never stored.
-var Key = sync.OnceValue(func() *fingerprint.Key {
-	secret := make([]byte, fingerprint.KeySize)
-	rand.Read(secret)
-	key, _ := fingerprint.NewKey(secret) // It is long enough.
-	return key
-})
+var Key = sync.OnceValue(fingerprint.RandomKey)
 
 // Run records the baseline, and decides on the observed body one sync period later.
 func Run(set *rules.Set, bodies Bodies) (Outcome, error) {
