@@ -121,6 +121,16 @@ func (s *Set) latestFirst(kind Kind) iter.Seq[*Rule] {
 	}
 }
 
+// find returns the latest rule of a kind that matches, or nil.
+func (s *Set) find(kind Kind, matches func(*Rule) bool) *Rule {
+	for rule := range s.latestFirst(kind) {
+		if matches(rule) {
+			return rule
+		}
+	}
+	return nil
+}
+
 // latest returns the zero Rule if there is none of the kind.
 func (s *Set) latest(kind Kind) Rule {
 	for rule := range s.latestFirst(kind) {
@@ -161,12 +171,7 @@ func (s *Set) ComesWithParent() bool { return s.isOn(kindComesWithParent) }
 
 // Leftover reports whether a resource of this type and name is one that Azure leaves behind, so that it does not keep its group from being deleted.
 func (s *Set) Leftover(name string) bool {
-	for rule := range s.latestFirst(kindLeftover) {
-		if rulefile.MatchGlob(strings.ToLower(rule.Path), strings.ToLower(name)) {
-			return true
-		}
-	}
-	return false
+	return s.find(kindLeftover, func(r *Rule) bool { return rulefile.MatchGlob(strings.ToLower(r.Path), strings.ToLower(name)) }) != nil
 }
 
 // DeleteIfMatch reports whether a DELETE needs the live etag.
@@ -185,50 +190,32 @@ func (s *Set) DeleteQuery() map[string]string {
 
 // Absent reports whether a rule takes the answer for a 404.
 func (s *Set) Absent(status int, code string) bool {
-	for rule := range s.latestFirst(kindAbsentOn) {
-		if want := rule.terms.absence; want.Status == status && (want.Code == "" || strings.EqualFold(want.Code, code)) {
-			return true
-		}
-	}
-	return false
+	return s.find(kindAbsentOn, func(r *Rule) bool { return r.terms.absence.Matches(status, code) }) != nil
 }
 
 // Cure returns what to do about a refusal that no retry ends, and "" for any other error.
 func (s *Set) Cure(code, message string) string {
-	for rule := range s.latestFirst(kindPermanentError) {
-		if rule.terms.refusal.Matches(code, message) {
-			return rule.terms.cure
-		}
+	if rule := s.find(kindPermanentError, func(r *Rule) bool { return r.terms.refusal.Matches(code, message) }); rule != nil {
+		return rule.terms.cure
 	}
 	return ""
 }
 
 // Recovers reports whether a creation that is refused in this way is to be followed by a recovery.
 func (s *Set) Recovers(code, message string) bool {
-	for rule := range s.latestFirst(kindRecover) {
-		if rule.terms.refusal.Matches(code, message) {
-			return true
-		}
-	}
-	return false
+	return s.find(kindRecover, func(r *Rule) bool { return r.terms.refusal.Matches(code, message) }) != nil
 }
 
 // Recovery returns the JSON object to merge into the PUT that recovers from an error with the code, or nil.
 func (s *Set) Recovery(code string) []byte {
-	for rule := range s.latestFirst(kindRecover) {
-		if strings.EqualFold(rule.terms.refusal.Code, code) {
-			return slices.Clone(rule.terms.send)
-		}
+	if rule := s.find(kindRecover, func(r *Rule) bool { return strings.EqualFold(r.terms.refusal.Code, code) }); rule != nil {
+		return slices.Clone(rule.terms.send)
 	}
 	return nil
 }
 
 // OnlyReads reports whether an action is known to change nothing: by ARM's convention for names that start with list, or by a rule.
 func (s *Set) OnlyReads(action string) bool {
-	for rule := range s.latestFirst(kindReadAction) {
-		if strings.EqualFold(rule.Path, action) {
-			return true
-		}
-	}
-	return strings.EqualFold(action[:min(len(action), len("list"))], "list")
+	return strings.EqualFold(action[:min(len(action), len("list"))], "list") ||
+		s.find(kindReadAction, func(r *Rule) bool { return strings.EqualFold(r.Path, action) }) != nil
 }

@@ -15,8 +15,7 @@ var (
 		`set|start|stop|suspend|swap|sync|trigger|update|upgrade)`)
 )
 
-func (p *parser) readAction(node *yaml.Node) (Text, bool) {
-	before := len(p.problems)
+func (p *parser) readAction(node *yaml.Node) Text {
 	switch name, ok := p.text(node, "the name of an action, such as sharedKeys"); {
 	case !ok:
 	case !actionSyntax.MatchString(name):
@@ -24,10 +23,5 @@ func (p *parser) readAction(node *yaml.Node) (Text, bool) {
 	case changingVerb.MatchString(name):
 		p.problem(node, "readActions is for actions that change nothing, and the name %.80q says otherwise", name)
 	}
-	return Text{node.Value, node.Line}, len(p.problems) == before
-}
-
-// refuseReadActions is for an object's own rules. Whoever writes those could otherwise have any action sent at every sync, even under the policy skip.
-func (p *parser) refuseReadActions(node *yaml.Node) {
-	p.problem(node, "readActions cannot be among an object's own rules: put it in a file in the operator's --rules-dir")
+	return Text{node.Value, node.Line}
 }

@@ -16,11 +16,11 @@ type AlsoRead struct {
 // childSyntax leaves no room for a query, an escape or a step upwards.
 var childSyntax = regexp.MustCompile(`^\w[\w-]{0,63}/\w[\w-]{0,63}$`)
 
-func (p *parser) alsoRead(node *yaml.Node) (rule AlsoRead, ok bool) {
+func (p *parser) alsoRead(node *yaml.Node) (rule AlsoRead) {
 	before := len(p.problems)
 	p.mapping(node, fields{
 		"get": func(n *yaml.Node) { rule.Get, _ = p.text(n, "a child's type and name, such as config/web") },
-		"at":  func(n *yaml.Node) { rule.At, _ = p.path(n) },
+		"at":  func(n *yaml.Node) { rule.At = p.path(n) },
 	})
 	switch {
 	case len(p.problems) > before:
@@ -29,5 +29,5 @@ func (p *parser) alsoRead(node *yaml.Node) (rule AlsoRead, ok bool) {
 	case rule.At.Value == "" || strings.Contains(rule.At.Value, "*"):
 		p.problem(node, "alsoRead needs at, with a path that has no *, such as /properties/siteConfig")
 	}
-	return rule, len(p.problems) == before
+	return rule
 }

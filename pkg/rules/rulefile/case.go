@@ -20,12 +20,12 @@ type Case struct {
 	Expect string
 }
 
-func (p *parser) testCase(node *yaml.Node) (Case, bool) {
+func (p *parser) testCase(node *yaml.Node) Case {
 	c, before := Case{Line: node.Line, Desired: []byte("{}")}, len(p.problems)
 	complete := p.mapping(node, fields{
 		"name":       func(n *yaml.Node) { c.Name, _ = p.text(n, "a name") },
-		"type":       func(n *yaml.Node) { c.Type, _ = p.resourceType(n) },
-		"apiVersion": func(n *yaml.Node) { c.APIVersion, _ = p.apiVersion(n) },
+		"type":       func(n *yaml.Node) { c.Type = p.resourceType(n) },
+		"apiVersion": func(n *yaml.Node) { c.APIVersion = p.apiVersion(n) },
 		"desired":    func(n *yaml.Node) { c.Desired = p.body(n) },
 		"baseline":   func(n *yaml.Node) { c.Baseline = p.body(n) },
 		"observed":   func(n *yaml.Node) { c.Observed = p.body(n) },
@@ -38,7 +38,7 @@ func (p *parser) testCase(node *yaml.Node) (Case, bool) {
 	if complete && len(p.problems) == before && (c.Name == "" || c.Baseline == nil || c.Observed == nil || c.Expect == "") {
 		p.problem(node, "a case needs name, baseline, observed and expect")
 	}
-	return c, len(p.problems) == before
+	return c
 }
 
 func (p *parser) body(node *yaml.Node) []byte {

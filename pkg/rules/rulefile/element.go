@@ -32,8 +32,7 @@ func (p *parser) where(node *yaml.Node) *Where {
 	before := len(p.problems)
 	p.mapping(node, fields{
 		"path": func(n *yaml.Node) {
-			path, ok := p.path(n)
-			if where.Path = path.Value; ok && IsGlob(where.Path) {
+			if where.Path = p.path(n).Value; IsGlob(where.Path) {
 				p.problem(n, "where path %.200q names one field of the element, and may not hold *", where.Path)
 			}
 		},
@@ -45,23 +44,22 @@ func (p *parser) where(node *yaml.Node) *Where {
 	return &where
 }
 
-func (p *parser) keyed(node *yaml.Node) (rule Keyed, ok bool) {
+func (p *parser) keyed(node *yaml.Node) (rule Keyed) {
 	before := len(p.problems)
 	p.mapping(node, fields{
-		"path": func(n *yaml.Node) { rule.Path, _ = p.path(n) },
-		"by":   each(&rule.By, p.memberName),
+		"path": func(n *yaml.Node) { rule.Path = p.path(n) },
+		"by":   each(p, &rule.By, p.memberName),
 	})
 	if len(p.problems) == before && (rule.Path.Value == "" || len(rule.By) == 0) {
 		p.problem(node, "keyed needs the path of an array, and by: the members that tell its elements apart")
 	}
-	return rule, len(p.problems) == before
+	return rule
 }
 
-func (p *parser) memberName(node *yaml.Node) (string, bool) {
+func (p *parser) memberName(node *yaml.Node) string {
 	name, ok := p.text(node, "the name of a member")
 	if ok && (name == "" || strings.ContainsAny(name, "/*, ")) {
 		p.problem(node, "by takes names of the elements' own members, as in [name, source], and %.80q is not one", name)
-		return "", false
 	}
-	return name, ok
+	return name
 }

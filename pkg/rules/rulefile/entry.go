@@ -28,14 +28,12 @@ func (e *Entry) AppliesTo(resourceType, apiVersion string) bool {
 }
 
 // Parse reads any number of documents, each an entry or a list of entries. It passes over their cases.
-func Parse(file File) ([]Entry, Problems) { return parse(file, false) }
-
-func parse(file File, withCases bool) ([]Entry, Problems) {
+func Parse(file File) ([]Entry, Problems) {
 	p := &parser{file: file.Name}
 	var entries []Entry
 	for _, document := range p.documents(file.Data) {
 		for _, node := range items(document) {
-			entries = append(entries, p.entry(node, withCases))
+			entries = append(entries, p.entry(node, false))
 		}
 	}
 	return entries, p.problems
@@ -44,18 +42,18 @@ func parse(file File, withCases bool) ([]Entry, Problems) {
 func (p *parser) entry(node *yaml.Node, withCases bool) Entry {
 	entry, before := Entry{File: p.file, Line: node.Line}, len(p.problems)
 	known := p.specFields(&entry.Spec)
-	known["type"] = each(&entry.Types, func(n *yaml.Node) (string, bool) {
-		resourceType, ok := p.resourceType(n)
-		if ok {
+	known["type"] = each(p, &entry.Types, func(n *yaml.Node) string {
+		resourceType := p.resourceType(n)
+		if resourceType != "" {
 			entry.TypeLines = append(entry.TypeLines, n.Line)
 		}
-		return resourceType, ok
+		return resourceType
 	})
-	known["apiVersion"] = each(&entry.APIVersions, p.apiVersion)
+	known["apiVersion"] = each(p, &entry.APIVersions, p.apiVersion)
 	known["adr"] = p.adr(&entry.ADR)
 	known["cases"] = func(*yaml.Node) {}
 	if withCases {
-		known["cases"] = each(&entry.Cases, p.testCase)
+		known["cases"] = each(p, &entry.Cases, p.testCase)
 	}
 	if p.mapping(node, known); len(entry.Types) == 0 && len(p.problems) == before {
 		p.problem(node, `type is missing: name a resource type, or "*" for all`)
@@ -72,20 +70,20 @@ var (
 // IsType reports whether text is spelt as a resource type, or as a pattern for some.
 func IsType(text string) bool { return typeSyntax.MatchString(text) }
 
-func (p *parser) resourceType(node *yaml.Node) (string, bool) {
+// resourceType returns "" after a problem.
+func (p *parser) resourceType(node *yaml.Node) string {
 	text, ok := p.text(node, "a resource type")
 	if ok && !IsType(text) {
 		p.problem(node, "type %.200q must look like Microsoft.Network/virtualNetworks", text)
-		return "", false
+		return ""
 	}
-	return text, ok
+	return text
 }
 
-func (p *parser) apiVersion(node *yaml.Node) (string, bool) {
+func (p *parser) apiVersion(node *yaml.Node) string {
 	text, ok := p.text(node, "an api-version")
 	if ok && !apiVersionSyntax.MatchString(text) {
 		p.problem(node, "apiVersion %.80q must look like 2024-05-01 or 2024-*; give several as a list", text)
-		return "", false
 	}
-	return text, ok
+	return text
 }

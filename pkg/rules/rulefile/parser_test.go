@@ -82,7 +82,7 @@ var bad = map[string]string{
 
 func meaning(t *testing.T, name, text string) string {
 	t.Helper()
-	entries, problems := parse(File{Name: name, Data: []byte(text)}, true)
+	entries, _, problems := ParseMixed(File{Name: name, Data: []byte(text)})
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -155,7 +155,7 @@ func TestProblemsNameFileLineAndCause(t *testing.T) {
 	}
 	for _, set := range []map[string]string{bad, beyondTheSchema} {
 		for text, want := range set {
-			_, problems := parse(File{Name: "mine.yaml", Data: []byte(text)}, true)
+			_, _, problems := ParseMixed(File{Name: "mine.yaml", Data: []byte(text)})
 			if got := fmt.Sprint(problems.Err()); !strings.HasPrefix(got, "mine.yaml: line ") || !strings.Contains(got, want) || goType.MatchString(got) {
 				t.Errorf("%.80q: got %s, want %s", text, got, want)
 			}
@@ -175,9 +175,9 @@ func TestAllProblemsAreFound(t *testing.T) {
 }
 
 func TestCaseBodiesKeepWhatWasWritten(t *testing.T) {
-	entries, problems := parse(File{Data: []byte(`type: A.b/c
+	entries, _, problems := ParseMixed(File{Data: []byte(`type: A.b/c
 cases:
-- {name: x, expect: skip, observed: {}, baseline: {date: 2024-01-01, big: 12345678901234567890123, v: 1.30, s: "1", hex: 0x1, on: true, no: ~, 7: [a]}}`)}, true)
+- {name: x, expect: skip, observed: {}, baseline: {date: 2024-01-01, big: 12345678901234567890123, v: 1.30, s: "1", hex: 0x1, on: true, no: ~, 7: [a]}}`)})
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -196,7 +196,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add([]byte("{type: A.b/c, cases: [{name: x, expect: put, baseline: &b {a: [1, ~]}, observed: {<<: *b}}]}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		entries, problems := parse(File{Name: "f", Data: data}, true)
+		entries, _, problems := ParseMixed(File{Name: "f", Data: data})
 		for _, problem := range problems {
 			if problem.Line < 1 || problem.Cause == "" {
 				t.Errorf("a problem lacks its line or cause: %+v", problem)

@@ -51,6 +51,11 @@ type Absence struct {
 	Line   int    `yaml:"-"`
 }
 
+// Matches ignores letter case.
+func (a Absence) Matches(status int, code string) bool {
+	return a.Status == status && (a.Code == "" || strings.EqualFold(a.Code, code))
+}
+
 // Refusal picks errors by their code and, where a provider has one code for several causes, by a part of their message.
 type Refusal struct {
 	Code    string `yaml:"code"`
@@ -88,18 +93,18 @@ func (o Object) MarshalYAML() (any, error) {
 // withProtocol adds the keys of Protocol to those of a spec.
 func (p *parser) withProtocol(protocol *Protocol, known fields) fields {
 	maps.Copy(known, fields{
-		"createOnly":      each(&protocol.CreateOnly, p.path),
+		"createOnly":      each(p, &protocol.CreateOnly, p.path),
 		"etagInBody":      func(n *yaml.Node) { protocol.ETagInBody = p.etagPath(n) },
 		"writeWith":       func(n *yaml.Node) { protocol.WriteWith = p.writeMethod(n) },
 		"delete":          func(n *yaml.Node) { protocol.Delete = p.deletion(n, protocol.Delete) },
-		"absentOn":        each(&protocol.AbsentOn, p.absence),
-		"permanentErrors": each(&protocol.PermanentErrors, p.permanentError),
-		"recover":         each(&protocol.Recover, p.recovery),
-		"readActions":     each(&protocol.ReadActions, p.readAction),
+		"absentOn":        each(p, &protocol.AbsentOn, p.absence),
+		"permanentErrors": each(p, &protocol.PermanentErrors, p.permanentError),
+		"recover":         each(p, &protocol.Recover, p.recovery),
+		"readActions":     each(p, &protocol.ReadActions, p.readAction),
 		"thinList":        p.onOrOff(&protocol.ThinList),
 		"noDelete":        p.onOrOff(&protocol.NoDelete),
 		"comesWithParent": p.onOrOff(&protocol.ComesWithParent),
-		"leftovers":       each(&protocol.Leftovers, p.leftover),
+		"leftovers":       each(p, &protocol.Leftovers, p.leftover),
 	})
 	return known
 }
@@ -109,15 +114,13 @@ func (p *parser) onOrOff(into **Switch) func(*yaml.Node) {
 }
 
 func (p *parser) etagPath(node *yaml.Node) *Text {
-	path, ok := p.path(node)
-	if ok && IsGlob(path.Value) {
+	switch path := p.path(node); {
+	case IsGlob(path.Value):
 		p.problem(node, "etagInBody names one place, such as /etag, so %.200q may hold no *", path.Value)
-		ok = false
+	case path.Value != "":
+		return &path
 	}
-	if !ok {
-		return nil
-	}
-	return &path
+	return nil
 }
 
 func (p *parser) writeMethod(node *yaml.Node) *Text {
@@ -166,7 +169,7 @@ func (p *parser) query(node *yaml.Node, query map[string]Text) {
 	}
 }
 
-func (p *parser) absence(node *yaml.Node) (Absence, bool) {
+func (p *parser) absence(node *yaml.Node) Absence {
 	rule, before := Absence{Line: node.Line}, len(p.problems)
 	p.mapping(node, fields{
 		"status": func(n *yaml.Node) {
@@ -183,7 +186,7 @@ func (p *parser) absence(node *yaml.Node) (Absence, bool) {
 	case rule.Status == http.StatusNoContent && rule.Code != "":
 		p.problem(node, "a 204 has no body, and so no code")
 	}
-	return rule, len(p.problems) == before
+	return rule
 }
 
 // canMeanAbsent leaves out what ARM answers before it has looked for the resource.
@@ -201,20 +204,20 @@ func (p *parser) refusal(node *yaml.Node, further fields) Refusal {
 	return rule
 }
 
-func (p *parser) permanentError(node *yaml.Node) (rule PermanentError, ok bool) {
+func (p *parser) permanentError(node *yaml.Node) (rule PermanentError) {
 	before := len(p.problems)
 	rule.Refusal = p.refusal(node, fields{"cure": func(n *yaml.Node) { rule.Cure, _ = p.text(n, "a sentence that says what to do") }})
 	if len(p.problems) == before && (rule.Code == "" || rule.Cure == "") {
 		p.problem(node, "permanentErrors needs a code and a cure")
 	}
-	return rule, len(p.problems) == before
+	return rule
 }
 
-func (p *parser) recovery(node *yaml.Node) (rule Recovery, ok bool) {
+func (p *parser) recovery(node *yaml.Node) (rule Recovery) {
 	before := len(p.problems)
 	rule.Refusal = p.refusal(node, fields{"send": func(n *yaml.Node) { rule.Send = p.body(n) }})
 	if len(p.problems) == before && (rule.Code == "" || len(rule.Send) <= len("{}")) {
 		p.problem(node, "recover needs a code, and values to send, such as {properties: {createMode: recover}}")
 	}
-	return rule, len(p.problems) == before
+	return rule
 }

@@ -25,7 +25,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		_, problems := parse(File{Name: "f", Data: data}, true)
+		_, _, problems := ParseMixed(File{Name: "f", Data: data})
 		if err := schema.Validate(document); (err == nil) != valid || (len(problems) == 0) != valid {
 			t.Errorf("%s: want valid %t. The parser says %v, and the schema %v", name, valid, problems, err)
 		}

@@ -62,8 +62,13 @@ func ParseSpec(name string, data []byte) (Spec, Problems) {
 func (p *parser) ownRules(node *yaml.Node, spec *Spec) {
 	known := p.specFields(spec)
 	known["adr"] = p.adr(&spec.ADR)
-	known["readActions"] = p.refuseReadActions
-	known["leftovers"] = p.refuseLeftovers
+	// With readActions, whoever writes an object could have any action sent at every sync, even under the policy skip.
+	// Leftovers are resources of other types, about which an object's rules say nothing.
+	for _, key := range []string{"readActions", "leftovers"} {
+		known[key] = func(n *yaml.Node) {
+			p.problem(n, "%s cannot be among an object's own rules: put it in a file in the operator's --rules-dir", key)
+		}
+	}
 	p.mapping(node, known)
 }
 
@@ -76,14 +81,14 @@ func (p *parser) adr(into *Text) func(*yaml.Node) {
 
 func (p *parser) specFields(spec *Spec) fields {
 	return p.withProtocol(&spec.Protocol, fields{
-		"ignore":        each(&spec.Ignore, p.path),
-		"preserve":      each(&spec.Preserve, p.preserve),
-		"unordered":     each(&spec.Unordered, p.path),
-		"keyed":         each(&spec.Keyed, p.keyed),
-		"instants":      each(&spec.Instants, p.path),
-		"sensitive":     each(&spec.Sensitive, p.path),
-		"settledStates": each(&spec.SettledStates, p.state),
-		"alsoRead":      each(&spec.AlsoRead, p.alsoRead),
+		"ignore":        each(p, &spec.Ignore, p.path),
+		"preserve":      each(p, &spec.Preserve, p.preserve),
+		"unordered":     each(p, &spec.Unordered, p.path),
+		"keyed":         each(p, &spec.Keyed, p.keyed),
+		"instants":      each(p, &spec.Instants, p.path),
+		"sensitive":     each(p, &spec.Sensitive, p.path),
+		"settledStates": each(p, &spec.SettledStates, p.state),
+		"alsoRead":      each(p, &spec.AlsoRead, p.alsoRead),
 		"alwaysPut": func(node *yaml.Node) {
 			if p.boolean(node) {
 				spec.AlwaysPut, spec.AlwaysPutLine = true, node.Line
@@ -92,41 +97,45 @@ func (p *parser) specFields(spec *Spec) fields {
 	})
 }
 
-// each adds the items that parse to a list.
-func each[T any](list *[]T, parse func(*yaml.Node) (T, bool)) func(*yaml.Node) {
+// each adds to a list the items that parse without a problem.
+func each[T any](p *parser, list *[]T, parse func(*yaml.Node) T) func(*yaml.Node) {
 	return func(node *yaml.Node) {
 		*list = slices.Grow(*list, len(items(node)))
 		for _, item := range items(node) {
-			if parsed, ok := parse(item); ok {
+			before := len(p.problems)
+			if parsed := parse(item); len(p.problems) == before {
 				*list = append(*list, parsed)
 			}
 		}
 	}
 }
 
-func (p *parser) path(node *yaml.Node) (Text, bool) {
+// path returns the zero Text after a problem.
+func (p *parser) path(node *yaml.Node) Text {
 	text, ok := p.text(node, "a path, such as /properties/state")
-	if err := checkPath(text); ok && err != nil {
-		p.problem(node, "%v", err)
-		ok = false
+	if !ok {
+		return Text{}
 	}
-	return Text{text, node.Line}, ok
+	if err := checkPath(text); err != nil {
+		p.problem(node, "%v", err)
+		return Text{}
+	}
+	return Text{text, node.Line}
 }
 
-func (p *parser) state(node *yaml.Node) (Text, bool) {
-	text, ok := p.text(node, "a provisioningState, such as Running")
-	return Text{text, node.Line}, ok
+func (p *parser) state(node *yaml.Node) Text {
+	text, _ := p.text(node, "a provisioningState, such as Running")
+	return Text{text, node.Line}
 }
 
 // preserve takes a bare path as short for {path: ...}.
-func (p *parser) preserve(node *yaml.Node) (rule Preserve, ok bool) {
+func (p *parser) preserve(node *yaml.Node) (rule Preserve) {
 	if node.Kind != yaml.MappingNode {
-		rule.Path, ok = p.path(node)
-		return rule, ok
+		return Preserve{Path: p.path(node)}
 	}
 	before := len(p.problems)
 	p.mapping(node, fields{
-		"path":      func(n *yaml.Node) { rule.Path, _ = p.path(n) },
+		"path":      func(n *yaml.Node) { rule.Path = p.path(n) },
 		"override":  func(n *yaml.Node) { rule.Override = p.boolean(n) },
 		"ifGreater": func(n *yaml.Node) { rule.IfGreater = p.boolean(n) },
 		"when":      func(n *yaml.Node) { rule.When = p.when(n) },
@@ -148,14 +157,17 @@ func (p *parser) preserve(node *yaml.Node) (rule Preserve, ok bool) {
 			p.problem(node, "when path %q may hold * only in the part that it shares with %q", rule.When.Path.Value, rule.Path.Value)
 		}
 	}
-	return rule, len(p.problems) == before
+	return rule
 }
 
 func (p *parser) when(node *yaml.Node) *When {
 	var when When
 	p.mapping(node, fields{
-		"path":  func(n *yaml.Node) { when.Path, _ = p.path(n) },
-		"oneOf": each(&when.OneOf, func(n *yaml.Node) (string, bool) { return p.text(n, "a value") }),
+		"path": func(n *yaml.Node) { when.Path = p.path(n) },
+		"oneOf": each(p, &when.OneOf, func(n *yaml.Node) string {
+			value, _ := p.text(n, "a value")
+			return value
+		}),
 	})
 	return &when
 }
