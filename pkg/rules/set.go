@@ -47,11 +47,23 @@ func (s *Set) With(name string, text []byte) (*Set, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	added := flatten(&spec, Origin{File: name, ADR: spec.ADR.Value})
-	if len(added) == 0 {
-		return s, nil
+	return s.plus(flatten(&spec, Origin{File: name, ADR: spec.ADR.Value})), nil
+}
+
+// WithSpecs is With for rules that have been parsed already.
+func (s *Set) WithSpecs(specs ...rulefile.Spec) *Set {
+	var added []Rule
+	for i := range specs {
+		added = append(added, flatten(&specs[i], Origin{})...)
 	}
-	return newSet(slices.Concat(s.rules, added)), nil
+	return s.plus(added)
+}
+
+func (s *Set) plus(added []Rule) *Set {
+	if len(added) == 0 {
+		return s
+	}
+	return newSet(slices.Concat(s.rules, added))
 }
 
 // Rules lists the rules, layer by layer.

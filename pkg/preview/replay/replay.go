@@ -63,12 +63,8 @@ func Run(set *rules.Set, bodies Bodies) (Outcome, error) {
 		outcome.Action = drift.Skip
 	} else if len(outcome.Paths) == 0 && record.Snapshot == "" {
 		// The baseline is too large for a snapshot, but here it is at hand.
-		changes, err := Changes(set, bodies)
-		if err != nil {
+		if outcome.Paths, err = ChangedPaths(set, bodies); err != nil {
 			return Outcome{}, err
-		}
-		for _, change := range changes {
-			outcome.Paths = append(outcome.Paths, change.Path)
 		}
 	}
 	return outcome, nil
@@ -95,6 +91,16 @@ func Changes(set *rules.Set, bodies Bodies) ([]fingerprint.Change, error) {
 		return nil, err
 	}
 	return mask.Diff(bodies.Baseline, bodies.Observed)
+}
+
+// ChangedPaths lists the paths of those differences. It is never nil.
+func ChangedPaths(set *rules.Set, bodies Bodies) ([]string, error) {
+	changes, err := Changes(set, bodies)
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths, err
 }
 
 // TypeOf returns the resource type in an ID or, failing that, in the id or type of the first body that has one.

@@ -88,12 +88,10 @@ func (l *linter) try(entry *rulefile.Entry, c rulefile.Case) (trial, bool) {
 	}
 
 	t := trial{expect: drift.Action(c.Expect), bodies: replay.Bodies{Desired: c.Desired, Baseline: c.Baseline, Observed: c.Observed}}
-	outcome, err := run(rules.Builtin().For(resourceType, apiVersion), t.bodies, append(specs, entry.Spec)...)
+	t.others = new(rules.Set).WithSpecs(specs...)
+	outcome, err := replay.Run(rules.Builtin().For(resourceType, apiVersion).WithSpecs(append(specs, entry.Spec)...), t.bodies)
 	if err == nil {
-		t.others, err = new(rules.Set).With("", rulefile.Join(specs...))
-	}
-	if err == nil {
-		t.alone, err = run(t.others, t.bodies, entry.Spec)
+		t.alone, err = replay.Run(t.others.WithSpecs(entry.Spec), t.bodies)
 	}
 	if err != nil {
 		l.problem(entry, c.Line, "case %q: %v", c.Name, err)
@@ -103,21 +101,13 @@ func (l *linter) try(entry *rulefile.Entry, c rulefile.Case) (trial, bool) {
 	return t, err == nil
 }
 
-func run(base *rules.Set, bodies replay.Bodies, specs ...rulefile.Spec) (replay.Outcome, error) {
-	set, err := base.With("", rulefile.Join(specs...))
-	if err != nil {
-		return replay.Outcome{}, err
-	}
-	return replay.Run(set, bodies)
-}
-
 // needs reports whether the case is further from a skip without the rule.
 // Only the checked files count here, so that a rule stays justified when a release or the generator brings the same one.
 func (t trial) needs(removal rulefile.Removal) bool {
 	if t.expect != drift.Skip {
 		return false
 	}
-	outcome, err := run(t.others, t.bodies, removal.Rest)
+	outcome, err := replay.Run(t.others.WithSpecs(removal.Rest), t.bodies)
 	return err == nil && !reflect.DeepEqual(outcome, t.alone)
 }
 
@@ -129,10 +119,7 @@ func (t trial) putsUnchanged() bool {
 // changesUnder reports whether ignoring the path would make the case's changes look different.
 func (t trial) changesUnder(path rulefile.Text) bool {
 	bodies := replay.Bodies{Desired: []byte("{}"), Baseline: t.bodies.Baseline, Observed: t.bodies.Observed}
-	ignoring, err := new(rules.Set).With("", rulefile.Join(rulefile.Spec{Ignore: []rulefile.Text{path}}))
-	if err != nil {
-		return false
-	}
+	ignoring := new(rules.Set).WithSpecs(rulefile.Spec{Ignore: []rulefile.Text{path}})
 	all, _ := replay.Changes(new(rules.Set), bodies) // The case has run, so its bodies can be read.
 	rest, _ := replay.Changes(ignoring, bodies)
 	return !reflect.DeepEqual(all, rest)

@@ -50,11 +50,7 @@ func (l *lesson) needsRule(catalog *rules.Catalog, resourceType string, earlier 
 	}
 	for _, l.apiVersion = range slices.Sorted(maps.Keys(l.apiVersions)) {
 		gives := func(spec rulefile.Spec, t trees, action drift.Action) bool {
-			set, err := catalog.For(resourceType, l.apiVersion).With("", rulefile.Join(spec))
-			if err != nil {
-				return false
-			}
-			outcome, err := replay.Run(set, t.bodies())
+			outcome, err := replay.Run(catalog.For(resourceType, l.apiVersion).WithSpecs(spec), t.bodies())
 			return err == nil && outcome.Action == action
 		}
 		if gives(earlier, l.harmless(), drift.Skip) {

@@ -106,11 +106,7 @@ func assemble(name, title, evidence string, entries []entryYAML) (*Suggestion, e
 	}
 	var decision, risk strings.Builder
 	for i := range entries {
-		set, err := new(rules.Set).With("", rulefile.Join(entries[i].Spec))
-		if err != nil {
-			return nil, err
-		}
-		for _, rule := range set.Rules() {
+		for _, rule := range new(rules.Set).WithSpecs(entries[i].Spec).Rules() {
 			fmt.Fprintf(&decision, "- %s: %s\n", code(entries[i].Type), code(rule.String()))
 			fmt.Fprintf(&risk, "- %s: %s\n", code(rule.Path), riskOf(rule))
 		}

@@ -15,15 +15,6 @@ import (
 // maxShownPaths keeps a refusal to a line or two.
 const maxShownPaths = 5
 
-func changedPaths(set *rules.Set, bodies replay.Bodies) ([]string, error) {
-	changes, err := replay.Changes(set, bodies)
-	var paths []string
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-	}
-	return paths, err
-}
-
 // findRules may name elements, unlike status: whoever runs it has read the bodies.
 func findRules(set *rules.Set, bodies replay.Bodies, secrets map[string]string, paths []string) (rulefile.Spec, error) {
 	request, err := drift.NewRequest(replay.Key(), set, drift.Desired{Body: bodies.Desired, Secrets: secrets})

@@ -65,7 +65,7 @@ func From(comparisons ...*diffreport.Comparison) (*Suggestion, error) {
 				earlier = append(earlier, f.spec)
 			}
 		}
-		f, err := examine(c, rulefile.Join(earlier...))
+		f, err := examine(c, earlier)
 		if errors.Is(err, ErrNoDrift) {
 			continue
 		} else if err != nil {
@@ -94,7 +94,7 @@ func (s *Suggestion) lint() error {
 	return nil
 }
 
-func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
+func examine(c *diffreport.Comparison, earlier []rulefile.Spec) (f finding, err error) {
 	switch {
 	case c.Baseline == nil || c.Observed == nil:
 		return f, errors.New(strings.Join(append([]string{"a rule needs both a baseline and a live resource to compare."}, c.Notes...), " "))
@@ -107,17 +107,13 @@ func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
 		return tree
 	}
 	whole := trees{decode(c.Desired), decode(c.Baseline), decode(c.Observed)}
-	base, err := c.Rules.With("", earlier)
-	if err != nil {
-		return f, err
-	}
-	bodies := c.Bodies
-	if f.paths, err = changedPaths(base, bodies); err == nil && len(f.paths) == 0 && c.Record.LastDrift != nil {
+	base, bodies := c.Rules.WithSpecs(earlier...), c.Bodies
+	if f.paths, err = replay.ChangedPaths(base, bodies); err == nil && len(f.paths) == 0 && c.Record.LastDrift != nil {
 		if whole.baseline, whole.observed, err = reenact(base, bodies, c.Record.LastDrift); err != nil {
 			return f, err
 		}
 		bodies, f.madeUp = whole.bodies(), true
-		f.paths, err = changedPaths(base, bodies)
+		f.paths, err = replay.ChangedPaths(base, bodies)
 	}
 	switch {
 	case err != nil:
@@ -130,12 +126,8 @@ func examine(c *diffreport.Comparison, earlier []byte) (f finding, err error) {
 	if f.spec, err = findRules(base, bodies, c.Secrets, f.paths); err != nil {
 		return f, err
 	}
-	set, err := base.With("", rulefile.Join(f.spec))
-	if err != nil {
-		return f, err
-	}
 	censor := c.Censor(numberedMasks())
-	return f, f.addCases(set, whole.each(func(tree any) any { return censor.Apply("", tree) }))
+	return f, f.addCases(base.WithSpecs(f.spec), whole.each(func(tree any) any { return censor.Apply("", tree) }))
 }
 
 // numberedMasks keeps equal secrets equal and different ones different.
