@@ -37,6 +37,8 @@ var (
 // collector is registered as one, so that all who share the counters also
 // share the bounds on their labels.
 type collector struct {
+	*parts
+
 	saved, sent, savable, drifts, futile *prometheus.CounterVec
 	notApplied, learned, left            *prometheus.CounterVec
 	requests, throttled, lookups         *prometheus.CounterVec
@@ -53,32 +55,27 @@ type collector struct {
 }
 
 func newCollector() *collector {
-	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
-	}
+	p := &parts{}
 	c := &collector{
-		saved:      counter("putless_puts_saved_total", "PUTs that were not sent because nothing had changed.", "resource_type"),
-		sent:       counter("putless_puts_total", "PUTs sent to ARM, by the reason that they were needed.", "resource_type", "reason"),
-		savable:    counter("putless_dry_run_puts_saved_total", "PUTs that a dry run sent, and would otherwise have saved.", "resource_type"),
-		drifts:     counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
-		futile:     counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
-		notApplied: counter("putless_puts_not_applied_total", "PUTs that Azure accepted, and after which it kept the old value of a declared field.", "resource_type"),
-		learned:    counter("putless_paths_learned_total", "Paths of a resource that repairs have proved to move by themselves, and that draw no PUT any more.", "resource_type"),
-		left:       counter("putless_resources_left_total", "Resources that stayed in Azure, with a Warning, when their object went.", "reason"),
-		requests:   counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
-		throttled:  counter("putless_arm_throttled_total", "Requests that ARM refused with 429 for want of quota, and not for a lock on the resource.", "kind"),
-		lookups:    counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
-		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "putless_arm_request_duration_seconds", Help: "How long ARM took to answer a request.",
-			Buckets: []float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60},
-		}, []string{"method"}),
-		feed: newFeedMetrics(),
-		open: prometheus.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "putless_proxy_open", Help: "1 for the reason why the proxy has failed open and forwards every request, and otherwise 0.",
-		}, []string{"reason"}),
-		lists:          newLists(),
-		quotas:         &quotas{},
-		resources:      &resources{byName: map[string]*Resource{}},
+		parts:      p,
+		saved:      p.counter("putless_puts_saved_total", "PUTs that were not sent because nothing had changed.", "resource_type"),
+		sent:       p.counter("putless_puts_total", "PUTs sent to ARM, by the reason that they were needed.", "resource_type", "reason"),
+		savable:    p.counter("putless_dry_run_puts_saved_total", "PUTs that a dry run sent, and would otherwise have saved.", "resource_type"),
+		drifts:     p.counter("putless_drifts_total", "Outside changes that led to a PUT.", "resource_type"),
+		futile:     p.counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
+		notApplied: p.counter("putless_puts_not_applied_total", "PUTs that Azure accepted, and after which it kept the old value of a declared field.", "resource_type"),
+		learned:    p.counter("putless_paths_learned_total", "Paths of a resource that repairs have proved to move by themselves, and that draw no PUT any more.", "resource_type"),
+		left:       p.counter("putless_resources_left_total", "Resources that stayed in Azure, with a Warning, when their object went.", "reason"),
+		requests:   p.counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
+		throttled:  p.counter("putless_arm_throttled_total", "Requests that ARM refused with 429 for want of quota, and not for a lock on the resource.", "kind"),
+		lookups:    p.counter("putless_record_lookups_total", "Looks for a record, by where it was found: memory, annotation or nowhere.", "source"),
+		durations: p.histogram("putless_arm_request_duration_seconds", "How long ARM took to answer a request.",
+			[]float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60}, "method"),
+		feed:           newFeedMetrics(p),
+		open:           p.gauge("putless_proxy_open", "1 for the reason why the proxy has failed open and forwards every request, and otherwise 0.", "reason"),
+		lists:          newLists(p),
+		quotas:         add(p, &quotas{}),
+		resources:      add(p, &resources{byName: map[string]*Resource{}}),
 		resourceTypes:  newLabelValues(maxResourceTypes),
 		stalledReasons: newLabelValues(maxReasons),
 		reasons:        newLabelValues(maxReasons, putReasons...),
@@ -111,23 +108,4 @@ func (c *collector) resourceType(name string) string {
 		}
 	}
 	return label
-}
-
-func (c *collector) parts() []prometheus.Collector {
-	return append(c.feed.parts(),
-		c.saved, c.sent, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.requests, c.throttled, c.lookups, c.durations, c.quotas, c.resources,
-		c.left, c.open, c.lists.saved, c.lists.pages, c.lists.audits, c.lists.unlisted,
-	)
-}
-
-func (c *collector) Describe(out chan<- *prometheus.Desc) {
-	for _, part := range c.parts() {
-		part.Describe(out)
-	}
-}
-
-func (c *collector) Collect(out chan<- prometheus.Metric) {
-	for _, part := range c.parts() {
-		part.Collect(out)
-	}
 }

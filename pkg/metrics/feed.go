@@ -30,28 +30,18 @@ type feedMetrics struct {
 	states           *prometheus.GaugeVec
 	queries          prometheus.Counter
 	rows             *prometheus.CounterVec
-	lag, repairDelay prometheus.Histogram
+	lag, repairDelay prometheus.Observer
 }
 
-func newFeedMetrics() feedMetrics {
+func newFeedMetrics(p *parts) feedMetrics {
 	f := feedMetrics{
-		states: prometheus.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "putless_change_feeds", Help: "Change feeds, one for each credential, by state. In any but ok, drift waits for the periodic sync.",
-		}, []string{"state"}),
-		queries: prometheus.NewCounter(prometheus.CounterOpts{
-			Name: "putless_change_feed_queries_total", Help: "Pages asked of Resource Graph, whatever the answer.",
-		}),
-		rows: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "putless_change_feed_rows_total", Help: "Rows about managed resources, by whose write they are: own or outside.",
-		}, []string{"origin"}),
-		lag: prometheus.NewHistogram(prometheus.HistogramOpts{
-			Name: "putless_change_feed_lag_seconds", Help: "The time from a change of a managed resource until the feed had its row.",
-			Buckets: []float64{5, 10, 20, 30, 45, 60, 90, 120, 180, 300, 600, 900},
-		}),
-		repairDelay: prometheus.NewHistogram(prometheus.HistogramOpts{
-			Name: "putless_drift_repair_delay_seconds", Help: "The time from an outside change to the PUT that repairs it, where the feed or systemData dates the change.",
-			Buckets: []float64{5, 15, 30, 45, 60, 90, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400},
-		}),
+		states:  p.gauge("putless_change_feeds", "Change feeds, one for each credential, by state. In any but ok, drift waits for the periodic sync.", "state"),
+		queries: p.counter("putless_change_feed_queries_total", "Pages asked of Resource Graph, whatever the answer.").WithLabelValues(),
+		rows:    p.counter("putless_change_feed_rows_total", "Rows about managed resources, by whose write they are: own or outside.", "origin"),
+		lag: p.histogram("putless_change_feed_lag_seconds", "The time from a change of a managed resource until the feed had its row.",
+			[]float64{5, 10, 20, 30, 45, 60, 90, 120, 180, 300, 600, 900}).WithLabelValues(),
+		repairDelay: p.histogram("putless_drift_repair_delay_seconds", "The time from an outside change to the PUT that repairs it, where the feed or systemData dates the change.",
+			[]float64{5, 15, 30, 45, 60, 90, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400}).WithLabelValues(),
 	}
 	for _, state := range []FeedState{FeedOK, FeedLate, FeedRefused, FeedThrottled, FeedDown} {
 		f.states.WithLabelValues(string(state))
@@ -59,10 +49,6 @@ func newFeedMetrics() feedMetrics {
 	f.rows.WithLabelValues(ownRow)
 	f.rows.WithLabelValues(outsideRow)
 	return f
-}
-
-func (f feedMetrics) parts() []prometheus.Collector {
-	return []prometheus.Collector{f.states, f.queries, f.rows, f.lag, f.repairDelay}
 }
 
 // FeedMoved moves a feed from one state to another. One that has not started, or has ended, has the state "".

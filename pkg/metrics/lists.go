@@ -20,20 +20,12 @@ type lists struct {
 	started              sync.Map
 }
 
-func newLists() *lists {
+func newLists(p *parts) *lists {
 	return &lists{
-		saved: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "putless_reads_saved_total", Help: "GETs that were not sent because a list had shown the resource unchanged.",
-		}, []string{"resource_type"}),
-		pages: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "putless_list_pages_total", Help: "Pages of lists that were asked for in place of GETs.",
-		}, []string{"resource_type"}),
-		audits: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "putless_list_audits_total", Help: "GETs that checked a list, by whether they found something that it hid.",
-		}, []string{"resource_type", "outcome"}),
-		unlisted: prometheus.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "putless_type_on_single_gets", Help: "1 for a type that is no longer listed, because its lists hid a change or are thin.",
-		}, []string{"resource_type", "cause"}),
+		saved:    p.counter("putless_reads_saved_total", "GETs that were not sent because a list had shown the resource unchanged.", "resource_type"),
+		pages:    p.counter("putless_list_pages_total", "Pages of lists that were asked for in place of GETs.", "resource_type"),
+		audits:   p.counter("putless_list_audits_total", "GETs that checked a list, by whether they found something that it hid.", "resource_type", "outcome"),
+		unlisted: p.gauge("putless_type_on_single_gets", "1 for a type that is no longer listed, because its lists hid a change or are thin.", "resource_type", "cause"),
 	}
 }
 
