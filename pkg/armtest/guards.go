@@ -111,7 +111,7 @@ func (s *Server) checkNotInUse(root *resource) *refusal {
 			continue
 		}
 		for user := range s.referrers[r.key] {
-			if !strings.HasPrefix(user.key+"/", root.key+"/") {
+			if !isWithin(user.key, root.key) {
 				return refuse(400, code, "'%s' is in use by '%s' and cannot be deleted.", r.name, user.id)
 			}
 		}

@@ -1,6 +1,7 @@
 package armtest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -107,34 +108,20 @@ func (s *Server) list(req *request) response {
 	page, next, more := paginate(s.runs(scope, req.target), at, size)
 
 	// Items are dropped after paging, as ARM drops them: that is what leaves pages short.
-	items, length := make([][]byte, 0, len(page)), 0
+	items := make([][]byte, 0, len(page))
 	for _, r := range page {
 		if item := s.itemFor(req, r); item != nil {
-			items, length = append(items, item), length+len(item)+1
+			items = append(items, item)
 		}
 	}
-	var link []byte
+	var link []byte // the member nextLink, with the comma before it
 	if more || b.EmptyLastPage && len(page) > 0 {
 		token := fmt.Sprintf(cursorFormat, next.pagesBefore, next.run, next.offset)
-		link = encode(req.origin() + req.URL.EscapedPath() + "?" + query.Encode() + "&" + cmp.Or(b.SkipToken, "%24skiptoken") + "=" + token)
+		nextLink := req.origin() + req.URL.EscapedPath() + "?" + query.Encode() + "&" + cmp.Or(b.SkipToken, "%24skiptoken") + "=" + token
+		link = append([]byte(`,"nextLink":`), encode(nextLink)...)
 	}
-	return textResponse(http.StatusOK, jsonContentType, joinPage(items, length, link))
-}
-
-// joinPage copies items that are JSON already, which encoding/json would parse again.
-func joinPage(items [][]byte, length int, link []byte) []byte {
-	body := append(make([]byte, 0, length+len(link)+len(`{"value":[],"nextLink":}`)), `{"value":[`...)
-	for i, item := range items {
-		if i > 0 {
-			body = append(body, ',')
-		}
-		body = append(body, item...)
-	}
-	body = append(body, ']')
-	if link != nil {
-		body = append(append(body, `,"nextLink":`...), link...)
-	}
-	return append(body, '}')
+	// The items are JSON already, which encoding/json would parse again.
+	return textResponse(http.StatusOK, jsonContentType, fmt.Appendf(nil, `{"value":[%s]%s}`, bytes.Join(items, []byte(",")), link))
 }
 
 // runs returns the resources of a list by the number of their run: the scope's own, those of

@@ -1,6 +1,7 @@
 package armtest
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -34,16 +35,11 @@ func (s *Server) FreezeLists(resourceType string) (release func()) {
 	s.lock()
 	defer s.mu.Unlock()
 	typeKey, f := strings.ToLower(resourceType), &freeze{items: map[string][]byte{}}
-	var frozen []*resource
-	for _, r := range s.resources {
-		if r.typeKey == typeKey {
-			frozen = append(frozen, r)
-		}
-	}
 	// Volatile values are made in this order, and runs must repeat.
-	slices.SortFunc(frozen, func(a, b *resource) int { return strings.Compare(a.key, b.key) })
-	for _, r := range frozen {
-		f.items[r.key] = s.listedItem(r)
+	for _, key := range slices.Sorted(maps.Keys(s.resources)) {
+		if r := s.resources[key]; r.typeKey == typeKey {
+			f.items[key] = s.listedItem(r)
+		}
 	}
 	return s.addFreeze(typeKey, f)
 }

@@ -2,8 +2,8 @@ package armtest
 
 import (
 	"cmp"
-	"container/heap"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 )
@@ -56,12 +56,21 @@ func (s *Server) begin(op *operation, req *request, r *resource, state string) {
 	r.operation, r.owner.busy, r.state = op, op, b.state(state)
 	s.touch(r)
 	s.operations[op.id] = op
-	heap.Push(&s.running, op)
+	s.schedule(op)
+}
+
+// schedule puts an operation among the running ones, which are in the order in which they end.
+func (s *Server) schedule(op *operation) {
+	i, _ := slices.BinarySearchFunc(s.running, op, func(a, b *operation) int {
+		return cmp.Or(a.end.Compare(b.end), cmp.Compare(a.serial, b.serial))
+	})
+	s.running = slices.Insert(s.running, i, op)
 }
 
 func (s *Server) finishDueOperations() {
 	for len(s.running) > 0 && !s.running[0].end.After(s.now) {
-		op, _ := heap.Pop(&s.running).(*operation)
+		op := s.running[0]
+		s.running[0], s.running = nil, s.running[1:]
 		switch held := s.holds[op.key]; {
 		case op.status != "":
 		case held != nil:
@@ -131,31 +140,7 @@ func (s *Server) Hold(id string) (release func()) {
 		delete(s.holds, key)
 		for _, op := range held.overdue {
 			op.end = s.now
-			heap.Push(&s.running, op)
+			s.schedule(op)
 		}
 	})
-}
-
-// operationQueue is a heap with the operation that ends first on top.
-type operationQueue []*operation
-
-func (q *operationQueue) Len() int      { return len(*q) }
-func (q *operationQueue) Swap(i, j int) { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
-
-func (q *operationQueue) Less(i, j int) bool {
-	a, b := (*q)[i], (*q)[j]
-	return cmp.Or(a.end.Compare(b.end), cmp.Compare(a.serial, b.serial)) < 0
-}
-
-func (q *operationQueue) Push(op any) {
-	if op, ok := op.(*operation); ok {
-		*q = append(*q, op)
-	}
-}
-
-func (q *operationQueue) Pop() any {
-	last := len(*q) - 1
-	op := (*q)[last]
-	(*q)[last], *q = nil, (*q)[:last]
-	return op
 }

@@ -64,7 +64,7 @@ type Server struct {
 	unregistered map[string]map[string]time.Time // namespace, subscription: when registration ends
 
 	operations map[string]*operation
-	running    operationQueue
+	running    []*operation
 	finished   []*operation
 	holds      map[string]*hold
 

@@ -1,6 +1,7 @@
 package armtest
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -26,9 +27,7 @@ func (s *Server) store(at address, body object, by authority) *resource {
 	for _, pointer := range []string{"/id", "/name", "/type", "/etag", "/eTag", "/properties/eTag", statePath} {
 		deleteAt(body, pointer)
 	}
-	if location := locationOf(body); location != "" {
-		body["location"] = location
-	} else if location := locationOf(r.body); location != "" {
+	if location := cmp.Or(locationOf(body), locationOf(r.body)); location != "" {
 		body["location"] = location
 	}
 	s.fillIn(r, body, by)
@@ -134,18 +133,14 @@ func dropped(r *resource, c Collection, body object) []*resource {
 
 // resultOf returns the body that a PUT or a PATCH leads to. r is nil for a new resource.
 func (s *Server) resultOf(method string, r *resource, request object) object {
-	if r == nil {
-		return mergeInto(nil, request, true)
-	}
-	style := s.behavior(r.typeKey).Put
-	if style == Replace && method == http.MethodPut {
+	if r == nil || s.behavior(r.typeKey).Put == Replace && method == http.MethodPut {
 		return mergeInto(nil, request, true)
 	}
 	body := s.trueState(r)
 	if request["tags"] != nil {
 		delete(body, "tags")
 	}
-	return mergeInto(body, request, style != MergeIgnoringNull)
+	return mergeInto(body, request, s.behavior(r.typeKey).Put != MergeIgnoringNull)
 }
 
 // validate refuses a body that cannot become the state of the resource at this address.
