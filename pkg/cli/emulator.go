@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,8 +52,6 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 	if f.changeLag < 0 {
 		return fmt.Errorf("--change-lag must be 0 or more, not %s", f.changeLag)
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 
 	options := armtest.Options{OperationTime: f.operationTime}
 	if f.throttle {
@@ -86,7 +82,7 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 	}
 	cmd.PrintErrf("The ARM emulator is listening on %s. Press Ctrl-C to stop it.\n", server.URL())
 
-	<-ctx.Done()
+	<-cmd.Context().Done()
 	counts := server.Counts()
 	cmd.PrintErrf("Requests: %d (GET %d, PUT %d, throttled %d).\n", counts.Total(), counts.Gets, counts.Puts, counts.Throttled)
 	return nil

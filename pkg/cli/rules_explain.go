@@ -36,8 +36,7 @@ func newRulesExplainCommand() *cobra.Command {
 			}
 			out := cmd.OutOrStdout()
 			if output.json() {
-				_, err := fmt.Fprintln(out, textutil.JSON(all))
-				return err
+				return output.print(cmd, all, "")
 			}
 			printRules(out, all)
 			if len(all) == len(catalog.For("", apiVersion).Rules()) {

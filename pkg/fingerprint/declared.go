@@ -117,15 +117,7 @@ func (d *declared) counterpart(live any, by []string) *declared {
 
 // hasValue is false where the request says nothing, or null.
 func (d *declared) hasValue() bool {
-	if d == nil {
-		return false
-	}
-	for _, value := range d.values {
-		if value != nil {
-			return true
-		}
-	}
-	return false
+	return d != nil && slices.ContainsFunc(d.values, func(value any) bool { return value != nil })
 }
 
 // only returns the one value at this position, or nil.

@@ -3,6 +3,7 @@
 package planreport
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,10 +93,7 @@ type Plan struct {
 func New(entries []Entry, warnings []string) *Plan {
 	p := &Plan{Summary: map[Action]int{}, Objects: append([]Entry{}, entries...), Warnings: append([]string{}, warnings...)}
 	slices.SortFunc(p.Objects, func(a, b Entry) int {
-		if a.Action != b.Action {
-			return a.Action.rank() - b.Action.rank()
-		}
-		return strings.Compare(a.Name, b.Name)
+		return cmp.Or(a.Action.rank()-b.Action.rank(), strings.Compare(a.Name, b.Name))
 	})
 	for _, l := range looks {
 		p.Summary[l.action] = 0

@@ -22,9 +22,10 @@ import (
 // declare returns an object whose parent is given by ID, if the operator's own decision would adopt the resource for it.
 func (im *importer) declare(r resource, imported func(id string) bool) (v1alpha1.ARMResource, error) {
 	var none v1alpha1.ARMResource
-	parent, err := parentOf(r.id)
-	if err != nil {
-		return none, err
+	// The operator must build this very ID from the parent, the type and the name.
+	parent := r.id.Parent()
+	if built, err := arm.NewID(parent, r.id.Type(), r.id.Name()); err != nil || built.Key() != r.id.Key() {
+		return none, fmt.Errorf("an ARMResource cannot declare a %s", r.id.Type())
 	}
 	body, secrets, err := writable(r.id, im.catalog.For(r.id.Type(), r.apiVersion), r.observed.Body, imported)
 	if err != nil {
@@ -56,14 +57,6 @@ func (im *importer) declare(r resource, imported func(id string) bool) (v1alpha1
 			Parent: &v1alpha1.Parent{ID: cmp.Or(parent.String(), "/")}, Body: runtime.RawExtension{Raw: body},
 		},
 	}, nil
-}
-
-// parentOf finds the scope under which the operator would build this very ID.
-func parentOf(id arm.ID) (arm.ID, error) {
-	if built, err := arm.NewID(id.Parent(), id.Type(), id.Name()); err == nil && built.Key() == id.Key() {
-		return id.Parent(), nil
-	}
-	return arm.ID{}, fmt.Errorf("an ARMResource cannot declare a %s", id.Type())
 }
 
 var notInName = regexp.MustCompile("[^a-z0-9]+")

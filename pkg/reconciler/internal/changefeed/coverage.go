@@ -56,10 +56,7 @@ func shapeInParent(child arm.ID, shape string) string {
 // elementOf reads an embedded child's parent, and returns the child's place there as a row spells it, or "".
 // A row tells one child from another by nothing else.
 func elementOf(ctx context.Context, client *arm.Client, child arm.ID, apiVersion string) string {
-	parent, err := arm.ParseID(path.Dir(path.Dir(child.String())))
-	if err != nil {
-		return ""
-	}
+	parent := child.Parent()
 	client.Admit(parent, arm.Reads, arm.Immediate) // It belongs to a sync that was admitted, so it counts and does not wait.
 	read, err := client.Get(ctx, parent, apiVersion)
 	var body struct{ Properties map[string]json.RawMessage }
