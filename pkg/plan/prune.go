@@ -25,14 +25,16 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 		entry.Reason = string(drift.ReasonNeverWritten)
 		return entry, nil
 	}
-	others := slices.DeleteFunc(slices.Clone(all), func(other *claimant) bool { return !p.bearsOn(other, c) })
+	others := slices.DeleteFunc(slices.Clone(all), func(other *claimant) bool { return !bearsOn(other, c) })
 	if err := p.readPermissions(ctx, append(others, c)); err != nil {
 		return entry, err
 	} else if c.unreadable != nil {
 		return entry, stall(&entry, c.unreadable)
 	}
 
-	remaining := slices.DeleteFunc(slices.Clone(others), func(other *claimant) bool { return other.takenAlong })
+	remaining := slices.DeleteFunc(slices.Clone(others), func(other *claimant) bool {
+		return other.takenAlong || other.Deleting && !armresource.HasFinalizer(other.obj) // These are gone before they can hold anything.
+	})
 	switch disposal := ownership.Dispose(ownership.Deletion{
 		Object: c.Object, Others: objectsOf(remaining), Now: time.Now(), UnderWay: c.record.DeleteAccepted(), DeleteContents: c.may.DeleteContents,
 	}); disposal.Fate {
@@ -57,10 +59,10 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 	return entry, nil
 }
 
-// bearsOn reports whether the other object has a say in what becomes of c's resource. One that goes with no finalizer has none.
-func (p *planner) bearsOn(other, c *claimant) bool {
+// bearsOn reports whether the other object names c's resource or one beneath it, or may do so.
+func bearsOn(other, c *claimant) bool {
 	switch {
-	case other == c, other.Deleting && !armresource.HasFinalizer(other.obj):
+	case other == c:
 		return false
 	case other.Resource == "":
 		return other.Namespace == c.Namespace && armresource.MayName(other.obj, c.id)
@@ -118,7 +120,8 @@ func (p *planner) planDeletion(ctx context.Context, entry *planreport.Entry, c *
 func takeAlong(entry *planreport.Entry, c *claimant, others []*claimant, inAzure []string) {
 	var taken []string
 	for _, other := range others {
-		if other.Resource == "" || other.Resource == c.Resource || !other.Owns() || other.entry.Action == planreport.Delete && !other.takenAlong {
+		exists := other.Owns() || other.Reason == ownership.AlreadyExists || armresource.IsReady(other.obj)
+		if !exists || other.Resource == "" || other.Resource == c.Resource || other.entry.Action == planreport.Delete && !other.takenAlong {
 			continue
 		}
 		taken = append(taken, fmt.Sprintf("%s, the resource of %s", other.id, other))

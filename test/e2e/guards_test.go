@@ -235,7 +235,10 @@ body: {properties: {addressPrefix: 10.0.2.0/24}}
 	s.awaitNotEmpty("network", next.Namespace+"/theirs")
 	s.awaitNotEmpty("group", next.Namespace+"/theirs")
 
+	next.setAnnotation("theirs", withDetach)
 	next.Delete("theirs")
+	s.awaitNotEmpty("network", "/subnets/theirs (detached)")
+	s.must(s.Azure.Delete(ourNetworkID + "/subnets/theirs"))
 	s.awaitDeleted(ourGroupID)
 }
 

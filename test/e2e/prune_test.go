@@ -134,6 +134,20 @@ func TestPruneIsPlannedAsTheOperatorDoesIt(t *testing.T) {
 	}
 }
 
+// Azure is asked only what a group holds, so the plan is the one warning here.
+func TestPruneNamesAStrangersChildThatGoesWithItsParent(t *testing.T) {
+	s := restingScene(t, "group", group)
+	s.Create("network", network)
+	s.AwaitReady("network")
+	s.must(s.Azure.Put(ourSubnetID, `{"properties": {"addressPrefix": "10.0.1.0/24"}}`))
+	s.Create("subnet", subnet)
+	s.awaitReason("subnet", "Stalled", "AlreadyExists")
+	s.Stop()
+	verdicts, notes := s.planPrune("network", "subnet")
+	wantText(t, notes["network"], "also deletes "+ourSubnetID)
+	s.wantAsPlanned(verdicts)
+}
+
 func TestPruneOfAnAdoptedTypeThatIsPatchedLeavesIt(t *testing.T) {
 	s := quietScene(t)
 	s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "shop"}}`))

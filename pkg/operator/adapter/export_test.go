@@ -73,7 +73,7 @@ func TestExportsFollowAzureAndTheSpec(t *testing.T) {
 
 	obj.Spec.Exports = obj.Spec.Exports[1:3]
 	delete(wantConn, "second")
-	sync("dropped from the spec", 1, 1, wantConn, nil)
+	sync("dropped from the spec", 2, 1, wantConn, nil) // The second read tells the dropped target from a user's copy.
 }
 
 func TestExportsAreAllOrNothing(t *testing.T) {
