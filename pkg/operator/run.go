@@ -128,8 +128,9 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		}
 	}
 	if cfg.Adopt {
-		mgr.GetLogger().Info("Warning: --adopt is on, so any object may take over a resource that someone else made, and then overwrite or delete it. " +
-			"Turn it off once the existing resources have been adopted")
+		if err := mgr.Add(adoptWarning(mgr.GetLogger())); err != nil {
+			return nil, err
+		}
 	}
 	a.API, a.Entra = api, cfg.Entra
 	return mgr, adapter.Setup(ctx, mgr, a, opts, func(b *builder.Builder) { b.WithOptions(pool.ControllerOptions(mgr.GetLogger())) })
