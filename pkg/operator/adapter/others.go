@@ -118,10 +118,7 @@ func (a *adapter) onChangeElsewhere() source.Source {
 				changed(ctx, e.ObjectNew, q)
 			}
 		},
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
-			changed(ctx, e.Object, q)
-			a.enqueue(ctx, q, e.Object.GetNamespace(), byParent, e.Object.GetName(), nil) // Their resources may have gone with it.
-		},
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { changed(ctx, e.Object, q) },
 	})
 }
 
