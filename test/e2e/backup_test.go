@@ -78,6 +78,11 @@ func TestRestoreCostsNoPutButForHiddenValuesAndDrift(t *testing.T) {
 	for _, obj := range backup { // Children come first.
 		s.restore(obj)
 	}
+	// A resource that has changed since the backup may be someone else's by now.
+	for _, name := range []string{"routes", "profile"} {
+		s.awaitReason(name, "Stalled", "AlreadyExists")
+		s.adopt(name)
+	}
 	for _, obj := range backup {
 		s.AwaitReady(obj.Name)
 	}
@@ -95,13 +100,13 @@ func TestRestoreCostsNoPutButForHiddenValuesAndDrift(t *testing.T) {
 
 func TestRestoredObjectDeletesNothingThatAzureHasNotBorneOut(t *testing.T) {
 	s := restingScene(t, "routes", routes)
-	s.Create("profile", profileSpec, `putless.dev/on-drift: report`)
+	s.Create("profile", profileSpec)
 	s.AwaitReady("profile")
 	s.loseAndRestore(s.Get("routes"), s.Get("profile"))
 	s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "shop", "owner": "whoever made it again"}}`))
 	s.Delete("routes") // Before any sync, with the finalizer from the backup.
 	s.Start()
-	s.AwaitCondition("profile", "Drifted", "/tags/owner")
+	s.awaitReason("profile", "Stalled", "AlreadyExists")
 	s.Delete("profile")
 	s.AwaitEmpty()
 	s.AwaitEvent("routes", "NotDeleted")
@@ -130,7 +135,7 @@ func TestFinalizerThatCameWithTheManifestDeletesNothing(t *testing.T) {
 	}
 	s.Delete("early") // Before any sync.
 	s.Start()
-	s.AwaitCondition("reported", "Drifted", "/tags/team")
+	s.awaitReason("reported", "Stalled", "AlreadyExists", "/tags/team")
 	s.Delete("reported")
 	for _, name := range []string{"paused", "bare"} {
 		s.Await(func() (string, bool) { return name + " should have had a sync", s.Get(name).Status.Paused })
@@ -175,20 +180,20 @@ func TestFinalizerThatIsAppliedAgainDeletesNothing(t *testing.T) {
 	}
 }
 
-func TestRestoreWithoutTheKeyCostsOnePutAndKeepsTheExports(t *testing.T) {
+func TestRestoreWithoutTheKeyNeedsConsentAndKeepsTheExports(t *testing.T) {
 	s := restingScene(t, "cosmos", cosmosSpec+"exports: [{secretName: keys, key: primary, path: /properties/documentEndpoint}]")
 	secret := s.exportedKeys()
 	secret.OwnerReferences = nil
 	s.loseAndRestore(s.Get("cosmos"), secret)
 	s.must(s.Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "putless-key"}}))
 	s.Start()
-	s.ExpectRest("cosmos", 2)
+	s.awaitReason("cosmos", "Stalled", "AlreadyExists")
+	s.adopt("cosmos")
+	s.ExpectRest("cosmos", 1)
 	if !metav1.IsControlledBy(s.exportedKeys(), s.Get("cosmos")) {
 		t.Errorf("the Secret was not taken back: %+v", s.exportedKeys().ObjectMeta)
 	}
-	if conditions := s.Get("cosmos").Status.Conditions; len(conditions) != 1 {
-		t.Errorf("an owner at rest should be Ready and nothing else: %+v", conditions)
-	}
+	wantOnlyReadyAndOwned(t, s.Env, "cosmos")
 	s.Delete("cosmos")
 	s.AwaitEvent("cosmos", "Deleted")
 }
@@ -245,9 +250,10 @@ func TestManifestAppliedAgainAfterItsDeletion(t *testing.T) {
 	saved.Spec.Name = "other"
 	s.loseAndRestore(saved)
 	s.Start()
-	s.ExpectRest("profile", 1)
+	s.awaitReason("profile", "Stalled", "IDChanged", profileID)
 	s.Delete("profile")
 	s.AwaitEmpty()
+	s.wantPuts(path.Dir(profileID)+"/other", 0)
 	wantValue(t, s.Env, profileID, "/tags/team", "shop")
 }
 
@@ -263,8 +269,8 @@ func TestBackupTakenDuringAnOperationIsNotBelieved(t *testing.T) {
 	s.Edit(routesID, `{"tags": {"undeclared": "since the backup"}}`)
 	s.loseAndRestore(backup)
 	s.Start()
-	s.ExpectRest("routes", 3)
-	wantValue(t, s.Env, routesID, "/tags/undeclared", "")
+	s.awaitReason("routes", "Stalled", "AlreadyExists")
+	s.wantPuts(routesID, 2)
 }
 
 func TestRecordUnderAnotherNameOrNamespaceCountsAsNone(t *testing.T) {
@@ -280,16 +286,19 @@ func TestRecordUnderAnotherNameOrNamespaceCountsAsNone(t *testing.T) {
 	backup.Name = "copy"
 	s.restore(backup)
 	s.Start()
-	s.ExpectRest("copy", 2)
-	wantReason(t, s.Env, "copy", "NoRecord")
+	s.awaitReason("copy", "Stalled", "AlreadyExists")
+	s.adopt("copy")
+	s.ExpectRest("copy", 1)
 	backup = s.Get("copy")
 	s.Stop()
 	s.lose(backup)
 
 	backup.Namespace = neighbour.Namespace
+	delete(backup.Annotations, "putless.dev/adopt")
 	neighbour.restore(backup)
 	s.Start()
-	s.wantPuts(neighbour.AwaitReady("copy"), 3)
+	neighbour.awaitReason("copy", "Stalled", "AlreadyExists")
+	s.wantPuts(profileID, 1)
 }
 
 func TestWhatAnEarlierReleaseStoredBecomesRestorableByOneWriteEach(t *testing.T) {
@@ -356,7 +365,9 @@ func TestRestoredExports(t *testing.T) {
 	restored := map[string]*corev1.Secret{}
 	for name, c := range cases {
 		object, secret := s.Get(name), secretOf(name)
-		object.Spec.Name = c.azureName
+		if object.Spec.Name = c.azureName; c.azureName != "" {
+			object.Annotations = nil // The record would keep it from moving.
+		}
 		for _, change := range c.changes {
 			change(secret)
 		}

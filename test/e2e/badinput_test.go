@@ -81,9 +81,7 @@ func TestMendedObjectRecovers(t *testing.T) {
 	env.AwaitCondition("routes", "Stalled")
 
 	env.Patch("routes", `metadata: {annotations: {putless.dev/reconcile-policy: manage}}`)
-	if conditions := env.AwaitCondition("routes", "Ready").Status.Conditions; len(conditions) != 1 {
-		t.Errorf("Ready is not alone: %+v", conditions)
-	}
+	wantOnlyReadyAndOwned(t, env, "routes")
 }
 
 func TestOversizedResponseIsNeitherDriftNorAbsence(t *testing.T) {

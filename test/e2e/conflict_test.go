@@ -34,7 +34,7 @@ body: {properties: {TTL: 60, targetResource: {id: `+profileID+`}}}`)
 	s.Start()
 	for _, name := range []string{"profile", "alias"} {
 		s.AwaitReady(name)
-		s.wantStory(name, "InProgress Conflict", "Current Synced")
+		s.wantStory(name, "InProgress Provisioning", "InProgress Conflict", "Current Synced")
 	}
 	wantValue(t, s.Env, aliasID, "/properties/targetResource/id", profileID)
 	if gaps := profileGaps(); len(gaps) != 2 || gaps[0] < 990*time.Millisecond || gaps[1] < 1990*time.Millisecond {
@@ -66,7 +66,7 @@ func TestLastingConflictNeverStalls(t *testing.T) {
 	s.awaitMore(profileID, 10, putCount)
 	remove()
 	s.AwaitReady("profile")
-	s.wantStory("profile", "InProgress Conflict", "Current Synced")
+	s.wantStory("profile", "InProgress Provisioning", "InProgress Conflict", "Current Synced")
 }
 
 var refusedForGood = armtest.Fault{Method: http.MethodPut, ID: profileID, Status: http.StatusBadRequest, Code: "InvalidParameter"}
@@ -79,7 +79,7 @@ func TestPermanentErrorIsRetriedAtTheSyncPeriod(t *testing.T) {
 	s.Start()
 	s.Create("profile", profileSpec)
 	s.AwaitReady("profile")
-	s.wantStory("profile", "Failed InvalidParameter", "Current Synced")
+	s.wantStory("profile", "InProgress Provisioning", "Failed InvalidParameter", "Current Synced")
 	if gaps := gaps(); len(gaps) != 1 || gaps[0] < 1990*time.Millisecond {
 		t.Errorf("the PUT was retried after %v, want one period", gaps)
 	}
@@ -111,7 +111,7 @@ func TestNetwork429HoldsBackOneResourceOnly(t *testing.T) {
 	s.Restart()
 	s.ExpectRest("routes", 1)
 	s.wantPuts(routesID+"-held", 1)
-	s.wantStory("routes-held", "InProgress RetryableError")
+	s.wantStory("routes-held", "InProgress Provisioning", "InProgress RetryableError")
 }
 
 func TestNothingIsPutWhileAnothersOperationRuns(t *testing.T) {

@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/testenv"
 )
@@ -48,13 +50,14 @@ func TestAMistypedAddressCanBeCorrectedUntilItIsWritten(t *testing.T) {
 		"type of no ID":  {"routeTables", "routeTables/routes", "InvalidSpec", "type: Microsoft.Network/routeTables"},
 		"parent's ID":    {"/rg}", "/gr}", "ResourceGroupNotFound", parent},
 		"parent's name":  {parent, "parent: {name: nobody}", "WaitingForParent", "parent: {name: null, id: " + testenv.Group + "}"},
-		"another's name": {"type:", "name: theirs\ntype:", "Rejected", "name: null"},
+		"a refused name": {"type:", "name: routes-bad\ntype:", "Rejected", "name: null"},
+		"another's name": {"type:", "name: theirs\ntype:", "AlreadyExists", "name: null"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			const theirs = providers + "Network/routeTables/theirs"
 			s := newScene(t)
 			s.must(s.Azure.Put(theirs, `{"location": "westus2"}`))
-			s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: theirs, Count: armtest.Forever, Status: http.StatusBadRequest, Code: "Rejected"})
+			s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: routesID + "-bad", Count: armtest.Forever, Status: http.StatusBadRequest, Code: "Rejected"})
 			s.Azure.Inject(armtest.Fault{ID: providers + "Network/routeTabels/*", Count: armtest.Forever, Status: http.StatusNotFound, Code: "InvalidResourceType"})
 			s.Start()
 			s.Create("routes", strings.Replace(routes, c.right, c.wrong, 1))
@@ -84,42 +87,30 @@ func TestAPutOfUnknownOutcomeFixesTheAddress(t *testing.T) {
 	s.wantFixedAddress("routes")
 }
 
-// The API server goes by the status, which is written after the PUT.
-func TestAnEditThatCrossesTheFirstPutIsNotActedOn(t *testing.T) {
+// The API server goes by the status, which is written between the GET and the first PUT.
+func TestAnEditThatCrossesTheFirstSyncLeavesOneResource(t *testing.T) {
 	const otherID = providers + "Network/routeTables/other"
-	for name, ending := range map[string]func(*scene){
-		"and is undone": func(s *scene) {
-			s.Patch("routes", "spec: {name: null}")
-			s.AwaitReady("routes")
-			s.wantFixedAddress("routes")
-		},
-		"and stays": func(*scene) {},
-		"and the record is lost": func(s *scene) {
-			s.Stop()
-			s.Patch("routes", "metadata: {annotations: null}")
-			s.Start()
-			s.Patch("routes", "spec: {body: {tags: {team: web}}}")
-			s.awaitReason("routes", "Stalled", "IDChanged", routesID)
-		},
+	for method, c := range map[string]struct{ written, untouched string }{
+		http.MethodGet: {otherID, routesID},
+		http.MethodPut: {routesID, otherID},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run("during the "+method, func(t *testing.T) {
 			s := newScene(t)
-			s.must(s.Azure.Put(otherID, `{"location": "westus2"}`))
 			s.Start()
-			s.Create("routes", routes, `putless.dev/paused: "true"`)
+			s.Create("routes", routes+"dependsOn: [{name: absent}]")
 			s.awaitCorrectable("routes", true)
 			object := s.Get("routes")
-			s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: routesID, Before: s.hook(func() error {
-				return s.Client.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"name": "other"}}`)))
-			})})
-			s.Patch("routes", "metadata: {annotations: {putless.dev/paused: null}}")
-			s.awaitReason("routes", "Stalled", "IDChanged", routesID)
-
-			ending(s)
-			s.wantDeletionOfOnly("routes", routesID)
-			if counts := s.Azure.CountsFor(otherID); counts.Total() != counts.Gets {
-				t.Errorf("the other resource had %+v", counts)
-			}
+			s.Azure.Inject(armtest.Fault{Method: method, ID: routesID, Before: func() {
+				err := s.Client.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"name": "other"}}`)))
+				if tooLate := c.written == routesID; apierrors.IsInvalid(err) != tooLate {
+					t.Errorf("the edit gave %v", err)
+				}
+			}})
+			s.Patch("routes", "spec: {dependsOn: null}")
+			s.AwaitPuts(c.written, 1)
+			s.AwaitReady("routes")
+			s.wantDeletionOfOnly("routes", c.written)
+			s.wantPuts(c.untouched, 0)
 		})
 	}
 }
@@ -146,7 +137,7 @@ func TestACorrectedObjectStillAdopts(t *testing.T) {
 }
 
 // While a restored object waits for its parent, the ID in its backup must not bind it, or its children, to the old place.
-func TestRestoredChildrenFollowTheirParentToAnotherPlace(t *testing.T) {
+func TestRestoredChildrenFollowTheirParentToAnotherSubscription(t *testing.T) {
 	s := newScene(t)
 	s.Start()
 	s.Create("group", group)
@@ -155,7 +146,8 @@ func TestRestoredChildrenFollowTheirParentToAnotherPlace(t *testing.T) {
 	s.Create("profile", profileSpec)
 	oldID := s.AwaitReady("subnet")
 	moved, profile := s.Get("group"), s.Get("profile")
-	moved.Spec.Name = "moved"
+	const elsewhere = "/subscriptions/11111111-1111-1111-1111-111111111111"
+	moved.Spec.Parent = &v1alpha1.Parent{ID: elsewhere}
 	s.loseAndRestore(s.Get("network"), s.Get("subnet"))
 	s.lose(moved)
 	s.lose(profile)
@@ -168,7 +160,7 @@ func TestRestoredChildrenFollowTheirParentToAnotherPlace(t *testing.T) {
 	s.AwaitReady("network")
 	s.awaitReason("subnet", "Reconciling", "WaitingForDependency")
 	s.restore(profile)
-	if id := s.AwaitReady("subnet"); !strings.Contains(id, "/resourceGroups/moved/") {
+	if id := s.AwaitReady("subnet"); !strings.HasPrefix(id, elsewhere) {
 		t.Errorf("the subnet is %s", id)
 	}
 	if since := s.Azure.CountsFor(oldID).Since(before); since.Total() > 0 {

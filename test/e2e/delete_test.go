@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/testenv"
@@ -107,14 +108,17 @@ func TestDeletionNotSeenToSucceedIsRepeated(t *testing.T) {
 
 func TestObjectWhosePutsWereAllRefusedDeletesNothing(t *testing.T) {
 	s := newScene(t)
-	s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "other"}}`))
 	refusal := refusedForGood
-	refusal.Count = armtest.Forever
+	refusal.RetryAfter = time.Hour
 	s.Azure.Inject(refusal)
 	s.Start()
 	s.Create("profile", profileSpec)
-	s.awaitMore(profileID, 2, putCount)
+	s.awaitReason("profile", "Stalled", "InvalidParameter")
+	s.Stop()
+	// Not even the declared values make it the object's.
+	s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "shop"}}`))
 	s.Delete("profile")
+	s.Start()
 	s.AwaitEmpty()
-	wantValue(t, s.Env, profileID, "/tags/team", "other")
+	s.wantDeletes(0)
 }

@@ -283,7 +283,7 @@ body: {location: westus2}
 	s.Patch("logs", "spec: {"+export("generateKey")+"}")
 	s.awaitReason("logs", "Stalled", "InvalidAction", "spec.exports[0]", `"generateKey" may change something`)
 	posts := s.Azure.Counts().Posts
-	wantText(t, inspect(t, s.Env, 1, "plan", "-f", s.manifestFile("logs", workspace+export("generateKey"))), "stall", `no rule says that the action "generateKey" only reads`)
+	wantText(t, inspect(t, s.Env, 1, "plan", "-f", s.manifestFile("logs", workspace+export("generateKey"))), "stall", `the action "generateKey" may change something, since no rule lists it under readActions`)
 	s.Patch("logs", "{metadata: {annotations: {putless.dev/rules: 'readActions: [newKey]'}}, spec: {"+export("newKey")+"}}")
 	s.awaitReason("logs", "Stalled", "InvalidRules", "--rules-dir")
 	s.Create("widget", plainWidget+export("sharedKeys")) // The rule is for one type.

@@ -64,5 +64,5 @@ func TestALeaderThatWakesAfterItsLeaseWritesNothing(t *testing.T) {
 	if sent := env.Azure.Counts().Since(before); sent.Puts+sent.Deletes > 0 || env.Get("new").ResourceVersion != version {
 		t.Errorf("after waking, the former leader sent %+v, and left %+v", sent, env.Get("new"))
 	}
-	wantText(t, output.String(), "has not renewed its lease")
+	wantText(t, output.String(), "another one may be the leader now")
 }

@@ -66,7 +66,7 @@ func TestMissingRoleDoesNotStallAtOnce(t *testing.T) {
 	s.Start()
 	s.Create("profile", profileSpec)
 	s.AwaitReady("profile")
-	s.wantStory("profile", "InProgress LinkedAuthorizationFailed", "Current Synced")
+	s.wantStory("profile", "InProgress Provisioning", "InProgress LinkedAuthorizationFailed", "Current Synced")
 }
 
 func TestDeletionThatAzureOnlyAcceptsKeepsTheObject(t *testing.T) {

@@ -57,6 +57,8 @@ body: {location: westus2, tags: {team: shop}, properties: {enableSoftDelete: tru
 `)
 	s.awaitReason("vault", "Stalled", "ConflictError", "add the rule recover")
 	s.Patch("vault", `{"spec": {"rules": {"recover": [{"code": "ConflictError", "send": {"properties": {"createMode": "recover"}}}]}}}`)
+	s.awaitReason("vault", "Stalled", "AlreadyExists")
+	s.adopt("vault")
 	s.AwaitReady("vault")
 	s.awaitValue(id, "/tags/team", "shop")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/putless/putless/pkg/testenv"
 )
 
@@ -75,6 +77,14 @@ func wantReason(t *testing.T, env *testenv.Env, name, want string) {
 		t.Errorf("status.lastPut is %+v, want the reason %s", put, want)
 	}
 	env.AwaitEvent(name, "Put", want)
+}
+
+// wantOnlyReadyAndOwned waits until an object is Ready, and expects no trace of an earlier failure.
+func wantOnlyReadyAndOwned(t *testing.T, env *testenv.Env, name string) {
+	t.Helper()
+	if conditions := env.AwaitCondition(name, "Ready").Status.Conditions; len(conditions) != 2 || !meta.IsStatusConditionTrue(conditions, "Owned") {
+		t.Errorf("%s should be Ready, Owned and nothing else: %+v", name, conditions)
+	}
 }
 
 func wantText(t *testing.T, text string, parts ...string) {

@@ -119,7 +119,7 @@ func TestNamespacePolicyComesBetweenTheObjectsAndTheDefault(t *testing.T) {
 			s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "other"}}`))
 			s.Start()
 			s.annotateNamespace(c.namespace)
-			s.Create("profile", profileSpec, c.object)
+			s.Create("profile", profileSpec, c.object, adoptIt)
 			s.AwaitReady("profile")
 			s.Delete("profile")
 			s.AwaitEmpty()
@@ -219,7 +219,7 @@ func (s *scene) confine(withNamespaces bool) {
 	})
 }
 
-func TestRoleThatMayNotReadNamespacesWarnsOnceAndGoesOn(t *testing.T) {
+func TestRoleThatMayNotReadNamespacesSyncsButDeletesNothing(t *testing.T) {
 	s := newScene(t)
 	s.confine(false)
 	s.annotateNamespace(ourPolicy + "skip")
@@ -227,8 +227,9 @@ func TestRoleThatMayNotReadNamespacesWarnsOnceAndGoesOn(t *testing.T) {
 	s.Create("profile", profileSpec)
 	s.ExpectRest("profile", 1)
 	s.Delete("profile")
-	s.awaitDeleted(profileID)
-	if warnings := strings.Count(s.Log(), "Ignoring the annotations of Namespaces"); warnings != 1 {
+	s.awaitReason("profile", "Reconciling", "NamespaceUnreadable")
+	s.wantDeletes(0)
+	if warnings := strings.Count(s.Log(), "Syncs ignore the annotations of Namespaces"); warnings != 1 {
 		t.Errorf("the log has %d warnings, want 1", warnings)
 	}
 }
@@ -256,8 +257,10 @@ func TestObjectInASkippedNamespaceClaimsNothingInAnyShard(t *testing.T) {
 	next.Create("profile", profileSpec)
 	next.Patch("profile", "metadata: {labels: {shard: b}}")
 	s.b.Start()
-	next.awaitReason("profile", "Stalled", "DuplicateResource", "in another shard")
+	next.awaitReason("profile", "Stalled", "DuplicateResource", s.Namespace+"/profile already manages")
 	s.annotateNamespace(asoPolicy + "skip")
+	next.awaitReason("profile", "Stalled", "AlreadyExists")
+	next.adopt("profile")
 	next.awaitReason("profile", "Ready", "Synced")
 }
 

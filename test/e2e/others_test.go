@@ -94,6 +94,10 @@ func TestNetworkCreatedBetweenGetAndPutKeepsItsSubnets(t *testing.T) {
 	})})
 	s.Start()
 	s.Create("vnet", vnetSpec)
+	s.awaitReason("vnet", "Stalled", "AlreadyExists")
+	s.wantPuts(vnetID, 1)
+
+	s.adopt("vnet")
 	s.wantPuts(s.AwaitReady("vnet"), 2)
 	wantValue(t, s.Env, vnetID+"/subnets/theirs", "/properties/addressPrefix", "10.0.1.0/24")
 }

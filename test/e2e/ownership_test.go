@@ -72,7 +72,7 @@ func TestClaimSurvivesALostRecord(t *testing.T) {
 				s.Create("newcomer", sameProfile)
 				s.awaitReason("newcomer", "Stalled", "DuplicateResource", "/owner")
 				s.Delete("duplicate")
-				s.AwaitEvent("duplicate", "Detached", "another object")
+				s.AwaitEvent("duplicate", "Detached", "/owner manages it")
 				s.wantPuts(profileID, 1)
 				s.wantDeletes(0)
 
@@ -137,7 +137,6 @@ func TestCrashDuringARefusedPutDeletesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
 			severed := s.severable()
-			s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "other"}}`))
 			refusal := refusedForGood
 			refusal.Count = armtest.Forever
 			s.Azure.Inject(refusal)
@@ -148,6 +147,7 @@ func TestCrashDuringARefusedPutDeletesNothing(t *testing.T) {
 			s.Await(func() (string, bool) { return "a PUT should be sent", severed.Load() })
 			s.Stop()
 
+			s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "other"}}`))
 			severed.Store(false)
 			lose(s)
 			s.Delete("profile")

@@ -34,7 +34,7 @@ func TestPolicySaysWhatIsWrittenAndDeleted(t *testing.T) {
 			s.Config.DefaultPolicy = c.fallback
 			s.must(s.Azure.Put(profileID, `{"location": "global", "tags": {"team": "other"}}`))
 			s.Start()
-			s.Create("profile", profileSpec, c.annotations)
+			s.Create("profile", profileSpec, c.annotations, adoptIt)
 			s.AwaitSyncs(s.AwaitReady("profile"), 2)
 			s.Delete("profile")
 			s.AwaitEmpty()
@@ -59,7 +59,7 @@ func TestDryRunSaysWhyAPutWouldBeSent(t *testing.T) {
 	s.Create("routes", routes, skipPolicy)
 	awaitDryRun(true, "NotFound")
 	s.must(s.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "shop"}}`))
-	awaitDryRun(true, "NoRecord")
+	awaitDryRun(false, "AlreadyExists")
 	s.Patch("routes", `metadata: {annotations: {putless.dev/adopt: "true"}}`)
 	awaitDryRun(false, "Adopted")
 	s.Edit(routesID, `{"tags": {"team": "other"}}`)
@@ -126,7 +126,7 @@ func TestDeletingADuplicateLeavesTheResource(t *testing.T) {
 	s := rivalScene(t)
 	s.Patch("rival", `metadata: {finalizers: [putless.dev/finalizer]}`) // as a copied manifest would have
 	s.Delete("rival")
-	s.AwaitEvent("rival", "Detached", "another object")
+	s.AwaitEvent("rival", "Detached", "/routes manages it")
 	s.ExpectRest("routes", 1)
 	if deletes := s.Azure.Counts().Deletes; deletes > 0 {
 		t.Errorf("Azure had %d DELETEs", deletes)
@@ -138,7 +138,10 @@ func TestDuplicateTakesOverOnceTheFirstIsGone(t *testing.T) {
 		t.Run(policy, func(t *testing.T) {
 			s := rivalScene(t)
 			s.Patch("routes", `metadata: {annotations: {putless.dev/reconcile-policy: `+policy+`}}`)
-			if policy != "skip" {
+			if policy == "skip" { // A watcher hands nothing over.
+				s.awaitReason("rival", "Stalled", "AlreadyExists")
+				s.adopt("rival")
+			} else {
 				s.Delete("routes")
 			}
 			s.wantPuts(s.AwaitReady("rival"), 2)

@@ -155,6 +155,11 @@ func TestWriteNotSeenToSucceedIsRepeated(t *testing.T) {
 
 const adoptIt = `putless.dev/adopt: "true"`
 
+func (s *scene) adopt(name string) {
+	s.t.Helper()
+	s.Patch(name, "metadata: {annotations: {"+adoptIt+"}}")
+}
+
 func TestAdoptionCostsNoPut(t *testing.T) {
 	s := newScene(t)
 	s.must(s.Azure.Put(routesID, `{"location": "West US 2", "tags": {"team": "shop", "owner": "someone"}}`))

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 
@@ -28,4 +29,32 @@ func TestTheProviderThatARMNamesIsRegistered(t *testing.T) {
 
 	registered()
 	s.AwaitReady("profile")
+}
+
+// Ownership needs a GET before the first PUT, and some providers refuse that too until they are registered.
+func TestCreationUnderAProviderThatIsNotRegistered(t *testing.T) {
+	for name, status := range map[string]int{
+		"the GET finds nothing":         0,
+		"the GET is refused with a 400": http.StatusBadRequest,
+		"the GET is refused with a 404": http.StatusNotFound,
+		"the GET is refused with a 409": http.StatusConflict,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.Azure.Unregister("Microsoft.Network")
+			if status != 0 {
+				answerGets := s.Azure.Inject(armtest.Fault{Method: http.MethodGet, ID: profileID, Count: armtest.Forever, Status: status, Code: "MissingSubscriptionRegistration"})
+				s.Config.ARM.Transport = senderFunc(func(r *http.Request) (*http.Response, error) {
+					if strings.HasSuffix(r.URL.Path, "/Microsoft.Network/register") {
+						answerGets()
+					}
+					return s.Azure.Client().Do(r)
+				})
+			}
+			s.Start()
+			s.Create("profile", profileSpec)
+			s.AwaitReady("profile")
+			s.awaitReason("profile", "Owned", "Created")
+		})
+	}
 }

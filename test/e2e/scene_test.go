@@ -119,10 +119,10 @@ func (s *scene) keep(object *unstructured.Unstructured) error {
 func (v *version) contradiction() string {
 	verdicts := map[string]kstatus.Status{"Ready": kstatus.CurrentStatus, "Reconciling": kstatus.InProgressStatus, "Stalled": kstatus.FailedStatus}
 	want, holding := kstatus.InProgressStatus, 0
-	for _, c := range v.Status.Conditions {
-		if c.Type == "Drifted" || c.Type == "FinalizerCopied" {
-			continue // These stand beside the three that kstatus reads.
-		}
+	summary := slices.DeleteFunc(slices.Clone(v.Status.Conditions), func(c metav1.Condition) bool {
+		return slices.Contains([]string{"Drifted", "Owned", "HoldsDetached"}, c.Type) // These stand beside the three that kstatus reads.
+	})
+	for _, c := range summary {
 		if ready := v.ready(); c.Reason != ready.Reason || c.Message != ready.Message || c.ObservedGeneration != v.Status.ObservedGeneration {
 			return c.Type + " tells another story than Ready, or of another generation"
 		}
@@ -136,7 +136,7 @@ func (v *version) contradiction() string {
 		want = kstatus.InProgressStatus
 	}
 	switch {
-	case len(v.Status.Conditions) > 0 && holding != 1:
+	case len(summary) > 0 && holding != 1:
 		return "exactly one condition should be true"
 	case v.verdict != want:
 		return "the conditions mean " + want.String()

@@ -164,16 +164,20 @@ func TestShardFollowsOthersWithoutAPICallsAtRest(t *testing.T) {
 func TestShardsFindADuplicate(t *testing.T) {
 	s := newShards(t)
 	s.Create("routes", routes)
-	s.Create("second", routes+"name: ROUTES")
+	s.Create("second", routes+"name: ROUTES", adoptIt)
 	s.move("second", "b")
 	s.rest.Start()
 	s.AwaitReady("routes")
 	s.b.Start()
-	s.awaitReason("second", "Stalled", "DuplicateResource", "/routes, in another shard")
+	s.awaitReason("second", "Stalled", "DuplicateResource", "/routes already manages")
 	s.wantPuts(routesID, 1)
 
 	// Both have written, which is how a race between the shards ends.
 	s.Patch("routes", "metadata: {annotations: {putless.dev/reconcile-policy: skip}}")
+	s.AwaitReady("second")
+	s.Patch("second", "metadata: {annotations: {putless.dev/force-put: now}}")
+	s.AwaitPuts(routesID, 2)
+	s.AwaitSyncs(routesID, 4)
 	s.AwaitReady("second")
 	s.Patch("routes", "metadata: {annotations: {putless.dev/reconcile-policy: null}}")
 	first, second := s.Get("routes"), s.Get("second")
@@ -182,7 +186,7 @@ func TestShardsFindADuplicate(t *testing.T) {
 	}
 	s.awaitReason(second.Name, "Stalled", "DuplicateResource")
 	s.Delete(second.Name)
-	s.AwaitEvent(second.Name, "Detached", "another object manages it")
+	s.AwaitEvent(second.Name, "Detached", "/"+first.Name+" manages it")
 	s.AwaitReady(first.Name)
 	if counts := s.Azure.CountsFor(routesID); counts.Deletes != 0 {
 		t.Errorf("the duplicate deleted the resource: %+v", counts)

@@ -36,9 +36,7 @@ func TestRedisThatFailedAndRecoveredTellsOneStory(t *testing.T) {
 	s.AwaitSyncs(redisID, 3)
 	release()
 
-	if conditions := s.AwaitCondition("redis", "Ready").Status.Conditions; len(conditions) != 1 {
-		t.Errorf("the failure has not cleared: %+v", conditions)
-	}
+	wantOnlyReadyAndOwned(t, s.Env, "redis")
 	s.ExpectRest("redis", s.Azure.CountsFor(redisID).Puts)
 	s.wantStory("redis", "InProgress Provisioning", "InProgress ProvisioningFailed", "Failed ProvisioningFailed", "Current Synced")
 }
@@ -68,7 +66,7 @@ func TestOutageShowsAndClears(t *testing.T) {
 	s.AwaitSyncs(profileID, 3)
 	remove()
 	s.wantPuts(s.AwaitReady("profile"), 1)
-	s.wantStory("profile", "Current Synced", "InProgress ServiceUnavailable", "Current Synced")
+	s.wantStory("profile", "InProgress Provisioning", "Current Synced", "InProgress ServiceUnavailable", "Current Synced")
 }
 
 func TestRoutinePutsDoNotUnsettleStatus(t *testing.T) {

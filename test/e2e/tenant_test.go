@@ -251,7 +251,7 @@ func TestReplacingAMistypedCredentialNeverFallsBack(t *testing.T) {
 			s.Stop()
 			s.deleteSecret("aso-credential")
 			s.Start()
-			s.awaitReason("routes", "Reconciling", "NoCredential", "restore that")
+			s.awaitReason("routes", "Reconciling", "NoCredential", "restore the Secret")
 			s.SetSecretData("aso-credential", shopCredential())
 			s.AwaitReady("routes")
 			s.wantCallers(routesID, asShop)
@@ -292,10 +292,10 @@ func TestTenantObjectsOutliveTheirSecret(t *testing.T) {
 	s.AwaitReady("profile")
 
 	s.deleteSecret("aso-credential")
-	s.awaitReason("routes", "Reconciling", "NoCredential", "restore that", "putless.dev/credential")
+	s.awaitReason("routes", "Reconciling", "NoCredential", "restore the Secret", "putless.dev/credential")
 	s.Restart()
 	s.Delete("routes")
-	s.awaitReason("routes", "Reconciling", "NoCredential", "detach-on-delete")
+	s.awaitReason("routes", "Stalled", "NoCredential", "detach-on-delete")
 	s.wantCallers(routesID, asShop)
 	s.wantCallers(profileID, asShop)
 
