@@ -45,12 +45,13 @@ const (
 	insist        kind = "edit outside, as last time"
 
 	// These are for lessons alone.
-	stopMerging   kind = "the provider stops merging"
-	beTerse       kind = "replies to PUTs become terse"
-	staleAfterPut kind = "stale reads, right after a PUT"
-	resetByAction kind = "reset the password, with a stamp that no PUT moves"
-	respell       kind = "edit the letter case outside"
-	nothing       kind = "nothing"
+	stopMerging     kind = "the provider stops merging"
+	beTerse         kind = "replies to PUTs become terse"
+	staleAfterPut   kind = "stale reads, right after a PUT"
+	resetByAction   kind = "reset the password, with a stamp that no PUT moves"
+	createBeforePut kind = "create outside, between a GET and its PUT"
+	respell         kind = "edit the letter case outside"
+	nothing         kind = "nothing"
 )
 
 // variants is how many values an event's N takes.
@@ -130,8 +131,15 @@ var happenings = map[kind]func(w *world, n, serial int){
 		w.afterPut = func() { w.azure.Inject(armtest.Fault{ID: widgetID, Method: http.MethodGet, Stale: true, Count: 2}) }
 	},
 	resetByAction: func(w *world, _, serial int) { w.resetPassword("resetAt", serial) },
-	respell:       (*world).respell,
-	nothing:       func(*world, int, int) {},
+	createBeforePut: func(w *world, _, _ int) {
+		w.azure.Inject(armtest.Fault{ID: widgetID, Method: http.MethodPut, Before: func() {
+			stores := w.stores
+			w.putTheirs()
+			w.stores = stores // Only the PUT on its way counts as applied.
+		}})
+	},
+	respell: (*world).respell,
+	nothing: func(*world, int, int) {},
 }
 
 func pick[T any](n int, choices ...T) T { return choices[n%len(choices)] }
@@ -235,9 +243,14 @@ func (w *world) createOutside() {
 	if w.azure.Exists(widgetID) || len(w.landing()) > 0 || !w.contender.manages && len(w.cluster.objects) > 0 || !w.ledger.noteStranger() {
 		return
 	}
+	w.putTheirs()
+}
+
+func (w *world) putTheirs() {
 	// The second write leaves no read so stale that it would deny the resource.
 	for range 2 {
 		w.check(w.azure.Put(widgetID, `{"location": "westus2", "properties": {"size": 9, "tier": "theirs", "password": "theirs"}}`))
 	}
 	w.editOutside(editPreserved, 0)
+	w.ledger.theirs = w.azure.Value(widgetID, guidPath)
 }

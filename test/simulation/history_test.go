@@ -110,6 +110,12 @@ var episodes = map[string][]event{
 		then(event{startMerging, 0, 0}, atEachSync(3, event{editOutside, editUndeclared, 0})...),
 		event{editSpec, resettingSize - 1, period}, event{editOutside, editUndeclared, 3 * time.Minute},
 	),
+	"two objects behind a stale cache": {
+		{prune, 0, 0}, {crashSoon, 0, 3 * time.Minute}, {duplicate, 0, 0}, {duplicate, 1, 0}, {staleInformer, drawn, 0}, {latePut, drawn, 0},
+	},
+	"lost key during a creation": {
+		{prune, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {duplicate, 0, 0}, {loseKey, 1, time.Second}, {prune, 0, 3 * time.Minute},
+	},
 	"somebody else is quicker": {
 		{refusal, 0, 0}, {deleteOutside, 0, 3 * time.Minute}, {editSpec, 1, 0}, {createOutside, 0, 30 * time.Second}, {armFault, drawn, 0},
 	},

@@ -21,6 +21,8 @@ type ledger struct {
 	outstanding bool
 	// writer was told that ARM had accepted its PUT, and nobody has written or deleted the resource since.
 	writer *account
+	// theirs is the GUID of the last resource that somebody else made.
+	theirs string
 }
 
 // account is the standing of one object.
@@ -137,6 +139,9 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 		return
 	}
 	account := l.of(put.subject)
+	if !before.exists && w.azure.Value(widgetID, guidPath) == l.theirs && l.theirs != "" {
+		w.fail("overwrites what it does not own: somebody else created the resource just before %s", put.subject)
+	}
 	account.owns, l.writer = account.owns || !before.exists, nil
 	account.bequeath() // A late PUT may create the resource after its object has gone.
 	l.outstanding = l.outstanding || !account.settled && !put.forgotten()

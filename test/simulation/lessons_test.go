@@ -30,6 +30,7 @@ var lessons = map[string][]event{
 	"heir that loses its record": {
 		{duplicate, 1, 0}, {freezeSoon, 0, 30 * time.Second}, {rename, 0, 20 * time.Second}, {editSecret, 1, 0}, {crashSoon, 6, 0}, {strip, 0, 30 * time.Second},
 	},
+	"race for the creation": {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
 	"lost key during a takeover": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {refusal, 0, time.Second}, {loseKey, 0, 0}, {prune, 0, 3 * time.Minute},
 	},

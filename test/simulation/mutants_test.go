@@ -4,6 +4,8 @@ const (
 	wrongPassword  = "differs from always-PUT at /properties/password"
 	wrongTier      = "differs from always-PUT at /properties/tier"
 	deletesUnowned = "deletes what it does not own"
+	overwrites     = "overwrites what it does not own"
+	takesAlong     = "takes along what should stay"
 	strands        = "stranded the resource"
 	losesPreserved = "lost a preserved value"
 	skipsHandover  = "deletes what it should hand over"
@@ -36,20 +38,29 @@ var mutants = []mutant{
 	{"detaching-outlasts-a-late-put", alwaysTrue, "detaching behind a late PUT", wrongPassword},
 	{"warning-for-what-stays", skip, "troubled deletion", strands},
 
-	// Claiming.
-	{"policy-of-the-namespace", skip, "move to another namespace", "is to be detached"},
-	{"claim-without-a-record", alwaysTrue, "duplicate and a lost key", "what it does not own"},
-	{"handover", alwaysTrue, "rename behind a late PUT", skipsHandover},
+	// Guarding a deletion.
+	{"deleted-crd", alwaysFalse, "deleted CRD", "only goes with its CRD"},
+	{"protection", alwaysFalse, "protected object", "is protected"},
+	{"objects-beneath", zero, "child that stays", takesAlong},
+	{"detach-is-noted", skip, "child detached before", takesAlong + ": .* was detached"},
+	{"group-is-listed", alwaysFalse, "stranger in the group", takesAlong + ": no object accounts"},
+	{"policy-of-the-namespace", alwaysTrue, "move to another namespace", "is to be detached"},
+
+	// Owning.
+	{"consent", alwaysTrue, "object for a stranger", "writes without consent"},
+	{"refused-puts-create-nothing", alwaysTrue, "somebody else is quicker", overwrites},
+	{"contest", zero, "lost key and a lost resource", overwrites},
+	{"claim-outlives-the-resource", alwaysFalse, "lost key and a lost resource", overwrites},
+	{"reservation", alwaysFalse, "two objects behind a stale cache", overwrites},
+	{"create-only-if-absent", alwaysFalse, "race for the creation", overwrites},
+	{"ownership-before-the-put", alwaysTrue, "lost key during a creation", strands + "|has forgotten"},
+	{"ownership-outlives-the-record", zero, "duplicate and a lost key", "has forgotten|" + strands},
+	{"handover", alwaysFalse, "rename behind a late PUT", skipsHandover},
 	{"handover-waits-for-the-cache", alwaysFalse, "rename behind a stale cache", skipsHandover},
+	{"heir-gets-the-condition", skip, "heir that loses its record", overwrites + "|" + strands},
 	{"restoring-after-kubectl-replace", alwaysFalse, "deletion after a replacement", strands},
-	{"claim-outlives-the-resource", alwaysTrue, "lost key and a lost resource", "overwrites what it does not own"},
-	{"new-object-waits-for-the-cache", alwaysFalse, "made again behind a stale cache", "overwrites what it does not own"},
-	{"status-outlives-a-failed-restoration", alwaysFalse, "replacement and no API server", "overwrites what it does not own"},
-	{"memory-outlives-the-status", alwaysFalse, "replaced twice while Azure is out of reach", strands},
-	{"heir-is-no-duplicate", alwaysTrue, "heir that loses its record", "overwrites what it does not own"},
+	{"new-object-waits-for-the-cache", alwaysFalse, "made again behind a stale cache", overwrites},
 	{"late-put-under-another-key", alwaysFalse, "late PUT and a lost key", strands},
-	{"claim-while-provisioning", alwaysFalse, "replacement during an edit", "overwrites what it does not own"},
-	{"finalizer-outlives-a-refusal", alwaysFalse, "lost key during a takeover", strands},
 	{"first-record-on-condition+later-records-on-condition", alwaysFalse, "freeze before the first read", strands},
 
 	// Learning.

@@ -39,6 +39,9 @@ func (m mutant) histories() []string {
 	if m.episode == listHistories {
 		return []string{"-test.run=^TestListsCauseNoWrite"}
 	}
+	if stackEpisodes[m.episode] != nil {
+		return []string{"-test.run=^TestNothingInAStack", "-episode", m.episode}
+	}
 	return []string{"-test.run=^TestAzureEndsUpAsUnderAlwaysPut$", "-episode", m.episode}
 }
 

@@ -25,6 +25,7 @@ const (
 	apiVersion = "2024-01-01"
 
 	statePath     = "/properties/provisioningState"
+	guidPath      = "/properties/resourceGuid"
 	preservedPath = "/tags/support"
 )
 

@@ -33,7 +33,8 @@ func (o Object) Complete(record drift.Record) drift.Record {
 		record, _ = state.Recall(o.Key, string(o.GetUID()), o.GetNamespace()+"/"+o.GetName(), annotations)
 	}
 	//safeguard:ownership-outlives-the-record
-	stored, id := Stored(o.Conditions)
+	conditions := o.Conditions
+	stored, id := Stored(conditions)
 	switch _, adopts := annotations[annotation.Adopt]; {
 	case IsStored(o.Conditions):
 	case record.Owned.Reason == ownership.Created && adopts:
