@@ -187,8 +187,8 @@ func someoneElses(in *DeletionInput) *Decision {
 	}
 	f := gather(Input{Request: in.Request, Record: in.Record, Observed: in.Observed, Now: in.Now, Period: in.Period, Learn: true})
 	f.decideOwnership()
-	//safeguard:proof-of-ownership
 	ours := f.Record.Owned.Owns() && f.Record.Owned.Reason != ownership.Configured || f.Record.Owned.Reason == ownership.Creating && f.showsDeclared()
+	//safeguard:proof-of-ownership
 	if !ours || f.err != nil {
 		return release(ReasonUnproven)
 	}

@@ -19,6 +19,9 @@ func (f *facts) decideOwnership() {
 		State: before, Puts: record.puts(), Sight: f.sight(), Consent: consent,
 		NoDelete: f.Request.rules.AlwaysExists(), ComesWithParent: f.Request.rules.ComesWithParent(),
 	}
+	if asked.Sight == ownership.Missing && record.retry().Recover != "" && !before.MayWrite() {
+		asked.State.Reason = "" // A soft-deleted resource has always read as missing, so there is no 404 to confirm.
+	}
 	inQuestion := asked.Sight == ownership.Found && !before.Owns()
 	if inQuestion {
 		asked.Failed, asked.AsDeclared, asked.AsBaseline = isFailure(f.state), f.showsDeclared(), f.isAsBaseline()
@@ -64,6 +67,8 @@ func (f *facts) sight() ownership.Sight {
 	switch outcome := f.Observed.Outcome; {
 	case outcome == Found:
 		return ownership.Found
+	case outcome != Missing && f.Record.Owned.Reason == ownership.AlreadyExists:
+		return ownership.Unseen // A GET has worked before, so this refusal does not mean that the type has none.
 	case outcome == NoGet, outcome == Refused && f.Request.rules.AlwaysPut():
 		return ownership.NoGet
 	case outcome != Missing, f.justWritten(), f.untilReplicated() > 0:
@@ -96,11 +101,13 @@ func notOurs(f *facts) *Decision {
 	case !f.AsksOwnership || f.Record.Owned.Owns():
 		return nil
 	case f.Observed.Outcome == Unread:
-		return cmp.Or(backingOff(f), notRead(f))
+		return notRead(f)
 	case f.sight() == ownership.Unseen:
 		return cmp.Or(missing(f), wait(ReasonReadFailed, 0))
 	case f.Record.Owned.MayWrite():
 		return nil
+	case f.Record.Owned.Reason == "":
+		return wait(ReasonReadLag, f.staleWindow())
 	}
 	decision := &Decision{Action: Wait, Reason: ReasonAlreadyExists, Withheld: ReasonRecover}
 	if f.Observed.Outcome == Found {

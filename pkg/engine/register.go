@@ -9,7 +9,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 )
 
-// register asks for the provider to be registered, if that is what a PUT failed for. The PUT's own backoff does the waiting.
+// register asks for the provider to be registered, if that is what a request failed for. The request's own backoff does the waiting.
 func (s *syncStep) register(ctx context.Context, cause error) error {
 	refused, ok := errors.AsType[*arm.Error](cause)
 	if !ok || !refused.NeedsRegistration() {

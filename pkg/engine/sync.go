@@ -160,6 +160,9 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	}
 	switch {
 	case decision.Reason == drift.ReasonReadFailed:
+		if may := s.goal.Restraint; !may.Paused && !may.AdoptOnly && !s.result.Record.Bound() {
+			s.reading.Err = s.register(ctx, s.reading.Err) // Some providers refuse even the GET that comes before a creation.
+		}
 		return s.readFailed(ctx)
 	case decision.Reason == drift.ReasonFailed:
 		return s.end(ctx, OperationFailed, decision.After, errStateFailed)

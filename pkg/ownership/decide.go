@@ -62,6 +62,7 @@ var checks = []check{
 	{"not seen", func(f *Facts) bool { return f.Sight == Unseen }, unchanged},
 	{"always there", func(f *Facts) bool { return f.NoDelete }, configured},
 	{"recovering", func(f *Facts) bool { return f.Sight == SoftDeleted && (f.Consent || f.State.HasOwned()) }, recovering},
+	{"perhaps gone", func(f *Facts) bool { return f.Sight == Missing && f.State.Reason == AlreadyExists && !f.Consent }, becomes("")},
 	{"missing", func(f *Facts) bool { return f.Sight == Missing || f.Sight == NoGet && !f.State.Owns() }, creating},
 	{"owner", func(f *Facts) bool { return f.State.Owns() }, unchanged},
 	{"as it was", func(f *Facts) bool { return f.State.Before != "" && f.AsBaseline }, regained},

@@ -63,13 +63,16 @@ var decisionCases = map[string]map[string]decisionCase{
 		"what was its own":      {Facts{Sight: SoftDeleted, State: recreating}, State{Reason: Creating, Before: Adopted, Written: true}},
 		"before being an owner": {Facts{Sight: SoftDeleted, State: idleAdopter}, readopting},
 	},
+	"perhaps gone": {
+		"before a creation": {Facts{Sight: Missing, State: stalled}, fresh},
+	},
 	"missing": {
 		"a new object":                {Facts{Sight: Missing}, firstTry},
 		"an adopter remembers that":   {Facts{Sight: Missing, State: idleAdopter}, readopting},
 		"a creator remembers that":    {Facts{Sight: Missing, State: creator}, recreating},
 		"a second 404":                {Facts{Sight: Missing, State: recreating}, recreating},
 		"a backup":                    {Facts{Sight: Missing, State: restored}, recreating},
-		"the name has become free":    {Facts{Sight: Missing, State: stalled}, firstTry},
+		"free, with consent":          {Facts{Sight: Missing, State: stalled, Consent: true}, firstTry},
 		"the rival has gone":          {Facts{Sight: Missing, State: duplicate}, firstTry},
 		"a type with no GET":          {Facts{Sight: NoGet}, firstTry},
 		"before consent":              {Facts{Sight: Missing, Consent: true}, firstTry},

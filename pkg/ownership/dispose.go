@@ -168,7 +168,7 @@ func possibleHeir(d *Deletion) *Disposal {
 		return nil
 	}
 	return &Disposal{Reason: WaitingForHeir, Why: fmt.Sprintf(
-		"the deletion waits, because %s may be a new name for this object, and its ARM ID cannot be worked out yet. Apply what that object is waiting for, or delete it", possible)}
+		"the deletion waits, because %s may be a new name for this object or for one beneath it, and its ARM ID cannot be worked out yet. Apply what that object is waiting for, or delete it", possible)}
 }
 
 // justDeleted gives a new object time to appear, for this resource or for one beneath it.

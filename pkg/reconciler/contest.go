@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/ownership"
@@ -15,7 +13,7 @@ import (
 
 // contest fails if another object keeps this one from its resource, and has this one give up what it had.
 func (p *pass[T]) contest(ctx context.Context) error {
-	others, err := p.others(ctx, metav1.NamespaceAll, peers.At(p.address.ID))
+	others, err := p.search(ctx).Namesakes(ctx, p.address.ID)
 	if len(others) == 0 || err != nil {
 		return err
 	}

@@ -107,7 +107,7 @@ func (s *situation) withheldSummary() summary {
 }
 
 func alreadyExistsNote(decision drift.Decision) string {
-	found := "The resource already exists in Azure, and this object did not create it, so nothing was written. "
+	found := "The resource already exists in Azure, and nothing shows that this object created it, so nothing was written. "
 	switch {
 	case decision.Withheld == drift.ReasonRecover:
 		found = "A soft-deleted resource has this name in Azure. Recovering it is an adoption, so nothing was written"

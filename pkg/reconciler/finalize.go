@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
@@ -74,14 +73,9 @@ func (p *pass[T]) deletion(ctx context.Context) (_ *ownership.Deletion, others p
 		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache's update event triggers the next pass.
 		return nil, nil, err
 	}
-	if others, err = p.others(ctx, metav1.NamespaceAll, peers.At(p.address.ID), peers.Beneath(p.address.ID)); err != nil {
+	if others, err = p.search(ctx).BearingOnDeletion(ctx, p.address.ID); err != nil {
 		return nil, nil, err
 	}
-	nearby, err := p.unplacedNearby(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	others = append(others, nearby...)
 	d.Others = others.Objects()
 	return d, others, nil
 }

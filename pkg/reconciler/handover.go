@@ -47,11 +47,7 @@ func (p *pass[T]) handOver(ctx context.Context, to peers.Peer, hasIt bool) error
 //
 //safeguard:detach-is-noted
 func (p *pass[T]) noteDetached(ctx context.Context) error {
-	var places []peers.Place
-	for ancestor := range peers.Ancestors(p.address.ID) {
-		places = append(places, peers.At(ancestor))
-	}
-	above, err := p.others(ctx, metav1.NamespaceAll, places...)
+	above, err := p.search(ctx).Above(ctx, p.address.ID)
 	for _, other := range above {
 		current, err := other.ReadAfresh(ctx)
 		if err == nil {

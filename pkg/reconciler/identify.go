@@ -3,6 +3,7 @@ package reconciler
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 // Identifier is an Adapter that can tell an object's resource where Locate would wait, such as for a parent.
@@ -34,40 +34,21 @@ type Matcher[T client.Object] interface {
 // locateWait is how long another object's pass is given to locate its resource.
 const locateWait = 200 * time.Millisecond
 
-// unplacedNearby returns the objects in the namespace that have not been synced, less those that cannot bear on the deletion.
-// It has only this kind's adapter to ask, so it leaves out the other kinds.
-func (p *pass[T]) unplacedNearby(ctx context.Context) (nearby peers.Peers, err error) {
-	unplaced, err := p.others(ctx, p.obj.GetNamespace(), peers.Unplaced)
-	for _, other := range unplaced {
-		if other.Of != p.peers {
-			continue
-		}
-		id, relevant, err := p.identify(ctx, other.Cached.(T))
-		if err != nil {
-			return nil, err
-		}
-		if other.Resource = id.Key(); relevant {
-			nearby = append(nearby, other)
-		}
-	}
-	return nearby, err
-}
-
-// identify returns the resource that another object names. If that is not known, relevant says whether it may be the pass's own.
-func (p *pass[T]) identify(ctx context.Context, other T) (id arm.ID, relevant bool, err error) {
-	if identifier, ok := p.adapter.(Identifier[T]); ok {
+// identify returns the resource that another object names. If that is not known, relevant says whether it may be one of the resources.
+func (r *reconciler[T]) identify(ctx context.Context, other T, resources []arm.ID) (id arm.ID, relevant bool, err error) {
+	if identifier, ok := r.adapter.(Identifier[T]); ok {
 		id, err = identifier.Identify(ctx, other)
 	} else {
-		id, err = p.locateOther(ctx, other)
+		id, err = r.locateOther(ctx, other)
 	}
 	if _, busy := errors.AsType[pacedError](err); busy || err == nil && !id.IsZero() {
 		return id, true, err
 	}
-	if matcher, ok := p.adapter.(Matcher[T]); ok {
-		return arm.ID{}, matcher.MayName(other, p.address.ID), nil
-	}
+	matcher, matches := r.adapter.(Matcher[T])
 	marked, _ := errors.AsType[*adapterError](err)
-	return arm.ID{}, marked == nil || !marked.stalled, nil
+	return arm.ID{}, slices.ContainsFunc(resources, func(id arm.ID) bool {
+		return matches && matcher.MayName(other, id) || !matches && (marked == nil || !marked.stalled)
+	}), nil
 }
 
 func (r *reconciler[T]) locateOther(ctx context.Context, other T) (arm.ID, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/kube/owned"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -102,9 +103,13 @@ func (p *pass[T]) writeOwned(obj T, record drift.Record) {
 	owned.Store(conditions, record.Owned, id, generation)
 }
 
-// announceRestored follows a step that began with a record from a backup.
-func (p *pass[T]) announceRestored(ctx context.Context) {
-	if record := p.result.Record; record.Owned.Owns() {
+// announceOwned tells how an object has come by a resource that it did not just create.
+func (p *pass[T]) announceOwned(ctx context.Context, before ownership.State) {
+	switch record := p.result.Record; {
+	case before.MayWrite() || !record.Owned.Owns():
+	case before.Before != "":
 		p.event(ctx, corev1.EventTypeNormal, "Restored", "Sync", "Took over the record of an earlier object of this name, for "+record.ID)
+	case record.Owned.Reason == ownership.Adopted:
+		p.event(ctx, corev1.EventTypeNormal, "Adopted", "Sync", "Adopted the existing resource "+record.ID)
 	}
 }

@@ -83,13 +83,11 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 	if err := p.contest(ctx); err != nil {
 		return err
 	}
-	before := p.record()
+	before := p.record().Owned
 	if err := p.took(p.engine.Sync(ctx, p.target(), goal)); err != nil {
 		return err
 	}
-	if before.Restored && !before.Owned.Owns() {
-		p.announceRestored(ctx)
-	}
+	p.announceOwned(ctx, before)
 	if p.result.Phase == engine.OperationFailed && p.result.Live == nil {
 		p.result.Err = p.scrubUnread(ctx, p.result.Err, goal.Request)
 	}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/owned"
@@ -20,6 +21,9 @@ func (r *reconciler[T]) asKind(gvk schema.GroupVersionKind) *peers.Kind {
 		GVK: gvk, Empty: r.kind, Defaults: r.defaults(),
 		Owned:      func(obj client.Object) owned.Object { return r.owned(obj.(T)) },
 		Conditions: func(obj client.Object) *[]metav1.Condition { return r.adapter.Conditions(obj.(T)) },
+		Identify: func(ctx context.Context, obj client.Object, resources []arm.ID) (arm.ID, bool, error) {
+			return r.identify(ctx, obj.(T), resources)
+		},
 		Commit: func(ctx context.Context, obj client.Object, record drift.Record) error {
 			// Use a separate store: only the object's own worker, which may be in another shard, may touch its entry in the engine's.
 			_, err := state.NewStore(r.opts.Key, !r.opts.NoSnapshots).Commit(ctx, r.holderOf(obj), record)
@@ -35,8 +39,6 @@ func (p *pass[T]) self() *ownership.Object {
 	return self
 }
 
-// others returns the other objects at the places, in one namespace or in all.
-func (p *pass[T]) others(ctx context.Context, namespace string, places ...peers.Place) (peers.Peers, error) {
-	inherited := func(namespace string) goal.Inherited { return p.inherited(ctx, namespace) }
-	return p.peers.Find(ctx, peers.Search{Asker: p.obj, Namespace: namespace, Inherited: inherited}, places...)
+func (p *pass[T]) search(ctx context.Context) peers.Search {
+	return peers.Search{Asker: p.obj, Of: p.peers, Inherited: func(namespace string) goal.Inherited { return p.inherited(ctx, namespace) }}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -42,6 +43,7 @@ func TestAdapterErrorIsNoCompleteSync(t *testing.T) {
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(obj).WithStatusSubresource(obj).Build(),
 		engine: &engine.Engine{Key: key, Store: state.NewStore(key, true)},
 	}
+	r.peers = &peers.Kind{Family: peers.NewFamily(r.client, nil)}
 	name := client.ObjectKeyFromObject(obj)
 	if result, err := r.Reconcile(t.Context(), reconcile.Request{NamespacedName: name}); err != nil || result.RequeueAfter == 0 {
 		t.Fatalf("the pass ended with %+v and %v, want a retry", result, err)

@@ -54,7 +54,7 @@ func (s stamp) annotations() map[string]string {
 }
 
 func encode(key *fingerprint.Key, holder Holder, record *drift.Record) (stamp, error) {
-	payload, err := json.Marshal(record)
+	payload, err := formatRecord(record)
 	if err != nil {
 		return stamp{}, err
 	}

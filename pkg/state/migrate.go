@@ -11,12 +11,17 @@ import (
 type storedRecord struct {
 	drift.Record
 	// Written: a PUT was accepted, the resource was adopted, or a PUT of unknown outcome followed a 404.
-	Written bool `json:"written"`
+	// It is still set for an owner: after a rollback, 0.2.0 would otherwise drop the finalizer and strand the resource.
+	Written bool `json:"written,omitempty"`
 	// Presumed: the resource was missing after the last PUT that Azure accepted, if any. WasOurs: there was one.
-	Presumed bool `json:"presumed"`
-	WasOurs  bool `json:"wasOurs"`
+	Presumed bool `json:"presumed,omitempty"`
+	WasOurs  bool `json:"wasOurs,omitempty"`
 	// Patched: the last write was a PATCH.
-	Patched bool `json:"patched"`
+	Patched bool `json:"patched,omitempty"`
+}
+
+func formatRecord(record *drift.Record) ([]byte, error) {
+	return json.Marshal(storedRecord{Record: *record, Written: record.Owned.Owns() && record.Owned.Reason != ownership.Configured})
 }
 
 func parseRecord(text []byte) (drift.Record, error) {
@@ -25,27 +30,29 @@ func parseRecord(text []byte) (drift.Record, error) {
 		return drift.Record{}, err
 	}
 	if stored.Owned == (ownership.State{}) {
-		stored.Owned = stored.ownership()
+		var old struct{ Write struct{ MayHaveExisted bool } }
+		_ = json.Unmarshal(text, &old) // It has just been parsed.
+		stored.Owned = stored.ownership(old.Write.MayHaveExisted)
 	}
 	return stored.Record, nil
 }
 
-func (r *storedRecord) ownership() ownership.State {
+func (r *storedRecord) ownership(mayHaveExisted bool) ownership.State {
 	owner := ownership.State{Reason: ownership.Created, Written: r.LastPut != nil}
 	if r.Patched {
 		owner.Reason = ownership.Configured
 	} else if r.LastPut == nil {
 		owner.Reason = ownership.Adopted
 	}
-	inFlight, unconfirmed := r.Write != nil && !r.At(drift.StageSent), r.Void() && !r.Readable && (r.Write == nil || r.At(drift.StageSent))
+	unconfirmed := r.Void() && !r.Readable && (r.Write == nil || r.At(drift.StageSent))
 	switch {
 	case r.Presumed && (r.WasOurs || !r.Void()):
 		return ownership.State{Reason: ownership.Creating, Before: owner.Reason, Written: owner.Written}
-	case r.Presumed, !r.Written && r.At(drift.StageSent) && r.LastPut != nil && r.LastPut.Reason == drift.ReasonNotFound:
+	case r.Presumed, !r.Written && r.At(drift.StageSent) && !mayHaveExisted && r.LastPut != nil && r.LastPut.Reason == drift.ReasonNotFound:
 		return ownership.State{Reason: ownership.Creating}
 	case r.Written && unconfirmed && r.LastPut != nil && r.LastPut.Reason == drift.ReasonNoRecord:
 		return ownership.State{Reason: ownership.Creating} // 0.1.0 set Written after any PUT of unknown outcome.
-	case r.Written || inFlight:
+	case r.Written:
 		return owner
 	case r.Restored:
 		return owner.Restored()

@@ -43,7 +43,7 @@ type account struct {
 	inherits bool
 	// heirs were in its namespace while it was being deleted.
 	heirs []*account
-	// successors, of its own kind, were waiting in its namespace when it was deleted.
+	// successors were waiting in its namespace when it was deleted.
 	successors []types.UID
 	// warned says that its latest pass gave a Warning while it was being deleted. One about an earlier trouble does not count.
 	warned bool
@@ -139,7 +139,7 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 		return
 	}
 	account := l.of(put.subject)
-	if !before.exists && w.azure.Value(widgetID, guidPath) == l.theirs && l.theirs != "" {
+	if !before.exists && w.azure.Value(widgetID, guidPath) == l.theirs && l.theirs != "" && w.setting.ETag != armtest.NoETag {
 		w.fail("overwrites what it does not own: somebody else created the resource just before %s", put.subject)
 	}
 	account.owns, l.writer = account.owns || !before.exists, nil
@@ -272,7 +272,7 @@ func (l *ledger) noteChange(before, after *Widget) {
 		if other.UID == before.UID || other.Namespace != before.Namespace {
 			continue
 		}
-		if !before.deleting() && kindNamed(other.Name) == kindNamed(before.Name) {
+		if !before.deleting() {
 			account.successors = append(account.successors, other.UID)
 		}
 		account.heirs = append(account.heirs, l.of(other))

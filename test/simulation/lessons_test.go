@@ -45,7 +45,7 @@ var lessons = map[string][]event{
 	"stale read after a repair": {
 		{beTerse, 0, 0}, {staleAfterPut, 0, period}, {editOutside, editUndeclared, 0}, {editOutside, editUndeclared, 3 * period},
 	},
-	"declared value that was stuck": append(atEachSync(3, event{respell, 1, 0}), event{respell, 0, period}),
+	"declared value that was stuck": append(atEachSync(3, event{respell, 1, 0}), event{respell, 0, period + period/2}),
 	"resets now and then": {
 		{startMerging, 0, 0}, {resetByAction, 0, period}, {resetByAction, 0, 3 * period}, {resetByAction, 0, 3 * period}, {resetByAction, 0, 3 * period},
 	},

@@ -135,7 +135,7 @@ func (l *stackLedger) checkTakenAlong(p *process, deleter *Widget, id string) {
 	w, expendable := l.world, deleter.has(contentsAnnotation)
 	holder := func(holds func(*Widget) bool) *Widget {
 		counts := func(o *Widget) bool {
-			nearby := o != nil && o.Namespace == deleter.Namespace && kindNamed(o.Name) == kindNamed(deleter.Name)
+			nearby := o != nil && o.Namespace == deleter.Namespace
 			return o != nil && o.Spec.ID == id && (nearby || o.showsOwned()) && holds(o)
 		}
 		return w.cluster.first(func(o *Widget) bool { return counts(o) && counts(p.informed.withUID(o.UID)) })

@@ -30,10 +30,13 @@ type Family struct {
 	reserved map[types.UID]Place
 }
 
+// NewFamily returns one that has no kinds yet.
+func NewFamily(c client.Client, apiReader client.Reader) *Family {
+	return &Family{client: c, apiReader: apiReader, reserver: map[Place]types.UID{}, reserved: map[types.UID]Place{}}
+}
+
 func join(mgr manager.Manager, kind *Kind) error {
-	stored, known := families.LoadOrStore(mgr.GetCache(), &Family{
-		client: mgr.GetClient(), apiReader: mgr.GetAPIReader(), reserver: map[Place]types.UID{}, reserved: map[types.UID]Place{},
-	})
+	stored, known := families.LoadOrStore(mgr.GetCache(), NewFamily(mgr.GetClient(), mgr.GetAPIReader()))
 	f := stored.(*Family)
 	f.mu.Lock()
 	kind.Family, f.members = f, append(f.members, kind)

@@ -17,8 +17,8 @@ const resourceIndex = "putless.dev/resource"
 // Place is a key of the index. An object is listed At its resource and Beneath each ancestor of that.
 type Place string
 
-// Unplaced lists the objects that do not say which resource their spec stands for.
-const Unplaced Place = "unplaced"
+// unplaced lists the objects that do not say which resource their spec stands for.
+const unplaced Place = "unplaced"
 
 // At lists the objects for the resource.
 func At(id arm.ID) Place { return digest(id.Key()) }
@@ -58,7 +58,7 @@ func (k *Kind) placesOf(obj client.Object) []string {
 	}
 	id := ResourceOf(k.Owned(obj))
 	if id.IsZero() {
-		return []string{string(Unplaced)}
+		return []string{string(unplaced)}
 	}
 	places := []string{string(At(id))}
 	for ancestor := range Ancestors(id) {

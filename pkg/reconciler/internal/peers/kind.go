@@ -3,11 +3,8 @@ package peers
 
 import (
 	"context"
-	"errors"
 	"reflect"
-	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/owned"
-	"github.com/putless/putless/pkg/ownership"
 )
 
 // Kind is how the objects of one kind are read and written, by its own reconciler or by that of another kind.
@@ -29,6 +26,8 @@ type Kind struct {
 	Defaults   goal.Permissions
 	Owned      func(client.Object) owned.Object
 	Conditions func(client.Object) *[]metav1.Condition
+	// Identify returns the resource of an object that has not been synced. If that is not known, relevant says whether it may be one of the resources.
+	Identify func(ctx context.Context, obj client.Object, resources []arm.ID) (id arm.ID, relevant bool, err error)
 	// Commit gives an object a record, and the finalizer that goes with it.
 	Commit func(context.Context, client.Object, drift.Record) error
 
@@ -77,81 +76,6 @@ func (k *Kind) list(ctx context.Context, reader client.Reader, opts ...client.Li
 		return nil
 	})
 	return objects, err
-}
-
-// Peer is another object.
-type Peer struct {
-	*ownership.Object
-	// Cached belongs to the cache: read it only.
-	Cached client.Object
-	Of     *Kind
-}
-
-// Search says who is looking for other objects, and where.
-type Search struct {
-	Asker client.Object
-	// Namespace is "" for all.
-	Namespace string
-	// Inherited reads the annotations of a Namespace. One that cannot be read is no error of the search.
-	Inherited func(namespace string) goal.Inherited
-}
-
-// Find returns the objects at the places, other than the asker, which is of this kind.
-func (k *Kind) Find(ctx context.Context, search Search, places ...Place) (found Peers, err error) {
-	for _, kind := range k.kinds() {
-		for _, reader := range kind.caches {
-			for _, place := range places {
-				objects, err := kind.list(ctx, reader, client.InNamespace(search.Namespace), place.selector())
-				if err != nil {
-					return nil, err
-				}
-				for _, obj := range objects {
-					if kind != k || client.ObjectKeyFromObject(obj) != client.ObjectKeyFromObject(search.Asker) {
-						found = append(found, k.describe(kind, obj, search.Inherited(obj.GetNamespace())))
-					}
-				}
-			}
-		}
-	}
-	return found, nil
-}
-
-func (k *Kind) describe(of *Kind, obj client.Object, inherited goal.Inherited) Peer {
-	stored := of.Owned(obj)
-	described := stored.Describe(stored.Record(), owned.SettingsOf(goal.PermissionsOf(obj.GetAnnotations(), inherited, of.Defaults)))
-	if of != k {
-		described.OtherKind = of.GVK.Kind
-	}
-	return Peer{Object: described, Cached: obj, Of: of}
-}
-
-// Peers is the result of a search.
-type Peers []Peer
-
-// Objects returns the peers as package ownership takes them.
-func (all Peers) Objects() (objects []*ownership.Object) {
-	for _, peer := range all {
-		objects = append(objects, peer.Object)
-	}
-	return objects
-}
-
-// Get returns the peer for one of the Objects.
-func (all Peers) Get(object *ownership.Object) Peer {
-	return all[slices.IndexFunc(all, func(peer Peer) bool { return peer.Object == object })]
-}
-
-// ErrCacheBehind says that a peer has gone, or has been deleted, and that the cache has yet to show it.
-var ErrCacheBehind = errors.New("the cache has yet to see a change to another object")
-
-// ReadAfresh asks the API server for the peer.
-func (p Peer) ReadAfresh(ctx context.Context) (client.Object, error) {
-	current := p.Of.Empty.DeepCopyObject().(client.Object)
-	err := p.Of.apiReader.Get(ctx, client.ObjectKeyFromObject(p.Cached), current)
-	if apierrors.IsNotFound(err) || err == nil && (string(current.GetUID()) != p.UID || (current.GetDeletionTimestamp() != nil) != p.Deleting) {
-		err = ErrCacheBehind
-	}
-	return current, err
 }
 
 // EditConditions changes an object's status, on condition that the object is unchanged.
