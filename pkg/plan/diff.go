@@ -60,7 +60,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	}
 
 	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID), NoLearning: len(obj.Status.Learned) == 0} // Status follows the operator's --learn.
-	may, err := livePermissions(ctx, api, obj, cfg.DefaultPolicy)
+	may, err := livePermissions(ctx, api, obj, goal.Policy(cfg.DefaultPolicy))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -79,7 +79,7 @@ func (p *planner) previewFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[
 
 func (p *planner) permissions(ctx context.Context, obj *v1alpha1.ARMResource) (goal.Permissions, error) {
 	return goal.PermissionsOf(obj.Annotations, func() (map[string]string, error) { return p.inherited(ctx, obj.Namespace) }, goal.Permissions{
-		Policy: cmp.Or(p.cfg.DefaultPolicy, goal.Manage), Adopt: p.cfg.Adopt, Restraint: drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
+		Policy: cmp.Or(goal.Policy(p.cfg.DefaultPolicy), goal.Manage), Adopt: p.cfg.Adopt, Restraint: drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
 	})
 }
 

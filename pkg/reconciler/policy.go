@@ -11,23 +11,26 @@ import (
 )
 
 // Policy says what may be written to Azure for an object.
-type Policy = goal.Policy
+type Policy string
 
 // The policies.
 const (
 	// Manage creates, repairs and deletes the resource.
-	Manage = goal.Manage
+	Manage = Policy(goal.Manage)
 	// Skip only reads it.
-	Skip = goal.Skip
+	Skip = Policy(goal.Skip)
 	// DetachOnDelete manages it, but leaves it in Azure when the object is deleted.
-	DetachOnDelete = goal.DetachOnDelete
+	DetachOnDelete = Policy(goal.DetachOnDelete)
 )
 
 // ParsePolicy refuses any value but those of the policies.
-func ParsePolicy(text string) (Policy, error) { return goal.ParsePolicy(text) }
+func ParsePolicy(text string) (Policy, error) {
+	policy, err := goal.ParsePolicy(text)
+	return Policy(policy), err
+}
 
 func (r *reconciler[T]) defaults() goal.Permissions {
-	return goal.Permissions{Policy: r.opts.DefaultPolicy, Adopt: r.opts.Adopt, Restraint: drift.Restraint{ReportOnly: r.opts.ReportOnly, Paused: r.opts.Paused}}
+	return goal.Permissions{Policy: goal.Policy(r.opts.DefaultPolicy), Adopt: r.opts.Adopt, Restraint: drift.Restraint{ReportOnly: r.opts.ReportOnly, Paused: r.opts.Paused}}
 }
 
 // readPermissions reads all that says what may be written.
@@ -35,11 +38,11 @@ func (p *pass[T]) readPermissions(ctx context.Context) (err error) {
 	p.may, err = goal.PermissionsOf(p.obj.GetAnnotations(), p.inherited(ctx, p.obj.GetNamespace()), p.defaults())
 	if errors.Is(err, namespaces.ErrForbidden) {
 		// Only an object that says for itself that its resource is to stay can do without its Namespace.
-		if policy, _ := goal.PolicyOf(p.obj.GetAnnotations(), goal.NoNamespace, Manage); policy == Manage {
+		if policy, _ := goal.PolicyOf(p.obj.GetAnnotations(), goal.NoNamespace, goal.Manage); policy == goal.Manage {
 			return Waiting(reasonNamespaceUnreadable, fmt.Errorf("the deletion waits, because %w, and the Namespace may protect the resource", err))
 		}
 		p.may, err = goal.PermissionsOf(p.obj.GetAnnotations(), goal.NoNamespace, p.defaults())
 	}
-	p.policy = p.may.Policy
+	p.policy = Policy(p.may.Policy)
 	return invalidGoal(err)
 }
