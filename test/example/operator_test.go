@@ -24,6 +24,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/testenv"
 )
@@ -81,11 +82,16 @@ func withPlain(w *world, mgr manager.Manager) error {
 }
 
 func withPutless(w *world, mgr manager.Manager) error {
+	azure, key := w.connect()
+	return Setup(mgr, azure, key, testenv.SyncPeriod)
+}
+
+func (w *world) connect() (*arm.Client, *fingerprint.Key) {
 	azure, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: w.env.Azure.URL(), Transport: w.env.Azure.Client()})
 	w.check(err)
 	key, err := reconciler.LoadKey(w.Context(), w.client, w.env.Namespace)
 	w.check(err)
-	return Setup(mgr, azure, key, testenv.SyncPeriod)
+	return azure, key
 }
 
 func (w *world) start(setup version) (stop func()) {
@@ -142,13 +148,19 @@ func (w *world) awaitTier(name, want string) {
 	w.awaitReady(name, metav1.ConditionTrue)
 }
 
-func (w *world) awaitGone(name string) {
+func (w *world) awaitReleased(name string) {
 	w.Helper()
 	w.env.Await(func() (string, bool) {
 		err := w.client.Get(w.Context(), client.ObjectKey{Name: name}, &Account{})
 		w.check(client.IgnoreNotFound(err))
 		return name + " is still there", err != nil
 	})
+}
+
+// awaitGone expects the resource to go with its object.
+func (w *world) awaitGone(name string) {
+	w.Helper()
+	w.awaitReleased(name)
 	if w.env.Azure.Exists(accounts + name) {
 		w.Fatalf("%s was left in Azure", name)
 	}
@@ -206,7 +218,7 @@ func TestTakeover(t *testing.T) {
 		return "the plain version should PUT at rest", w.env.Azure.CountsFor(id).Puts > 2
 	})
 	stop()
-	// Only the old finalizer says that this one has something to delete.
+	// Only the old Ready condition says that this one has something to delete.
 	w.check(w.client.Delete(t.Context(), named("dropped")))
 	created := w.env.Azure.Value(id, "/properties/creationTime")
 
@@ -223,4 +235,66 @@ func TestTakeover(t *testing.T) {
 	}
 	w.check(w.client.Delete(t.Context(), named("kept")))
 	w.awaitGone("kept")
+}
+
+// neverReady leaves objects that have the old finalizer, whose accounts exist, and whose every PUT was refused.
+func (w *world) neverReady(names ...string) {
+	relent := w.env.Azure.Inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusBadRequest, Code: "Refused", Count: armtest.Forever})
+	stop := w.start(withPlain)
+	for _, name := range names {
+		w.check(w.env.Azure.Put(accounts+name, `{"location": "westus2", "kind": "StorageV2", "sku": {"name": "Standard_LRS"}, "properties": {"accessTier": "Hot"}}`))
+		w.create(name)
+		if account := w.awaitReady(name, metav1.ConditionFalse); len(account.Finalizers) == 0 {
+			w.Fatalf("%s should have the old finalizer", name)
+		}
+	}
+	stop()
+	relent()
+}
+
+func TestObjectThatWasNeverReadyTakesNothingOver(t *testing.T) {
+	w := newWorld(t)
+	w.neverReady("kept", "dropped")
+	w.check(w.client.Delete(t.Context(), named("dropped")))
+
+	w.start(withPutless)
+	w.awaitReleased("dropped")
+	w.env.Await(func() (string, bool) {
+		stalled := meta.FindStatusCondition(w.awaitReady("kept", metav1.ConditionFalse).Status.Conditions, "Stalled")
+		return fmt.Sprintf("kept should stall as AlreadyExists, and has %+v", stalled), stalled != nil && stalled.Reason == "AlreadyExists"
+	})
+	w.check(w.client.Delete(t.Context(), named("kept")))
+	w.awaitReleased("kept")
+	for _, name := range []string{"kept", "dropped"} {
+		w.env.AwaitEvent(name, "NotDeleted")
+		if got := w.env.Azure.Value(accounts+name, tier); got != "Hot" {
+			t.Errorf("%s has the tier %q, want it as it was", name, got)
+		}
+	}
+	if deletes := w.env.Azure.Counts().Deletes; deletes > 0 {
+		t.Errorf("Azure had %d DELETEs", deletes)
+	}
+}
+
+// vouching knows from elsewhere that all accounts but one are the old reconciler's.
+type vouching struct{ adapter }
+
+func (vouching) Vouch(a *Account) bool { return a.Name != "theirs" }
+
+func TestAdapterVouchesForObjectsThatWereNeverReady(t *testing.T) {
+	w := newWorld(t)
+	w.neverReady("kept", "dropped", "theirs")
+	w.check(w.client.Delete(t.Context(), named("dropped")))
+	w.check(w.client.Delete(t.Context(), named("theirs")))
+
+	w.start(func(w *world, mgr manager.Manager) error {
+		azure, key := w.connect()
+		return reconciler.Setup(mgr, &Account{}, vouching{}, reconciler.Options{Client: azure, Key: key, SyncPeriod: testenv.SyncPeriod, Finalizer: finalizer})
+	})
+	w.awaitGone("dropped")
+	w.awaitTier("kept", "Cool")
+	w.awaitReleased("theirs")
+	if !w.env.Azure.Exists(accounts + "theirs") {
+		t.Error("the account that nobody vouched for was deleted")
+	}
 }
