@@ -62,11 +62,10 @@ corpus: ## Replay the recorded ARM traffic in PUTLESS_CORPUS
 		echo "No corpus at $(PUTLESS_CORPUS), so no corpus test ran. Set PUTLESS_CORPUS to its directory."; \
 	fi
 
-compat: tool-apidiff control-plane ## Check that what each release promised and stored still works
+compat: tool-apidiff control-plane ## Check that what each release promised and stored still works, and list the intended breaks
 	go test -C hack/tools/apidiff .
-	"$(BIN)/apidiff" test/compat/testdata/*/
 	go build ./test/compat/testdata/*/example
-	go test $(RACE) ./test/compat $(ARGS)
+	go test -C test/compat $(RACE) $(ARGS) -apidiff "$$(cd "$(BIN)" && pwd)/apidiff"
 
 soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes; ARGS passes flags
 	go test -c -o "$(BIN)/simulation.test" ./test/simulation

@@ -10,6 +10,7 @@ import (
 
 const (
 	routeTables = "Microsoft.Network/routeTables"
+	patchOnly   = "Microsoft.Authorization/roleManagementPolicies"
 	adopt       = `putless.dev/adopt: "true"`
 	// siteConfigID is read beside its site, and is no resource of its own in the emulator.
 	siteConfigID = testenv.Group + "/providers/Microsoft.Web/sites/site/config/web"
@@ -30,14 +31,16 @@ func playOwnership(t *testing.T, env *testenv.Env) {
 		env.Create(name, routesSpec, annotations...)
 		env.ExpectRest(name, puts)
 	}
-	overExisting("overwritten", 1)
 	overExisting("watched", 0, "putless.dev/reconcile-policy: skip")
 	overExisting("adopted", 0, adopt)
 	overExisting("adopted-then-put", 0, adopt)
 	env.Patch("adopted-then-put", `spec: {body: {tags: {stage: live}}}`)
 	env.ExpectRest("adopted-then-put", 1)
 
-	const patchOnly = "Microsoft.Authorization/roleManagementPolicies"
+	must(t, env.Azure.Put(idOf(routeTables, "not-adopted"), routesBody))
+	env.Create("not-adopted", routesSpec)
+	env.AwaitCondition("not-adopted", "Stalled")
+
 	must(t, env.Azure.Put(idOf(patchOnly, "patched"), `{"properties": {"team": "nobody"}}`))
 	env.Create("patched", specOf(patchOnly, `{properties: {team: shop}}`))
 	env.ExpectRest("patched", 0)

@@ -16,14 +16,15 @@ var (
 	eventInProse = regexp.MustCompile("(?:event|Warning|condition)\\s`\\w+`|`\\w+`\\sevent")
 	codeSpan     = regexp.MustCompile("`([A-Z][A-Za-z]+)`")
 	quotedWord   = regexp.MustCompile(`(?m)^\s*//.*|"([A-Z][A-Za-z]+)"`) // The first branch passes over comments.
-	notProduct   = regexp.MustCompile(`_test\.go$|(^|/)(armtest|testenv|testdata|demo|adr|internals)/`)
+	notProduct   = regexp.MustCompile(`_test\.go$|/changelog\.md$|(^|/)(armtest|testenv|testdata|demo|adr|internals)/`)
 )
 
-// This catches a reason that is renamed or removed. When each is given is the business of the tests of its feature.
-func TestEveryReasonThatAReleaseDocumentedIsStillInTheCode(t *testing.T) {
-	inCode := words(quotedWord, productText(t, "pkg", ".go"))
+// goneReasons finds the reasons that were renamed or removed. When each is given is the business of the tests of its feature.
+// It asks the manual too, since the code may keep a name only to read what an earlier release stored.
+func goneReasons(t *testing.T) (breaks []string) {
+	t.Helper()
+	inCode, manual := words(quotedWord, productText(t, "pkg", ".go")), productText(t, "docs", ".md")
 	eachRelease(t, "reasons.txt", func(t *testing.T, file string) {
-		manual := productText(t, "docs", ".md")
 		tables := strings.Join(reasonTable.FindAllString(manual, -1), "")
 		mentions := append(firstCell.FindAllString(tables, -1), eventInProse.FindAllString(manual, -1)...)
 		// The tables also have some of Azure's own codes, which putless only passes on.
@@ -33,11 +34,12 @@ func TestEveryReasonThatAReleaseDocumentedIsStillInTheCode(t *testing.T) {
 		text, err := os.ReadFile(file)
 		must(t, err)
 		for reason := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n") {
-			if !slices.Contains(inCode, reason) {
-				t.Errorf("the code no longer has the reason %q", reason)
+			if !slices.Contains(inCode, reason) || !strings.Contains(manual, "`"+reason+"`") {
+				breaks = append(breaks, "reason "+reason)
 			}
 		}
 	})
+	return breaks
 }
 
 // productText joins the files in a folder of the module that have a suffix.

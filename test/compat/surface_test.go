@@ -25,7 +25,9 @@ var (
 	literalDefault = regexp.MustCompile(`\(default (\S+)\)$`)
 )
 
-func TestNothingThatAReleaseOfferedIsGone(t *testing.T) {
+// goneSurface finds the facts of a release that are no longer true, and the fields that its objects would now need.
+func goneSurface(t *testing.T) (breaks []string) {
+	t.Helper()
 	current := slices.Concat(commandFacts(t), exitCodeFacts(t), metricFacts(t), crdFacts(t))
 	slices.Sort(current)
 	eachRelease(t, "surface.txt", func(t *testing.T, file string) {
@@ -36,17 +38,18 @@ func TestNothingThatAReleaseOfferedIsGone(t *testing.T) {
 		released := strings.Split(strings.TrimSpace(string(text)), "\n")
 		for _, fact := range released {
 			if !slices.Contains(current, fact) && !strings.HasPrefix(fact, "required ") { // A field may become optional.
-				t.Errorf("no longer true: %s", fact)
+				breaks = append(breaks, fact)
 			}
 		}
 		for _, fact := range current {
 			field, required := strings.CutPrefix(fact, "required ")
 			parent := field[:max(0, strings.LastIndex(field, "."))]
 			if required && !slices.Contains(released, fact) && slices.Contains(released, "field "+parent+" object") {
-				t.Errorf("newly required: %s", field)
+				breaks = append(breaks, "optional "+field)
 			}
 		}
 	})
+	return breaks
 }
 
 // commandFacts reads the help of a command and of all below it.

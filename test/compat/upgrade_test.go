@@ -5,13 +5,11 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -29,9 +27,11 @@ var (
 	editedPath = regexp.MustCompile(`(?i)/(team|addressPrefix)$`)
 )
 
-func TestUpgradeCostsNoPutAndStillCatchesAnEdit(t *testing.T) {
+func TestUpgradeCostsNoPutAndStillRepairsAndDeletes(t *testing.T) {
 	eachRelease(t, "stored.json", recordStored, func(t *testing.T, file string) {
 		t.Run("operator", func(t *testing.T) { upgradeOperator(t, readStored(t, file)) })
+		t.Run("deleted after a sync", func(t *testing.T) { deleteAfterUpgrade(t, readStored(t, file), true) })
+		t.Run("deleted before a sync", func(t *testing.T) { deleteAfterUpgrade(t, readStored(t, file), false) })
 		t.Run("proxy", func(t *testing.T) { upgradeProxy(t, readStored(t, file)) })
 	})
 }
@@ -44,7 +44,9 @@ func readStored(t *testing.T, file string) (all *stored) {
 	return all
 }
 
-func upgradeOperator(t *testing.T, all *stored) {
+// restoredOperator returns an operator that has the release's objects before it, and waits for Start.
+func restoredOperator(t *testing.T, all *stored) (*testenv.Env, *recordedAzure) {
+	t.Helper()
 	env := testenv.New(t)
 	azure := startRecordedAzure(t, all)
 	kubernetes, err := clientcmd.BuildConfigFromFlags("", restore(t, env, all))
@@ -52,12 +54,31 @@ func upgradeOperator(t *testing.T, all *stored) {
 	kubernetes.QPS = -1
 	env.Config.Kubernetes, env.Config.RulesDir = kubernetes, rulesDir(t, all.RuleFile)
 	env.Config.ARM.Endpoint, env.Config.ARM.Transport = azure.URL, azure.Client()
+	return env, azure
+}
+
+// ownershipOf returns the reason for which the condition Owned of a stored object is to be true, or "".
+func ownershipOf(old *v1alpha1.ARMResource) string {
+	ready := meta.FindStatusCondition(old.Status.Conditions, "Ready")
+	switch {
+	case ready.Status != metav1.ConditionTrue || ready.Reason == "Watching":
+		return ""
+	case old.Spec.Type == patchOnly:
+		return "Configured"
+	case old.Annotations["putless.dev/adopt"] != "":
+		return "Adopted"
+	}
+	return "Created"
+}
+
+func upgradeOperator(t *testing.T, all *stored) {
+	env, azure := restoredOperator(t, all)
 	env.Start()
 
 	managed, others := map[string]string{}, map[string]string{}
 	for _, old := range storedResources(t, all) {
 		ready := meta.FindStatusCondition(old.Status.Conditions, "Ready")
-		if ready.Status == metav1.ConditionTrue && ready.Reason != "Watching" {
+		if ownershipOf(&old) != "" {
 			managed[old.Name] = old.Status.ID
 		} else {
 			others[old.Name] = old.Status.ID
@@ -71,6 +92,13 @@ func upgradeOperator(t *testing.T, all *stored) {
 		now := env.Get(old.Name)
 		if c := meta.FindStatusCondition(now.Status.Conditions, "Ready"); c == nil || c.Status != ready.Status || c.Reason != ready.Reason {
 			t.Errorf("%s had the condition %+v, and now has %+v", old.Name, ready, c)
+		}
+		var owns string
+		if c := meta.FindStatusCondition(now.Status.Conditions, "Owned"); c != nil && c.Status == metav1.ConditionTrue {
+			owns = c.Reason
+		}
+		if want := ownershipOf(&old); owns != want {
+			t.Errorf("%s owns its resource as %q, want %q", old.Name, owns, want)
 		}
 		if !slices.Equal(now.Status.Learned, old.Status.Learned) {
 			t.Errorf("%s had learned %q, and now has %q", old.Name, old.Status.Learned, now.Status.Learned)
@@ -129,46 +157,4 @@ func upgradeProxy(t *testing.T, all *stored) {
 	if reply := send(http.MethodPut, routesBody); azure.count(http.MethodPut, proxiedID) != 1 {
 		t.Errorf("the proxy did not forward the PUT after an edit: %s", reply)
 	}
-}
-
-// recordedAzure answers every request with a recorded body, so that a change to the emulator does not look like drift.
-type recordedAzure struct {
-	*httptest.Server
-	mu       sync.Mutex
-	edited   bool
-	requests map[string]int
-}
-
-func startRecordedAzure(t *testing.T, all *stored) *recordedAzure {
-	a := &recordedAzure{requests: map[string]int{}}
-	a.Server = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		id := strings.ToLower(r.URL.Path)
-		a.requests[r.Method+id]++
-		body := string(all.Bodies[id])
-		if a.edited {
-			body = edits.Replace(body)
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write([]byte(body))
-	}))
-	t.Cleanup(a.Close)
-	return a
-}
-
-func (a *recordedAzure) edit() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.edited = true
-}
-
-func (a *recordedAzure) count(method, id string) int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.requests[method+strings.ToLower(id)]
-}
-
-func (a *recordedAzure) writes(id string) int {
-	return a.count(http.MethodPut, id) + a.count(http.MethodPatch, id) + a.count(http.MethodDelete, id)
 }

@@ -1,9 +1,10 @@
 // Command apidiff holds the module in the working directory to the Go names that its releases promised.
 //
-//	apidiff DIR...       report what would break a program that uses only what the release in DIR promised
+//	apidiff DIR...       print what would break a program that uses only what the release in DIR promised
 //	apidiff -list DIR    print the names that the release promised
 //	apidiff -write DIR   store the module's API as that of a release
 //
+// It exits with 1 if it has printed a break, and with 2 if it could not do its work.
 // A release's directory has api.zip, the export data of its packages, and promised.txt, which [promise] describes.
 package main
 
@@ -27,6 +28,8 @@ const module = "github.com/putless/putless/"
 
 var private = regexp.MustCompile(`/(internal|testenv)(/|$)`)
 
+var errBreaks = errors.New("a promised name has changed")
+
 // api holds packages by their folders in the module, such as "pkg/arm".
 type api map[string]*types.Package
 
@@ -47,9 +50,11 @@ func main() {
 	default:
 		err = check(flag.Args())
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "apidiff:", err)
+	if errors.Is(err, errBreaks) {
 		os.Exit(1)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "apidiff:", err)
+		os.Exit(2)
 	}
 }
 
@@ -76,19 +81,20 @@ func check(dirs []string) error {
 	if err != nil {
 		return err
 	}
-	var failures []error
+	var outcome error
 	for _, dir := range dirs {
 		release, err := readPromise(dir)
 		if err != nil {
 			return fmt.Errorf("reading %s: %w", dir, err)
 		}
-		if breaks := release.breaks(current); len(breaks) > 0 {
-			failures = append(failures, fmt.Errorf("incompatible with %s:\n%s", dir, strings.Join(breaks, "\n")))
-		} else {
-			fmt.Printf("The %d names that %s promised are compatible.\n", len(release.names), filepath.Base(dir))
+		breaks := release.breaks(current)
+		fmt.Fprintf(os.Stderr, "The %d Go names that %s promised have %d breaks.\n", len(release.names), filepath.Base(dir), len(breaks))
+		if len(breaks) > 0 {
+			fmt.Println(strings.Join(breaks, "\n"))
+			outcome = errBreaks
 		}
 	}
-	return errors.Join(failures...)
+	return outcome
 }
 
 func readPromise(dir string) (*promise, error) {

@@ -1,0 +1,99 @@
+package compat_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/testenv"
+)
+
+// oldDefaults are what releases up to 0.2.0 did unasked, and no --help shows. Each function finds out whether that is still done.
+var oldDefaults = map[string]func(*testing.T, *testenv.Env) bool{
+	"a new object overwrites a resource that exists": func(t *testing.T, env *testenv.Env) bool {
+		must(t, env.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "another"}}`))
+		env.Start()
+		env.Create("routes", routesSpec)
+		return happens(t, env, "routes", "AlreadyExists", func() bool { return env.Azure.CountsFor(routesID).Puts > 0 })
+	},
+	"a group is deleted with whatever it holds": func(t *testing.T, env *testenv.Env) bool {
+		group := createSpecs(env, "shop")
+		must(t, env.Azure.Put(group+"/providers/"+routeTables+"/theirs", routesBody))
+		return isDeleted(t, env, "shop", "NotEmpty")
+	},
+	"a parent is deleted with a child whose object stays": func(t *testing.T, env *testenv.Env) bool {
+		createSpecs(env, "shop", "network", "apps")
+		return isDeleted(t, env, "network", "NotEmpty")
+	},
+	"a deletion goes ahead if the role cannot read Namespaces": func(t *testing.T, env *testenv.Env) bool {
+		env.Config.Kubernetes.Wrap(func(next http.RoundTripper) http.RoundTripper { return namespacesForbidden{next} })
+		createSpecs(env, "routes")
+		return isDeleted(t, env, "routes", "NamespaceUnreadable")
+	},
+}
+
+func changedDefaults(t *testing.T) (breaks []string) {
+	t.Helper()
+	var mu sync.Mutex
+	t.Run("defaults", func(t *testing.T) { // A group returns only when its parallel subtests have.
+		for name, stillDone := range oldDefaults {
+			t.Run(name, func(t *testing.T) {
+				if !stillDone(t, testenv.New(t)) {
+					mu.Lock()
+					defer mu.Unlock()
+					breaks = append(breaks, "default "+name)
+				}
+			})
+		}
+	})
+	return breaks
+}
+
+// createSpecs starts the operator, makes the named objects of specs, and returns the ARM ID of the last.
+func createSpecs(env *testenv.Env, names ...string) (id string) {
+	env.Start()
+	for _, name := range names {
+		for _, s := range specs {
+			if s.name == name {
+				env.Create(name, s.spec)
+			}
+		}
+		id = env.AwaitReady(name)
+	}
+	return id
+}
+
+func isDeleted(t *testing.T, env *testenv.Env, name, refusal string) bool {
+	t.Helper()
+	id := env.AwaitReady(name)
+	env.Delete(name)
+	return happens(t, env, name, refusal, func() bool { return env.Azure.CountsFor(id).Deletes > 0 })
+}
+
+// happens waits until the thing is done, or the object gives this reason for not doing it.
+func happens(t *testing.T, env *testenv.Env, name, refusal string, done func() bool) bool {
+	t.Helper()
+	env.Await(func() (string, bool) {
+		var object v1alpha1.ARMResource
+		must(t, client.IgnoreNotFound(env.Client.Get(t.Context(), client.ObjectKey{Name: name}, &object)))
+		ready := meta.FindStatusCondition(object.Status.Conditions, "Ready")
+		return fmt.Sprintf("%s should go ahead or say %s, and has %+v", name, refusal, ready), done() || ready != nil && ready.Reason == refusal
+	})
+	return done()
+}
+
+type namespacesForbidden struct{ next http.RoundTripper }
+
+func (n namespacesForbidden) RoundTrip(r *http.Request) (*http.Response, error) {
+	if rest, ok := strings.CutPrefix(r.URL.Path, "/api/v1/namespaces"); ok && strings.Count(rest, "/") <= 1 {
+		return &http.Response{Request: r, StatusCode: http.StatusForbidden, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(""))}, nil
+	}
+	return n.next.RoundTrip(r)
+}
