@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/owned"
@@ -25,7 +26,7 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 		entry.Reason = string(drift.ReasonNeverWritten)
 		return entry, nil
 	}
-	others := slices.DeleteFunc(slices.Clone(all), func(other *claimant) bool { return !bearsOn(other, c) })
+	others := bearingOn(c, all)
 	if err := p.readPermissions(ctx, append(others, c)); err != nil {
 		return entry, err
 	} else if c.unreadable != nil {
@@ -59,15 +60,25 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 	return entry, nil
 }
 
-// bearsOn reports whether the other object names c's resource or one beneath it, or may do so.
-func bearsOn(other, c *claimant) bool {
-	switch {
-	case other == c:
-		return false
-	case other.Resource == "":
-		return other.Namespace == c.Namespace && armresource.MayName(other.obj, c.id)
+// bearingOn returns the other objects for c's resource and for those beneath it. It adds the ones in c's namespace
+// that cannot be identified, and may be a new name for c or for an object that goes with it.
+func bearingOn(c *claimant, all []*claimant) (others []*claimant) {
+	going := []arm.ID{c.id}
+	for _, other := range all {
+		if other == c || !c.covers(other.Resource) {
+			continue
+		}
+		if others = append(others, other); other.Deleting && other.Owns() && other.Namespace == c.Namespace {
+			going = append(going, other.id)
+		}
 	}
-	return c.covers(other.Resource)
+	for _, other := range all {
+		if other != c && other.Resource == "" && other.Namespace == c.Namespace &&
+			slices.ContainsFunc(going, func(id arm.ID) bool { return armresource.MayName(other.obj, id) }) {
+			others = append(others, other)
+		}
+	}
+	return others
 }
 
 func hold(entry *planreport.Entry, reason, why string) {

@@ -101,6 +101,7 @@ func TestConsentLetsAnObjectTakeOver(t *testing.T) {
 			consent(s)
 			s.AwaitReady("profile")
 			s.awaitOwnedAs("profile", "True Adopted", profileID)
+			s.AwaitEvent("profile", "Adopted", profileID)
 			wantValue(t, s.Env, profileID, "/tags/team", "shop")
 			if warned := strings.Contains(s.Log(), warning); warned != s.Config.Adopt {
 				t.Errorf("--adopt is %t, and the log has the warning: %t", s.Config.Adopt, warned)

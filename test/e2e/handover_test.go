@@ -17,8 +17,11 @@ nameFrom: {expression: inputs.name}
 inputs: [{name: name, configMapKeyRef: {name: settings, key: name}}]
 `
 
-// renamedGroup is the object "group" under another name.
-var renamedGroup = strings.Replace(group, "{", "{name: group, ", 1)
+// The specs of "new-group" and "new-network", which take the place of "group" and "network".
+var (
+	renamedGroup   = strings.Replace(group, "{", "{name: group, ", 1)
+	renamedNetwork = strings.Replace(network, "{name: group}", "{name: new-group}", 1) + "name: network"
+)
 
 func TestRenameWaitsForTheNewObjectsParent(t *testing.T) {
 	s := quietScene(t)
@@ -26,7 +29,7 @@ func TestRenameWaitsForTheNewObjectsParent(t *testing.T) {
 	s.Create("group", group)
 	s.Create("network", network)
 	s.AwaitReady("network")
-	s.Create("new-network", strings.Replace(network, "{name: group}", "{name: new-group}", 1)+"name: network")
+	s.Create("new-network", renamedNetwork)
 	s.Delete("network")
 	s.awaitReason("network", "Reconciling", "WaitingForHeir", "new-network")
 
@@ -152,7 +155,7 @@ func TestChildThatWaitsForItsHeirHoldsItsAncestors(t *testing.T) {
 	s.Create("group", group)
 	s.Create("network", network)
 	s.AwaitReady("network")
-	s.Create("new-network", strings.Replace(network, "{name: group}", "{name: new-group}", 1)+"name: network")
+	s.Create("new-network", renamedNetwork)
 	s.Delete("network")
 	s.Delete("group")
 	s.Await(func() (string, bool) {

@@ -74,7 +74,9 @@ func TestPruneIsPlannedAsTheOperatorDoesIt(t *testing.T) {
 	for name, test := range map[string]struct {
 		annotations byName
 		stranger    bool
-		want        byName
+		// added is the spec of one more object.
+		added string
+		want  byName
 		// noted is what the notes on the group must say, each once.
 		noted []string
 	}{
@@ -105,6 +107,9 @@ func TestPruneIsPlannedAsTheOperatorDoesIt(t *testing.T) {
 		"a paused child": {
 			annotations: byName{"subnet": withPause}, want: byName{"network": notEmpty, "subnet": "withhold Paused"},
 		},
+		"a rename whose new parent is missing": {
+			added: renamedNetwork, want: byName{"group": "stall WaitingForHeir", "network": "stall WaitingForHeir", "subnet": "delete"}, noted: []string{"/added"},
+		},
 		"an invalid annotation": {
 			annotations: byName{"subnet": "putless.dev/protect: always"}, want: byName{"network": notEmpty, "subnet": "stall InvalidAnnotation"},
 		},
@@ -116,6 +121,9 @@ func TestPruneIsPlannedAsTheOperatorDoesIt(t *testing.T) {
 			s.Stop()
 			for name, annotation := range test.annotations {
 				s.setAnnotation(name, annotation)
+			}
+			if test.added != "" {
+				s.Create("added", test.added)
 			}
 			if test.stranger {
 				s.must(s.Azure.Put(strangerID, `{"location": "westus2"}`))
