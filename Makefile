@@ -67,11 +67,11 @@ compat: tool-apidiff control-plane ## Check that what each release promised and 
 	go build ./test/compat/testdata/*/example
 	go test -C test/compat $(RACE) $(ARGS) -apidiff "$$(cd "$(BIN)" && pwd)/apidiff"
 
-soak: ## Compare putless with always-PUT over HISTORIES random histories, in SHARDS processes; ARGS passes flags
+soak: ## Play HISTORIES random histories of one resource, and as many of a stack, in SHARDS processes; ARGS passes flags
 	go test -c -o "$(BIN)/simulation.test" ./test/simulation
 	@# One process per core, since each history seeds the process's jitter. The seeds lie too far apart to meet.
 	binary="$$(cd "$(BIN)" && pwd)/simulation.test" && cd test/simulation && seq $(SHARDS) | GOMAXPROCS=1 xargs -P $(SHARDS) -I SHARD \
-		"$$binary" -test.timeout 6h -test.v -test.run '^TestAzureEndsUpAsUnderAlwaysPut$$' \
+		"$$binary" -test.timeout 6h -test.v -test.run '^Test(AzureEndsUpAsUnderAlwaysPut|NothingInAStack.*)$$' \
 		-rapid.seed=SHARD000000000000 -rapid.checks=$$((($(HISTORIES) + $(SHARDS) - 1) / $(SHARDS))) $(ARGS)
 
 bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota

@@ -50,7 +50,6 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, ex
 	if h.apiReader.Get(ctx, client.ObjectKeyFromObject(h.obj), current) != nil || current.GetUID() != h.obj.GetUID() {
 		return err
 	}
-	//safeguard:later-records-on-condition
 	if current.GetAnnotations()[state.RecordAnnotation] != h.Annotations()[state.RecordAnnotation] {
 		return err
 	}
@@ -61,7 +60,9 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, ex
 }
 
 func (h *holder) annotate(ctx context.Context, annotations map[string]string) error {
-	patch := metadata.Patch{ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{}}
+	//safeguard:records-on-condition
+	seen := h.obj.GetResourceVersion()
+	patch := metadata.Patch{ResourceVersion: seen, Annotations: map[string]*string{}}
 	for name, value := range annotations {
 		patch.Annotations[name] = nil
 		if value != "" {

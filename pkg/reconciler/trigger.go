@@ -37,7 +37,7 @@ func (r *reconciler[T]) othersChanges() predicate.Predicate {
 			return true
 		}
 		// We alone can make a record with a higher sequence number. Any other change to it needs undoing.
-		//safeguard:restoring-after-kubectl-replace
+		//safeguard:restoring-the-record
 		return r.owned(after.(T)).Record().Sequence <= r.owned(before.(T)).Record().Sequence
 	}}
 }
@@ -48,6 +48,7 @@ func (r *reconciler[T]) lostFinalizer(before, after client.Object) bool {
 		return false
 	}
 	record := r.owned(after.(T)).Record()
+	//safeguard:restoring-the-finalizer
 	return record.Bound()
 }
 

@@ -125,7 +125,6 @@ func withoutBaseline(record drift.Record) drift.Record {
 // A holder's first record is the exception: it takes effect only if the holder stores it, as with Commit.
 func (s *Store) Save(ctx context.Context, holder Holder, record drift.Record) (drift.Record, error) {
 	// A first record is numbered by the clock. Kept in memory, it would outrank one that another process has stored meanwhile.
-	//safeguard:first-record-on-condition
 	exclusive := record.Sequence == 0
 	return s.write(ctx, holder, record, exclusive)
 }

@@ -131,8 +131,8 @@ var happenings = map[kind]func(w *world, n, serial int){
 		w.afterPut = func() { w.azure.Inject(armtest.Fault{ID: widgetID, Method: http.MethodGet, Stale: true, Count: 2}) }
 	},
 	resetByAction: func(w *world, _, serial int) { w.resetPassword("resetAt", serial) },
-	createBeforePut: func(w *world, _, _ int) {
-		w.azure.Inject(armtest.Fault{ID: widgetID, Method: http.MethodPut, Before: func() {
+	createBeforePut: func(w *world, n, _ int) {
+		w.azure.Inject(armtest.Fault{ID: widgetID, Method: http.MethodPut, Disconnect: n%2 == 1, Before: func() {
 			stores := w.stores
 			w.putTheirs()
 			w.stores = stores // Only the PUT on its way counts as applied.

@@ -82,7 +82,7 @@ var episodes = map[string][]event{
 		{refusal, 0, 0}, {editSecret, 1, 3 * time.Minute}, {rename, 0, time.Second}, {loseKey, 0, time.Second}, {prune, 0, 3 * time.Minute},
 	},
 	"freeze before the first read": {
-		{prune, 0, 0}, {freezeSoon, 3, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 40 * time.Second},
+		{prune, 0, 0}, {freezeSoon, drawn, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 40 * time.Second},
 	},
 	"two keys and no API server": {
 		{failingWrites, 11, 3 * time.Minute}, {loseKey, 1, 0}, {freezeSoon, 0, 0}, {editSecret, 1, 20 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 0, 0},
@@ -111,10 +111,10 @@ var episodes = map[string][]event{
 		event{editSpec, resettingSize - 1, period}, event{editOutside, editUndeclared, 3 * time.Minute},
 	),
 	"two objects behind a stale cache": {
-		{prune, 0, 0}, {crashSoon, 0, 3 * time.Minute}, {duplicate, 0, 0}, {duplicate, 1, 0}, {staleInformer, drawn, 0}, {latePut, drawn, 0},
+		{prune, 0, 0}, {crashSoon, 0, 3 * time.Minute}, {duplicate, 0, 0}, {duplicate, 1, 0}, {staleInformer, drawn, 0}, {armFault, 11, 0},
 	},
 	"lost key during a creation": {
-		{prune, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {duplicate, 0, 0}, {loseKey, 1, time.Second}, {prune, 0, 3 * time.Minute},
+		{prune, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {duplicate, 0, 0}, {loseKey, 1, time.Second},
 	},
 	"somebody else is quicker": {
 		{refusal, 0, 0}, {deleteOutside, 0, 3 * time.Minute}, {editSpec, 1, 0}, {createOutside, 0, 30 * time.Second}, {armFault, drawn, 0},

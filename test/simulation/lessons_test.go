@@ -22,15 +22,19 @@ func atEachSync(times int, events ...event) (all []event) {
 }
 
 // lessons are episodes that the default histories do not draw. Amid other events they would take too long, or run into
-// the limits of learning, or into those of a former leader that is not fenced.
+// the limits of learning, or into those of a race that only Azure can settle.
 var lessons = map[string][]event{
 	"made again behind a stale cache": {
-		{freezeSoon, 7, 0}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
+		{consent, 0, 0}, {freezeSoon, drawn, time.Minute}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
 	},
 	"heir that loses its record": {
-		{duplicate, 1, 0}, {freezeSoon, 0, 30 * time.Second}, {rename, 0, 20 * time.Second}, {editSecret, 1, 0}, {crashSoon, 6, 0}, {strip, 0, 30 * time.Second},
+		{nothing, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {rename, 0, 0}, {loseKey, 1, 0}, {prune, 0, 3 * time.Minute},
 	},
-	"race for the creation": {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
+	"race for the creation":      {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
+	"deletion after a lost race": {{prune, 0, 0}, {createBeforePut, 1, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 0}},
+	"freeze before a baseline is stored": {
+		{nothing, 0, 0}, {freezeSoon, 16, 3 * time.Minute}, {editSecret, 1, 0}, {editSecret, 0, 30 * time.Second}, {crashSoon, 0, 3 * time.Minute}, {editSecret, 1, 0},
+	},
 	"lost key during a takeover": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {refusal, 0, time.Second}, {loseKey, 0, 0}, {prune, 0, 3 * time.Minute},
 	},

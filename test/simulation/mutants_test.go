@@ -24,18 +24,18 @@ var mutants = []mutant{
 	{"resend-after-a-late-put", alwaysFalse, "edit behind a late PUT", wrongPassword},
 
 	// Believing replies.
-	{"foreign-reply-to-a-get", skip, "foreign reply before a PUT", losesPreserved},
+	{"foreign-reply-to-a-get", skip, "foreign reply before a PUT", losesPreserved + "|" + overwrites},
 	{"contradicted-read", alwaysFalse, "foreign reply before a PUT", losesPreserved},
-	{"foreign-404", alwaysFalse, "foreign reply before a PUT", losesPreserved + "|" + strands + "|" + deletesUnowned},
+	{"foreign-404", alwaysFalse, "foreign reply before a PUT", losesPreserved + "|" + strands + "|what it does not own"},
 	{"foreign-reply-to-a-put", alwaysFalse, "foreign reply to an edit", wrongPassword + "|" + deletesUnowned},
 
 	// Deleting.
-	{"proof-of-ownership", skip, "someone else's resource", deletesUnowned},
+	{"proof-of-ownership", skip, "deletion after a lost race", deletesUnowned},
 	{"fence-of-a-delete", skip, "freeze during a deletion", deletesUnowned},
 	{"lifetime-of-a-fence", skip, "freeze during a deletion", "what it does not own|" + wrongPassword},
 	{"deletion-confirmed-by-a-get", alwaysTrue, "troubled deletion", strands},
 	{"deletion-outlasts-a-late-put", skip, "deletion behind a late PUT", strands},
-	{"detaching-outlasts-a-late-put", alwaysTrue, "detaching behind a late PUT", wrongPassword},
+	{"detaching-outlasts-a-late-put", alwaysFalse, "detaching behind a late PUT", wrongPassword},
 	{"warning-for-what-stays", skip, "troubled deletion", strands},
 
 	// Guarding a deletion.
@@ -57,11 +57,11 @@ var mutants = []mutant{
 	{"ownership-outlives-the-record", zero, "duplicate and a lost key", "has forgotten|" + strands},
 	{"handover", alwaysFalse, "rename behind a late PUT", skipsHandover},
 	{"handover-waits-for-the-cache", alwaysFalse, "rename behind a stale cache", skipsHandover},
-	{"heir-gets-the-condition", skip, "heir that loses its record", overwrites + "|" + strands},
-	{"restoring-after-kubectl-replace", alwaysFalse, "deletion after a replacement", strands},
+	{"heir-gets-the-condition", skip, "heir that loses its record", overwrites + "|has forgotten|" + strands},
+	{"restoring-the-finalizer+restoring-the-record", alwaysFalse, "deletion after a replacement", strands},
 	{"new-object-waits-for-the-cache", alwaysFalse, "made again behind a stale cache", overwrites},
 	{"late-put-under-another-key", alwaysFalse, "late PUT and a lost key", strands},
-	{"first-record-on-condition+later-records-on-condition", alwaysFalse, "freeze before the first read", strands},
+	{"records-on-condition", zero, "freeze before a baseline is stored", wrongPassword},
 
 	// Learning.
 	{"declared-values-are-not-learned", alwaysFalse, "declared value that was stuck", "differs from always-PUT at /properties/sku"},
