@@ -173,7 +173,7 @@ func (p *parser) absence(node *yaml.Node) Absence {
 	rule, before := Absence{Line: node.Line}, len(p.problems)
 	p.mapping(node, fields{
 		"status": func(n *yaml.Node) {
-			if rule.Status, _ = strconv.Atoi(n.Value); n.Tag != "!!int" || !canMeanAbsent(rule.Status) {
+			if rule.Status, _ = strconv.Atoi(n.Value); n.Tag == "!!str" || !canMeanAbsent(rule.Status) {
 				p.problem(n, "status must be 204, or a 4xx other than 401, 408 and 429, and is %s", describe(n))
 			}
 		},

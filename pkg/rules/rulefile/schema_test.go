@@ -29,6 +29,10 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		if err := schema.Validate(document); (err == nil) != valid || (len(problems) == 0) != valid {
 			t.Errorf("%s: want valid %t. The parser says %v, and the schema %v", name, valid, problems, err)
 		}
+		// The rules in an object's spec reach the parser as JSON.
+		if _, _, problems := ParseMixed(File{Name: "f", Data: converted}); (len(problems) == 0) != valid {
+			t.Errorf("%s as JSON: want valid %t. The parser says %v", name, valid, problems)
+		}
 	}
 
 	for name, text := range good {
