@@ -34,9 +34,8 @@ type Fate int
 const (
 	// Hold keeps the object, until someone acts or for Disposal.After.
 	Hold Fate = iota
-	// Leave lets the object go, and Detach also notes that on the objects of its ancestors.
+	// Leave lets the object go.
 	Leave
-	Detach
 	// Abandon is Leave with a Warning.
 	Abandon
 	HandOver
@@ -59,6 +58,8 @@ type Disposal struct {
 	// Reason is that of a Hold, and Why the sentence for people.
 	Reason, Why string
 	After       time.Duration
+	// Noted says that the objects of the resource's ancestors must be told that it stays, so that none of them takes it along.
+	Noted bool
 	// Heir gets the resource in a HandOver. HeirHasIt says that it needs no record, because its own claim is as good.
 	Heir      *Object
 	HeirHasIt bool
@@ -100,10 +101,13 @@ func when(applies bool, disposal Disposal) *Disposal {
 	return &disposal
 }
 
+// couldDelete reports whether the resource is one that the object would delete under the policy manage.
+func (d *Deletion) couldDelete() bool { return d.MayWrite() && d.Reason != Configured }
+
 func kindDeleted(d *Deletion) *Disposal {
 	//safeguard:deleted-crd
 	deleted := d.KindDeleted
-	return when(deleted, Disposal{Fate: Abandon, Why: "the object was deleted together with its CRD"})
+	return when(deleted, Disposal{Fate: Abandon, Noted: d.couldDelete(), Why: "the object was deleted together with its CRD"})
 }
 
 func protected(d *Deletion) *Disposal {
@@ -118,11 +122,7 @@ func paused(d *Deletion) *Disposal {
 }
 
 func watched(d *Deletion) *Disposal {
-	disposal := Disposal{Fate: Leave, Why: "the policy is skip"}
-	if d.MayWrite() && d.Reason != Configured {
-		disposal.Fate = Detach
-	}
-	return when(d.Watches, disposal)
+	return when(d.Watches, Disposal{Fate: Leave, Noted: d.couldDelete(), Why: "the policy is skip"})
 }
 
 func rival(d *Deletion) *Disposal {
@@ -183,7 +183,7 @@ func justDeleted(d *Deletion) *Disposal {
 }
 
 func detach(d *Deletion) *Disposal {
-	return when(d.Detaches && d.Reason != Configured, Disposal{Fate: Detach, Why: "the policy is detach-on-delete"})
+	return when(d.Detaches && d.Reason != Configured, Disposal{Fate: Leave, Noted: true, Why: "the policy is detach-on-delete"})
 }
 
 func alwaysThere(d *Deletion) *Disposal {

@@ -38,6 +38,7 @@ type outcome struct {
 	after     time.Duration
 	heir      string
 	heirHasIt bool
+	noted     bool
 }
 
 type disposalCase struct {
@@ -48,19 +49,22 @@ type disposalCase struct {
 }
 
 var (
-	waitingHeir = object("a/new", duplicate)
-	unplaced    = object("a/new", fresh, of(""))
-	handedOver  = outcome{fate: HandOver, heir: "a/new"}
-	deletes     = outcome{fate: Delete}
+	waitingHeir  = object("a/new", duplicate)
+	unplaced     = object("a/new", fresh, of(""))
+	handedOver   = outcome{fate: HandOver, heir: "a/new"}
+	detached     = outcome{fate: Leave, noted: true}
+	leftByItsCRD = outcome{fate: Abandon, noted: true}
+	deletes      = outcome{fate: Delete}
 )
 
 // disposalCases are listed under the row that should decide them. One whose name starts with "before" fits a later row too.
 var disposalCases = map[string]map[string]disposalCase{
 	"CRD deleted": {
-		"an owner":                      {deletionOf(creator).withItsCRD(), outcome{fate: Abandon}, "CRD"},
-		"delete-contents lifts nothing": {deletionOf(creator).withItsCRD().withContents(), outcome{fate: Abandon}, "CRD"},
-		"before any hold":               {deletionOf(creator, guarded, onHold, unreadable).withItsCRD(), outcome{fate: Abandon}, "CRD"},
-		"before an heir":                {deletionOf(creator).withItsCRD().beside(waitingHeir), outcome{fate: Abandon}, "CRD"},
+		"an owner":                      {deletionOf(creator).withItsCRD(), leftByItsCRD, "CRD"},
+		"never an owner":                {deletionOf(fresh).withItsCRD(), outcome{fate: Abandon}, "CRD"},
+		"delete-contents lifts nothing": {deletionOf(creator).withItsCRD().withContents(), leftByItsCRD, "CRD"},
+		"before any hold":               {deletionOf(creator, guarded, onHold, unreadable).withItsCRD(), leftByItsCRD, "CRD"},
+		"before an heir":                {deletionOf(creator).withItsCRD().beside(waitingHeir), leftByItsCRD, "CRD"},
 	},
 	"protected": {
 		"an owner":                      {deletionOf(creator, guarded), outcome{reason: Protected}, "putless.dev/protect"},
@@ -73,11 +77,11 @@ var disposalCases = map[string]map[string]disposalCase{
 		"before a policy": {deletionOf(creator, onHold, skips), outcome{reason: Paused}, "putless.dev/paused"},
 	},
 	"watched": {
-		"an owner":           {deletionOf(creator, skips), outcome{fate: Detach}, "skip"},
-		"before a rival":     {deletionOf(creator, skips).beside(object("a/owner", adopter)), outcome{fate: Detach}, "skip"},
+		"an owner":           {deletionOf(creator, skips), detached, "skip"},
+		"before a rival":     {deletionOf(creator, skips).beside(object("a/owner", adopter)), detached, "skip"},
 		"never an owner":     {deletionOf(fresh, skips), outcome{fate: Leave}, "skip"},
 		"part of its parent": {deletionOf(configurer, skips), outcome{fate: Leave}, "skip"},
-		"before an heir":     {deletionOf(creator, skips).beside(waitingHeir), outcome{fate: Detach}, "skip"},
+		"before an heir":     {deletionOf(creator, skips).beside(waitingHeir), detached, "skip"},
 	},
 	"rival": {
 		"a duplicate":                  {deletionOf(duplicate).beside(object("a/owner", creator)), outcome{fate: Leave}, "a/owner"},
@@ -114,9 +118,9 @@ var disposalCases = map[string]map[string]disposalCase{
 		"before a configurer": {deletionOf(configurer, deletedAgo(0)), outcome{after: renameGrace}, ""},
 	},
 	"detach": {
-		"an owner":                        {deletionOf(creator, detaches), outcome{fate: Detach}, "detach-on-delete"},
-		"it awaits no possible heir":      {deletionOf(creator, detaches).beside(unplaced), outcome{fate: Detach}, "detach-on-delete"},
-		"delete-contents changes nothing": {deletionOf(creator, detaches).withContents(), outcome{fate: Detach}, "detach-on-delete"},
+		"an owner":                        {deletionOf(creator, detaches), detached, "detach-on-delete"},
+		"it awaits no possible heir":      {deletionOf(creator, detaches).beside(unplaced), detached, "detach-on-delete"},
+		"delete-contents changes nothing": {deletionOf(creator, detaches).withContents(), detached, "detach-on-delete"},
 	},
 	"configured": {
 		"with a Warning":             {deletionOf(configurer).withContents(), outcome{fate: Abandon}, "part of its parent"},
@@ -147,7 +151,7 @@ func TestDispose(t *testing.T) {
 	for row, cases := range disposalCases {
 		for name, c := range cases {
 			d := Dispose(c.deletion)
-			if got := (outcome{d.Fate, d.Reason, d.After, nameOf(d.Heir), d.HeirHasIt}); got != c.want || !strings.Contains(d.Why, c.why) {
+			if got := (outcome{d.Fate, d.Reason, d.After, nameOf(d.Heir), d.HeirHasIt, d.Noted}); got != c.want || !strings.Contains(d.Why, c.why) {
 				t.Errorf("%s: %s: got %+v because %q, want %+v because of %q", row, name, got, d.Why, c.want, c.why)
 			}
 		}

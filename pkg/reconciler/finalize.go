@@ -26,18 +26,19 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	if deletion == nil {
 		return err
 	}
-	switch disposal := ownership.Dispose(*deletion); disposal.Fate {
+	disposal := ownership.Dispose(*deletion)
+	if disposal.Noted {
+		if err := p.noteDetached(ctx, deletion.KindDeleted); err != nil {
+			return err
+		}
+	}
+	switch disposal.Fate {
 	case ownership.Hold:
 		if disposal.Reason != "" {
 			return Waiting(disposal.Reason, errors.New(disposal.Why))
 		}
 		p.result.Phase, p.result.After = engine.Postponed, disposal.After
 		return nil
-	case ownership.Detach:
-		if err := p.noteDetached(ctx); err != nil {
-			return err
-		}
-		fallthrough
 	case ownership.Leave:
 		return p.leave(ctx, corev1.EventTypeNormal, "Detached", fmt.Sprintf("Left the resource %s in Azure, because %s", p.address.ID, disposal.Why))
 	case ownership.Abandon:

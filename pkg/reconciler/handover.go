@@ -46,9 +46,12 @@ func (p *pass[T]) handOver(ctx context.Context, to peers.Peer, hasIt bool) error
 // noteDetached tells the objects of the resource's ancestors that it is to stay, since this object will not be there to say so.
 //
 //safeguard:detach-is-noted
-func (p *pass[T]) noteDetached(ctx context.Context) error {
+func (p *pass[T]) noteDetached(ctx context.Context, kindDeleted bool) error {
 	above, err := p.search(ctx).Above(ctx, p.address.ID)
 	for _, other := range above {
+		if kindDeleted && other.Of == p.peers {
+			continue // It goes with the CRD too.
+		}
 		current, err := other.ReadAfresh(ctx)
 		if err == nil {
 			err = other.Of.EditConditions(ctx, current, func(conditions *[]metav1.Condition) {

@@ -64,6 +64,7 @@ const settled = 3 * time.Minute
 
 var stackEpisodes = map[string][]move{
 	"deleted CRD":           {{event{deleteCRD, drawn, 0}, 0}, {event{applyStack, 0, settled}, 0}},
+	"parent after a CRD":    {{event{deleteCRD, drawn, 0}, 0}, {event{prune, 0, time.Minute}, theParent}},
 	"restore after a CRD":   {{event{deleteCRD, drawn, 0}, 0}, {event{restore, 0, time.Minute}, drawn}, {event{prune, 0, 6 * time.Second}, drawn}},
 	"protected object":      {{event{annotate, setProtect, 0}, drawn}, {event{deleteStack, drawn, 0}, 0}},
 	"child that stays":      {{event{annotate, drawn, 0}, theChild}, {event{prune, 0, 0}, theParent}},

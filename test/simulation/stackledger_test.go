@@ -185,7 +185,8 @@ func (l *stackLedger) noteChange(before, after *Widget) {
 	if standing.warned || before.leavesResource() {
 		delete(l.outstanding, id)
 	}
-	if before.leavesResource() && before.showsOwned() && !standing.warned && w.cluster.first(standingFor(id)) == nil && w.leader != nil {
+	detached := before.leavesResource() && !standing.warned || w.cluster.kindDeleted(kindNamed(before.Name)) && standing.warned
+	if detached && before.showsOwned() && w.cluster.first(standingFor(id)) == nil && w.leader != nil {
 		for _, o := range w.cluster.objects {
 			if cached := w.leader.informed.withUID(o.UID); isBeneath(id, o.Spec.ID) && cached != nil && cached.showsOwned() {
 				l.of(o).detached[id] = true
