@@ -66,7 +66,8 @@ var episodes = map[string][]event{
 	"deletion behind a late PUT": {{latePut, drawn, 0}, {editSecret, 1, 0}, {refusal, drawn, 0}, {prune, 0, 3 * time.Second}},
 	"rename behind a late PUT":   {{latePut, drawn, 0}, {editSecret, 1, 0}, {rename, 0, time.Second}, {editSecret, 0, 0}},
 	"detaching behind a late PUT": {
-		{duplicate, 3, 0}, {prune, 0, 0}, {latePut, drawn, 3 * time.Minute}, {editSecret, 1, 0}, {rename, 0, time.Second}, {editSecret, 0, 0},
+		{consent, 0, 0}, {duplicate, 3, 0}, {prune, 0, 0},
+		{latePut, drawn, 3 * time.Minute}, {editSecret, 1, 0}, {prune, 0, time.Second}, {duplicate, 1, 0}, {editSecret, 0, 0},
 	},
 	"troubled deletion":            {{deleteFault, drawn, 0}, {foreignReply, drawn, 0}, {prune, 0, 0}},
 	"freeze during a deletion":     {{freezeSoon, drawn, 0}, {recreate, 0, 0}},
@@ -94,9 +95,7 @@ var episodes = map[string][]event{
 	"replacement and no API server": {
 		{crashSoon, 0, 0}, {editSecret, 1, 3 * time.Minute}, {crashSoon, 0, time.Second}, {duplicate, 1, 0}, {replace, 0, 0}, {failingWrites, 3, 0},
 	},
-	"late PUT and a lost key": {
-		{loseKey, 1, 0}, {freezeSoon, 1, 0}, {latePut, 2, 0}, {editSecret, 1, 0}, {prune, 0, 43 * time.Second},
-	},
+	"late PUT and a lost key":  {{latePut, 2, 0}, {editSecret, 1, 0}, {loseKey, 0, time.Second}, {prune, 0, 0}},
 	"edit among moving fields": {{startTicking, 0, 0}, {editOutside, drawn, 4 * period}},
 	"reset at every sync":      atEachSync(4, event{resetPassword, 0, 0}),
 	"editor who comes back": append(

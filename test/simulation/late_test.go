@@ -33,6 +33,13 @@ func (w *world) loseRecords() {
 	}
 }
 
+// loseKeyOfRecords is no excuse for the reconciler, which believes a record that it cannot verify where that tells of a late PUT.
+func (w *world) loseKeyOfRecords() {
+	if !w.contender.manages {
+		w.loseRecords()
+	}
+}
+
 func (w *world) loseMemory() {
 	for _, put := range w.landing() {
 		put.memoryLost = true

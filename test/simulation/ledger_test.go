@@ -19,7 +19,7 @@ type ledger struct {
 	accounts map[types.UID]*account
 	// outstanding says that Azure holds a write of ours, and that nobody has asked or been told that it stays.
 	outstanding bool
-	// writer was told that ARM had accepted its PUT, and nobody has written or deleted the resource since.
+	// writer was told that ARM had accepted its PUT, or is the only heir of one that was, and nobody has written or deleted the resource since.
 	writer *account
 	// theirs is the GUID of the last resource that somebody else made.
 	theirs string
@@ -284,6 +284,10 @@ func (l *ledger) noteChange(before, after *Widget) {
 	// An object that goes without its finalizer gives the operator no say. It must have had the chance to restore that.
 	replaced := !account.replaced.IsZero() && (len(before.Finalizers) == 0 || before.deleting()) &&
 		(time.Since(account.replaced) < time.Second || !w.hindered.Before(account.replaced))
+	waiting := slices.DeleteFunc(slices.Clone(w.cluster.objects), func(o *Widget) bool { return o.deleting() || o.Namespace != before.Namespace })
+	if l.writer == account && !replaced && len(waiting) == 1 && slices.Contains(account.successors, waiting[0].UID) {
+		l.writer = l.of(waiting[0])
+	}
 	account.settled = account.warned || account.misled || replaced || w.detaches(before)
 	if account.settled && l.rival(before) == nil {
 		l.outstanding = false

@@ -28,7 +28,7 @@ var lessons = map[string][]event{
 		{consent, 0, 0}, {freezeSoon, drawn, time.Minute}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
 	},
 	"heir that loses its record": {
-		{nothing, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {rename, 0, 0}, {loseKey, 1, 0}, {prune, 0, 3 * time.Minute},
+		{nothing, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {rename, 0, 0}, {loseKey, 1, 0},
 	},
 	"race for the creation":      {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
 	"deletion after a lost race": {{prune, 0, 0}, {createBeforePut, 1, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 0}},

@@ -72,8 +72,8 @@ func (w *world) startProcess() *process {
 	w.started++
 	w.loseMemory()
 	w.referee.noteStart()
-	for _, put := range w.landing() {
-		put.recordLost = put.recordLost || put.sender.key != w.key
+	if slices.ContainsFunc(w.landing(), func(put *sentPut) bool { return put.sender.key != w.key }) {
+		w.loseKeyOfRecords()
 	}
 	p := &process{world: w, number: w.started, key: w.key, informed: w.cluster.contents, seen: len(w.cluster.changes)}
 	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]func(*Widget) []string{}}}
