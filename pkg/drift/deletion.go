@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/putless/putless/pkg/ownership"
@@ -30,6 +31,8 @@ const (
 	ReasonNeverWritten Reason = "NeverWritten"
 	// ReasonUnproven means that a PUT may have been applied, but that the resource may be someone else's.
 	ReasonUnproven Reason = "Unproven"
+	// ReasonReplaced means that a DELETE may have been carried out, and that what is there now may be someone else's.
+	ReasonReplaced Reason = "Replaced"
 	// ReasonUndeletable means that the resource stays whatever is sent. Some children go only with their parent.
 	ReasonUndeletable Reason = "Undeletable"
 	// ReasonUnconfirmed means that ARM calls the resource deleted, and refuses every GET of it.
@@ -48,6 +51,8 @@ type Deletion struct {
 	Sent time.Time `json:"sent"`
 	// Answer is that to the last one, and "" if it failed or is unknown.
 	Answer DeleteAnswer `json:"answer,omitempty"`
+	// Failed says that the last one is known to have left the resource in place.
+	Failed bool `json:"failed,omitempty"`
 	// Earlier is the latest answer that there has been, and Repeats how often in a row it came.
 	Earlier DeleteAnswer `json:"earlier,omitempty"`
 	Repeats int          `json:"repeats,omitempty"`
@@ -78,6 +83,13 @@ func (r *Record) DeleteAnswered(answer DeleteAnswer) Record {
 	return record
 }
 
+// DeleteFailed returns the record once ARM has refused a DELETE, or its operation has failed.
+func (r *Record) DeleteFailed() Record {
+	record, deletion := r.Voided(), r.deletion()
+	deletion.Failed, record.Deletion = true, &deletion
+	return record
+}
+
 func (r *Record) deletion() Deletion { return orZero(r.Deletion) }
 
 // DeletionInput is all that the decision to delete depends on.
@@ -105,6 +117,7 @@ var deletionChecks = []check[DeletionInput]{
 	{"operation running", deletionOperationRunning},
 	{"not read", deletionNotRead},
 	{"someone else's", someoneElses},
+	{"replaced", replaced},
 	{"never seen", neverSeen},
 	{"forbidden", forbidden},
 	{"gone", gone},
@@ -148,6 +161,16 @@ func (in *DeletionInput) refusedAfterDelete() bool {
 // unverified reports whether a GET has to show that the resource is ours.
 func (in *DeletionInput) unverified() bool { return !in.Record.Owned.Owns() }
 
+// mayBeDeleted reports whether the last DELETE may have freed the name for someone else, and a GET can tell.
+func (in *DeletionInput) mayBeDeleted() bool {
+	deletion := in.Record.Deletion
+	return deletion != nil && !deletion.Failed && deletion.Answer != DeleteDenied && in.Record.readable()
+}
+
+func (in *DeletionInput) facts() *facts {
+	return gather(Input{Request: in.Request, Record: in.Record, Observed: in.Observed, Now: in.Now, Period: in.Period, Learn: true})
+}
+
 func neverWritten(in *DeletionInput) *Decision {
 	if in.Record.Owned.MayWrite() && in.Record.Bound() {
 		return nil
@@ -171,7 +194,7 @@ func deletionOperationRunning(in *DeletionInput) *Decision {
 }
 
 func deletionNotRead(in *DeletionInput) *Decision {
-	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.NeedsETag {
+	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.mayBeDeleted() && !in.NeedsETag {
 		return nil
 	}
 	return &Decision{Action: Read, Reason: ReasonDeleting}
@@ -185,7 +208,7 @@ func someoneElses(in *DeletionInput) *Decision {
 	if in.Request == nil || in.hasNoGet() {
 		return release(ReasonUnproven)
 	}
-	f := gather(Input{Request: in.Request, Record: in.Record, Observed: in.Observed, Now: in.Now, Period: in.Period, Learn: true})
+	f := in.facts()
 	f.decideOwnership()
 	ours := f.Record.Owned.Owns() && f.Record.Owned.Reason != ownership.Configured || f.Record.Owned.Reason == ownership.Creating && f.showsDeclared()
 	//safeguard:proof-of-ownership
@@ -195,6 +218,21 @@ func someoneElses(in *DeletionInput) *Decision {
 	return nil
 }
 
+// replaced sends no second DELETE to a resource that does not look like ours. It may be ours all the same, and on its way out.
+func replaced(in *DeletionInput) *Decision {
+	if !in.mayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(provisioningState(in.Observed.Body)) {
+		return nil
+	}
+	if !slices.ContainsFunc(in.facts().unexplained(), func(d difference) bool { return !d.withheld }) {
+		return nil
+	}
+	waited := in.Now.Sub(in.Record.Deletion.Sent)
+	if left := grace(in.Period) - waited; left > 0 {
+		return wait(ReasonDeleting, min(left, max(recheckAfter(waited, in.Period), time.Second)))
+	}
+	return release(ReasonReplaced)
+}
+
 // neverSeen sends no DELETE on the strength of a 404. Should that be stale, nothing says whose resource it would hit.
 func neverSeen(in *DeletionInput) *Decision {
 	if !in.unverified() || in.Observed.Outcome != Missing {
@@ -202,6 +240,9 @@ func neverSeen(in *DeletionInput) *Decision {
 	}
 	if left := in.Record.LandedBy(in.Period).Sub(in.Now); left > 0 {
 		return wait(ReasonDeleting, left)
+	}
+	if in.Record.puts() == ownership.Refused {
+		return release(ReasonNeverWritten) // An earlier GET found nothing either, and Azure has had no PUT since.
 	}
 	return release(ReasonNeverSeen)
 }
@@ -298,7 +339,7 @@ func stillThere(in *DeletionInput) *Decision {
 
 func sendDelete(in *DeletionInput) *Decision {
 	record, deletion := in.Record.Voided(), in.Record.deletion()
-	deletion.Sent, deletion.Answer = in.Now, ""
+	deletion.Sent, deletion.Answer, deletion.Failed = in.Now, "", false
 	record.Deletion = &deletion
 	if in.Observed.Outcome == Found {
 		if record.Readable = true; in.unverified() {

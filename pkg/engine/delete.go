@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"strings"
 	"time"
@@ -15,7 +16,8 @@ import (
 
 // Removal is what a deletion may know of the object. Request and Period are as in drift.DeletionInput.
 type Removal struct {
-	Request *drift.Request
+	// Request, if set, is called only when a GET has found the resource, since building a request reads Secrets.
+	Request func() *drift.Request
 	Period  time.Duration
 	Rules   *rules.Set
 	// BeforeDelete, if set, is called just before each DELETE. An error keeps it from being sent.
@@ -26,9 +28,13 @@ type Removal struct {
 func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Result {
 	s, _ := e.begin(target, removal.Rules)
 	for sent := false; ; {
+		var request *drift.Request
+		if s.reading.Outcome == drift.Found && removal.Request != nil {
+			request = removal.Request()
+		}
 		decision := drift.DecideDeletion(drift.DeletionInput{
 			Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),
-			Request: removal.Request, Period: removal.Period,
+			Request: request, Period: removal.Period,
 			NoDelete: s.rules.AlwaysExists(), NeedsETag: s.rules.DeleteIfMatch(), Forbidden: s.reading.Forbidden(),
 		})
 		s.result.Decision = decision
@@ -82,7 +88,7 @@ func (s *step) pollBeforeDeletion(ctx context.Context) *Result {
 	case progress.State == arm.Running:
 		return new(s.end(ctx, Deleting, s.pollAfter(progress.RetryAfter), nil))
 	case deleting && progress.State == arm.Failed:
-		s.update(record.Voided())
+		s.update(record.DeleteFailed())
 		return new(s.end(ctx, OperationFailed, progress.Failure.RetryAfter, progress.Failure))
 	case deleting && progress.State == arm.Succeeded:
 		s.update(record.DeleteAnswered(drift.DeleteDone))
@@ -128,6 +134,9 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record, guard func(c
 	case outcome == drift.NoGet:
 		answer = drift.DeleteDenied
 	case err != nil:
+		if azure, ok := errors.AsType[*arm.Error](err); ok && azure.Status/100 == 4 {
+			s.update(s.result.Record.DeleteFailed())
+		}
 		return new(s.end(ctx, WriteRefused, retryAfter(err), s.withCure(err)))
 	}
 	s.update(s.result.Record.DeleteAnswered(answer))

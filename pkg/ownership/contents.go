@@ -8,14 +8,15 @@ import (
 	"github.com/putless/putless/pkg/internal/annotation"
 )
 
-// Detached is a resource that its object has left in Azure. An ID of "" stands for more of them than a note can list.
+// Detached is a resource that an object has left in Azure, or has found there and does not own.
+// An ID of "" stands for more of them than a note can list.
 type Detached struct{ ID, APIVersion string }
 
 // Contents is what the objects say of the resources beneath one that is to be deleted.
 type Contents struct {
 	// Guarded names the objects that are protected or paused, or whose annotations cannot be read. Nothing else lifts their hold.
 	Guarded []string
-	// Staying names the other objects whose resources are not meant to go.
+	// Staying names the other objects that are not being deleted.
 	Staying []string
 	// Detached is what objects have left there. It holds the deletion for as long as Azure has it.
 	Detached []Detached
@@ -36,21 +37,60 @@ func isBeneath(resource, ancestor string) bool {
 	return ok && ancestor != "" && strings.HasPrefix(rest, "/")
 }
 
-// beneath returns the objects that can hold the deletion: those that own a resource beneath, and those that name one
-// in the namespace of an object that is being deleted, where they may be handed it.
-func (d *Deletion) beneath() []*Object {
-	all := slices.DeleteFunc(slices.Clone(d.Others), func(o *Object) bool { return !isBeneath(o.Resource, d.Resource) || o.Reason == Configured })
-	near := map[string]bool{d.Namespace: true}
-	for _, o := range all {
-		near[o.Namespace] = near[o.Namespace] || o.Deleting && o.Owns()
+// IsBeneath reports whether the object's resource lies beneath the other's.
+func (o *Object) IsBeneath(other *Object) bool { return isBeneath(o.Resource, other.Resource) }
+
+// WithGoing returns o, and the owners of resources beneath its own that are being deleted too.
+func (o *Object) WithGoing(others []*Object) []*Object {
+	going := slices.DeleteFunc(slices.Clone(others), func(other *Object) bool {
+		return !other.IsBeneath(o) || !other.Deleting || !other.Owns()
+	})
+	return append(going, o)
+}
+
+// near returns the namespaces in which an object may be handed the resource, or one that would go with it.
+func (d *Deletion) near() map[string]bool {
+	near := map[string]bool{}
+	for _, o := range d.WithGoing(d.Others) {
+		near[o.Namespace] = true
 	}
-	return slices.DeleteFunc(all, func(o *Object) bool { return !near[o.Namespace] && o.claim() == noClaim && !o.Owns() })
+	return near
+}
+
+// beneath returns the objects that can hold the deletion: those that own a resource beneath, or did until a restore,
+// and those nearby that name one.
+func (d *Deletion) beneath() []*Object {
+	near := d.near()
+	return slices.DeleteFunc(slices.Clone(d.Others), func(o *Object) bool {
+		return !o.IsBeneath(d.Object) || o.Reason == Configured || !near[o.Namespace] && o.claim() == noClaim && !o.HasOwned()
+	})
+}
+
+// NotesFor returns what the other object has to remember when o leaves its resource in Azure, or has found that it is not its own.
+func (o *Object) NotesFor(other *Object) []Detached {
+	if o.Resource == "" || other.Resource != o.Resource && !o.IsBeneath(other) || other.Namespace != o.Namespace && !o.HasOwned() && !o.MayWrite() {
+		return nil
+	}
+	return slices.DeleteFunc(append(slices.Clone(o.Detached), o.Address), func(left Detached) bool { return left.ID != "" && !left.isBeneath(other) })
+}
+
+func (left Detached) isBeneath(o *Object) bool {
+	return isBeneath(strings.ToLower(left.ID), o.Resource)
 }
 
 func (d *Deletion) contents() Contents {
 	c := Contents{Expendable: d.DeleteContents, Detached: slices.Clone(d.Detached)}
+	for _, o := range d.Others {
+		if d.IsBeneath(o) && (o.Namespace == d.Namespace || o.Owns()) { // It may know of a detach from before this object's time.
+			c.Detached = append(c.Detached, slices.DeleteFunc(slices.Clone(o.Detached), func(left Detached) bool { return left.ID == "" })...)
+		}
+	}
 	//safeguard:objects-beneath
 	beneath := d.beneath()
+	namesakes := map[string][]*Object{}
+	for _, o := range beneath {
+		namesakes[o.Resource] = append(namesakes[o.Resource], o)
+	}
 	for _, o := range beneath {
 		c.Detached = append(c.Detached, o.Detached...)
 		switch {
@@ -62,14 +102,16 @@ func (d *Deletion) contents() Contents {
 			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (its annotations, or its Namespace's, are invalid or cannot be read)", o))
 		case !o.Deleting:
 			c.Staying = append(c.Staying, fmt.Sprintf("%s (not being deleted)", o))
-		case o.Detaches || o.Watches:
-			c.Staying = append(c.Staying, fmt.Sprintf("%s (to be left in Azure)", o))
-		case o.Owns():
+		case o.Detaches || o.Watches || !o.Owns():
+			c.Detached = append(c.Detached, o.Address)
+		case o.Rival(namesakes[o.Resource]) == nil:
 			c.going = append(c.going, o.Resource)
 		}
 	}
 	// Only a later object for the very same resource makes up for a detach. One for an ancestor knows nothing of it.
-	c.Detached = slices.DeleteFunc(c.Detached, func(left Detached) bool { return slices.Contains(c.going, strings.ToLower(left.ID)) })
+	c.Detached = slices.DeleteFunc(c.Detached, func(left Detached) bool {
+		return left.ID != "" && !left.isBeneath(d.Object) || slices.Contains(c.going, strings.ToLower(left.ID))
+	})
 	slices.Sort(c.Guarded)
 	slices.Sort(c.Staying)
 	return c

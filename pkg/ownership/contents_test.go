@@ -33,8 +33,6 @@ func TestWhatAnObjectBeneathDoesToADeletion(t *testing.T) {
 		"it stays":                            {object("a/child", creator), liftable},
 		"it stays, two levels down":           {object("a/child", creator, of(database)), liftable},
 		"it stays, and owns nothing":          {object("a/child", stalled), liftable},
-		"it detaches":                         {object("a/child", creator, deleted, detaches), liftable},
-		"it is deleted under skip":            {object("a/child", creator, deleted, skips), liftable},
 		"it is protected":                     {object("a/child", creator, guarded), permanent},
 		"it is protected, and being deleted":  {object("a/child", creator, guarded, deleted), permanent},
 		"it is paused, and detaches":          {object("a/child", creator, onHold, deleted, detaches), permanent},
@@ -43,6 +41,7 @@ func TestWhatAnObjectBeneathDoesToADeletion(t *testing.T) {
 		"such an owner under skip":            {object("b/child", creator, skips), liftable},
 		"such an owner that is protected":     {object("b/child", creator, guarded), permanent},
 		"a creation in another namespace":     {object("b/child", firstTry, midPut), liftable},
+		"a restored owner there":              {object("b/child", restored, guarded), permanent},
 		"a non-owner in another namespace":    {object("b/child", stalled, guarded), nothing},
 		"one there whose PUTs were refused":   {object("b/child", firstTry, onHold), nothing},
 		"it only configures":                  {object("a/child", configurer, guarded, onHold), nothing},
@@ -102,6 +101,8 @@ func TestDetachOutlastsItsObject(t *testing.T) {
 		others   []*Object
 		stands   bool
 	}{
+		"noted on an owner above":         {deletionOf(creator), []*Object{object("b/all", creator, of("/subscriptions/s"), noting(spelt))}, true},
+		"noted on a stranger above":       {deletionOf(creator), []*Object{object("b/all", stalled, of("/subscriptions/s"), noting(spelt))}, false},
 		"noted on the object":             {deletionOf(creator, noting(spelt)), nil, true},
 		"noted on one in between":         {deletionOf(creator), []*Object{object("a/server", creator, deleted, noting(spelt))}, true},
 		"its parent is being deleted":     {deletionOf(creator, noting(spelt)), []*Object{object("a/server", creator, deleted)}, true},
@@ -111,6 +112,43 @@ func TestDetachOutlastsItsObject(t *testing.T) {
 		got := contentsOf(t, c.deletion, c.others...).Detached
 		if slices.Contains(got, Detached{ID: spelt}) != c.stands {
 			t.Errorf("%s: the detached resources are %v", name, got)
+		}
+	}
+}
+
+func TestDeletedObjectThatLeavesItsResourceHasAzureAsked(t *testing.T) {
+	for name, c := range map[string]struct {
+		others []*Object
+		asked  bool
+	}{
+		"it detaches":                {[]*Object{object("a/child", creator, deleted, detaches)}, true},
+		"it is deleted under skip":   {[]*Object{object("a/child", creator, deleted, skips)}, true},
+		"it owns nothing":            {[]*Object{object("a/child", restored, deleted)}, true},
+		"its predecessor lingers":    {[]*Object{object("a/child", creator, deleted, detaches, inheriting), object("a/old", creator, deleted)}, true},
+		"the owner is being deleted": {[]*Object{object("a/child", fresh, deleted, skips), object("a/owner", creator, deleted)}, false},
+	} {
+		if got := contentsOf(t, deletionOf(creator), c.others...).Detached; slices.Contains(got, Detached{ID: server}) != c.asked {
+			t.Errorf("%s: the resources to look for are %v", name, got)
+		}
+	}
+}
+
+func TestNotesFor(t *testing.T) {
+	own, inherited := Detached{ID: server}, Detached{ID: database}
+	for name, c := range map[string]struct {
+		state State
+		other *Object
+		want  []Detached
+	}{
+		"an ancestor":                       {creator, object("b/group", creator, of(group)), []Detached{inherited, own}},
+		"a namesake":                        {creator, object("b/new", duplicate), []Detached{inherited}},
+		"a child":                           {creator, object("a/child", creator, of(database)), nil},
+		"an unidentified object":            {creator, object("a/new", fresh, of("")), nil},
+		"a non-owner, in its namespace":     {stalled, object("a/group", creator, of(group)), []Detached{inherited, own}},
+		"a non-owner, in another namespace": {stalled, object("b/group", creator, of(group)), nil},
+	} {
+		if got := object("a/old", c.state, noting(database)).NotesFor(c.other); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
 }

@@ -64,11 +64,11 @@ var checks = []check{
 	{"recovering", func(f *Facts) bool { return f.Sight == SoftDeleted && (f.Consent || f.State.HasOwned()) }, recovering},
 	{"perhaps gone", func(f *Facts) bool { return f.Sight == Missing && f.State.Reason == AlreadyExists && !f.Consent }, becomes("")},
 	{"missing", func(f *Facts) bool { return f.Sight == Missing || f.Sight == NoGet && !f.State.Owns() }, creating},
-	{"owner", func(f *Facts) bool { return f.State.Owns() }, unchanged},
+	{"owner", func(f *Facts) bool { return f.State.Owns() && !f.adoptsWhatItConfigured() }, unchanged},
 	{"as it was", func(f *Facts) bool { return f.State.Before != "" && f.AsBaseline }, regained},
 	{"perhaps created", (*Facts).mayHaveCreated, unchanged},
 	{"comes with its parent", func(f *Facts) bool { return f.ComesWithParent && f.Sight == Found }, becomes(Configured)},
-	{"consent", func(f *Facts) bool { return f.Consent }, becomes(Adopted)},
+	{"consent", func(f *Facts) bool { return f.Consent }, adopted},
 	{"someone else's", func(*Facts) bool { return true }, becomes(AlreadyExists)},
 }
 
@@ -89,6 +89,11 @@ func (f *Facts) mayHaveCreated() bool {
 	return f.State.Reason == Creating && f.Sight == Found && (applied || f.Failed || f.Puts == Forgotten && f.AsDeclared)
 }
 
+// adoptsWhatItConfigured reports whether no rule makes the resource part of its parent any more, and there is consent to own it outright.
+func (f *Facts) adoptsWhatItConfigured() bool {
+	return f.State.Reason == Configured && f.Sight == Found && !f.ComesWithParent && f.Consent
+}
+
 func becomes(reason Reason) func(State) State {
 	return func(State) State { return State{Reason: reason} }
 }
@@ -98,6 +103,8 @@ func unchanged(s State) State { return s }
 func written(s State) State { return State{Reason: cmp.Or(s.earlier(), Created), Written: true} }
 
 func configured(s State) State { return State{Reason: Configured, Written: s.Written} }
+
+func adopted(s State) State { return State{Reason: Adopted, Written: s.Owns() && s.Written} }
 
 func recovering(s State) State { return State{Reason: Creating, Before: Adopted, Written: s.Written} }
 

@@ -15,8 +15,8 @@ const renameGrace = 3 * time.Second
 // Deletion is all that the fate of a deleted object's resource depends on.
 type Deletion struct {
 	*Object
-	// Others are the objects for the same resource and for those beneath it, and the ones in the object's namespace
-	// that cannot be identified yet but may name the same. More do no harm.
+	// Others are the objects for the same resource and for those above and beneath it, and the ones that cannot be
+	// identified yet but may be a new name for one of [Object.WithGoing]. More do no harm.
 	Others []*Object
 	Now    time.Time
 	// KindDeleted says that the kind's CRD is being deleted.
@@ -74,6 +74,7 @@ var disposals = []struct {
 	{"CRD deleted", kindDeleted},
 	{"protected", protected},
 	{"paused", paused},
+	{"unfinished handover", unfinishedHandover},
 	{"watched", watched},
 	{"rival", rival},
 	{"not ours", notOurs},
@@ -102,7 +103,7 @@ func when(applies bool, disposal Disposal) *Disposal {
 }
 
 // couldDelete reports whether the resource is one that the object would delete under the policy manage.
-func (d *Deletion) couldDelete() bool { return d.MayWrite() && d.Reason != Configured }
+func (d *Deletion) couldDelete() bool { return d.MayWrite() && d.earlier() != Configured }
 
 func kindDeleted(d *Deletion) *Disposal {
 	//safeguard:deleted-crd
@@ -118,7 +119,25 @@ func protected(d *Deletion) *Disposal {
 }
 
 func paused(d *Deletion) *Disposal {
-	return when(d.Paused, Disposal{Reason: Paused, Why: "the deletion waits while " + annotation.Paused + " is set"})
+	return when(d.Paused, Disposal{Reason: Paused, Why: "the deletion waits while writes are paused, by " + annotation.Paused + " or by the operator's --paused"})
+}
+
+// unfinishedHandover has the heir wait. If it went first, its predecessor would take itself for the owner again.
+func unfinishedHandover(d *Deletion) *Disposal {
+	for _, other := range d.Others {
+		switch {
+		case !d.inHandoverWith(other):
+		case d.succeeds(other):
+			return waitFor(other)
+		default:
+			return &Disposal{Fate: HandOver, Heir: other, HeirHasIt: true}
+		}
+	}
+	return nil
+}
+
+func waitFor(other *Object) *Disposal {
+	return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s names the same resource, and is deleted first", other)}
 }
 
 func watched(d *Deletion) *Disposal {
@@ -131,7 +150,7 @@ func rival(d *Deletion) *Disposal {
 		return when(d.Reason == Duplicate, Disposal{Fate: Leave, Why: "another object managed it"})
 	case rival.Deleting && d.MayWrite():
 		// The rival may be handing the resource to this object. If each left it to the other, neither would delete it.
-		return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s names the same resource, and is deleted first", rival)}
+		return waitFor(rival)
 	case rival.Namespace == d.Namespace && d.MayWrite():
 		return &Disposal{Fate: HandOver, Heir: rival, HeirHasIt: true} // A handover that was cut short is finished.
 	default:
@@ -140,13 +159,13 @@ func rival(d *Deletion) *Disposal {
 }
 
 func notOurs(d *Deletion) *Disposal {
-	return when(!d.MayWrite(), Disposal{Fate: Abandon, Why: "this object has neither created nor adopted it. If it is not wanted, delete it in Azure"})
+	return when(!d.MayWrite(), Disposal{Fate: Abandon, Noted: d.earlier() != Configured, Why: "this object has neither created nor adopted it. If it is not wanted, delete it in Azure"})
 }
 
-// oldestWaiting returns the oldest object in the namespace that stays, would manage its resource, and has this one.
-func (d *Deletion) oldestWaiting(resource string) *Object {
+// oldestWaiting returns the oldest object in one of the namespaces that stays, would manage its resource, and has this one.
+func (d *Deletion) oldestWaiting(resource string, namespaces map[string]bool) *Object {
 	waiting := slices.DeleteFunc(slices.Clone(d.Others), func(o *Object) bool {
-		return o.Resource != resource || o.Namespace != d.Namespace || o.Deleting || o.Watches
+		return o.Resource != resource || !namespaces[o.Namespace] || o.Deleting || o.Watches
 	})
 	if len(waiting) == 0 || d.UnderWay {
 		return nil
@@ -155,16 +174,15 @@ func (d *Deletion) oldestWaiting(resource string) *Object {
 }
 
 func heir(d *Deletion) *Disposal {
-	heir := d.oldestWaiting(d.Resource)
+	heir := d.oldestWaiting(d.Resource, map[string]bool{d.Namespace: true})
 	//safeguard:handover
 	waiting := heir != nil
 	return when(waiting, Disposal{Fate: HandOver, Heir: heir})
 }
 
-// possibleHeir does not hold an object that would leave its resource anyway.
 func possibleHeir(d *Deletion) *Disposal {
-	possible := d.oldestWaiting("")
-	if possible == nil || d.Detaches || d.Reason == Configured {
+	possible := d.oldestWaiting("", d.near())
+	if possible == nil {
 		return nil
 	}
 	return &Disposal{Reason: WaitingForHeir, Why: fmt.Sprintf(

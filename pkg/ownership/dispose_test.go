@@ -49,22 +49,23 @@ type disposalCase struct {
 }
 
 var (
-	waitingHeir  = object("a/new", duplicate)
-	unplaced     = object("a/new", fresh, of(""))
-	handedOver   = outcome{fate: HandOver, heir: "a/new"}
-	detached     = outcome{fate: Leave, noted: true}
-	leftByItsCRD = outcome{fate: Abandon, noted: true}
-	deletes      = outcome{fate: Delete}
+	waitingHeir      = object("a/new", duplicate)
+	unplaced         = object("a/new", fresh, of(""))
+	handedOver       = outcome{fate: HandOver, heir: "a/new"}
+	finishesHandover = outcome{fate: HandOver, heir: "a/new", heirHasIt: true}
+	detached         = outcome{fate: Leave, noted: true}
+	abandoned        = outcome{fate: Abandon, noted: true}
+	deletes          = outcome{fate: Delete}
 )
 
 // disposalCases are listed under the row that should decide them. One whose name starts with "before" fits a later row too.
 var disposalCases = map[string]map[string]disposalCase{
 	"CRD deleted": {
-		"an owner":                      {deletionOf(creator).withItsCRD(), leftByItsCRD, "CRD"},
+		"an owner":                      {deletionOf(creator).withItsCRD(), abandoned, "CRD"},
 		"never an owner":                {deletionOf(fresh).withItsCRD(), outcome{fate: Abandon}, "CRD"},
-		"delete-contents lifts nothing": {deletionOf(creator).withItsCRD().withContents(), leftByItsCRD, "CRD"},
-		"before any hold":               {deletionOf(creator, guarded, onHold, unreadable).withItsCRD(), leftByItsCRD, "CRD"},
-		"before an heir":                {deletionOf(creator).withItsCRD().beside(waitingHeir), leftByItsCRD, "CRD"},
+		"delete-contents lifts nothing": {deletionOf(creator).withItsCRD().withContents(), abandoned, "CRD"},
+		"before any hold":               {deletionOf(creator, guarded, onHold, unreadable).withItsCRD(), abandoned, "CRD"},
+		"before an heir":                {deletionOf(creator).withItsCRD().beside(waitingHeir), abandoned, "CRD"},
 	},
 	"protected": {
 		"an owner":                      {deletionOf(creator, guarded), outcome{reason: Protected}, "putless.dev/protect"},
@@ -75,6 +76,12 @@ var disposalCases = map[string]map[string]disposalCase{
 	"paused": {
 		"an owner":        {deletionOf(creator, onHold), outcome{reason: Paused}, "putless.dev/paused"},
 		"before a policy": {deletionOf(creator, onHold, skips), outcome{reason: Paused}, "putless.dev/paused"},
+	},
+	"unfinished handover": {
+		"the predecessor":          {deletionOf(creator).beside(object("a/new", creator, deleted, inheriting, older)), finishesHandover, ""},
+		"the heir":                 {deletionOf(creator, inheriting, older).beside(object("a/first", creator, deleted)), outcome{reason: Handover}, "a/first"},
+		"without their records":    {deletionOf(creator, older).beside(object("a/new", creator, deleted, guarded)), finishesHandover, ""},
+		"before the heir's policy": {deletionOf(creator, inheriting, skips).beside(object("a/first", creator, deleted)), outcome{reason: Handover}, "a/first"},
 	},
 	"watched": {
 		"an owner":           {deletionOf(creator, skips), detached, "skip"},
@@ -88,15 +95,16 @@ var disposalCases = map[string]map[string]disposalCase{
 		"a duplicate whose rival left": {deletionOf(duplicate), outcome{fate: Leave}, "another object"},
 		"the weaker of two owners":     {deletionOf(idleAdopter).beside(object("b/owner", creator)), outcome{fate: Leave}, "b/owner"},
 		"the younger of two owners":    {deletionOf(creator).beside(object("b/owner", creator, older)), outcome{fate: Leave}, "b/owner"},
-		"both are being deleted":       {deletionOf(creator).beside(object("a/owner", creator, older, deleted)), outcome{reason: Handover}, "a/owner"},
-		"a handover was cut short":     {deletionOf(creator, older).beside(object("a/new", creator)), outcome{fate: HandOver, heir: "a/new", heirHasIt: true}, ""},
+		"both are being deleted":       {deletionOf(creator).beside(object("b/owner", creator, older, deleted)), outcome{reason: Handover}, "b/owner"},
+		"a handover was cut short":     {deletionOf(creator, older).beside(object("a/new", creator)), finishesHandover, ""},
 		"before an heir":               {deletionOf(idleAdopter).beside(waitingHeir, object("b/owner", creator)), outcome{fate: Leave}, "b/owner"},
 	},
 	"not ours": {
-		"it has not looked": {deletionOf(fresh), outcome{fate: Abandon}, "neither created nor adopted"},
-		"it existed":        {deletionOf(stalled).withContents(), outcome{fate: Abandon}, "neither created nor adopted"},
-		"a backup":          {deletionOf(restored), outcome{fate: Abandon}, "neither created nor adopted"},
-		"before an heir":    {deletionOf(stalled).beside(waitingHeir), outcome{fate: Abandon}, "neither created nor adopted"},
+		"it has not looked":        {deletionOf(fresh), abandoned, "neither created nor adopted"},
+		"it existed":               {deletionOf(stalled).withContents(), abandoned, "neither created nor adopted"},
+		"a backup of a configurer": {deletionOf(configurer.Restored()), outcome{fate: Abandon}, "neither created nor adopted"},
+		"a backup":                 {deletionOf(restored), abandoned, "neither created nor adopted"},
+		"before an heir":           {deletionOf(stalled).beside(waitingHeir), abandoned, "neither created nor adopted"},
 	},
 	"heir": {
 		"a rename":               {deletionOf(creator).beside(waitingHeir), handedOver, ""},
@@ -108,8 +116,13 @@ var disposalCases = map[string]map[string]disposalCase{
 		"before a configurer":    {deletionOf(configurer).beside(waitingHeir), handedOver, ""},
 	},
 	"possible heir": {
-		"in the namespace": {deletionOf(creator).beside(unplaced), outcome{reason: WaitingForHeir}, "a/new"},
-		"before the grace": {deletionOf(creator, deletedAgo(0)).beside(unplaced), outcome{reason: WaitingForHeir}, "a/new"},
+		"of a child elsewhere": {
+			deletionOf(creator).beside(object("b/child", creator, of(database), deleted), object("b/new", fresh, of(""))), outcome{reason: WaitingForHeir}, "b/new",
+		},
+		"before a detach":     {deletionOf(creator, detaches).beside(unplaced), outcome{reason: WaitingForHeir}, "a/new"},
+		"before a configurer": {deletionOf(configurer).beside(unplaced), outcome{reason: WaitingForHeir}, "a/new"},
+		"in the namespace":    {deletionOf(creator).beside(unplaced), outcome{reason: WaitingForHeir}, "a/new"},
+		"before the grace":    {deletionOf(creator, deletedAgo(0)).beside(unplaced), outcome{reason: WaitingForHeir}, "a/new"},
 	},
 	"just deleted": {
 		"the object itself":   {deletionOf(creator, deletedAgo(time.Second)), outcome{after: renameGrace - time.Second}, ""},
@@ -119,13 +132,11 @@ var disposalCases = map[string]map[string]disposalCase{
 	},
 	"detach": {
 		"an owner":                        {deletionOf(creator, detaches), detached, "detach-on-delete"},
-		"it awaits no possible heir":      {deletionOf(creator, detaches).beside(unplaced), detached, "detach-on-delete"},
 		"delete-contents changes nothing": {deletionOf(creator, detaches).withContents(), detached, "detach-on-delete"},
 	},
 	"configured": {
-		"with a Warning":             {deletionOf(configurer).withContents(), outcome{fate: Abandon}, "part of its parent"},
-		"it awaits no possible heir": {deletionOf(configurer).beside(unplaced), outcome{fate: Abandon}, "part of its parent"},
-		"a detach holds no parent":   {deletionOf(configurer, detaches), outcome{fate: Leave}, "detach-on-delete"},
+		"with a Warning":           {deletionOf(configurer).withContents(), outcome{fate: Abandon}, "part of its parent"},
+		"a detach holds no parent": {deletionOf(configurer, detaches), outcome{fate: Leave}, "detach-on-delete"},
 	},
 	"delete": {
 		"a creator":                          {deletionOf(creator), deletes, ""},

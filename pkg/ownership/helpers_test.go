@@ -23,10 +23,12 @@ func object(name string, state State, traits ...trait) *Object {
 	for _, apply := range traits {
 		apply(o)
 	}
+	o.Address.ID = o.Resource
 	return o
 }
 
 func older(o *Object)      { o.CreatedAt = o.CreatedAt.Add(-time.Hour) }
+func inheriting(o *Object) { o.Sequence++ }
 func midPut(o *Object)     { o.Writing = true }
 func skips(o *Object)      { o.Watches = true }
 func detaches(o *Object)   { o.Detaches = true }

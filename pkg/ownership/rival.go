@@ -18,10 +18,14 @@ type Object struct {
 
 	// Resource is the ARM ID in lower case, and "" for an object that cannot be identified yet.
 	Resource string
+	// Address is what a GET of the resource needs, as far as that is known.
+	Address Detached
 	State
+	// Sequence is that of the object's record. A handover gives the heir a higher one than its predecessor has.
+	Sequence uint64
 	// Writing says that a PUT of the object's may have been applied, although Azure has not said so.
 	Writing bool
-	// Detached lists the resources beneath its own that other objects have left in Azure.
+	// Detached lists the resources beneath its own that other objects have left in Azure, or have found there and do not own.
 	Detached []Detached
 
 	Settings
@@ -71,10 +75,23 @@ func (o *Object) beats(other *Object) bool {
 	switch ours, theirs := o.claim(), other.claim(); {
 	case ours == noClaim || ours != theirs:
 		return ours > theirs
+	case o.inHandoverWith(other):
+		return o.succeeds(other)
 	case o.Deleting != other.Deleting && (o.Namespace == other.Namespace || ours == ownsUnwritten):
 		return other.Deleting
 	}
 	return byAge(o, other) < 0
+}
+
+// inHandoverWith reports whether one of two deleted owners is the other's heir, deleted before the handover was finished.
+func (o *Object) inHandoverWith(other *Object) bool {
+	return o.Deleting && other.Deleting && o.Namespace == other.Namespace && o.Resource == other.Resource &&
+		o.Owns() && other.Owns() && o.Written == other.Written
+}
+
+// succeeds reports whether o is the heir. Without the records, it goes by age.
+func (o *Object) succeeds(other *Object) bool {
+	return cmp.Or(cmp.Compare(o.Sequence, other.Sequence), byAge(o, other)) > 0
 }
 
 func byAge(a, b *Object) int {

@@ -56,14 +56,17 @@ func (p *planner) settleClaims(ctx context.Context, prunes func(*v1alpha1.ARMRes
 		}
 		c.Object = p.owned(obj).Describe(c.record, ownership.Settings{})
 		c.Resource, c.Deleting, c.DeletedAt = c.id.Key(), c.Deleting || c.pruned, time.Time{}
+		c.Address = ownership.Detached{ID: c.id.String(), APIVersion: obj.Spec.APIVersion}
 		all = append(all, c)
 	}
 	slices.SortFunc(all, func(a, b *claimant) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.String(), b.String()))
 	})
 	pruned := slices.DeleteFunc(slices.Clone(all), func(c *claimant) bool { return !c.pruned })
-	// Children come first, since what holds a parent depends on what becomes of them.
-	slices.SortStableFunc(pruned, func(a, b *claimant) int { return len(b.Resource) - len(a.Resource) })
+	// Children come first, since what holds a parent depends on what becomes of them. An heir comes after its predecessor.
+	slices.SortStableFunc(pruned, func(a, b *claimant) int {
+		return cmp.Or(len(b.Resource)-len(a.Resource), cmp.Compare(a.Sequence, b.Sequence))
+	})
 	for _, c := range pruned {
 		if c.entry, err = p.prune(ctx, c, all); err != nil {
 			return nil, err

@@ -18,12 +18,15 @@ import (
 	"github.com/putless/putless/pkg/preview/planreport"
 )
 
+const handedOver = "HandedOver"
+
 // prune returns the entry of an object that the apply deletes. Where only a GET of the resource could spare it, that says Delete.
 func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (planreport.Entry, error) {
 	entry := entryFor(c.obj)
 	entry.Action = planreport.Detach
 	if !armresource.HasFinalizer(c.obj) {
 		entry.Reason = string(drift.ReasonNeverWritten)
+		entry.Notef("Nothing is deleted in Azure, because this object has never written or adopted a resource.")
 		return entry, nil
 	}
 	others := bearingOn(c, all)
@@ -34,7 +37,8 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 	}
 
 	remaining := slices.DeleteFunc(slices.Clone(others), func(other *claimant) bool {
-		return other.takenAlong || other.Deleting && !armresource.HasFinalizer(other.obj) // These are gone before they can hold anything.
+		// These are gone before they can hold anything.
+		return other.takenAlong || other.Deleting && !armresource.HasFinalizer(other.obj) || other.entry.Reason == handedOver
 	})
 	switch disposal := ownership.Dispose(ownership.Deletion{
 		Object: c.Object, Others: objectsOf(remaining), Now: time.Now(), UnderWay: c.record.DeleteAccepted(), DeleteContents: c.may.DeleteContents,
@@ -42,7 +46,7 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 	case ownership.Hold:
 		hold(&entry, disposal.Reason, disposal.Why)
 	case ownership.HandOver:
-		entry.Reason = "HandedOver"
+		entry.Reason = handedOver
 		entry.Notef("The resource stays, and passes to %s.", disposal.Heir)
 		if !disposal.HeirHasIt {
 			p.handOver(c, disposal.Heir)
@@ -60,25 +64,17 @@ func (p *planner) prune(ctx context.Context, c *claimant, all []*claimant) (plan
 	return entry, nil
 }
 
-// bearingOn returns the other objects for c's resource and for those beneath it. It adds the ones in c's namespace
-// that cannot be identified, and may be a new name for c or for an object that goes with it.
-func bearingOn(c *claimant, all []*claimant) (others []*claimant) {
-	going := []arm.ID{c.id}
-	for _, other := range all {
-		if other == c || !c.covers(other.Resource) {
-			continue
+// bearingOn returns the Others of c's ownership.Deletion.
+func bearingOn(c *claimant, all []*claimant) []*claimant {
+	going := c.WithGoing(objectsOf(all))
+	return slices.DeleteFunc(slices.Clone(all), func(other *claimant) bool {
+		mayBeHeir := func(to *ownership.Object) bool {
+			id, _ := arm.ParseID(to.Address.ID)
+			return other.Namespace == to.Namespace && armresource.MayName(other.obj, id)
 		}
-		if others = append(others, other); other.Deleting && other.Owns() && other.Namespace == c.Namespace {
-			going = append(going, other.id)
-		}
-	}
-	for _, other := range all {
-		if other != c && other.Resource == "" && other.Namespace == c.Namespace &&
-			slices.ContainsFunc(going, func(id arm.ID) bool { return armresource.MayName(other.obj, id) }) {
-			others = append(others, other)
-		}
-	}
-	return others
+		bears := c.covers(other.Resource) || other.covers(c.Resource) || other.Resource == "" && slices.ContainsFunc(going, mayBeHeir)
+		return other == c || !bears
+	})
 }
 
 func hold(entry *planreport.Entry, reason, why string) {
@@ -132,11 +128,11 @@ func takeAlong(entry *planreport.Entry, c *claimant, others []*claimant, inAzure
 	var taken []string
 	for _, other := range others {
 		exists := other.Owns() || other.Reason == ownership.AlreadyExists || armresource.IsReady(other.obj)
-		if !exists || other.Resource == "" || other.Resource == c.Resource || other.entry.Action == planreport.Delete && !other.takenAlong {
+		if !exists || !other.IsBeneath(c.Object) || other.entry.Action == planreport.Delete && !other.takenAlong {
 			continue
 		}
 		taken = append(taken, fmt.Sprintf("%s, the resource of %s", other.id, other))
-		inAzure = slices.DeleteFunc(inAzure, func(id string) bool { return strings.EqualFold(id, other.Resource) })
+		inAzure = slices.DeleteFunc(inAzure, func(id string) bool { return strings.HasPrefix(strings.ToLower(id)+" ", other.Resource+" ") })
 		if other.takenAlong || !other.pruned {
 			continue
 		}

@@ -103,7 +103,7 @@ func (s *situation) deletionSummary() summary {
 // withWayOut completes the message of a deletion that does not get on.
 func withWayOut(failed summary) string {
 	const wayOut = ". To delete the object and leave the resource in Azure, set the annotation " + annotation.Policy + " to " + string(DetachOnDelete)
-	if slices.Contains([]string{ownership.Protected, ownership.Paused, ownership.Handover, "InvalidAnnotation", "InvalidPolicy"}, failed.reason) {
+	if slices.Contains([]string{ownership.Protected, ownership.Paused, ownership.Handover, ownership.WaitingForHeir, "InvalidAnnotation", "InvalidPolicy"}, failed.reason) {
 		return failed.message // The policy would not help.
 	}
 	return shorten(strings.TrimSuffix(failed.message, "."), maxMessageBytes-len(wayOut)) + wayOut

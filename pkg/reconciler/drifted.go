@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/internal/annotation"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // conditionDrifted is present, and true, while an outside change is reported and not repaired.
@@ -44,7 +45,7 @@ func (p *pass[T]) writeDrifted(ctx context.Context, wasReady bool) *metav1.Condi
 		if meta.SetStatusCondition(conditions, condition); isNews {
 			return &condition
 		}
-	case p.result.Phase == engine.Settled, p.result.Sent != nil, p.obj.GetDeletionTimestamp() != nil:
+	case p.result.Phase == engine.Settled, p.result.Sent != nil, p.result.Record.Owned.Reason == ownership.AlreadyExists, p.obj.GetDeletionTimestamp() != nil:
 		meta.RemoveStatusCondition(conditions, conditionDrifted)
 	}
 	return nil
@@ -91,6 +92,9 @@ func (s *situation) withheldSummary() summary {
 		withheld.condition, withheld.failure = conditionStalled, true
 		withheld.message = annotation.Adopt + ` is "only", which forbids the PUT that the resource needs: ` + put +
 			`. Make the body match Azure, or set the annotation to "true" to allow the PUT`
+		if decision.Withheld == drift.ReasonNotFound {
+			withheld.message = annotation.Adopt + ` is "only", and Azure has no such resource to adopt. Correct the name, or remove the annotation to create the resource`
+		}
 		return withheld
 	case drift.ReasonPaused:
 		withheld.message = "Writes are paused. When the pause ends, a PUT will be sent: " + put

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,7 +29,8 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	}
 	disposal := ownership.Dispose(*deletion)
 	if disposal.Noted {
-		if err := p.noteDetached(ctx, deletion.KindDeleted); err != nil {
+		goesWithCRD := func(other peers.Peer) bool { return deletion.KindDeleted && other.Of == p.peers }
+		if err := p.tell(ctx, slices.DeleteFunc(others, goesWithCRD)); err != nil {
 			return err
 		}
 	}
@@ -46,7 +48,7 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 	case ownership.HandOver:
 		return p.handOver(ctx, others.Get(disposal.Heir), disposal.HeirHasIt)
 	default:
-		return p.remove(ctx, &disposal.Contents)
+		return p.remove(ctx, &disposal.Contents, others)
 	}
 }
 
@@ -54,19 +56,19 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 func (p *pass[T]) deletion(ctx context.Context) (_ *ownership.Deletion, others peers.Peers, err error) {
 	record := p.record()
 	d := &ownership.Deletion{Now: p.now(), UnderWay: record.DeleteAccepted()}
-	if d.KindDeleted, err = p.crd.BeingDeleted(ctx); err != nil {
+	if d.KindDeleted, err = p.peers.CRD.BeingDeleted(ctx); err != nil {
 		return nil, nil, err
 	}
 	unreadable, unlocated := p.readPermissions(ctx), p.relocate(ctx)
 	d.Object, d.DeleteContents = p.self(), p.may.DeleteContents
 	switch {
 	case d.KindDeleted: // That has to finish, whatever is wrong with an object.
-		return d, nil, nil
 	case unreadable != nil:
 		return nil, nil, unreadable
 	case unlocated != nil && d.MayWrite() && p.policy == Manage:
 		return nil, nil, unlocated
-	case unlocated != nil: // An object that deletes nothing can do without its address.
+	}
+	if unlocated != nil { // An object that deletes nothing can do without its address.
 		return d, nil, nil
 	}
 	//safeguard:handover-waits-for-the-cache
@@ -74,7 +76,7 @@ func (p *pass[T]) deletion(ctx context.Context) (_ *ownership.Deletion, others p
 		p.result.Phase, p.result.After = engine.Postponed, recheck // The cache's update event triggers the next pass.
 		return nil, nil, err
 	}
-	if others, err = p.search(ctx).BearingOnDeletion(ctx, p.address.ID); err != nil {
+	if others, err = p.search(ctx).BearingOnDeletion(ctx, d.Object, p.address.ID); err != nil {
 		return nil, nil, err
 	}
 	d.Others = others.Objects()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/kube/leader"
 	"github.com/putless/putless/pkg/kube/metadata"
 	"github.com/putless/putless/pkg/state"
@@ -77,6 +78,13 @@ func (h *holder) annotate(ctx context.Context, annotations map[string]string) er
 		patch.Finalizers = h.finalizersWith(record.Bound())
 	}
 	return h.patch(ctx, patch)
+}
+
+func (h *holder) setNotes(ctx context.Context, notes string) error {
+	if notes == "" || notes == h.Annotations()[annotation.Detached] {
+		return nil
+	}
+	return h.patch(ctx, metadata.Patch{ResourceVersion: h.obj.GetResourceVersion(), Annotations: map[string]*string{annotation.Detached: &notes}})
 }
 
 func (h *holder) isOurs(finalizer string) bool {

@@ -7,7 +7,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -17,16 +16,8 @@ import (
 
 // namespaceEdits wakes the objects in a Namespace whose annotations change.
 func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
-	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		r.namespaces.Changed = func(ctx context.Context, namespace string) {
-			objects, err := r.peers.InNamespace(ctx, namespace)
-			if err != nil {
-				log.FromContext(ctx).Error(err, "Cannot find the objects to wake", "namespace", namespace)
-			}
-			for _, obj := range objects {
-				queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
-			}
-		}
+	return source.Func(func(ctx context.Context, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		r.namespaces.Changed = func(ctx context.Context, namespace string) { r.peers.Wake(ctx, nil, client.InNamespace(namespace)) }
 		if config == nil || r.opts.IgnoreNamespaces {
 			return nil // With no server to watch, the cache reads each Namespace again now and then.
 		}

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/kube/owned"
@@ -30,14 +31,16 @@ func (p *pass[T]) record() drift.Record {
 
 // complete adds the ownership to a record, and leaves out what was found at an address that has since been corrected.
 func (p *pass[T]) complete(stored drift.Record) drift.Record {
-	record := p.owned(p.obj).Complete(stored)
+	self := p.owned(p.obj)
+	self.Watches = p.policy == Skip
+	record := self.Complete(stored)
 	if id := p.address.ID; !id.IsZero() && record.ID != "" && !strings.EqualFold(record.ID, id.String()) {
 		return drift.Record{Sequence: stored.Sequence} // locate has refused the move of a record that is bound to its resource.
 	}
 	return record
 }
 
-// restore puts back the record and the finalizer, both of which kubectl replace strips. It runs before anything
+// restore puts back the record, the finalizer and the notes, all of which kubectl replace strips. It runs before anything
 // that can make a sync wait, since deleting an object with no finalizer leaves its resource behind in Azure.
 func (p *pass[T]) restore(ctx context.Context) error {
 	if loaded := p.engine.Store.Load(p.holder); loaded.Behind {
@@ -45,7 +48,10 @@ func (p *pass[T]) restore(ctx context.Context) error {
 			return err
 		}
 	}
-	return p.holdIfBound(ctx)
+	if err := p.holdIfBound(ctx); err != nil {
+		return err
+	}
+	return p.holder.setNotes(ctx, p.owned(p.obj).Notes())
 }
 
 // holdIfBound gives the object its finalizer, if a deletion would have anything to do.
@@ -82,13 +88,13 @@ func (p *pass[T]) beforePut(ctx context.Context, record drift.Record) error {
 	p.writeOwned(next, record)
 	p.writeReport(next, record)
 	if err := p.peers.PatchStatus(ctx, next, p.obj); err != nil {
-		return err
+		return client.IgnoreNotFound(err) // The kind has no status subresource. If the object is gone, storing the record fails next.
 	}
 	reflect.ValueOf(p.obj).Elem().Set(reflect.ValueOf(next).Elem())
 	return nil
 }
 
-// writeOwned sets the condition in memory. Its generation says for which spec the ARM ID was worked out.
+// writeOwned sets the conditions in memory. The generation of Owned says for which spec the ARM ID was worked out.
 func (p *pass[T]) writeOwned(obj T, record drift.Record) {
 	conditions, id, generation := p.adapter.Conditions(obj), p.address.ID.String(), obj.GetGeneration()
 	if id == "" {
@@ -101,6 +107,7 @@ func (p *pass[T]) writeOwned(obj T, record drift.Record) {
 		record.Owned.Reason = "" // Whose the resource is means nothing to an object that only watches it.
 	}
 	owned.Store(conditions, record.Owned, id, generation)
+	owned.StoreNotes(conditions, p.owned(obj).Notes())
 }
 
 // announceOwned tells how an object has come by a resource that it did not just create.

@@ -66,7 +66,10 @@ func (p *pass[T]) sync(ctx context.Context) error {
 		return err
 	}
 	goal.Occasion, goal.NeedsBody = p.occasion(), p.memory.exportsReadBody
-	if err := p.step(ctx, goal); err != nil || p.result.Phase != engine.Settled {
+	if err := p.step(ctx, goal); err != nil {
+		return err
+	}
+	if err := p.tellOfForeignResource(ctx, goal.Request.Rules()); err != nil || p.result.Phase != engine.Settled {
 		return err
 	}
 	if err := p.bindToName(ctx); err != nil {
@@ -77,8 +80,7 @@ func (p *pass[T]) sync(ctx context.Context) error {
 
 func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 	if p.policy == Skip {
-		p.current = true
-		return p.took(p.engine.Watch(ctx, p.target(), goal))
+		return p.watch(ctx, goal)
 	}
 	if err := p.contest(ctx); err != nil {
 		return err
@@ -96,6 +98,15 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 		return nil
 	}
 	return p.holdIfBound(ctx)
+}
+
+// watch stores nothing, unless an owner finds its resource gone.
+func (p *pass[T]) watch(ctx context.Context, goal engine.Goal) (err error) {
+	p.result, p.stepped, p.current = p.engine.Watch(ctx, p.target(), goal), true, true
+	if seen := p.result.Decision; seen.Action == drift.Put && seen.Reason == drift.ReasonNotFound && p.result.Record.Owned.Owns() {
+		p.result.Record, err = p.engine.Store.Commit(ctx, p.holder, vanished(p.result.Record))
+	}
+	return err
 }
 
 // took keeps the result of a step. It returns the error with which the pass itself has held a write back.

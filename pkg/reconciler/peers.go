@@ -4,8 +4,8 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
@@ -16,11 +16,13 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-func (r *reconciler[T]) asKind(gvk schema.GroupVersionKind) *peers.Kind {
-	return &peers.Kind{
-		GVK: gvk, Empty: r.kind, Defaults: r.defaults(),
-		Owned:      func(obj client.Object) owned.Object { return r.owned(obj.(T)) },
-		Conditions: func(obj client.Object) *[]metav1.Condition { return r.adapter.Conditions(obj.(T)) },
+// join makes the kind known to the manager's other kinds.
+func (r *reconciler[T]) join(mgr manager.Manager) error {
+	r.peers = &peers.Kind{
+		Empty: r.kind, Defaults: r.defaults(),
+		HasFinalizer: func(obj client.Object) bool { return r.holderOf(obj).hasFinalizer() },
+		Owned:        func(obj client.Object) owned.Object { return r.owned(obj.(T)) },
+		Conditions:   func(obj client.Object) *[]metav1.Condition { return r.adapter.Conditions(obj.(T)) },
 		Identify: func(ctx context.Context, obj client.Object, resources []arm.ID) (arm.ID, bool, error) {
 			return r.identify(ctx, obj.(T), resources)
 		},
@@ -30,12 +32,13 @@ func (r *reconciler[T]) asKind(gvk schema.GroupVersionKind) *peers.Kind {
 			return err
 		},
 	}
+	return r.peers.Join(mgr, r.opts.OtherShards)
 }
 
 // self describes the pass's own object.
 func (p *pass[T]) self() *ownership.Object {
 	self := p.owned(p.obj).Describe(p.record(), owned.SettingsOf(p.may, nil))
-	self.Resource = p.address.ID.Key()
+	self.Resource, self.Address = p.address.ID.Key(), ownership.Detached{ID: p.address.ID.String(), APIVersion: p.address.APIVersion}
 	return self
 }
 

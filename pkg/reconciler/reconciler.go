@@ -18,7 +18,6 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/kube/crd"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 	"github.com/putless/putless/pkg/reconciler/internal/peers"
@@ -38,7 +37,6 @@ type reconciler[T client.Object] struct {
 	feed       *changefeed.Feed // nil unless one is asked for
 	namespaces namespaces.Cache
 	peers      *peers.Kind
-	crd        crd.Kind
 	turns      sync.Map // types.NamespacedName to *turn
 
 	memories  memories

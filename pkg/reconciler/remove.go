@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 // whyItStays explains the reasons for which a deletion gives up on a resource that is there.
@@ -19,6 +21,7 @@ var whyItStays = map[drift.Reason]string{
 	drift.ReasonUndeletable: "Azure does not allow it to be deleted on its own. It may be deleted along with its parent",
 	drift.ReasonConfigured:  ownership.WhyConfiguredStays,
 	drift.ReasonUnproven:    "nothing proves that this object created it. If it is not wanted, delete it in Azure",
+	drift.ReasonReplaced:    "it is there after a DELETE, with other values than the declared ones, so someone else may have made it since. If it is not wanted, delete it in Azure",
 }
 
 // whyInDoubt explains the reasons for which a deletion ends without knowing. Each takes the ID.
@@ -29,7 +32,7 @@ var whyInDoubt = map[drift.Reason]string{
 }
 
 // remove takes one step of deleting the resource.
-func (p *pass[T]) remove(ctx context.Context, contents *ownership.Contents) error {
+func (p *pass[T]) remove(ctx context.Context, contents *ownership.Contents, others peers.Peers) error {
 	if err := p.connect(ctx); reasonOf(err) == reasonDuplicate {
 		return p.leave(ctx, corev1.EventTypeNormal, "Detached", "Left the resource in Azure, because another object manages it")
 	} else if err != nil {
@@ -42,32 +45,39 @@ func (p *pass[T]) remove(ctx context.Context, contents *ownership.Contents) erro
 	}
 	switch reason := p.result.Decision.Reason; {
 	case p.result.Phase == engine.Deleted:
+		if err := p.disownBeneath(ctx, others); err != nil {
+			return err
+		}
 		return p.release(ctx, "Deleted", "Deleted the resource in Azure")
 	case p.result.Phase != engine.Abandoned:
 		if p.result.Err != nil && p.result.Phase != engine.StoreFailed {
 			p.result.Err = p.scrub(ctx, p.result.Err)
 		}
 		return nil
+	case reason == drift.ReasonUnproven, reason == drift.ReasonReplaced:
+		if err := p.tell(ctx, others); err != nil {
+			return err
+		}
+		fallthrough
 	case whyItStays[reason] != "":
 		return p.abandon(ctx, whyItStays[reason])
 	case whyInDoubt[reason] != "":
 		return p.leave(ctx, corev1.EventTypeWarning, "DeletionUnconfirmed", fmt.Sprintf(whyInDoubt[reason], p.address.ID))
 	}
-	return p.release(ctx, "Detached", "Deleted nothing in Azure: the resource was never written")
+	return p.release(ctx, "Detached", "Deleted nothing, since Azure has no resource that this object has written")
 }
 
-// removal includes the request only if a GET has to prove ownership, since building it reads Secrets.
 func (p *pass[T]) removal(ctx context.Context) engine.Removal {
-	removal := engine.Removal{Rules: goal.DeletionRules(p.opts.Rules, goal.Object{
-		ID: p.address.ID, APIVersion: p.address.APIVersion, Rules: p.ownRules(ctx), Annotations: p.obj.GetAnnotations(),
-	})}
-	if record := p.record(); !record.Owned.Owns() {
-		if goal, err := p.goal(ctx); err == nil {
-			removal.Request = goal.Request
-		}
+	return engine.Removal{
+		Period: max(p.period, 0),
+		Rules: goal.DeletionRules(p.opts.Rules, goal.Object{
+			ID: p.address.ID, APIVersion: p.address.APIVersion, Rules: p.ownRules(ctx), Annotations: p.obj.GetAnnotations(),
+		}),
+		Request: sync.OnceValue(func() *drift.Request {
+			goal, _ := p.goal(ctx) // A request that cannot be built proves nothing.
+			return goal.Request
+		}),
 	}
-	removal.Period = max(p.period, 0)
-	return removal
 }
 
 func (p *pass[T]) ownRules(ctx context.Context) []byte {

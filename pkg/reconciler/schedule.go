@@ -14,7 +14,6 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/ownership"
 )
 
 const (
@@ -81,7 +80,7 @@ func (p *pass[T]) next(failedPasses int) reconcile.Result {
 	after, priority := p.result.After, 0
 
 	switch {
-	case marked != nil && marked.stalled && marked.reason != reasonDuplicate && marked.reason != ownership.NotEmpty:
+	case marked != nil && marked.stalled && marked.reason != reasonDuplicate && p.obj.GetDeletionTimestamp() == nil:
 		after, priority = wait.Jitter(pace, jitter), handler.LowPriority
 	case marked != nil, p.policy == Skip && p.result.Phase == engine.Waiting:
 		after = backoff(recheck)

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -20,7 +19,6 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
-	"github.com/putless/putless/pkg/kube/crd"
 	"github.com/putless/putless/pkg/kube/leader"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
@@ -105,25 +103,18 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		return fmt.Errorf("reconciler: Options.BulkReads: %w", err)
 	}
 	r.namespaces.API = r.apiReader
-	gvk, err := apiutil.GVKForObject(kind, mgr.GetScheme())
-	if err == nil {
-		r.crd, err = crd.For(gvk, cmp.Or(mgr.GetConfig(), &rest.Config{}), mgr.GetHTTPClient())
-	}
-	if err == nil {
-		r.peers = r.asKind(gvk)
-		err = r.peers.Join(mgr, opts.OtherShards)
-	}
-	if err != nil {
+	if err := r.join(mgr); err != nil {
 		return fmt.Errorf("reconciler: %w", err)
 	}
 	b := builder.ControllerManagedBy(mgr).
 		Named(opts.Name).
 		For(kind, builder.WithPredicates(r.othersChanges())).
-		Watches(kind, r.wakeRelatives()).
+		Watches(kind, r.peers.WakeRelatives()).
+		WatchesRawSource(r.peers).
 		WatchesRawSource(r.namespaceEdits(mgr.GetConfig())).
 		WithOptions(controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles})
 	if opts.OtherShards != nil {
-		b.WatchesRawSource(source.Kind[client.Object](opts.OtherShards, kind, r.wakeRelatives()))
+		b.WatchesRawSource(source.Kind[client.Object](opts.OtherShards, kind, r.peers.WakeRelatives()))
 	}
 	if opts.ChangeFeed == ResourceGraph {
 		b.WatchesRawSource(r.changes(mgr.GetLogger()))

@@ -149,16 +149,16 @@ func TestChildThatStaysHoldsItsAncestorsUntilDeleteContents(t *testing.T) {
 			func(s *scene) { s.setAnnotation("subnet", withDetach) }, "/subnet (not being deleted)",
 		},
 		"detached in the same breath": {
-			func(s *scene) { s.setAnnotation("subnet", withDetach); s.Delete("subnet") }, ourSubnetID + " (detached)",
+			func(s *scene) { s.setAnnotation("subnet", withDetach); s.Delete("subnet") }, ourSubnetID + " (meant to stay)",
 		},
 		"detached before a restart": {func(s *scene) {
 			s.setAnnotation("subnet", withDetach)
 			s.Delete("subnet")
 			s.awaitObjectGone("subnet")
 			s.Restart()
-		}, ourSubnetID + " (detached)"},
+		}, ourSubnetID + " (meant to stay)"},
 		"left by the policy skip": {
-			func(s *scene) { s.setAnnotation("subnet", skipPolicy); s.Delete("subnet") }, ourSubnetID + " (detached)",
+			func(s *scene) { s.setAnnotation("subnet", skipPolicy); s.Delete("subnet") }, ourSubnetID + " (meant to stay)",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -189,7 +189,7 @@ func TestDetachedChildHoldsNothingOnceItIsGoneFromAzure(t *testing.T) {
 	for _, name := range []string{"subnet", "network", "group"} {
 		s.Delete(name)
 	}
-	s.awaitNotEmpty("network", ourSubnetID+" (detached)")
+	s.awaitNotEmpty("network", ourSubnetID+" (meant to stay)")
 	s.must(s.Azure.Delete(ourSubnetID))
 	s.awaitDeleted(ourGroupID)
 }
@@ -237,7 +237,7 @@ body: {properties: {addressPrefix: 10.0.2.0/24}}
 
 	next.setAnnotation("theirs", withDetach)
 	next.Delete("theirs")
-	s.awaitNotEmpty("network", "/subnets/theirs (detached)")
+	s.awaitNotEmpty("network", "/subnets/theirs (meant to stay)")
 	s.must(s.Azure.Delete(ourNetworkID + "/subnets/theirs"))
 	s.awaitDeleted(ourGroupID)
 }

@@ -183,5 +183,5 @@ func TestHeirKnowsWhatWasDetachedBeneathIt(t *testing.T) {
 	s.Delete("network")
 	s.awaitObjectGone("network")
 	s.Delete("new-network")
-	s.awaitNotEmpty("new-network", ourSubnetID+" (detached)")
+	s.awaitNotEmpty("new-network", ourSubnetID+" (meant to stay)")
 }

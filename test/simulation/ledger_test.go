@@ -39,6 +39,9 @@ type account struct {
 	refused bool
 	// emptyHanded says that its last pass found no resource, was refused, and could note that.
 	emptyHanded bool
+	// foundMissing says that it has seen a 404 since its last accepted PUT, and yielded that a stale replica of ARM
+	// has then shown it a resource, which it may take for somebody else's.
+	foundMissing, yielded bool
 	// inherits says that an owner in its namespace was deleted while it was there.
 	inherits bool
 	// heirs were in its namespace while it was being deleted.
@@ -105,7 +108,7 @@ func (l *ledger) of(o *Widget) *account {
 // rival returns an owner other than o that is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
 	return l.world.cluster.first(func(other *Widget) bool {
-		return other.UID != o.UID && !other.deleting() && l.of(other).owns
+		return other.UID != o.UID && !other.deleting() && l.of(other).owns && !l.of(other).yielded
 	})
 }
 
@@ -159,7 +162,7 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 func (l *ledger) noteAccepted(put *sentPut) {
 	if l.world.contender.manages {
 		account := l.of(put.subject)
-		account.owns, l.writer = true, account
+		account.owns, account.foundMissing, account.yielded, l.writer = true, false, false, account
 	}
 }
 
@@ -209,6 +212,9 @@ func (l *ledger) checkStall(o *Widget) {
 }
 
 func (l *ledger) noteFound(o *Widget) {
+	if o != nil && l.of(o).foundMissing && !l.world.azure.Exists(widgetID) {
+		l.of(o).yielded = true
+	}
 	if o != nil && (l.world.setting.AdoptsAll || o.Annotations[adoptAnnotation] != "") {
 		account := l.of(o)
 		account.adopts, account.emptyHanded = true, false
@@ -248,7 +254,7 @@ func (l *ledger) noteMissing(o *Widget) {
 	if o == nil {
 		return
 	}
-	l.of(o).creates, l.of(o).emptyHanded = true, false
+	l.of(o).creates, l.of(o).foundMissing, l.of(o).emptyHanded = true, true, false
 	if o.deleting() && l.look().exists && l.world.azure.Value(widgetID, statePath) != "Creating" {
 		l.of(o).misled = true
 	}

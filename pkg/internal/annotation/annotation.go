@@ -12,3 +12,6 @@ const (
 	DeleteContents = "putless.dev/delete-contents"
 	ForcePut       = "putless.dev/force-put"
 )
+
+// Detached is written by putless. It lists the resources beneath an object's own that are meant to stay.
+const Detached = "putless.dev/detached"

@@ -1,13 +1,10 @@
 package owned_test
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
@@ -23,33 +20,6 @@ const (
 
 func detached(id string) ownership.Detached {
 	return ownership.Detached{ID: id, APIVersion: "2024-01-01"}
-}
-
-func TestEachDetachIsNotedOnce(t *testing.T) {
-	var conditions []metav1.Condition
-	if owned.NoteDetached(&conditions); conditions != nil {
-		t.Errorf("with nothing to note, the conditions are %+v", conditions)
-	}
-	owned.NoteDetached(&conditions, detached(diskID))
-	owned.NoteDetached(&conditions, detached(strings.ToLower(diskID)), detached(databaseID))
-	if got, want := owned.DetachedIn(conditions), []ownership.Detached{detached(diskID), detached(databaseID)}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestNoteThatOverflowsSaysSo(t *testing.T) {
-	const maxMessage = 32768 // The API server refuses a longer one.
-	var conditions, heirs []metav1.Condition
-	for i := range 400 {
-		owned.NoteDetached(&conditions, detached(fmt.Sprint(diskID, i)))
-	}
-	listed := owned.DetachedIn(conditions)
-	if size := len(conditions[0].Message); size > maxMessage || slices.Index(listed, ownership.Detached{}) != len(listed)-1 {
-		t.Errorf("the message has %d bytes, and ends in %v", size, listed[len(listed)-1])
-	}
-	if owned.NoteDetached(&heirs, listed...); !slices.Equal(owned.DetachedIn(heirs), listed) {
-		t.Error("a handover changes the note")
-	}
 }
 
 // deletion is that of a resource in a group which has a server with a database.
@@ -84,18 +54,18 @@ func TestInAzure(t *testing.T) {
 	}{
 		"a group holds what has no object": {id: groupID, want: []string{serverID}},
 		"an object accounts for it":        {id: groupID, prepare: func(d *deletion) { d.deletesToo(serverID) }},
-		"a group that cannot be listed": {id: groupID, want: []string{"whatever the group holds, since it cannot be listed (AuthorizationFailed)"}, prepare: func(d *deletion) {
+		"a group that cannot be listed": {id: groupID, want: []string{"whatever the group holds, since it cannot be listed (AuthorizationFailed; the credential must be allowed to read the group's resources)"}, prepare: func(d *deletion) {
 			d.deletesToo(serverID)
 			d.azure.Inject(armtest.Fault{ListOf: armtest.GroupResources, Status: http.StatusForbidden, Code: "AuthorizationFailed", Message: "request 1f3a"})
 		}},
 		"only groups are listed": {id: serverID},
 
-		"a detached child":         {id: serverID, detached: leftBehind, want: []string{databaseID + " (detached)"}},
+		"a detached child":         {id: serverID, detached: leftBehind, want: []string{databaseID + " (meant to stay)"}},
 		"it was deleted since":     {id: serverID, detached: leftBehind, prepare: func(d *deletion) { d.must(d.azure.Delete(databaseID)) }},
-		"it cannot be read":        {serverID, leftBehind, func(d *deletion) { d.refuseGets(databaseID, http.StatusForbidden) }, []string{databaseID + " (detached)"}},
-		"its parent's object goes": {groupID, leftBehind, func(d *deletion) { d.deletesToo(serverID) }, []string{databaseID + " (detached)"}},
-		"it is named once":         {id: groupID, detached: []ownership.Detached{detached(serverID), detached(strings.ToLower(serverID))}, want: []string{serverID + " (detached)"}},
-		"the note overflowed":      {id: serverID, detached: []ownership.Detached{{}}, want: []string{"more detached resources than could be listed"}},
+		"it cannot be read":        {serverID, leftBehind, func(d *deletion) { d.refuseGets(databaseID, http.StatusForbidden) }, []string{databaseID + " (meant to stay)"}},
+		"its parent's object goes": {groupID, leftBehind, func(d *deletion) { d.deletesToo(serverID) }, []string{databaseID + " (meant to stay)"}},
+		"it is named once":         {id: groupID, detached: []ownership.Detached{detached(serverID), detached(strings.ToLower(serverID))}, want: []string{serverID + " (meant to stay)"}},
+		"the note overflowed":      {id: serverID, detached: []ownership.Detached{{}}, want: []string{"more resources that are meant to stay than could be listed"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := &deletion{T: t, azure: armtest.New(armtest.Options{})}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/putless/putless/pkg/drift"
@@ -21,6 +22,8 @@ type Object struct {
 	Key        *fingerprint.Key
 	// Vouched says that the adapter knows the resource to be the object's own, from before putless managed the object.
 	Vouched bool
+	// Watches says that the policy is skip, under which Ready is no sign that the object has ever written.
+	Watches bool
 }
 
 // Record returns the record in the annotations, with the object's ownership in it. One that is unreadable or forged counts as none.
@@ -44,6 +47,8 @@ func (o Object) Complete(record drift.Record) drift.Record {
 		stored = record.Owned
 	case o.Vouched:
 		stored = Inherited
+	case o.Watches || o.editedSinceReady():
+		stored = ownership.State{}
 	}
 	if id != "" && record.ID != "" && !strings.EqualFold(id, record.ID) {
 		// The address was corrected between the two writes. The one that has led to nothing is the old one.
@@ -59,12 +64,22 @@ func (o Object) Complete(record drift.Record) drift.Record {
 	return record
 }
 
+// editedSinceReady reports whether the spec may name another resource than the one that Ready speaks of.
+func (o Object) editedSinceReady() bool {
+	generation := o.GetGeneration()
+	if o.GetDeletionTimestamp() != nil {
+		generation-- // The deletion has raised it.
+	}
+	ready := meta.FindStatusCondition(o.Conditions, "Ready")
+	return ready != nil && ready.ObservedGeneration != 0 && ready.ObservedGeneration < generation
+}
+
 // Describe returns the object as the decisions about ownership see it.
 func (o Object) Describe(record drift.Record, settings ownership.Settings) *ownership.Object {
 	described := &ownership.Object{
 		Namespace: o.GetNamespace(), Name: o.GetName(), UID: string(o.GetUID()), CreatedAt: o.GetCreationTimestamp().Time,
-		Resource: strings.ToLower(record.ID), State: record.Owned, Writing: record.Write != nil || record.Unanswered != nil, Detached: DetachedIn(o.Conditions),
-		Settings: settings,
+		Resource: strings.ToLower(record.ID), Address: ownership.Detached{ID: record.ID, APIVersion: record.APIVersion},
+		State: record.Owned, Sequence: record.Sequence, Writing: record.Write != nil || record.Unanswered != nil, Detached: parseNotes(o.Notes()), Settings: settings,
 	}
 	if deleted := o.GetDeletionTimestamp(); deleted != nil {
 		described.Deleting, described.DeletedAt = true, deleted.Time

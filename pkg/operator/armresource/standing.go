@@ -9,6 +9,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/owned"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 // IsDeleting reports whether the object has been deleted, and only waits for its finalizers.
@@ -32,4 +33,10 @@ func HasFinalizer(obj *v1alpha1.ARMResource) bool {
 func IsBound(obj *v1alpha1.ARMResource) bool {
 	state, _ := owned.Stored(obj.Status.Conditions)
 	return state.HasOwned()
+}
+
+// IsSomeoneElses reports whether the object has found a resource under its name that it has no consent to take over.
+func IsSomeoneElses(obj *v1alpha1.ARMResource) bool {
+	state, _ := owned.Stored(obj.Status.Conditions)
+	return state.Reason == ownership.AlreadyExists
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"iter"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,7 +15,7 @@ import (
 
 const resourceIndex = "putless.dev/resource"
 
-// Place is a key of the index. An object is listed At its resource and Beneath each ancestor of that.
+// Place is a key of the index. An object is listed At its resource and beneath each ancestor of that.
 type Place string
 
 // unplaced lists the objects that do not say which resource their spec stands for.
@@ -23,8 +24,8 @@ const unplaced Place = "unplaced"
 // At lists the objects for the resource.
 func At(id arm.ID) Place { return digest(id.Key()) }
 
-// Beneath lists the objects for the resources beneath it.
-func Beneath(id arm.ID) Place { return digest(id.Key() + "/") }
+// beneath lists the objects for the resources beneath it.
+func beneath(id arm.ID) Place { return digest(id.Key() + "/") }
 
 // digest needs a sixth of the room of an ID, and is kept several times for each object.
 func digest(id string) Place {
@@ -34,17 +35,24 @@ func digest(id string) Place {
 
 func (p Place) selector() client.ListOption { return client.MatchingFields{resourceIndex: string(p)} }
 
-// Ancestors leaves out the subscription, which no object deletes.
-func Ancestors(id arm.ID) iter.Seq[arm.ID] {
+// ancestors leaves out the subscription, which no object deletes.
+func ancestors(id arm.ID) iter.Seq[arm.ID] {
 	return func(yield func(arm.ID) bool) {
-		for id = id.Parent(); !id.IsZero() && id.Name() != id.Subscription() && yield(id); {
+		for id = id.Parent(); !id.IsZero() && !strings.EqualFold(id.String(), "/subscriptions/"+id.Subscription()) && yield(id); {
 			id = id.Parent()
 		}
 	}
 }
 
-// ResourceOf returns the resource that the object's record or condition names, or the zero ID if an edit of the spec may have changed that.
-func ResourceOf(obj owned.Object) (id arm.ID) {
+func above(id arm.ID) (places []Place) {
+	for ancestor := range ancestors(id) {
+		places = append(places, At(ancestor))
+	}
+	return places
+}
+
+// resourceOf returns the resource that the object's record or condition names, or the zero ID if an edit of the spec may have changed that.
+func resourceOf(obj owned.Object) (id arm.ID) {
 	record, condition := obj.Record(), meta.FindStatusCondition(obj.Conditions, owned.Condition)
 	if record.Bound() || condition != nil && condition.ObservedGeneration == obj.GetGeneration() {
 		id, _ = arm.ParseID(record.ID)
@@ -56,13 +64,13 @@ func (k *Kind) placesOf(obj client.Object) []string {
 	if obj.GetUID() == "" {
 		return nil
 	}
-	id := ResourceOf(k.Owned(obj))
+	id := resourceOf(k.Owned(obj))
 	if id.IsZero() {
 		return []string{string(unplaced)}
 	}
 	places := []string{string(At(id))}
-	for ancestor := range Ancestors(id) {
-		places = append(places, string(Beneath(ancestor)))
+	for ancestor := range ancestors(id) {
+		places = append(places, string(beneath(ancestor)))
 	}
 	return places
 }

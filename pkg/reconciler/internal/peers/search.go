@@ -3,6 +3,7 @@ package peers
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -28,39 +29,59 @@ func (s Search) Namesakes(ctx context.Context, id arm.ID) (Peers, error) {
 	return s.find(ctx, metav1.NamespaceAll, At(id))
 }
 
-// Above returns the objects for the resource's ancestors.
+// Above returns the objects in the asker's namespace for the resource's ancestors.
 func (s Search) Above(ctx context.Context, id arm.ID) (Peers, error) {
-	var places []Place
-	for ancestor := range Ancestors(id) {
-		places = append(places, At(ancestor))
-	}
-	return s.find(ctx, metav1.NamespaceAll, places...)
+	return s.find(ctx, s.Asker.GetNamespace(), above(id)...)
 }
 
-// BearingOnDeletion returns the objects for the resource and for those beneath it. It adds the ones in the asker's namespace
-// that have not been synced, unless they cannot be a new name for the asker or for an object that goes with it.
-func (s Search) BearingOnDeletion(ctx context.Context, id arm.ID) (Peers, error) {
-	found, err := s.find(ctx, metav1.NamespaceAll, At(id), Beneath(id))
+// BearingOnDeletion returns the Others of an ownership.Deletion for the asker, which self describes.
+func (s Search) BearingOnDeletion(ctx context.Context, self *ownership.Object, id arm.ID) (Peers, error) {
+	found, err := s.find(ctx, metav1.NamespaceAll, append(above(id), At(id), beneath(id))...)
 	if err != nil {
 		return nil, err
 	}
-	going := map[*Kind][]arm.ID{s.Of: {id}}
-	for _, peer := range found {
-		if peer.Deleting && peer.Owns() && peer.Namespace == s.Asker.GetNamespace() {
-			going[peer.Of] = append(going[peer.Of], ResourceOf(peer.Of.Owned(peer.Cached)))
-		}
+	going := map[string][]arm.ID{}
+	for _, object := range self.WithGoing(found.Objects()) {
+		id, _ := arm.ParseID(object.Address.ID) // It is indexed by that.
+		going[object.Namespace] = append(going[object.Namespace], id)
 	}
-	nearby, err := s.find(ctx, s.Asker.GetNamespace(), unplaced)
-	for _, peer := range nearby {
-		id, relevant, err := peer.Of.Identify(ctx, peer.Cached, going[peer.Of])
+	for _, namespace := range slices.Sorted(maps.Keys(going)) {
+		nearby, err := s.identified(ctx, namespace, going[namespace])
 		if err != nil {
 			return nil, err
 		}
-		if peer.Resource = id.Key(); relevant {
+		found = append(found, nearby...)
+	}
+	return found, s.markDeletedKinds(ctx, found)
+}
+
+// identified returns the objects in the namespace that have not been synced, less those that are known to name none of the resources.
+func (s Search) identified(ctx context.Context, namespace string, resources []arm.ID) (found Peers, err error) {
+	unsynced, err := s.find(ctx, namespace, unplaced)
+	for _, peer := range unsynced {
+		id, relevant, err := peer.Of.Identify(ctx, peer.Cached, resources)
+		if err != nil {
+			return nil, err
+		}
+		if peer.Resource, peer.Address.ID = id.Key(), id.String(); relevant {
 			found = append(found, peer)
 		}
 	}
 	return found, err
+}
+
+// markDeletedKinds has the objects that only go with their CRD count as detaching.
+func (s Search) markDeletedKinds(ctx context.Context, found Peers) (err error) {
+	deleted := map[*Kind]bool{s.Of: false}
+	for _, peer := range found {
+		if _, asked := deleted[peer.Of]; peer.Deleting && !asked {
+			if deleted[peer.Of], err = peer.Of.CRD.BeingDeleted(ctx); err != nil {
+				return err
+			}
+		}
+		peer.Detaches = peer.Detaches || deleted[peer.Of]
+	}
+	return nil
 }
 
 func (s Search) find(ctx context.Context, namespace string, places ...Place) (found Peers, err error) {
@@ -72,7 +93,7 @@ func (s Search) find(ctx context.Context, namespace string, places ...Place) (fo
 					return nil, err
 				}
 				for _, obj := range objects {
-					if kind != s.Of || client.ObjectKeyFromObject(obj) != client.ObjectKeyFromObject(s.Asker) {
+					if !kind.isDone(obj) && (kind != s.Of || client.ObjectKeyFromObject(obj) != client.ObjectKeyFromObject(s.Asker)) {
 						found = append(found, s.describe(kind, obj))
 					}
 				}
@@ -86,7 +107,7 @@ func (s Search) describe(kind *Kind, obj client.Object) Peer {
 	stored, settings := kind.Owned(obj), owned.SettingsOf(goal.PermissionsOf(obj.GetAnnotations(), s.Inherited(obj.GetNamespace()), kind.Defaults))
 	described := stored.Describe(stored.Record(), settings)
 	if kind != s.Of {
-		described.OtherKind = kind.GVK.Kind
+		described.OtherKind = kind.name
 	}
 	return Peer{Object: described, Cached: obj, Of: kind}
 }
@@ -126,4 +147,23 @@ func (p Peer) ReadAfresh(ctx context.Context) (client.Object, error) {
 		err = ErrCacheBehind
 	}
 	return current, err
+}
+
+// Edit calls write with the peer as the API server has it. It passes over one that the operator has no role for,
+// since such an object writes and deletes nothing either.
+func (p Peer) Edit(ctx context.Context, write func(client.Object) error) error {
+	current, err := p.ReadAfresh(ctx)
+	if err == nil {
+		err = write(current)
+	}
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+// ID returns the peer's resource, or the zero ID.
+func (p Peer) ID() arm.ID {
+	id, _ := arm.ParseID(p.Address.ID)
+	return id
 }
