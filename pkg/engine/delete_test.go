@@ -66,6 +66,29 @@ func TestDeletionNeedsProofOfOwnership(t *testing.T) {
 	}
 }
 
+func TestSecondDeleteNeedsAResourceThatLooksLikeOurs(t *testing.T) {
+	const another = `{"properties": {"size": 7}}`
+	for name, c := range map[string]struct {
+		first     armtest.Fault
+		meanwhile string
+		phase     engine.Phase
+	}{
+		"carried out unseen, and the name is taken": {armtest.Fault{Status: http.StatusGatewayTimeout, Applied: true}, another, engine.Abandoned},
+		"lost, and the resource is as declared":     {armtest.Fault{Status: http.StatusGatewayTimeout}, widget(1, ""), engine.Deleted},
+		"refused, and the resource has drifted":     {armtest.Fault{Status: http.StatusConflict}, another, engine.Deleted},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := restingRig(t)
+			c.first.Method = http.MethodDelete
+			r.inject(c.first)
+			r.until(r.remove, engine.WriteRefused)
+			r.must(r.azure.Put(widgetID, c.meanwhile))
+			r.until(r.remove, c.phase)
+			r.wantExists(c.phase == engine.Abandoned)
+		})
+	}
+}
+
 func TestStale404DrawsNoDelete(t *testing.T) {
 	r := newRig(t)
 	r.inject(badRequest)

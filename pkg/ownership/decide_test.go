@@ -80,6 +80,7 @@ var decisionCases = map[string]map[string]decisionCase{
 	},
 	"owner": {
 		"a creator":                   {Facts{Sight: Found, State: creator}, creator},
+		"a configurer with consent":   {Facts{Sight: Found, State: configurer, Consent: true, ComesWithParent: true}, configurer},
 		"consent has been withdrawn":  {Facts{Sight: Found, State: idleAdopter}, idleAdopter},
 		"a type with no GET":          {Facts{Sight: NoGet, State: creator}, creator},
 		"before consent":              {Facts{Sight: Found, State: creator, Consent: true}, creator},
@@ -104,10 +105,11 @@ var decisionCases = map[string]map[string]decisionCase{
 		"before consent":      {Facts{Sight: Found, ComesWithParent: true, Consent: true}, State{Reason: Configured}},
 	},
 	"consent": {
-		"a new object":                {Facts{Sight: Found, Consent: true}, idleAdopter},
-		"given later":                 {Facts{Sight: Found, Consent: true, State: stalled}, idleAdopter},
-		"a backup that has drifted":   {Facts{Sight: Found, Consent: true, State: restored}, idleAdopter},
-		"a successor of what it made": {Facts{Sight: Found, Consent: true, State: recreating}, idleAdopter},
+		"a new object":                 {Facts{Sight: Found, Consent: true}, idleAdopter},
+		"no longer part of its parent": {Facts{Sight: Found, Consent: true, State: State{Reason: Configured, Written: true}}, adopter},
+		"given later":                  {Facts{Sight: Found, Consent: true, State: stalled}, idleAdopter},
+		"a backup that has drifted":    {Facts{Sight: Found, Consent: true, State: restored}, idleAdopter},
+		"a successor of what it made":  {Facts{Sight: Found, Consent: true, State: recreating}, idleAdopter},
 	},
 	"someone else's": {
 		"a new object":                     {Facts{Sight: Found}, stalled},

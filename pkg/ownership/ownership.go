@@ -3,8 +3,6 @@
 // It is not part of the library that the manual describes, and may change in any release.
 package ownership
 
-import "cmp"
-
 // Reason is that of the condition Owned.
 type Reason string
 
@@ -60,6 +58,6 @@ func (s State) RaisedBy(record State) State {
 		s.Written = s.Written || record.Written
 		return s
 	}
-	record.Reason = cmp.Or(s.Reason, record.Reason)
+	record.Reason = s.Reason // The record of an object that may not write is not kept up to date.
 	return record
 }

@@ -28,6 +28,9 @@ func (w *world) landing() []*sentPut {
 }
 
 func (w *world) loseRecords() {
+	if w.cluster.first(func(o *Widget) bool { return w.ledger.of(o) == w.ledger.writer && o.showsOwned() }) == nil {
+		w.ledger.writer = nil // Only the record knew of the PUT.
+	}
 	for _, put := range w.landing() {
 		put.recordLost = true
 	}

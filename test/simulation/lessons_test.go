@@ -30,6 +30,9 @@ var lessons = map[string][]event{
 	"heir that loses its record": {
 		{nothing, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {rename, 0, 0}, {loseKey, 1, 0},
 	},
+	"stale replica while the resource is missing": {
+		{nothing, 0, 0}, {deleteOutside, 0, 3 * time.Minute}, {refusal, 0, 0}, {loseKey, 0, 0}, {armFault, 10, 2 * period},
+	},
 	"race for the creation":      {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
 	"deletion after a lost race": {{prune, 0, 0}, {createBeforePut, 1, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 0}},
 	"freeze before a baseline is stored": {

@@ -111,7 +111,7 @@ func (s *stack) tearDown() {
 		unaccounted := func(id string) bool {
 			return isBeneath(id, o.Spec.ID) && s.azure.Exists(id) && s.cluster.first(standingFor(id)) == nil
 		}
-		if o.reason("Ready") != ownership.NotEmpty || !slices.ContainsFunc(stackIDs, unaccounted) {
+		if !slices.Contains([]string{ownership.NotEmpty, ownership.Handover}, o.reason("Ready")) || !slices.ContainsFunc(stackIDs, unaccounted) {
 			s.fail("holds the teardown for no cause: %s is %s", o, o.reason("Ready"))
 		}
 	}

@@ -144,7 +144,7 @@ func (l *stackLedger) checkTakenAlong(p *process, deleter *Widget, id string) {
 	accounted := w.cluster.first(accounts) != nil || p.informed.first(accounts) != nil
 	listed := deleter.Spec.ID == stackID && !isBeneath(id, parentID)
 
-	switch guarded, staying := holder((*Widget).guarded), holder(func(o *Widget) bool { return !o.deleting() || o.leavesResource() }); {
+	switch guarded, staying := holder((*Widget).guarded), holder(func(o *Widget) bool { return !o.deleting() || o.leavesResource() && !accounted }); {
 	case guarded != nil:
 		w.fail("takes along what should stay: %s is protected or paused", guarded)
 	case expendable:

@@ -56,6 +56,14 @@ func recordOf(owner ownership.State) *drift.Record {
 	return &drift.Record{ID: diskID, Owned: owner, LastPut: &drift.Sent{Time: sentAt}}
 }
 
+func readyAt(generation int64) []metav1.Condition {
+	return []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue, Reason: "Succeeded", ObservedGeneration: generation}}
+}
+
+func atGeneration(generation int64) func(*owned.Object) {
+	return func(o *owned.Object) { o.SetGeneration(generation) }
+}
+
 func TestOwnershipComesFromTheConditionOrAVerifiedRecord(t *testing.T) {
 	var (
 		loseKey  = func(o *owned.Object) { o.Key = keyOf(t, 2) }
@@ -88,6 +96,11 @@ func TestOwnershipComesFromTheConditionOrAVerifiedRecord(t *testing.T) {
 		"an old owner with the annotation": {ready("True", "Synced"), recordOf(creator), adopts, adopter},
 		"an old owner that lost its key":   {ready("True", "Synced"), recordOf(creator), loseKey, adopter},
 		"an old non-owner":                 {conditions: ready("False", "WriteFailed"), record: recordOf(ownership.State{}), change: adopts},
+
+		"another reconciler's object": {conditions: readyAt(2), change: atGeneration(2), want: adopter},
+		"edited since it was Ready":   {conditions: readyAt(1), change: atGeneration(2)},
+		"deleted since it was Ready":  {conditions: readyAt(1), change: func(o *owned.Object) { o.SetGeneration(2); o.SetDeletionTimestamp(new(metav1.Now())) }, want: adopter},
+		"Ready under skip":            {conditions: readyAt(0), change: func(o *owned.Object) { o.Watches = true }},
 
 		"the adapter vouches":           {change: vouch, want: adopter},
 		"it cannot overrule a stall":    {conditions: holding(stalled, diskID), change: vouch, want: stalled},
