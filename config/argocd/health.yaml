@@ -6,10 +6,6 @@ metadata:
   name: argocd-cm
 data:
   resource.customizations.health.putless.dev_ARMResource: |
-    if obj.metadata.deletionTimestamp ~= nil then
-      return { status = "Progressing", message = "The object is being deleted" }
-    end
-
     local status = obj.status or {}
     local conditions = {}
     for _, condition in ipairs(status.conditions or {}) do
@@ -25,6 +21,13 @@ data:
     end
 
     local ready = conditions.Ready
+    if obj.metadata.deletionTimestamp ~= nil then
+      local message = "The object is being deleted"
+      if ready ~= nil and ready.observedGeneration == obj.metadata.generation then
+        message = message .. ". " .. ready.reason .. ": " .. ready.message
+      end
+      return { status = "Progressing", message = message }
+    end
     if ready == nil or status.observedGeneration ~= obj.metadata.generation then
       return { status = "Progressing", message = "Waiting for putless to see this generation" }
     end

@@ -112,6 +112,9 @@ func notOurs(f *facts) *Decision {
 	decision := &Decision{Action: Wait, Reason: ReasonAlreadyExists, Withheld: ReasonRecover}
 	if f.Observed.Outcome == Found {
 		decision.Withheld, decision.Paths = ReasonNoRecord, pathsOf(f.unmet())
+		if isFailure(f.state) {
+			decision.Withheld = ReasonFailed
+		}
 	}
 	if f.AdoptOnly {
 		decision.Reason = ReasonNotAdopted

@@ -23,6 +23,7 @@ import (
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/operator/adapter"
 	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/preview/diffreport"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -74,7 +75,11 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}
 	held.Period = cmp.Or(held.Period, cfg.SyncPeriod, drift.DefaultPeriod)
-	return diffreport.FromAzure(ctx, azure, catalog, held)
+	comparison, err := diffreport.FromAzure(ctx, azure, catalog, held)
+	if stalled := meta.FindStatusCondition(obj.Status.Conditions, "Stalled"); err == nil && stalled != nil && stalled.Reason == string(ownership.Duplicate) {
+		comparison.Notes = append(comparison.Notes, "This object writes nothing, with or without consent, because "+stalled.Message+".")
+	}
+	return comparison, err
 }
 
 // readKey returns the operator's key or, if that is missing or withheld, the reason.

@@ -107,7 +107,7 @@ func (p *pass[T]) writeOwned(obj T, record drift.Record) {
 		record.Owned.Reason = "" // Whose the resource is means nothing to an object that only watches it.
 	}
 	owned.Store(conditions, record.Owned, id, generation)
-	owned.StoreNotes(conditions, p.owned(obj).Notes())
+	owned.StoreNotes(conditions, p.owned(obj).Notes(), obj.GetGeneration())
 }
 
 // announceOwned tells how an object has come by a resource that it did not just create.

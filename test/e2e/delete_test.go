@@ -41,7 +41,7 @@ func TestDeletionDuringCreationLeavesNothingBehind(t *testing.T) {
 	release := s.Azure.Hold(databaseID)
 	s.Start()
 	s.Create("database", database)
-	s.awaitReason("database", "Reconciling", "Provisioning")
+	s.AwaitPuts(databaseID, 1)
 	s.Delete("database")
 	s.awaitReason("database", "Reconciling", "Deleting")
 	release()

@@ -81,6 +81,7 @@ func TestStrangersResourceHoldsItsGroup(t *testing.T) {
 			s.Delete("group")
 			s.awaitNotEmpty("group", strangerID, "putless.dev/delete-contents")
 			s.AwaitEvent("group", "NotEmpty", strangerID)
+			s.wantHealth("group", "Progressing", "NotEmpty", strangerID)
 			take(s)
 			s.awaitDeleted(ourGroupID)
 		})

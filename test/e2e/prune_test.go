@@ -142,10 +142,9 @@ func TestPruneIsPlannedAsTheOperatorDoesIt(t *testing.T) {
 	}
 }
 
-// Azure is asked only what a group holds, so the plan is the one warning here.
 func TestPruneNamesAStrangersChildThatGoesWithItsParent(t *testing.T) {
 	s := restingScene(t, "group", group)
-	s.Create("network", network)
+	s.Create("network", network, withContents)
 	s.AwaitReady("network")
 	s.must(s.Azure.Put(ourSubnetID, `{"properties": {"addressPrefix": "10.0.1.0/24"}}`))
 	s.Create("subnet", subnet)

@@ -184,9 +184,9 @@ func TestShardsFindADuplicate(t *testing.T) {
 	if first.CreationTimestamp.Equal(&second.CreationTimestamp) && first.UID > second.UID {
 		first, second = second, first
 	}
-	s.awaitReason(second.Name, "Stalled", "DuplicateResource")
+	s.awaitReason(second.Name, "Stalled", "DuplicateResource", "/"+first.Name+" already manages")
 	s.Delete(second.Name)
-	s.AwaitEvent(second.Name, "Detached", "/"+first.Name+" manages it")
+	s.awaitObjectGone(second.Name)
 	s.AwaitReady(first.Name)
 	if counts := s.Azure.CountsFor(routesID); counts.Deletes != 0 {
 		t.Errorf("the duplicate deleted the resource: %+v", counts)

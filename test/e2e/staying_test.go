@@ -53,13 +53,13 @@ func TestWatcherOfOurOwnResourceDoesNotHoldATeardown(t *testing.T) {
 
 func TestDetachOutlastsWhatHappensToTheParentsObject(t *testing.T) {
 	inGroupByID := strings.Replace(network, "{name: group}", "{id: "+ourGroupID+"}", 1)
-	for name, happen := range map[string]func(*scene) *scene{
-		"a restore": func(s *scene) *scene {
+	for name, happen := range map[string]func(s, next *scene) *scene{
+		"a restore": func(s, _ *scene) *scene {
 			s.loseAndRestore(s.Get("network"))
 			s.Start()
 			return s
 		},
-		"stripped annotations, and then a restore": func(s *scene) *scene {
+		"stripped annotations, and then a restore": func(s, _ *scene) *scene {
 			s.setAnnotation("network", "putless.dev/detached: null")
 			s.Await(func() (string, bool) {
 				return "the annotation is not back", s.Get("network").Annotations["putless.dev/detached"] != ""
@@ -68,8 +68,7 @@ func TestDetachOutlastsWhatHappensToTheParentsObject(t *testing.T) {
 			s.Start()
 			return s
 		},
-		"a move to another namespace": func(s *scene) *scene {
-			next := &scene{Env: s.Neighbour(), t: s.t}
+		"a move to another namespace": func(s, next *scene) *scene {
 			s.setAnnotation("network", withDetach)
 			s.Delete("network")
 			s.awaitObjectGone("network")
@@ -79,13 +78,14 @@ func TestDetachOutlastsWhatHappensToTheParentsObject(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := quietScene(t)
+			next := &scene{Env: s.Neighbour(), t: t}
 			s.Start()
 			s.createNetworkStack()
 			s.setAnnotation("subnet", withDetach)
 			s.Delete("subnet")
 			s.awaitObjectGone("subnet")
 			s.AwaitCondition("network", "HoldsDetached", ourSubnetID)
-			s = happen(s)
+			s = happen(s, next)
 			s.AwaitReady("network")
 			s.Delete("network")
 			s.awaitNotEmpty("network", staysBeneath)

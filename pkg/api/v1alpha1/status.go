@@ -17,7 +17,7 @@ type ARMResourceStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// Conditions are Ready, Reconciling and Stalled. Drifted is set while a change made outside putless has not been repaired.
-	// Owned says whether the resource is this object's own. HoldsDetached lists the resources beneath it that other objects have left in Azure.
+	// Owned says whether the resource is this object's own. HoldsDetached lists the resources beneath it that are meant to stay in Azure.
 	// +listType=map
 	// +listMapKey=type
 	// +optional

@@ -56,8 +56,10 @@ func parseNotes(text string) (all []ownership.Detached) {
 }
 
 // StoreNotes sets the condition, if there are any notes.
-func StoreNotes(conditions *[]metav1.Condition, notes string) {
+func StoreNotes(conditions *[]metav1.Condition, notes string, generation int64) {
 	if notes != "" {
-		meta.SetStatusCondition(conditions, metav1.Condition{Type: notesCondition, Status: metav1.ConditionTrue, Reason: "Detached", Message: notesHeading + "\n" + notes})
+		meta.SetStatusCondition(conditions, metav1.Condition{
+			Type: notesCondition, Status: metav1.ConditionTrue, Reason: "Detached", Message: notesHeading + "\n" + notes, ObservedGeneration: generation,
+		})
 	}
 }

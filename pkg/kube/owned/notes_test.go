@@ -15,7 +15,7 @@ import (
 
 func noted(inAnnotation, inCondition string) owned.Object {
 	o := owned.Object{Object: &metav1.ObjectMeta{Annotations: map[string]string{"putless.dev/detached": inAnnotation}}}
-	owned.StoreNotes(&o.Conditions, inCondition)
+	owned.StoreNotes(&o.Conditions, inCondition, 1)
 	return o
 }
 

@@ -857,7 +857,7 @@ spec:
               conditions:
                 description: |-
                   Conditions are Ready, Reconciling and Stalled. Drifted is set while a change made outside putless has not been repaired.
-                  Owned says whether the resource is this object's own. HoldsDetached lists the resources beneath it that other objects have left in Azure.
+                  Owned says whether the resource is this object's own. HoldsDetached lists the resources beneath it that are meant to stay in Azure.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
