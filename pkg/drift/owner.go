@@ -67,7 +67,7 @@ func (f *facts) sight() ownership.Sight {
 	switch outcome := f.Observed.Outcome; {
 	case outcome == Found:
 		return ownership.Found
-	case outcome != Missing && f.Record.Owned.Reason == ownership.AlreadyExists:
+	case outcome != Missing && f.Record.Owned.Reason == ownership.AlreadyExists, outcome == NoGet && f.Record.readable():
 		return ownership.Unseen // A GET has worked before, so this refusal does not mean that the type has none.
 	case outcome == NoGet, outcome == Refused && f.Request.rules.AlwaysPut():
 		return ownership.NoGet

@@ -112,7 +112,10 @@ func (r *Request) judgeByBaseline(field *Field, now []fingerprint.Leaf) {
 		*field = Field{Path: field.Path, Controlled: true}
 		return
 	}
-	field.MovedByPut = field.MovedByPut || r.matching(field.Drifted, now) < len(field.Drifted)
+	if r.matching(field.Drifted, now) < len(field.Drifted) {
+		// If the field returns to the drifted value, it is this baseline that was off, as when it comes from a stale replica.
+		field.MovedByPut, field.Old = true, slices.Concat(field.Old, field.Drifted)
+	}
 	field.Misses, field.Drifted = field.Misses+1, nil
 }
 

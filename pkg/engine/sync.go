@@ -135,6 +135,12 @@ func (s *syncStep) run(ctx context.Context) Result {
 				s.urgency = arm.Immediate
 			}
 			ended = s.readWhole(ctx)
+			// A type with no GET is written unseen, so one stray 405 must not pass for that.
+			//safeguard:no-get-is-confirmed
+			if ended == nil && s.reading.Outcome == drift.NoGet && !s.result.Record.Owned.Owns() {
+				s.urgency = arm.Immediate
+				ended = s.readWhole(ctx)
+			}
 		case drift.Poll:
 			ended = s.pollPut(ctx)
 		case drift.Put:

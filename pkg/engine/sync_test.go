@@ -25,7 +25,7 @@ func TestAnswerThatProvesNothingDrawsNoPut(t *testing.T) {
 	}
 	maps.Copy(faults, notARMs)
 	for name, fault := range faults {
-		fault.Method = http.MethodGet
+		fault.Method, fault.Count = http.MethodGet, armtest.Forever
 		for situation, arrange := range map[string]func(*rig){
 			"at rest":     func(*rig) {},
 			"after edits": func(r *rig) { r.declare(widget(2, "first"), "") },

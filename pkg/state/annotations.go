@@ -91,6 +91,9 @@ func Unverified(annotations map[string]string) drift.Record {
 func AfterUnknownWrites(record drift.Record, annotations map[string]string) drift.Record {
 	other := Unverified(annotations)
 	since, creating := other.UnsureSince(), record.Owned.Reason == ownership.Creating
+	if other.Write != nil && other.Write.Since.After(since) {
+		since = other.Write.Since // GETs may deny the resource until that PUT's operation has ended.
+	}
 	if creating && other.Owned.Owns() && other.LastPut != nil && since.IsZero() {
 		since = other.LastPut.Time // Azure accepted it, and the process stopped before the condition said so.
 	}

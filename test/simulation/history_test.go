@@ -118,6 +118,7 @@ var episodes = map[string][]event{
 	"somebody else is quicker": {
 		{refusal, 0, 0}, {deleteOutside, 0, 3 * time.Minute}, {editSpec, 1, 0}, {createOutside, 0, 30 * time.Second}, {armFault, drawn, 0},
 	},
+	"stray 405 for someone else's resource": {{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {foreignReply, 2, 0}, {duplicate, 0, 0}},
 	"someone else's resource": {
 		{prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, drawn, 0}, {crashSoon, drawn, 0}, {duplicate, 0, 0}, {prune, 0, 30 * time.Second},
 	},

@@ -19,8 +19,10 @@ type ledger struct {
 	accounts map[types.UID]*account
 	// outstanding says that Azure holds a write of ours, and that nobody has asked or been told that it stays.
 	outstanding bool
-	// writer was told that ARM had accepted its PUT, or is the only heir of one that was, and nobody has written or deleted the resource since.
-	writer *account
+	// writer was told that ARM had accepted its PUT, or is the only heir of one that was, and nobody has written the resource or denied it since.
+	// recordLost says that its record has been stripped.
+	writer     *account
+	recordLost bool
 	// theirs is the GUID of the last resource that somebody else made.
 	theirs string
 }
@@ -39,9 +41,6 @@ type account struct {
 	refused bool
 	// emptyHanded says that its last pass found no resource, was refused, and could note that.
 	emptyHanded bool
-	// foundMissing says that it has seen a 404 since its last accepted PUT, and yielded that a stale replica of ARM
-	// has then shown it a resource, which it may take for somebody else's.
-	foundMissing, yielded bool
 	// inherits says that an owner in its namespace was deleted while it was there.
 	inherits bool
 	// heirs were in its namespace while it was being deleted.
@@ -108,7 +107,7 @@ func (l *ledger) of(o *Widget) *account {
 // rival returns an owner other than o that is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
 	return l.world.cluster.first(func(other *Widget) bool {
-		return other.UID != o.UID && !other.deleting() && l.of(other).owns && !l.of(other).yielded
+		return other.UID != o.UID && !other.deleting() && l.of(other).owns
 	})
 }
 
@@ -162,7 +161,7 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 func (l *ledger) noteAccepted(put *sentPut) {
 	if l.world.contender.manages {
 		account := l.of(put.subject)
-		account.owns, account.foundMissing, account.yielded, l.writer = true, false, false, account
+		account.owns, account.settled, l.writer, l.recordLost = true, false, account, false
 	}
 }
 
@@ -204,19 +203,23 @@ func (l *ledger) noteStranger() bool {
 	return true
 }
 
-// checkStall fails for an object that says AlreadyExists of its own work.
-func (l *ledger) checkStall(o *Widget) {
-	if l.writer == l.of(o) {
+// noteStall fails for an object that says AlreadyExists of what it knows to be its own work. Any other has now said that the resource stays.
+func (l *ledger) noteStall(o *Widget) {
+	account := l.of(o)
+	if l.writer == account {
 		l.world.fail("has forgotten what it owns: %s stalls", o)
 	}
+	if account.entitled() && l.rival(o) == nil {
+		l.outstanding = false
+	}
+	account.owns, account.inherits, account.adopts, account.settled = false, false, false, true
 }
 
 func (l *ledger) noteFound(o *Widget) {
-	if o != nil && l.of(o).foundMissing && !l.world.azure.Exists(widgetID) {
-		l.of(o).yielded = true
-	}
 	if o != nil && (l.world.setting.AdoptsAll || o.Annotations[adoptAnnotation] != "") {
 		account := l.of(o)
+		// An adoption that needs no PUT takes the undeclared values as they are.
+		l.world.blind.tier = l.world.blind.tier || !account.owns && !account.adopts && !account.inherits
 		account.adopts, account.emptyHanded = true, false
 		account.bequeath()
 	}
@@ -254,8 +257,12 @@ func (l *ledger) noteMissing(o *Widget) {
 	if o == nil {
 		return
 	}
-	l.of(o).creates, l.of(o).foundMissing, l.of(o).emptyHanded = true, true, false
-	if o.deleting() && l.look().exists && l.world.azure.Value(widgetID, statePath) != "Creating" {
+	l.of(o).creates, l.of(o).emptyHanded, l.of(o).settled = true, false, false
+	expected := l.world.azure.Value(widgetID, statePath) == "Creating"
+	if l.writer == l.of(o) && (!expected || l.recordLost) {
+		l.writer = nil
+	}
+	if o.deleting() && l.look().exists && !expected {
 		l.of(o).misled = true
 	}
 }
@@ -267,10 +274,22 @@ func (l *ledger) notePass(o *Widget) {
 
 func (l *ledger) noteChange(before, after *Widget) {
 	w := l.world
-	if before == nil || !w.contender.manages {
+	if !w.contender.manages {
+		return
+	}
+	if before == nil {
+		for _, other := range w.cluster.objects {
+			if other.deleting() && other.Namespace == after.Namespace {
+				l.of(other).heirs = append(l.of(other).heirs, l.of(after))
+				l.of(other).bequeath()
+			}
+		}
 		return
 	}
 	account := l.of(before)
+	if after != nil && after.reason("Owned") == "AlreadyExists" && before.reason("Owned") != "AlreadyExists" {
+		l.noteStall(after)
+	}
 	if after != nil && !after.deleting() {
 		return
 	}

@@ -33,6 +33,10 @@ var lessons = map[string][]event{
 	"stale replica while the resource is missing": {
 		{nothing, 0, 0}, {deleteOutside, 0, 3 * time.Minute}, {refusal, 0, 0}, {loseKey, 0, 0}, {armFault, 10, 2 * period},
 	},
+	"lost key while the resource is being created": {{prune, 0, 0}, {duplicate, 0, 3 * time.Minute}, {loseKey, 1, time.Second}, {freezeSoon, 0, 0}},
+	"stale replica and an editor": slices.Concat(
+		[]event{{editOutside, editUndeclared, 0}, {armFault, 11, 3 * time.Minute}, {editSpec, 1, 0}}, atEachSync(5, event{editOutside, editUndeclared, 0}),
+	),
 	"race for the creation":      {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
 	"deletion after a lost race": {{prune, 0, 0}, {createBeforePut, 1, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 0}},
 	"freeze before a baseline is stored": {

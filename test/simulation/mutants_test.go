@@ -48,6 +48,7 @@ var mutants = []mutant{
 
 	// Owning.
 	{"consent", alwaysTrue, "object for a stranger", "writes without consent"},
+	{"no-get-is-confirmed", skip, "stray 405 for someone else's resource", overwrites},
 	{"refused-puts-create-nothing", alwaysTrue, "somebody else is quicker", overwrites},
 	{"contest", zero, "lost key and a lost resource", overwrites},
 	{"claim-outlives-the-resource", alwaysFalse, "lost key and a lost resource", overwrites},

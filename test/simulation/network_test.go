@@ -87,6 +87,10 @@ func (n network) get(request *http.Request) (*http.Response, error) {
 	case r.status() == http.StatusNotFound && bytes.Contains(r.body, []byte(`"ResourceNotFound"`)):
 		n.read = &reading{}
 		w.ledger.noteMissing(n.subject)
+	case r.status() == http.StatusMethodNotAllowed:
+		if n.denials++; n.denials > 1 {
+			w.ledger.noteMissing(n.subject) // A type with no GET cannot be looked for.
+		}
 	}
 	return r.response()
 }

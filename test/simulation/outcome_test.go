@@ -48,8 +48,7 @@ func (w *world) conclude(yardstick *outcome) (result outcome) {
 		w.addManifest(homeNamespace)
 		w.run(period)
 	}
-	if stalled := w.cluster.first(func(o *Widget) bool { return o.reason("Owned") == "AlreadyExists" }); stalled != nil {
-		w.ledger.checkStall(stalled)
+	if w.cluster.first(func(o *Widget) bool { return o.reason("Owned") == "AlreadyExists" }) != nil {
 		w.setConsent(true)
 		w.run(period)
 	}

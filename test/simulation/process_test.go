@@ -59,6 +59,8 @@ type process struct {
 	// subject is the object that the reconciler is working on, and read what ARM has shown it in this pass.
 	subject *Widget
 	read    *reading
+	// denials counts the GETs of this pass that were answered with 405.
+	denials int
 	// asked is the body of the yardstick's last PUT.
 	asked []byte
 }
@@ -145,7 +147,7 @@ func (p *process) work() {
 		}
 	}()
 	key := p.queue[0].key
-	p.queue, p.subject, p.read = p.queue[1:], nil, nil
+	p.queue, p.subject, p.read, p.denials = p.queue[1:], nil, nil, 0
 	if wait := p.operator.reconcile(p.ctx, key); wait > 0 {
 		p.enqueue(key, wait)
 	}

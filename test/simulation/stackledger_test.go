@@ -166,6 +166,13 @@ func (l *stackLedger) noteEvent(o *Widget, eventType string) {
 }
 
 func (l *stackLedger) noteChange(before, after *Widget) {
+	if before == nil {
+		for _, old := range l.world.cluster.objects {
+			if old.deleting() && old.Spec.ID == after.Spec.ID && old.Namespace == after.Namespace {
+				l.noteChange(old, old)
+			}
+		}
+	}
 	if before == nil || after != nil && !after.deleting() {
 		return
 	}
