@@ -31,6 +31,10 @@ type ledger struct {
 type account struct {
 	// owns says that its PUT created the resource, or that it was told that ARM had accepted one.
 	owns bool
+	// accepted says that ARM has accepted the PUT of its current pass.
+	accepted bool
+	// claims says that it has had the chance to note such a PUT. That lasts while the resource is missing, and ends if one then appears.
+	claims, lostSight bool
 	// adopts says that it has seen the resource while it had consent to adopt it.
 	adopts bool
 	// creates says that it has seen a 404, and has not yet had the chance to note that its PUT was refused.
@@ -104,17 +108,17 @@ func (l *ledger) of(o *Widget) *account {
 	return l.accounts[o.UID]
 }
 
-// rival returns an owner other than o that is not on its way out.
+// rival returns an owner other than o that has a claim, and is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
 	return l.world.cluster.first(func(other *Widget) bool {
-		return other.UID != o.UID && !other.deleting() && l.of(other).owns
+		return other.UID != o.UID && !other.deleting() && l.of(other).owns && l.of(other).claims
 	})
 }
 
 // noteStart follows a crash or a freeze, which may have come between a record and its PUT.
 func (l *ledger) noteStart() {
 	for _, account := range l.accounts {
-		account.unsure = account.unsure || account.creates
+		account.unsure, account.accepted = account.unsure || account.creates, false
 	}
 }
 
@@ -161,7 +165,8 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 func (l *ledger) noteAccepted(put *sentPut) {
 	if l.world.contender.manages {
 		account := l.of(put.subject)
-		account.owns, account.settled, l.writer, l.recordLost = true, false, account, false
+		account.owns, account.accepted, account.lostSight, account.settled = true, true, false, false
+		l.writer, l.recordLost = account, false
 	}
 }
 
@@ -182,7 +187,9 @@ func (l *ledger) notePassEnded(p *process) {
 		return
 	}
 	account := l.of(p.subject)
-	troubled := w.failWrites >= 0 || p != w.leader || time.Now().Before(w.staleUntil)
+	hindered := w.failWrites >= 0 || p != w.leader
+	troubled := hindered || time.Now().Before(w.staleUntil)
+	account.claims, account.accepted = account.claims || account.accepted && !hindered, false
 	account.unsure = account.unsure || troubled && account.creates
 	if account.refused && !account.unsure && !w.azure.Exists(widgetID) {
 		account.creates, account.emptyHanded = false, true
@@ -216,10 +223,11 @@ func (l *ledger) noteStall(o *Widget) {
 }
 
 func (l *ledger) noteFound(o *Widget) {
+	if o != nil && l.of(o).lostSight {
+		l.of(o).claims = false
+	}
 	if o != nil && (l.world.setting.AdoptsAll || o.Annotations[adoptAnnotation] != "") {
 		account := l.of(o)
-		// An adoption that needs no PUT takes the undeclared values as they are.
-		l.world.blind.tier = l.world.blind.tier || !account.owns && !account.adopts && !account.inherits
 		account.adopts, account.emptyHanded = true, false
 		account.bequeath()
 	}
@@ -259,8 +267,10 @@ func (l *ledger) noteMissing(o *Widget) {
 	}
 	l.of(o).creates, l.of(o).emptyHanded, l.of(o).settled = true, false, false
 	expected := l.world.azure.Value(widgetID, statePath) == "Creating"
-	if l.writer == l.of(o) && (!expected || l.recordLost) {
-		l.writer = nil
+	if !expected || l.recordLost {
+		if l.of(o).lostSight = true; l.writer == l.of(o) {
+			l.writer = nil
+		}
 	}
 	if o.deleting() && l.look().exists && !expected {
 		l.of(o).misled = true
@@ -287,8 +297,13 @@ func (l *ledger) noteChange(before, after *Widget) {
 		return
 	}
 	account := l.of(before)
-	if after != nil && after.reason("Owned") == "AlreadyExists" && before.reason("Owned") != "AlreadyExists" {
-		l.noteStall(after)
+	if after != nil && after.reason("Owned") != before.reason("Owned") {
+		switch after.reason("Owned") {
+		case "AlreadyExists":
+			l.noteStall(after)
+		case "Adopted":
+			w.blind.tier = true // An adoption that needs no PUT takes the undeclared values as they are.
+		}
 	}
 	if after != nil && !after.deleting() {
 		return

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/putless/putless/pkg/armtest"
@@ -71,9 +72,11 @@ func (n network) peek(stream *io.ReadCloser) []byte {
 	return body
 }
 
+var stamp = regexp.MustCompile(`"changedAt":"[^"]*"`)
+
 func (n network) get(request *http.Request) (*http.Response, error) {
-	w := n.world
-	if w.wasPut {
+	w, afterPut := n.world, n.world.wasPut
+	if afterPut {
 		if w.wasPut = false; w.afterPut != nil {
 			w.afterPut()
 			w.afterPut = nil
@@ -82,6 +85,9 @@ func (n network) get(request *http.Request) (*http.Response, error) {
 	r := n.send(request)
 	switch {
 	case r.status() == http.StatusOK && bytes.Contains(r.body, []byte(`"provisioningState"`)):
+		if !afterPut && n.read != nil && n.read.body != nil && !bytes.Equal(stamp.Find(n.read.body), stamp.Find(r.body)) {
+			w.stampSeemsToMove = true
+		}
 		n.read = &reading{body: r.body}
 		w.ledger.noteFound(n.subject)
 	case r.status() == http.StatusNotFound && bytes.Contains(r.body, []byte(`"ResourceNotFound"`)):

@@ -99,7 +99,7 @@ func (w *world) putSets(path string) bool {
 // cannotKnow reports whether the history has led the path into one of the documented blind spots.
 func (w *world) cannotKnow(path string) bool {
 	return path == undeclaredPath && (w.blind.tier || len(w.maskedPuts[w.request()]) >= 2) ||
-		path == writeOnlyPath && (w.blind.password || w.lastApplied.forgotten())
+		path == writeOnlyPath && (w.blind.password || w.stampSeemsToMove || w.lastApplied.forgotten())
 }
 
 // pruneDuplicates leaves the one object that has the resource.

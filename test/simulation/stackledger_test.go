@@ -148,6 +148,7 @@ func (l *stackLedger) checkTakenAlong(p *process, deleter *Widget, id string) {
 	case guarded != nil:
 		w.fail("takes along what should stay: %s is protected or paused", guarded)
 	case expendable:
+	case w.azure.Value(id, statePath) == "Creating" && holder(func(o *Widget) bool { return !o.deleting() }) == nil: // No GET shows it yet.
 	case staying != nil:
 		w.fail("takes along what should stay: %s stays, or is to be detached", staying)
 	case l.of(deleter).detached[id] && !accounted:

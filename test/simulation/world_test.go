@@ -70,6 +70,8 @@ type world struct {
 	// whose effect on the tier was undone before the baseline. Two of them teach that no PUT sets it.
 	silentReply bool
 	maskedPuts  map[string][]int
+	// stampSeemsToMove says that two GETs in a row have shown different stamps, because one came from a stale replica.
+	stampSeemsToMove bool
 }
 
 // referee is shown all that happens, and fails the history at the step that breaks a promise.
