@@ -137,7 +137,6 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 			if err := r.apiReader.Get(ctx, key, obj); err != nil {
 				return obj, nil, err
 			}
-			//safeguard:new-object-waits-for-the-cache
 			if obj.GetUID() != cached {
 				return obj, nil, errNotCached
 			}

@@ -89,6 +89,7 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 	w.logf("%s patches %s: %s: %v", p, obj.GetName(), &parsed, err)
 	if err == nil && parsed.Metadata.Annotations[state.HashAnnotation] != nil {
 		w.unsettled = false
+		clear(w.overruled)
 	}
 	if w.failWrites >= 0 {
 		w.logf("the reply is lost")

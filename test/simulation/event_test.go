@@ -221,7 +221,15 @@ func (w *world) editOutside(n, serial int) {
 		return
 	}
 	before := w.azure.Value(widgetID, undeclaredPath)
-	if w.edit(fmt.Sprintf(patches[n], serial)) && n == editUndeclared {
+	patch := fmt.Sprintf(patches[n], serial)
+	if !w.edit(patch) {
+		return
+	}
+	if w.unsettled && n < editUndeclared {
+		w.blind.declared = w.blind.declared || w.overruled[patch] != 0 && w.overruled[patch] < w.stores
+		w.overruled[patch] = w.stores
+	}
+	if n == editUndeclared {
 		w.blind.tier = w.unsettled || w.blind.tier && before == w.azure.Value(widgetID, undeclaredPath)
 		if masked := w.maskedPuts[w.request()]; w.unsettled && w.silentReply {
 			w.maskedPuts[w.request()] = slices.Compact(append(masked, w.stores))

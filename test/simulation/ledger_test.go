@@ -269,7 +269,8 @@ func (l *ledger) noteMissing(o *Widget) {
 	expected := l.world.azure.Value(widgetID, statePath) == "Creating"
 	if !expected || l.recordLost {
 		if l.of(o).lostSight = true; l.writer == l.of(o) {
-			l.writer = nil
+			// A PUT that was accepted and never seen to take effect may yet bring the resource back.
+			l.writer, l.of(o).unsure = nil, l.of(o).unsure || l.world.unsettled
 		}
 	}
 	if o.deleting() && l.look().exists && !expected {

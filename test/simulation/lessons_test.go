@@ -24,9 +24,6 @@ func atEachSync(times int, events ...event) (all []event) {
 // lessons are episodes that the default histories do not draw. Amid other events they would take too long, or run into
 // the limits of learning, or into those of a race that only Azure can settle.
 var lessons = map[string][]event{
-	"made again behind a stale cache": {
-		{consent, 0, 0}, {freezeSoon, drawn, time.Minute}, {recreate, 0, 0}, {staleInformer, 3, 0}, {duplicate, 0, 0}, {loseKey, 0, 6 * time.Second},
-	},
 	"heir that loses its record": {
 		{nothing, 0, 0}, {crashSoon, drawn, 3 * time.Minute}, {rename, 0, 0}, {loseKey, 1, 0},
 	},

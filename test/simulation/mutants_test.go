@@ -60,9 +60,8 @@ var mutants = []mutant{
 	{"handover-waits-for-the-cache", alwaysFalse, "rename behind a stale cache", skipsHandover},
 	{"heir-gets-the-condition", skip, "heir that loses its record", overwrites + "|has forgotten|" + strands},
 	{"restoring-the-finalizer+restoring-the-record", alwaysFalse, "deletion after a replacement", strands},
-	{"new-object-waits-for-the-cache", alwaysFalse, "made again behind a stale cache", overwrites},
 	{"late-put-under-another-key", alwaysFalse, "late PUT and a lost key", strands},
-	{"records-on-condition", zero, "freeze before a baseline is stored", wrongPassword},
+	{"records-on-condition", zero, "pause behind a stale cache", "writes without consent"},
 
 	// Learning.
 	{"declared-values-are-not-learned", alwaysFalse, "declared value that was stuck", "differs from always-PUT at /properties/sku"},

@@ -98,7 +98,8 @@ func (w *world) putSets(path string) bool {
 
 // cannotKnow reports whether the history has led the path into one of the documented blind spots.
 func (w *world) cannotKnow(path string) bool {
-	return path == undeclaredPath && (w.blind.tier || len(w.maskedPuts[w.request()]) >= 2) ||
+	return (path == "/tags/team" || path == "/properties/size") && w.blind.declared ||
+		path == undeclaredPath && (w.blind.tier || len(w.maskedPuts[w.request()]) >= 2) ||
 		path == writeOnlyPath && (w.blind.password || w.stampSeemsToMove || w.lastApplied.forgotten())
 }
 

@@ -66,6 +66,8 @@ type world struct {
 	// unsettled is set between a PUT and its baseline.
 	unsettled bool
 	blind     blindSpots
+	// overruled holds the edits of declared values since the last baseline, each with the PUT that it followed.
+	overruled map[string]int
 	// silentReply says that the reply to the last PUT showed nothing. maskedPuts holds, by request, the PUTs of that kind
 	// whose effect on the tier was undone before the baseline. Two of them teach that no PUT sets it.
 	silentReply bool
@@ -88,7 +90,8 @@ type referee interface {
 }
 
 // blindSpots say what was last edited between a PUT and its baseline, with no PUT since.
-type blindSpots struct{ tier, password bool }
+// A declared value counts only if the same edit has followed two PUTs, so that it looks like Azure's own spelling.
+type blindSpots struct{ tier, password, declared bool }
 
 // troubles are those that lie ahead. The zero value has none.
 type troubles struct {
@@ -107,7 +110,7 @@ type troubles struct {
 }
 
 func newWorld(t *rapid.T, s setting, c contender) *world {
-	w := &world{t: t, setting: s, contender: c, began: time.Now(), maskedPuts: map[string][]int{}}
+	w := &world{t: t, setting: s, contender: c, began: time.Now(), maskedPuts: map[string][]int{}, overruled: map[string]int{}}
 	w.logf("%s begins", c.name)
 	w.ledger = ledger{world: w, accounts: map[types.UID]*account{}}
 	w.referee = &w.ledger
