@@ -39,7 +39,13 @@ func (p *pass[T]) remove(ctx context.Context, contents *ownership.Contents, othe
 		return err
 	}
 	removal := p.removal(ctx)
-	removal.BeforeDelete = func(ctx context.Context) error { return p.checkEmpty(ctx, contents) }
+	removal.BeforeDelete = func(ctx context.Context) error {
+		//safeguard:reservation-for-a-delete
+		if err := p.reserve(p.record()); err != nil {
+			return err
+		}
+		return p.checkEmpty(ctx, contents)
+	}
 	if err := p.took(p.engine.Remove(p.follow(ctx), p.target(), removal)); err != nil {
 		return err
 	}

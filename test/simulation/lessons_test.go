@@ -34,6 +34,10 @@ var lessons = map[string][]event{
 	"stale replica and an editor": slices.Concat(
 		[]event{{editOutside, editUndeclared, 0}, {armFault, 11, 3 * time.Minute}, {editSpec, 1, 0}}, atEachSync(5, event{editOutside, editUndeclared, 0}),
 	),
+	"adoption during a deletion, behind a stale cache": {
+		{consent, 0, 0}, {prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, 1, 0}, {duplicate, 0, 0},
+		{crashSoon, 0, time.Second}, {prune, 0, 0}, {staleInformer, 11, 0}, {duplicate, 1, 0},
+	},
 	"race for the creation":      {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
 	"deletion after a lost race": {{prune, 0, 0}, {createBeforePut, 1, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 0}},
 	"freeze before a baseline is stored": {

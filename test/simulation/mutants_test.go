@@ -53,6 +53,7 @@ var mutants = []mutant{
 	{"contest", zero, "lost key and a lost resource", overwrites},
 	{"claim-outlives-the-resource", alwaysFalse, "lost key and a lost resource", overwrites},
 	{"reservation", alwaysFalse, "two objects behind a stale cache", overwrites},
+	{"reservation-for-a-delete", skip, "adoption during a deletion, behind a stale cache", deletesUnowned},
 	{"create-only-if-absent", alwaysFalse, "race for the creation", overwrites},
 	{"ownership-before-the-put", alwaysTrue, "lost key during a creation", strands + "|has forgotten"},
 	{"ownership-outlives-the-record", zero, "duplicate and a lost key", "has forgotten|" + strands},

@@ -104,9 +104,6 @@ func (n network) get(request *http.Request) (*http.Response, error) {
 func (n network) put(request *http.Request) (*http.Response, error) {
 	w := n.world
 	w.wasPut, w.unsettled = true, true
-	if old := w.deposed; old != nil && !old.frozen && w.leader != nil && w.leader.key != old.key {
-		w.disputedPuts++
-	}
 	body := n.peek(&request.Body)
 	w.logf("%s: %s, if %s%s", n.subject, body, request.Header.Get("If-Match"), request.Header.Get("If-None-Match"))
 	put := w.ledger.checkPut(n.process, body)

@@ -66,8 +66,7 @@ func (w *world) conclude(yardstick *outcome) (result outcome) {
 	w.pruneDuplicates()
 	w.rest()
 	// The yardstick's rest is not played out. It PUTs at each sync, and its operations put it back by less than one.
-	// Two leaders with different keys take each other's records for none, and PUT in turn until the old one exits.
-	if ours, theirs := w.azure.Counts().Puts-w.disputedPuts, yardstick.puts+restingSyncs-1; ours > theirs {
+	if ours, theirs := w.azure.Counts().Puts, yardstick.puts+restingSyncs-1; ours > theirs {
 		w.fail("sent %d PUTs, and always-PUT %d", ours, theirs)
 	}
 	w.tearDown()

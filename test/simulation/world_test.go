@@ -57,8 +57,6 @@ type world struct {
 	// late are the PUTs that got a 504 before they landed.
 	late        []*sentPut
 	lastApplied *sentPut
-	// disputedPuts counts those sent while two processes with different keys were awake.
-	disputedPuts int
 
 	// stores counts the PUTs that Azure has applied, and syncs those that ended with the resource settled.
 	stores, syncs int
