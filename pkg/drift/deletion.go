@@ -223,7 +223,8 @@ func replaced(in *DeletionInput) *Decision {
 	if !in.mayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(provisioningState(in.Observed.Body)) {
 		return nil
 	}
-	if !slices.ContainsFunc(in.facts().unexplained(), func(d difference) bool { return !d.withheld }) {
+	reported := func(path string) bool { return in.Record.Unrepaired() && slices.Contains(in.Record.LastDrift.Paths, path) }
+	if !slices.ContainsFunc(in.facts().unexplained(), func(d difference) bool { return !d.withheld && !reported(d.Path) }) {
 		return nil
 	}
 	waited := in.Now.Sub(in.Record.Deletion.Sent)

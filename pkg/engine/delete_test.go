@@ -89,6 +89,18 @@ func TestSecondDeleteNeedsAResourceThatLooksLikeOurs(t *testing.T) {
 	}
 }
 
+func TestReportedDriftDoesNotPassForAnotherResource(t *testing.T) {
+	r := restingRig(t)
+	r.goal.Restraint.ReportOnly = true
+	r.must(r.azure.Edit(widgetID, `{"properties": {"size": 7}}`))
+	r.pass(period)
+	r.sync()
+	r.inject(armtest.Fault{Method: http.MethodDelete, Status: http.StatusInternalServerError})
+	r.until(r.remove, engine.WriteRefused)
+	r.until(r.remove, engine.Deleted)
+	r.wantExists(false)
+}
+
 func TestStale404DrawsNoDelete(t *testing.T) {
 	r := newRig(t)
 	r.inject(badRequest)
