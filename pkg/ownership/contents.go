@@ -81,7 +81,7 @@ func (left Detached) isBeneath(o *Object) bool {
 func (d *Deletion) contents() Contents {
 	c := Contents{Expendable: d.DeleteContents, Detached: slices.Clone(d.Detached)}
 	for _, o := range d.Others {
-		if d.IsBeneath(o) && (o.Namespace == d.Namespace || o.Owns()) { // It may know of a detach from before this object's time.
+		if (d.IsBeneath(o) || o.Resource == d.Resource) && (o.Namespace == d.Namespace || o.Owns()) { // It may know of a detach from before this object's time.
 			c.Detached = append(c.Detached, slices.DeleteFunc(slices.Clone(o.Detached), func(left Detached) bool { return left.ID == "" })...)
 		}
 	}

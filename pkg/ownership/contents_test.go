@@ -101,13 +101,14 @@ func TestDetachOutlastsItsObject(t *testing.T) {
 		others   []*Object
 		stands   bool
 	}{
-		"noted on an owner above":         {deletionOf(creator), []*Object{object("b/all", creator, of("/subscriptions/s"), noting(spelt))}, true},
-		"noted on a stranger above":       {deletionOf(creator), []*Object{object("b/all", stalled, of("/subscriptions/s"), noting(spelt))}, false},
-		"noted on the object":             {deletionOf(creator, noting(spelt)), nil, true},
-		"noted on one in between":         {deletionOf(creator), []*Object{object("a/server", creator, deleted, noting(spelt))}, true},
-		"its parent is being deleted":     {deletionOf(creator, noting(spelt)), []*Object{object("a/server", creator, deleted)}, true},
-		"a later owner is being deleted":  {deletionOf(creator, noting(spelt)), []*Object{object("a/db", adopter, deleted, of(database))}, false},
-		"a later object never adopted it": {deletionOf(creator, noting(spelt)), []*Object{object("a/db", stalled, deleted, of(database))}, true},
+		"noted on an owner above":                  {deletionOf(creator), []*Object{object("b/all", creator, of("/subscriptions/s"), noting(spelt))}, true},
+		"noted on a stranger above":                {deletionOf(creator), []*Object{object("b/all", stalled, of("/subscriptions/s"), noting(spelt))}, false},
+		"noted on an owner that it has moved from": {deletionOf(creator), []*Object{object("b/old", idleAdopter, of(group), noting(spelt))}, true},
+		"noted on the object":                      {deletionOf(creator, noting(spelt)), nil, true},
+		"noted on one in between":                  {deletionOf(creator), []*Object{object("a/server", creator, deleted, noting(spelt))}, true},
+		"its parent is being deleted":              {deletionOf(creator, noting(spelt)), []*Object{object("a/server", creator, deleted)}, true},
+		"a later owner is being deleted":           {deletionOf(creator, noting(spelt)), []*Object{object("a/db", adopter, deleted, of(database))}, false},
+		"a later object never adopted it":          {deletionOf(creator, noting(spelt)), []*Object{object("a/db", stalled, deleted, of(database))}, true},
 	} {
 		got := contentsOf(t, c.deletion, c.others...).Detached
 		if slices.Contains(got, Detached{ID: spelt}) != c.stands {

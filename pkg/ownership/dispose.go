@@ -83,6 +83,7 @@ var disposals = []struct {
 	{"just deleted", justDeleted},
 	{"detach", detach},
 	{"configured", alwaysThere},
+	{"another shard", otherShard},
 	{"delete", func(d *Deletion) *Disposal { return &Disposal{Fate: Delete, Contents: d.contents()} }},
 }
 
@@ -154,7 +155,7 @@ func rival(d *Deletion) *Disposal {
 	case rival.Namespace == d.Namespace && d.MayWrite():
 		return &Disposal{Fate: HandOver, Heir: rival, HeirHasIt: true} // A handover that was cut short is finished.
 	default:
-		return &Disposal{Fate: Leave, Why: fmt.Sprintf("%s manages it", rival)}
+		return &Disposal{Fate: Leave, Noted: d.couldDelete(), Why: fmt.Sprintf("%s manages it", rival)}
 	}
 }
 
@@ -210,6 +211,15 @@ func alwaysThere(d *Deletion) *Disposal {
 		disposal = Disposal{Fate: Leave, Why: "the policy is detach-on-delete"}
 	}
 	return when(d.Reason == Configured, disposal)
+}
+
+func otherShard(d *Deletion) *Disposal {
+	for _, o := range d.WithGoing(d.Others) {
+		if o.AwaitsOtherShard && o.Reason != Configured && !d.UnderWay {
+			return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s lies beneath the resource, and its shard has yet to delete or detach it", o)}
+		}
+	}
+	return nil
 }
 
 // WhyConfiguredStays explains why a Configured resource is not deleted.

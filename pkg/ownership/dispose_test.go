@@ -51,6 +51,7 @@ type disposalCase struct {
 var (
 	waitingHeir      = object("a/new", duplicate)
 	unplaced         = object("a/new", fresh, of(""))
+	childElsewhere   = object("a/child", creator, of(database), deleted, elsewhere)
 	handedOver       = outcome{fate: HandOver, heir: "a/new"}
 	finishesHandover = outcome{fate: HandOver, heir: "a/new", heirHasIt: true}
 	detached         = outcome{fate: Leave, noted: true}
@@ -93,11 +94,11 @@ var disposalCases = map[string]map[string]disposalCase{
 	"rival": {
 		"a duplicate":                  {deletionOf(duplicate).beside(object("a/owner", creator)), outcome{fate: Leave}, "a/owner"},
 		"a duplicate whose rival left": {deletionOf(duplicate), outcome{fate: Leave}, "another object"},
-		"the weaker of two owners":     {deletionOf(idleAdopter).beside(object("b/owner", creator)), outcome{fate: Leave}, "b/owner"},
-		"the younger of two owners":    {deletionOf(creator).beside(object("b/owner", creator, older)), outcome{fate: Leave}, "b/owner"},
+		"the weaker of two owners":     {deletionOf(idleAdopter).beside(object("b/owner", creator)), detached, "b/owner"},
+		"the younger of two owners":    {deletionOf(creator).beside(object("b/owner", creator, older)), detached, "b/owner"},
 		"both are being deleted":       {deletionOf(creator).beside(object("b/owner", creator, older, deleted)), outcome{reason: Handover}, "b/owner"},
 		"a handover was cut short":     {deletionOf(creator, older).beside(object("a/new", creator)), finishesHandover, ""},
-		"before an heir":               {deletionOf(idleAdopter).beside(waitingHeir, object("b/owner", creator)), outcome{fate: Leave}, "b/owner"},
+		"before an heir":               {deletionOf(idleAdopter).beside(waitingHeir, object("b/owner", creator)), detached, "b/owner"},
 	},
 	"not ours": {
 		"it has not looked":        {deletionOf(fresh), abandoned, "neither created nor adopted"},
@@ -138,7 +139,13 @@ var disposalCases = map[string]map[string]disposalCase{
 		"with a Warning":           {deletionOf(configurer).withContents(), outcome{fate: Abandon}, "part of its parent"},
 		"a detach holds no parent": {deletionOf(configurer, detaches), outcome{fate: Leave}, "detach-on-delete"},
 	},
+	"another shard": {
+		"a child there":                 {deletionOf(creator).beside(childElsewhere), outcome{reason: Handover}, "a/child"},
+		"delete-contents lifts nothing": {deletionOf(creator).withContents().beside(childElsewhere), outcome{reason: Handover}, "a/child"},
+	},
 	"delete": {
+		"too late for another shard":         {deletionOf(creator).underWay().beside(childElsewhere), deletes, ""},
+		"a configurer in another shard":      {deletionOf(creator).beside(object("a/child", configurer, of(database), deleted, elsewhere)), deletes, ""},
 		"a creator":                          {deletionOf(creator), deletes, ""},
 		"an adopter":                         {deletionOf(idleAdopter), deletes, ""},
 		"a creation, which a GET must prove": {deletionOf(firstTry, midPut), deletes, ""},

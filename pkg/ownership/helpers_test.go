@@ -35,6 +35,7 @@ func detaches(o *Object)   { o.Detaches = true }
 func guarded(o *Object)    { o.Protected = true }
 func onHold(o *Object)     { o.Paused = true }
 func unreadable(o *Object) { o.Unreadable = true }
+func elsewhere(o *Object)  { o.AwaitsOtherShard = true }
 func deleted(o *Object)    { deletedAgo(time.Minute)(o) }
 
 func deletedAgo(ago time.Duration) trait {

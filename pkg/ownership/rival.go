@@ -27,6 +27,9 @@ type Object struct {
 	Writing bool
 	// Detached lists the resources beneath its own that other objects have left in Azure, or have found there and do not own.
 	Detached []Detached
+	// AwaitsOtherShard says that another shard has the object, and has sent no DELETE for it. That shard may be paused,
+	// or have another default policy, and Settings shows neither.
+	AwaitsOtherShard bool
 
 	Settings
 }

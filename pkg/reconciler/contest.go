@@ -29,6 +29,9 @@ func (p *pass[T]) contest(ctx context.Context) error {
 		if _, err := others.Get(rival).ReadAfresh(ctx); err != nil {
 			return err
 		}
+		if err := p.tell(ctx, peers.Peers{others.Get(rival)}); err != nil {
+			return err
+		}
 		// Otherwise the record would raise the condition again.
 		if lost, err = p.engine.Store.Commit(ctx, p.holder, lost); err != nil {
 			return err
@@ -42,7 +45,7 @@ func (p *pass[T]) contest(ctx context.Context) error {
 	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s. %s", rival, p.address.ID, advice))
 }
 
-// reserve puts a PUT off while another object of this process has written the resource, and the cache has yet to show that.
+// reserve puts a PUT or a DELETE off while another object of this process has written the resource, and the cache has yet to show that.
 func (p *pass[T]) reserve(record drift.Record) error {
 	//safeguard:reservation
 	if !p.peers.Reserve(p.obj.GetUID(), peers.At(p.address.ID), record.Owned.Owns() && record.Owned.Written) {

@@ -68,7 +68,7 @@ func (p *pass[T]) deletion(ctx context.Context) (_ *ownership.Deletion, others p
 	case unlocated != nil && d.MayWrite() && p.policy == Manage:
 		return nil, nil, unlocated
 	}
-	if unlocated != nil { // An object that deletes nothing can do without its address.
+	if p.address.ID.IsZero() { // An object that deletes nothing can do without its address.
 		return d, nil, nil
 	}
 	//safeguard:handover-waits-for-the-cache

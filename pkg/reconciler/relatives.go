@@ -7,8 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/observe/contents"
 	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/reconciler/internal/peers"
 	"github.com/putless/putless/pkg/rules"
@@ -34,10 +32,10 @@ func (p *pass[T]) tell(ctx context.Context, others peers.Peers) error {
 }
 
 // tellOfForeignResource is for an object that has found a resource which it does not own. Such an object has no finalizer,
-// so it cannot wait for its own deletion to tell its ancestors' owners. A group needs no note, since it is listed.
+// so it cannot wait for its own deletion to tell its ancestors' owners. That includes a group, whose list does not show everything.
 func (p *pass[T]) tellOfForeignResource(ctx context.Context, rules *rules.Set) error {
 	state := p.record().Owned
-	watches := p.policy == Skip && p.result.Phase == engine.Settled && !state.MayWrite()
+	watches := p.policy == Skip && p.result.Live != nil && !state.MayWrite()
 	if !watches && state.Reason != ownership.AlreadyExists || rules.AlwaysExists() || rules.ComesWithParent() {
 		return nil
 	}
@@ -45,7 +43,7 @@ func (p *pass[T]) tellOfForeignResource(ctx context.Context, rules *rules.Set) e
 	if err != nil {
 		return err
 	}
-	return p.tell(ctx, slices.DeleteFunc(above, func(other peers.Peer) bool { return !other.MayWrite() || contents.IsGroup(other.ID()) }))
+	return p.tell(ctx, slices.DeleteFunc(above, func(other peers.Peer) bool { return !other.MayWrite() }))
 }
 
 // disownBeneath tells the objects that stay that their resources have gone with this one. They may be waiting for their parent,

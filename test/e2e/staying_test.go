@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -37,6 +38,83 @@ func TestChildThatNeverOwnedItsResourceHoldsItsParentOnceItIsGone(t *testing.T) 
 			s.awaitNotEmpty("network", staysBeneath)
 		})
 	}
+}
+
+func TestWatchedResourceThatNoListShowsHoldsItsGroup(t *testing.T) {
+	const (
+		leftoverID = inOurGroup + "Insights/actionGroups/Application Insights Smart Detection"
+		leftover   = `{type: Microsoft.Insights/actionGroups, apiVersion: "2023-01-01", name: Application Insights Smart Detection, parent: {name: group}, body: {location: global}}`
+	)
+	s := quietScene(t)
+	s.Start()
+	s.Create("group", group)
+	s.AwaitReady("group")
+	s.must(s.Azure.Put(leftoverID, `{"location": "global"}`))
+	s.Create("watcher", leftover, skipPolicy)
+	s.AwaitCondition("group", "HoldsDetached", leftoverID)
+	s.Delete("watcher")
+	s.Delete("group")
+	s.awaitNotEmpty("group", leftoverID+" (meant to stay)")
+}
+
+func TestWatcherOfAFailedResourceLeavesItsNote(t *testing.T) {
+	s := quietScene(t)
+	s.Start()
+	s.Create("group", group)
+	s.Create("network", network)
+	s.AwaitReady("network")
+	s.must(s.Azure.Put(ourSubnetID, theirSubnet))
+	s.Azure.Inject(armtest.Fault{ID: ourSubnetID, Method: http.MethodGet, Count: armtest.Forever, Status: http.StatusOK,
+		Body: `{"id": "` + ourSubnetID + `", "properties": {"provisioningState": "Failed"}}`})
+	s.Create("subnet", subnet, skipPolicy)
+	s.AwaitCondition("network", "HoldsDetached", ourSubnetID)
+}
+
+func TestNotesFollowAMoveThatOverlaps(t *testing.T) {
+	for name, edit := range map[string]string{"the new object only adopts": "", "the new object writes": "location: westus2, tags: {team: next}"} {
+		t.Run(name, func(t *testing.T) {
+			s := quietScene(t)
+			next := &scene{Env: s.Neighbour(), t: t}
+			s.must(s.Azure.Put(ourGroupID, `{"location": "westus2"}`))
+			s.must(s.Azure.Put(ourNetworkID, theirNetwork))
+			s.must(s.Azure.Put(ourSubnetID, theirSubnet))
+			inGroupByID := strings.Replace(network, "{name: group}", "{id: "+ourGroupID+"}", 1)
+			s.Start()
+			s.Create("network", inGroupByID, withConsent, withDetach)
+			s.Create("subnet", subnet, skipPolicy)
+			s.AwaitCondition("network", "HoldsDetached", ourSubnetID)
+			s.Delete("subnet")
+
+			next.Create("network", strings.Replace(inGroupByID, "location: westus2", cmp.Or(edit, "location: westus2"), 1), withConsent)
+			next.AwaitReady("network")
+			if edit != "" {
+				s.awaitReason("network", "Stalled", "DuplicateResource")
+			}
+			s.Delete("network")
+			s.awaitObjectGone("network")
+			next.Delete("network")
+			next.awaitNotEmpty("network", staysBeneath)
+		})
+	}
+}
+
+func TestParentWaitsForAChildInAPausedShard(t *testing.T) {
+	s := newShards(t)
+	s.start()
+	s.createNetworkStack()
+	s.b.Stop()
+	s.move("subnet", "b")
+	s.b.Config.Paused = true
+	s.b.Start()
+	s.Delete("subnet")
+	s.Delete("network")
+	s.awaitReason("network", "Reconciling", "Handover", "/subnet")
+	s.wantDeletes(0)
+
+	s.b.Config.Paused = false
+	s.b.Restart()
+	s.Delete("group")
+	s.awaitDeleted(ourGroupID)
 }
 
 func TestWatcherOfOurOwnResourceDoesNotHoldATeardown(t *testing.T) {

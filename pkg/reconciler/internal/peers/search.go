@@ -86,7 +86,7 @@ func (s Search) markDeletedKinds(ctx context.Context, found Peers) (err error) {
 
 func (s Search) find(ctx context.Context, namespace string, places ...Place) (found Peers, err error) {
 	for _, kind := range s.Of.kinds() {
-		for _, reader := range kind.caches {
+		for shard, reader := range kind.caches {
 			for _, place := range places {
 				objects, err := kind.list(ctx, reader, client.InNamespace(namespace), place.selector())
 				if err != nil {
@@ -94,7 +94,7 @@ func (s Search) find(ctx context.Context, namespace string, places ...Place) (fo
 				}
 				for _, obj := range objects {
 					if !kind.isDone(obj) && (kind != s.Of || client.ObjectKeyFromObject(obj) != client.ObjectKeyFromObject(s.Asker)) {
-						found = append(found, s.describe(kind, obj))
+						found = append(found, s.describe(kind, obj, shard > 0))
 					}
 				}
 			}
@@ -103,9 +103,11 @@ func (s Search) find(ctx context.Context, namespace string, places ...Place) (fo
 	return found, nil
 }
 
-func (s Search) describe(kind *Kind, obj client.Object) Peer {
+func (s Search) describe(kind *Kind, obj client.Object, otherShard bool) Peer {
 	stored, settings := kind.Owned(obj), owned.SettingsOf(goal.PermissionsOf(obj.GetAnnotations(), s.Inherited(obj.GetNamespace()), kind.Defaults))
-	described := stored.Describe(stored.Record(), settings)
+	record := stored.Record()
+	described := stored.Describe(record, settings)
+	described.AwaitsOtherShard = otherShard && record.Deletion == nil
 	if kind != s.Of {
 		described.OtherKind = kind.name
 	}
@@ -160,10 +162,4 @@ func (p Peer) Edit(ctx context.Context, write func(client.Object) error) error {
 		return nil
 	}
 	return err
-}
-
-// ID returns the peer's resource, or the zero ID.
-func (p Peer) ID() arm.ID {
-	id, _ := arm.ParseID(p.Address.ID)
-	return id
 }

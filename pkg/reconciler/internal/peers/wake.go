@@ -73,7 +73,7 @@ func (k *Kind) wakeAround(ctx context.Context, changed client.Object, reasons ..
 		kind.Wake(ctx, changed, At(id).selector())
 		kind.Wake(ctx, changed, beneath(id).selector(), reasons...)
 		for _, place := range above(id) {
-			kind.Wake(ctx, changed, place.selector(), ownership.NotEmpty)
+			kind.Wake(ctx, changed, place.selector(), ownership.NotEmpty, ownership.Handover)
 		}
 	}
 }
