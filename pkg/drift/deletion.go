@@ -223,7 +223,9 @@ func replaced(in *DeletionInput) *Decision {
 	if !in.mayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(provisioningState(in.Observed.Body)) {
 		return nil
 	}
-	reported := func(path string) bool { return in.Record.Unrepaired() && slices.Contains(in.Record.LastDrift.Paths, path) }
+	reported := func(path string) bool {
+		return in.Record.Unrepaired() && slices.Contains(in.Record.LastDrift.Paths, path)
+	}
 	if !slices.ContainsFunc(in.facts().unexplained(), func(d difference) bool { return !d.withheld && !reported(d.Path) }) {
 		return nil
 	}

@@ -91,7 +91,7 @@ func TestSecondDeleteNeedsAResourceThatLooksLikeOurs(t *testing.T) {
 
 func TestReportedDriftDoesNotPassForAnotherResource(t *testing.T) {
 	r := restingRig(t)
-	r.goal.Restraint.ReportOnly = true
+	r.goal.ReportOnly = true
 	r.must(r.azure.Edit(widgetID, `{"properties": {"size": 7}}`))
 	r.pass(period)
 	r.sync()

@@ -79,7 +79,7 @@ func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target, err
 
 // inspect reads t from the API server unless both it and its data are as we left them.
 func (w Writer) inspect(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
-	version, err := t.DataRef.CachedVersion(ctx, w.Cache, obj.Namespace)
+	version, err := t.CachedVersion(ctx, w.Cache, obj.Namespace)
 	if err != nil || w.Log.lastLeft(t.DataRef) == (exported{version, t.digest}) {
 		return err
 	}
