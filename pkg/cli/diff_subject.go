@@ -178,20 +178,9 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 	if isBaseline {
 		object = client.ObjectKey{Namespace: cmp.Or(s.namespace, s.operatorNamespace, cfg.Namespace), Name: baseline}
 	}
-	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultNamespace)
-
-	loader := s.kubeconfigLoader()
-	if cfg.Kubernetes, err = clusterConfig(loader); errors.Is(err, errNoCluster) {
+	if object.Namespace, err = s.connect(&cfg, object.Namespace); errors.Is(err, errNoCluster) {
 		return nil, fmt.Errorf("%w, or give two JSON files", err)
 	} else if err != nil {
-		return nil, err
-	}
-	if object.Namespace == "" {
-		if object.Namespace, _, err = loader.Namespace(); err != nil {
-			return nil, err
-		}
-	}
-	if cfg.Credential, err = azureCredential(); err != nil {
 		return nil, err
 	}
 	if isBaseline {
@@ -202,6 +191,22 @@ func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog,
 		return proxy.Inspect(cmd.Context(), cfg.Kubernetes, azure, catalog, object)
 	}
 	return plan.Diff(cmd.Context(), &cfg, catalog, object)
+}
+
+// connect gives cfg the operator's namespace, the cluster and the Azure credential. It returns namespace, or the context's for "".
+func (s *subjectFlags) connect(cfg *operator.Config, namespace string) (_ string, err error) {
+	cfg.Namespace = cmp.Or(s.operatorNamespace, cfg.Namespace, defaultNamespace)
+	loader := s.kubeconfigLoader()
+	if cfg.Kubernetes, err = clusterConfig(loader); err != nil {
+		return "", err
+	}
+	if namespace == "" {
+		if namespace, _, err = loader.Namespace(); err != nil {
+			return "", err
+		}
+	}
+	cfg.Credential, err = azureCredential()
+	return namespace, err
 }
 
 func (s *subjectFlags) kubeconfigLoader() clientcmd.ClientConfig {

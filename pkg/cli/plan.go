@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -84,20 +83,10 @@ func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
 	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 		return nil, err
 	}
-	cfg.Namespace = cmp.Or(f.operatorNamespace, cfg.Namespace, defaultNamespace)
-	loader := f.kubeconfigLoader()
-	if cfg.Kubernetes, err = clusterConfig(loader); err != nil {
+	if apply.Namespace, err = f.connect(cfg, f.namespace); err != nil {
 		return nil, err
-	}
-	if apply.Namespace = f.namespace; apply.Namespace == "" {
-		if apply.Namespace, _, err = loader.Namespace(); err != nil {
-			return nil, err
-		}
 	}
 	cfg.Kubernetes.QPS = -1 // the API server's own fairness paces us
-	if cfg.Credential, err = azureCredential(); err != nil {
-		return nil, err
-	}
 	if screen := cmd.ErrOrStderr(); isTerminal(screen) {
 		apply.Progress = func(done, total int) { fmt.Fprintf(screen, "\rRead %d of %d resources", done, total) }
 		defer fmt.Fprint(screen, "\r\x1b[K")

@@ -21,16 +21,12 @@ func newVersionCommand() *cobra.Command {
 	}
 }
 
+// printVersion prints the release, or else what Go stamps into the binary: a tag, or a pseudo-version that ends in the commit.
 func printVersion(cmd *cobra.Command, _ []string) error {
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), "putless", version())
-	return err
-}
-
-// version is the release, or else what Go stamps into the binary: a tag, or a pseudo-version that ends in the commit.
-func version() string {
 	var module string
 	if info, ok := debug.ReadBuildInfo(); ok {
 		module = info.Main.Version
 	}
-	return fmt.Sprintf("%s %s %s/%s", cmp.Or(release, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "putless %s %s %s/%s\n", cmp.Or(release, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }
