@@ -19,6 +19,7 @@ import (
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/kube/controlplane"
 	"github.com/putless/putless/pkg/kube/manifestfile"
 )
@@ -121,7 +122,7 @@ func (d *demo) start(ctx context.Context, manifests []manifest) (err error) {
 	}
 	d.screen.passf("kube-apiserver and etcd")
 
-	if d.cluster, err = newClient(d.plane.Config); err != nil {
+	if d.cluster, err = apiclient.New(d.plane.Config, 0); err != nil {
 		return err
 	}
 	resources, err := apply(ctx, d.cluster, manifests)

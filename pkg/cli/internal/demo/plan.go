@@ -194,8 +194,7 @@ func parentOf(id string) string {
 func seedBody(declared []byte) string {
 	body := map[string]json.RawMessage{"location": []byte(`"westus2"`)}
 	_ = json.Unmarshal(declared, &body) // The API server has checked that it is an object, or absent.
-	text, _ := json.Marshal(body)
-	return string(text)
+	return jsonText(body)
 }
 
 // seed creates the seeds whose parents exist by now. One that fails is left for the next call.

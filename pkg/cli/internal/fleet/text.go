@@ -25,7 +25,7 @@ var sections = []section{
 		}
 		return []string{f.Drifted.Reason + " " + describe(f.Drifted.Drift)}
 	}},
-	{"Deletion held", func(f findings) []string { return f.DeletionHeld.lines() }},
+	{"Deletion held", func(f findings) []string { return f.DeletionHeld.linesIf(true) }},
 	{"Already in Azure, and not adopted", func(f findings) []string { return f.Stalled.linesIf(f.alreadyExists()) }},
 	{"Stalled", func(f findings) []string { return f.Stalled.linesIf(f.DeletionHeld == nil && !f.alreadyExists()) }},
 	{"Changing again after every PUT", func(f findings) []string {
@@ -59,18 +59,11 @@ func describe(drift v1alpha1.Drift) string {
 	return line
 }
 
-func (c *cause) lines() []string {
-	if c == nil {
+func (c *cause) linesIf(shown bool) []string {
+	if c == nil || !shown {
 		return nil
 	}
 	return []string{c.Reason + ": " + c.Message}
-}
-
-func (c *cause) linesIf(shown bool) []string {
-	if !shown {
-		return nil
-	}
-	return c.lines()
 }
 
 func (f findings) alreadyExists() bool {

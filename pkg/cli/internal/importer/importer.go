@@ -77,7 +77,7 @@ func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids 
 		if object, err := im.declare(im.found[key], imported); err != nil {
 			im.fail(im.found[key].id.String(), err)
 		} else {
-			objects[key] = &object
+			objects[key] = object
 		}
 	}
 	if err := link(objects); err != nil {

@@ -20,36 +20,35 @@ import (
 )
 
 // declare returns an object whose parent is given by ID, if the operator's own decision would adopt the resource for it.
-func (im *importer) declare(r resource, imported func(id string) bool) (v1alpha1.ARMResource, error) {
-	var none v1alpha1.ARMResource
+func (im *importer) declare(r resource, imported func(id string) bool) (*v1alpha1.ARMResource, error) {
 	// The operator must build this very ID from the parent, the type and the name.
 	parent := r.id.Parent()
 	if built, err := arm.NewID(parent, r.id.Type(), r.id.Name()); err != nil || built.Key() != r.id.Key() {
-		return none, fmt.Errorf("an ARMResource cannot declare a %s", r.id.Type())
+		return nil, fmt.Errorf("an ARMResource cannot declare a %s", r.id.Type())
 	}
 	body, secrets, err := writable(r.id, im.catalog.For(r.id.Type(), r.apiVersion), r.observed.Body, imported)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	// The resource was not made by this object, and its former owner may still count on it.
 	annotations := map[string]string{annotation.Adopt: "only", annotation.Policy: "detach-on-delete"}
 	g, err := goal.New(replay.Key(), im.catalog, goal.Object{ID: r.id, APIVersion: r.apiVersion, Body: body, Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}})
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	decision, _, err := replay.Settled(drift.Forecast, g.Input(drift.Record{}, r.observed, time.Now()))
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	if decision.Reason != drift.ReasonAdopted {
-		return none, fmt.Errorf("it would not be adopted without a PUT: %s", strings.Join(append([]string{string(cmp.Or(decision.Withheld, decision.Reason))}, decision.Paths...), " "))
+		return nil, fmt.Errorf("it would not be adopted without a PUT: %s", strings.Join(append([]string{string(cmp.Or(decision.Withheld, decision.Reason))}, decision.Paths...), " "))
 	}
 
 	name := objectName(r.id)
 	if len(secrets) > 0 {
 		im.Secrets = append(im.Secrets, name+": "+strings.Join(secrets, ", "))
 	}
-	return v1alpha1.ARMResource{
+	return &v1alpha1.ARMResource{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ARMResource"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: annotations},
 		Spec: v1alpha1.ARMResourceSpec{

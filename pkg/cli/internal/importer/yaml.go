@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -27,10 +28,7 @@ func (r Result) YAML() (string, error) {
 		out.WriteString("---\n")
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
-		if err := encoder.Encode(node(tree)); err != nil {
-			return "", err
-		}
-		if err := encoder.Close(); err != nil {
+		if err := errors.Join(encoder.Encode(node(tree)), encoder.Close()); err != nil {
 			return "", err
 		}
 	}

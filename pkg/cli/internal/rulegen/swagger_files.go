@@ -3,7 +3,6 @@ package rulegen
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
 	"path"
@@ -55,19 +54,6 @@ type response struct {
 
 // library is every Swagger file of a directory, by path.
 type library map[string]*document
-
-func readLibrary(dir fs.FS) (library, error) {
-	files := library{}
-	err := readJSONFiles(dir, files.add)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, errors.New("no Swagger 2.0 file found")
-	}
-	files.link()
-	return files, nil
-}
 
 // add passes over JSON that is not Swagger. Broken JSON may be the file that shows a field to be writable, so it is an error.
 func (l library) add(name string, text []byte) error {

@@ -1,6 +1,7 @@
 package rulegen
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -14,10 +15,14 @@ const maxTypesPerPath = 256
 
 // addSwagger adds what the Swagger files below dir say about each type.
 func (all resources) addSwagger(dir fs.FS) error {
-	l, err := readLibrary(dir)
-	if err != nil {
+	l := library{}
+	if err := readJSONFiles(dir, l.add); err != nil {
 		return err
 	}
+	if len(l) == 0 {
+		return errors.New("no Swagger 2.0 file found")
+	}
+	l.link()
 	for file, doc := range sorted(l) {
 		for _, paths := range []map[string]pathItem{doc.Paths, doc.ExtraPaths} {
 			for template, item := range sorted(paths) {

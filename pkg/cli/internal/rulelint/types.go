@@ -11,7 +11,8 @@ import (
 // checkType only warns, since Azure gains types all the time.
 func (l *linter) checkType(file string, resourceType rulefile.Text) {
 	if rulefile.IsGlob(resourceType.Value) {
-		if !matchesKnownType(resourceType.Value) {
+		pattern := strings.ToLower(resourceType.Value)
+		if !knowntypes.Any(func(key string) bool { return rulefile.MatchGlob(pattern, key) }) {
 			l.warn(file, resourceType.Line, "the unknown type %s matches none in Azure's schemas", resourceType.Value)
 		}
 		return
@@ -24,9 +25,4 @@ func (l *linter) checkType(file string, resourceType rulefile.Text) {
 		hint = fmt.Sprintf(": did you mean %s?", nearest)
 	}
 	l.warn(file, resourceType.Line, "the unknown type %.200s is not in Azure's schemas%s", resourceType.Value, hint)
-}
-
-func matchesKnownType(pattern string) bool {
-	pattern = strings.ToLower(pattern)
-	return knowntypes.Any(func(key string) bool { return rulefile.MatchGlob(pattern, key) })
 }

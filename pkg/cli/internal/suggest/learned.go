@@ -56,9 +56,6 @@ func FromLearned(catalog *rules.Catalog, fleet []Learner) (suggestions []*Sugges
 		}
 		taken[name] = true
 		s, err := evidence.render(name, spec, kept)
-		if err == nil {
-			err = s.lint()
-		}
 		if err != nil {
 			return nil, notes, fmt.Errorf("%s: %w", evidence.resourceType, err)
 		}

@@ -96,7 +96,7 @@ func render(findings []finding) (*Suggestion, error) {
 	return assemble(name, "Changes at "+code(firstPath)+" are not drift", evidence.String(), entries)
 }
 
-// assemble writes the entries, and the draft of their ADR. The title and the evidence are Markdown.
+// assemble writes the entries and the draft of their ADR, and fails unless they pass the linter. The title and the evidence are Markdown.
 func assemble(name, title, evidence string, entries []entryYAML) (*Suggestion, error) {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
@@ -126,6 +126,11 @@ func assemble(name, title, evidence string, entries []entryYAML) (*Suggestion, e
 ## What it could hide
 
 %s`, title, &decision, rulelint.DraftMark, evidence, &risk)
+
+	result := rulelint.Files([]rulefile.File{{Name: name + ".yaml", Data: text.Bytes()}}, func(string) ([]byte, error) { return adr, nil })
+	if len(result.Problems) > 0 {
+		return nil, fmt.Errorf("found no rule that passes its own test cases, so write one by hand: %s", result.Problems[0].Cause)
+	}
 	return &Suggestion{Name: name, Rules: text.Bytes(), ADR: adr}, nil
 }
 

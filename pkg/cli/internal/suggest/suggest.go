@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/putless/putless/pkg/cli/internal/rulelint"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/jsonutil"
@@ -76,22 +75,7 @@ func From(comparisons ...*diffreport.Comparison) (*Suggestion, error) {
 	if len(findings) == 0 {
 		return nil, ErrNoDrift
 	}
-	s, err := render(findings)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.lint(); err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *Suggestion) lint() error {
-	result := rulelint.Files([]rulefile.File{{Name: s.Name + ".yaml", Data: s.Rules}}, func(string) ([]byte, error) { return s.ADR, nil })
-	if len(result.Problems) > 0 {
-		return fmt.Errorf("found no rule that passes its own test cases, so write one by hand: %s", result.Problems[0].Cause)
-	}
-	return nil
+	return render(findings)
 }
 
 func examine(c *diffreport.Comparison, earlier []rulefile.Spec) (f finding, err error) {
