@@ -9,8 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -98,28 +96,14 @@ func (o *others) get(ctx context.Context, api client.Reader, key client.ObjectKe
 
 // onChangeElsewhere wakes the referrers of another shard's object, and those of its children that may be waiting for it.
 func (a *adapter) onChangeElsewhere() source.Source {
-	changed := func(ctx context.Context, stub client.Object, q queue) {
+	changed := func(ctx context.Context, stub client.Object, _ bool, q queue) {
 		a.others.copies.Delete(client.ObjectKeyFromObject(stub))
 		if isElsewhere(stub) {
 			a.tenants.release(client.ObjectKeyFromObject(stub))
-			a.enqueue(ctx, q, stub.GetNamespace(), byParent, stub.GetName(), armresource.IsReady)
-			a.enqueue(ctx, q, stub.GetNamespace(), bySource, stub.GetName(), nil)
-			a.enqueue(ctx, q, stub.GetNamespace(), byDependency, stub.GetName(), armresource.IsBound)
+			a.enqueueWaiting(ctx, q, stub, armresource.IsReady)
 		}
 	}
-	return source.Kind[client.Object](a.others.stubs, &v1alpha1.ARMResource{}, handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
-			if !e.IsInInitialList {
-				changed(ctx, e.Object, q)
-			}
-		},
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
-			if e.ObjectOld.GetResourceVersion() != e.ObjectNew.GetResourceVersion() {
-				changed(ctx, e.ObjectNew, q)
-			}
-		},
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { changed(ctx, e.Object, q) },
-	})
+	return source.Kind[client.Object](a.others.stubs, &v1alpha1.ARMResource{}, onChange(changed))
 }
 
 // isOurs reports whether this operator syncs the object.

@@ -95,22 +95,17 @@ func (a *adapter) watch(b *builder.Builder) {
 	}
 }
 
-// onReady wakes the children, the referrers and the dependents of an object that turns Ready.
+// onReady wakes those that wait for an object that turns Ready.
 func (a *adapter) onReady() handler.Funcs {
-	turnedReady := func(ctx context.Context, obj client.Object, q queue) {
-		a.enqueue(ctx, q, obj.GetNamespace(), byParent, obj.GetName(), nil)
-		a.enqueue(ctx, q, obj.GetNamespace(), bySource, obj.GetName(), nil)
-		a.enqueue(ctx, q, obj.GetNamespace(), byDependency, obj.GetName(), armresource.IsBound)
-	}
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
 			if !e.IsInInitialList && armresource.IsReady(e.Object.(*v1alpha1.ARMResource)) {
-				turnedReady(ctx, e.Object, q)
+				a.enqueueWaiting(ctx, q, e.Object, nil)
 			}
 		},
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
 			if !armresource.IsReady(e.ObjectOld.(*v1alpha1.ARMResource)) && armresource.IsReady(e.ObjectNew.(*v1alpha1.ARMResource)) {
-				turnedReady(ctx, e.ObjectNew, q)
+				a.enqueueWaiting(ctx, q, e.ObjectNew, nil)
 			}
 		},
 	}
@@ -118,13 +113,17 @@ func (a *adapter) onReady() handler.Funcs {
 
 // onDataChange wakes the objects that read a Secret or ConfigMap, and those that export to it unless the change is theirs.
 func (a *adapter) onDataChange(kind armresource.DataKind) handler.Funcs {
-	changed := func(ctx context.Context, obj client.Object, deleted bool, q queue) {
+	return onChange(func(ctx context.Context, obj client.Object, deleted bool, q queue) {
 		ref := armresource.DataRef{Kind: kind, Name: obj.GetName()}
 		a.enqueue(ctx, q, obj.GetNamespace(), byInput, ref.IndexKey(), nil)
 		a.enqueue(ctx, q, obj.GetNamespace(), byTarget, ref.IndexKey(), func(exporter *v1alpha1.ARMResource) bool {
 			return !deleted && a.memoryOf(exporter).exports.AccountsFor(ref, obj.GetResourceVersion())
 		})
-	}
+	})
+}
+
+// onChange leaves out the initial list, and resyncs.
+func onChange(changed func(ctx context.Context, obj client.Object, deleted bool, q queue)) handler.Funcs {
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
 			if !e.IsInInitialList {
@@ -138,6 +137,13 @@ func (a *adapter) onDataChange(kind armresource.DataKind) handler.Funcs {
 		},
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { changed(ctx, e.Object, true, q) },
 	}
+}
+
+// enqueueWaiting wakes the children, the referrers and the dependents of an object.
+func (a *adapter) enqueueWaiting(ctx context.Context, q queue, obj client.Object, exceptChild func(*v1alpha1.ARMResource) bool) {
+	a.enqueue(ctx, q, obj.GetNamespace(), byParent, obj.GetName(), exceptChild)
+	a.enqueue(ctx, q, obj.GetNamespace(), bySource, obj.GetName(), nil)
+	a.enqueue(ctx, q, obj.GetNamespace(), byDependency, obj.GetName(), armresource.IsBound)
 }
 
 func (a *adapter) enqueue(ctx context.Context, q queue, namespace, index, key string, except func(*v1alpha1.ARMResource) bool) {
