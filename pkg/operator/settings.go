@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -55,8 +56,9 @@ type Settings struct {
 // A variable that is empty counts as unset.
 func (c *Config) ReadEnvironment(getenv func(string) string) error {
 	var problems []error
+	text := func(name string) string { return strings.TrimSpace(getenv(name)) }
 	read := func(name string, parse func(string) error) {
-		if value := strings.TrimSpace(getenv(name)); value != "" {
+		if value := text(name); value != "" {
 			if err := parse(value); err != nil {
 				problems = append(problems, fmt.Errorf("%s: %w", name, err))
 			}
@@ -75,18 +77,12 @@ func (c *Config) ReadEnvironment(getenv func(string) string) error {
 		c.ARM.Endpoint = value
 		return checkHTTPS(value, "https://management.azure.com")
 	})
-	read("AZURE_RESOURCE_MANAGER_AUDIENCE", func(value string) error {
-		c.ARM.Audience = value
-		return nil
-	})
+	c.ARM.Audience = cmp.Or(text("AZURE_RESOURCE_MANAGER_AUDIENCE"), c.ARM.Audience)
 	read("AZURE_AUTHORITY_HOST", func(value string) error {
 		c.Entra.Host = value
 		return checkHTTPS(value, "https://login.microsoftonline.com/")
 	})
-	read("AZURE_FEDERATED_TOKEN_FILE", func(value string) error {
-		c.Entra.TokenFile = value
-		return nil
-	})
+	c.Entra.TokenFile = cmp.Or(text("AZURE_FEDERATED_TOKEN_FILE"), c.Entra.TokenFile)
 	read("AZURE_CLIENT_ID", func(value string) error {
 		c.Entra.OwnClientIDs = []string{value}
 		return nil

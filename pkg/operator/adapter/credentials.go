@@ -66,14 +66,12 @@ func (c *credentials) load(ctx context.Context, user client.ObjectKey, name, ver
 	} else if err != nil {
 		return nil, fmt.Errorf("%w in Secret %q: %w", errUnread, name, err)
 	}
-	sorted, err := json.Marshal(secret.Data)
-	if err != nil {
-		return nil, err
-	}
+	sorted, _ := json.Marshal(secret.Data) // A map of bytes always encodes.
 	held.resourceVersion = secret.ResourceVersion
 	if digest := sha256.Sum256(sorted); digest != held.digest {
-		held.digest, held.problem = digest, nil
-		if held.credential, err = tenant.NewCredential(secret.Data, c.entra, c.arm); err != nil {
+		credential, err := tenant.NewCredential(secret.Data, c.entra, c.arm)
+		held.digest, held.credential, held.problem = digest, credential, nil
+		if err != nil {
 			held.problem = reconciler.Invalid(reasonInvalidCredential, fmt.Errorf("the credential in Secret %q: %w", name, err))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -135,10 +134,8 @@ func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, ref armr
 	}
 	delete(m.inputs, ref)
 	whole := ref.Object(obj.Namespace)
-	if err := a.api.Get(ctx, client.ObjectKeyFromObject(whole), whole); apierrors.IsNotFound(err) {
-		return input{}, nil
-	} else if err != nil {
-		return input{}, err
+	if err := a.api.Get(ctx, client.ObjectKeyFromObject(whole), whole); err != nil {
+		return input{}, client.IgnoreNotFound(err)
 	}
 	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string][]byte{}}, armresource.DataOf(whole)
 	for r := range armresource.References(&obj.Spec) {

@@ -124,10 +124,7 @@ func (a *adapter) namedParentID(ctx context.Context, obj *v1alpha1.ARMResource) 
 	// A child that has its ID goes on syncing while its parent is updated. One that has a resource also does while its parent is
 	// being deleted, since it may hold that deletion for any length of time.
 	mayGoOn := isPlacedUnder(obj, parent) && (armresource.IsBound(obj) || !armresource.IsDeleting(parent))
-	if armresource.IsSomeoneElses(parent) && !armresource.IsDeleting(obj) {
-		return arm.ID{}, a.waitFor(ctx, obj, on, parent)
-	}
-	if mayGoOn || armresource.IsReady(parent) || armresource.IsDeleting(obj) {
+	if armresource.IsDeleting(obj) || !armresource.IsSomeoneElses(parent) && (mayGoOn || armresource.IsReady(parent)) {
 		return arm.ParseID(parent.Status.ID)
 	}
 	return arm.ID{}, a.waitFor(ctx, obj, on, parent)

@@ -45,7 +45,7 @@ func (p Preview) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconci
 // Identify returns the resource that an object names, without waiting for its parent to be Ready.
 // That is the zero ID if its parent, or an input of its name, is missing.
 func (p Preview) Identify(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
-	return p.adapter.identify(ctx, obj, new(maxVisits))
+	return p.adapter.Identify(ctx, obj)
 }
 
 // FillsSecret reports whether an entry of valuesFrom derives from a secret.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -116,9 +117,7 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 	m := a.sharedBy(source)
 	m.sharedMu.Lock()
 	defer m.sharedMu.Unlock()
-	for path, value := range m.shared {
-		values[path] = value // only a settled sync changes a value, since it also wakes the referrers
-	}
+	maps.Copy(values, m.shared) // only a settled sync changes a value, since it also wakes the referrers
 	m.shared = values
 	return values[path], nil
 }

@@ -81,9 +81,7 @@ func DataOf(obj client.Object) map[string][]byte {
 		for key, value := range obj.Data {
 			data[key] = []byte(value)
 		}
-		for key, value := range obj.BinaryData {
-			data[key] = value
-		}
+		maps.Copy(data, obj.BinaryData)
 	}
 	return data
 }

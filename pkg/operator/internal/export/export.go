@@ -39,10 +39,7 @@ type Writer struct {
 
 // Write takes one value for each of spec.exports. It writes nothing unless every target is the object's own.
 func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID, values [][]byte) error {
-	targets, err := collect(obj.Spec.Exports, values)
-	if err != nil {
-		return err
-	}
+	targets := collect(obj.Spec.Exports, values)
 	for _, t := range targets {
 		t.mark = markFor(obj, id, t.DataRef)
 		if err := w.inspect(ctx, obj, t); err != nil {
@@ -58,7 +55,7 @@ func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID,
 }
 
 // collect groups the values by target, in the order of the spec.
-func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target, err error) {
+func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target) {
 	for i, export := range exports {
 		at := slices.IndexFunc(targets, func(t *target) bool { return t.DataRef == armresource.TargetOf(export) })
 		if at < 0 {
@@ -68,13 +65,10 @@ func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target, err
 		targets[at].addMetadata(export.Metadata)
 	}
 	for _, t := range targets {
-		sorted, err := json.Marshal(t.data)
-		if err != nil {
-			return nil, err
-		}
+		sorted, _ := json.Marshal(t.data) // A map of bytes always encodes.
 		t.digest = sha256.Sum256(append(sorted, t.metadataText()...))
 	}
-	return targets, nil
+	return targets
 }
 
 // inspect reads t from the API server unless both it and its data are as we left them.
@@ -112,13 +106,11 @@ func (w Writer) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target)
 func (w Writer) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
 	unchanged := !t.own(obj) && t.isUpToDate()
 	armresource.SetData(t.current, t.data)
-	if relabelled := t.setMetadata(); relabelled {
-		unchanged = false
-	}
+	relabelled := t.setMetadata()
 	switch {
 	case t.current.GetResourceVersion() == "":
 		return w.API.Create(ctx, t.current)
-	case unchanged:
+	case unchanged && !relabelled:
 		return nil
 	}
 	return w.API.Update(ctx, t.current) // fails if the owner changed since we read it

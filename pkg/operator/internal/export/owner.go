@@ -77,11 +77,7 @@ func (t *target) own(obj *v1alpha1.ARMResource) (changed bool) {
 	if metav1.IsControlledBy(t.current, obj) && annotations[markAnnotation] == t.mark {
 		return false
 	}
-	if annotations == nil {
-		annotations = map[string]string{}
-	}
-	annotations[markAnnotation] = t.mark
-	t.current.SetAnnotations(annotations)
+	t.current.SetAnnotations(armresource.Merged(annotations, map[string]string{markAnnotation: t.mark}))
 	others := slices.DeleteFunc(t.current.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return isPredecessor(&owner, obj) })
 	t.current.SetOwnerReferences(append(others, *metav1.NewControllerRef(obj, exporterKind)))
 	return true

@@ -4,6 +4,7 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -130,11 +131,7 @@ type Values struct {
 // Eval returns a tree that jsonutil.Encode takes. Its errors quote nothing but the expression's own text.
 func (p *Program) Eval(values Values, budget *Budget) (any, error) {
 	self := values.Self.fields()
-	for name, value := range self {
-		if value == "" {
-			delete(self, name)
-		}
-	}
+	maps.DeleteFunc(self, func(_ string, value any) bool { return value == "" })
 	variables := map[string]any{Self: self, Inputs: values.Inputs, Resource: values.Resource, Reply: values.Reply}
 	result, details, err := p.program.Eval(variables)
 	if err != nil {

@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -150,8 +151,5 @@ func ClientIDOf(token string) string {
 	if text, err := base64.RawURLEncoding.DecodeString(payload); err != nil || json.Unmarshal(text, &claims) != nil {
 		return ""
 	}
-	if claims.AppID != "" {
-		return claims.AppID
-	}
-	return claims.AZP
+	return cmp.Or(claims.AppID, claims.AZP)
 }
