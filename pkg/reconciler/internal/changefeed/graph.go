@@ -20,7 +20,6 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/arm/armwire"
-	"github.com/putless/putless/pkg/metrics"
 )
 
 const (
@@ -39,7 +38,10 @@ const (
 	queriesLeftToOthers          = 3
 )
 
-var errNotRows = errors.New("the reply holds no rows, and is not Resource Graph's")
+var (
+	errNotRows  = errors.New("the reply holds no rows, and is not Resource Graph's")
+	errTooLarge = errors.New("a page of rows is larger than Resource Graph allows")
+)
 
 // quota is one principal's share of Resource Graph, whichever clients use it.
 type quota struct {
@@ -87,16 +89,9 @@ func sleep(ctx context.Context, wait time.Duration) error {
 	return ctx.Err()
 }
 
-// graph reads the change tables with one client.
-type graph struct {
-	client  *arm.Client
-	quota   *quota
-	metrics *metrics.Metrics
-}
-
-// read passes each page of a table's rows since a time to take. It reports whether it got to the end.
-func (g graph) read(ctx context.Context, table string, subscriptions []string, since time.Time, take func([]wireRow)) (whole bool, err error) {
-	sdk, err := armresourcegraph.NewClient(nil, g.client.SDKOptions())
+// read acts on a table's rows since a time, a page at a time. It reports whether it got to the end.
+func (s *source) read(ctx context.Context, table string, subscriptions []string, since time.Time) (whole bool, err error) {
+	sdk, err := armresourcegraph.NewClient(nil, s.client.SDKOptions())
 	if err != nil {
 		return false, err
 	}
@@ -105,14 +100,16 @@ func (g graph) read(ctx context.Context, table string, subscriptions []string, s
 		Query: new(fmt.Sprintf(queryFormat, table, since.UTC().Format(time.RFC3339))), Subscriptions: to.SliceOfPtrs(subscriptions...), Options: options,
 	}
 	for range maxPages {
-		page, rows, err := g.page(ctx, sdk, request)
+		page, rows, err := s.page(ctx, sdk, request)
 		if errors.Is(err, errTooLarge) && *options.Top > 1 {
 			*options.Top /= 2
 			continue
 		} else if err != nil {
 			return false, err
 		}
-		take(rows)
+		for _, r := range slices.Backward(rows) { // oldest first
+			s.take(r)
+		}
 		if options.SkipToken = page.SkipToken; page.SkipToken == nil || *page.SkipToken == "" {
 			return page.ResultTruncated == nil || *page.ResultTruncated != armresourcegraph.ResultTruncatedTrue, nil
 		}
@@ -120,17 +117,17 @@ func (g graph) read(ctx context.Context, table string, subscriptions []string, s
 	return false, nil
 }
 
-func (g graph) page(ctx context.Context, sdk *armresourcegraph.Client, request armresourcegraph.QueryRequest) (page armresourcegraph.QueryResponse, rows []wireRow, err error) {
-	if err := g.quota.wait(ctx); err != nil {
+func (s *source) page(ctx context.Context, sdk *armresourcegraph.Client, request armresourcegraph.QueryRequest) (page armresourcegraph.QueryResponse, rows []wireRow, err error) {
+	if err := s.quota.wait(ctx); err != nil {
 		return page, nil, err
 	}
 	var raw *http.Response
-	reply, err := sdk.Resources(policy.WithCaptureResponse(g.metrics.FeedQuery(ctx), &raw), request, nil)
+	reply, err := sdk.Resources(policy.WithCaptureResponse(s.metrics.FeedQuery(ctx), &raw), request, nil)
 	if raw != nil {
-		g.quota.follow(raw.Header)
+		s.quota.follow(raw.Header)
 	}
 	if refused, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return page, nil, g.failure(refused.RawResponse)
+		return page, nil, s.failure(refused.RawResponse)
 	} else if err != nil {
 		return page, nil, err
 	}
@@ -144,10 +141,8 @@ func (g graph) page(ctx context.Context, sdk *armresourcegraph.Client, request a
 	return reply.QueryResponse, rows, nil
 }
 
-var errTooLarge = errors.New("a page of rows is larger than Resource Graph allows")
-
 // failure words a refusal in one line. The SDK's own error quotes the whole reply.
-func (g graph) failure(resp *http.Response) error {
+func (s *source) failure(resp *http.Response) error {
 	body, _ := runtime.Payload(resp) // The pipeline has read it.
 	type detail struct{ Code string }
 	var reply struct{ Error struct{ Details []detail } }
@@ -159,7 +154,7 @@ func (g graph) failure(resp *http.Response) error {
 		return errNotRows
 	}
 	if resp.StatusCode == http.StatusTooManyRequests {
-		g.quota.pause(failure.RetryAfter)
+		s.quota.pause(failure.RetryAfter)
 	}
 	return &arm.Error{Status: failure.Status, Code: failure.Code, Message: failure.Message}
 }

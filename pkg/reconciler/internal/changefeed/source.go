@@ -32,9 +32,11 @@ const (
 
 // source is the feed of one client.
 type source struct {
-	graph
-	feed *Feed
-	stop func()
+	feed    *Feed
+	client  *arm.Client
+	quota   *quota
+	metrics *metrics.Metrics
+	stop    func()
 
 	subscriptions map[string]*subscription // by ID, in lower case
 	watches       map[string][]*watch      // by holderOf
@@ -58,7 +60,7 @@ func (f *Feed) newSource(client *arm.Client) *source {
 	}
 	q.users++
 	s := &source{
-		graph: graph{client: client, quota: q, metrics: f.opts.Metrics}, feed: f,
+		feed: f, client: client, quota: q, metrics: f.opts.Metrics,
 		subscriptions: map[string]*subscription{}, watches: map[string][]*watch{}, seen: map[uint64]time.Time{}, writes: map[string]*write{},
 	}
 	f.sources[client], s.stop = s, f.start(s.run)
@@ -131,7 +133,7 @@ func (s *source) poll(ctx context.Context, since time.Time) (whole bool, err err
 	whole, answered := true, false
 	for _, table := range []string{resourceChanges, containerChanges} {
 		for subscriptions := range slices.Chunk(s.subscriptionsIn(table), maxSubscriptions) {
-			switch all, err := s.read(ctx, table, subscriptions, since, s.take); {
+			switch all, err := s.read(ctx, table, subscriptions, since); {
 			case err == nil:
 				whole, answered = whole && all, true
 			case stateAfter(err) == metrics.FeedRefused:
@@ -159,16 +161,12 @@ func (s *source) subscriptionsIn(table string) (subscriptions []string) {
 	return subscriptions
 }
 
-// take acts on a page, oldest row first.
-func (s *source) take(rows []wireRow) {
-	for _, r := range slices.Backward(rows) {
-		if target, at, ok := r.subject(); ok {
-			s.takeRow(r, target, at)
-		}
+// take acts on a row.
+func (s *source) take(r wireRow) {
+	target, at, ok := r.subject()
+	if !ok {
+		return
 	}
-}
-
-func (s *source) takeRow(r wireRow, target arm.ID, at time.Time) {
 	holder, id := holderOf(target), r.id()
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
