@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/jsonutil"
 )
 
 // provisioningState returns properties.provisioningState, or "" if the body has none.
@@ -12,7 +14,7 @@ func provisioningState(body []byte) string { return textAt(body, "properties", "
 
 // textAt returns the string that the member names lead to, or "".
 func textAt(body []byte, names ...string) string {
-	decoder := newDecoder(body)
+	decoder := jsonutil.NewDecoder(body)
 	for _, name := range names {
 		if !seekMember(decoder, name) {
 			return ""
@@ -26,12 +28,8 @@ func textAt(body []byte, names ...string) string {
 }
 
 func hasProperties(body []byte) bool {
-	decoder := newDecoder(body)
+	decoder := jsonutil.NewDecoder(body)
 	return seekMember(decoder, "properties") && decoder.PeekKind() == '{'
-}
-
-func newDecoder(body []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // seekMember enters an object, and stops before the value of the named member.

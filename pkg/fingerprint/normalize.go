@@ -293,7 +293,7 @@ func (n *normalizer) element(index int, parent *place, in setting) (bool, error)
 
 		outer := n.decoder
 		defer func() { n.decoder = outer }()
-		n.decoder = jsontext.NewDecoder(bytes.NewBuffer(raw), lenient...)
+		n.decoder = jsonutil.NewDecoder(raw)
 	}
 	if at.hiddenBy() != nil {
 		return false, n.skip(inside)

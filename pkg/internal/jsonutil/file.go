@@ -31,7 +31,7 @@ func Values(data []byte) iter.Seq2[Value, error] {
 			return
 		}
 		blankExtras(text)
-		decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		decoder := NewDecoder(text)
 		for line, start := 1, 0; ; {
 			next := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], " \t\n"))
 			line, start = line+bytes.Count(text[start:next], []byte("\n")), next

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Decode returns standard JSON as a tree, or nil and an error. Numbers are json.Number, so that large ones keep their digits.
@@ -23,4 +25,9 @@ func Encode(tree any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(tree)
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+// NewDecoder reads the tokens of a text. It lets duplicate names and broken UTF-8 pass.
+func NewDecoder(text []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/putless/putless/pkg/internal/jsonutil"
 )
 
 var credential = regexp.MustCompile(`(?i)(key|passw(or)?d|pwd|secret|token|signature)"?\s*(=|":)|[?&](sig|code)=|://[^/\s]*:[^/\s]*@|PRIVATE KEY-----`)
@@ -38,7 +40,7 @@ type Body struct {
 // Scan reads a body as far as it is JSON. The function is that of the rules in force: rules.Set.Sensitive.
 func Scan(body []byte, sensitive func(pointer string) bool) Body {
 	found := Body{pairs: map[jsontext.Pointer]bool{}}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff"))), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsonutil.NewDecoder(bytes.TrimPrefix(body, []byte("\ufeff")))
 	for {
 		token, err := decoder.ReadToken()
 		if err != nil {

@@ -122,7 +122,7 @@ func jsonDocuments(data []byte) ([]*yaml.Node, error) {
 var jsonTags = map[jsontext.Kind]string{'"': "!!str", '0': "!!float", 't': "!!bool", 'f': "!!bool", 'n': "!!null"}
 
 func nodeOf(value jsonutil.Value) *yaml.Node {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value.Text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsonutil.NewDecoder(value.Text)
 	open := []*yaml.Node{{}}
 	for line, offset := value.Line, int64(0); ; offset = decoder.InputOffset() {
 		token, err := decoder.ReadToken()
