@@ -90,25 +90,6 @@ func (o Object) MarshalYAML() (any, error) {
 	return members, err
 }
 
-// withProtocol adds the keys of Protocol to those of a spec.
-func (p *parser) withProtocol(protocol *Protocol, known fields) fields {
-	maps.Copy(known, fields{
-		"createOnly":      each(p, &protocol.CreateOnly, p.path),
-		"etagInBody":      func(n *yaml.Node) { protocol.ETagInBody = p.etagPath(n) },
-		"writeWith":       func(n *yaml.Node) { protocol.WriteWith = p.writeMethod(n) },
-		"delete":          func(n *yaml.Node) { protocol.Delete = p.deletion(n, protocol.Delete) },
-		"absentOn":        each(p, &protocol.AbsentOn, p.absence),
-		"permanentErrors": each(p, &protocol.PermanentErrors, p.permanentError),
-		"recover":         each(p, &protocol.Recover, p.recovery),
-		"readActions":     each(p, &protocol.ReadActions, p.readAction),
-		"thinList":        p.onOrOff(&protocol.ThinList),
-		"noDelete":        p.onOrOff(&protocol.NoDelete),
-		"comesWithParent": p.onOrOff(&protocol.ComesWithParent),
-		"leftovers":       each(p, &protocol.Leftovers, p.leftover),
-	})
-	return known
-}
-
 func (p *parser) onOrOff(into **Switch) func(*yaml.Node) {
 	return func(node *yaml.Node) { *into = &Switch{p.boolean(node), node.Line} }
 }

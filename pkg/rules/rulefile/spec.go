@@ -80,7 +80,7 @@ func (p *parser) adr(into *Text) func(*yaml.Node) {
 }
 
 func (p *parser) specFields(spec *Spec) fields {
-	return p.withProtocol(&spec.Protocol, fields{
+	return fields{
 		"ignore":        each(p, &spec.Ignore, p.path),
 		"preserve":      each(p, &spec.Preserve, p.preserve),
 		"unordered":     each(p, &spec.Unordered, p.path),
@@ -94,7 +94,20 @@ func (p *parser) specFields(spec *Spec) fields {
 				spec.AlwaysPut, spec.AlwaysPutLine = true, node.Line
 			}
 		},
-	})
+
+		"createOnly":      each(p, &spec.CreateOnly, p.path),
+		"etagInBody":      func(n *yaml.Node) { spec.ETagInBody = p.etagPath(n) },
+		"writeWith":       func(n *yaml.Node) { spec.WriteWith = p.writeMethod(n) },
+		"delete":          func(n *yaml.Node) { spec.Delete = p.deletion(n, spec.Delete) },
+		"absentOn":        each(p, &spec.AbsentOn, p.absence),
+		"permanentErrors": each(p, &spec.PermanentErrors, p.permanentError),
+		"recover":         each(p, &spec.Recover, p.recovery),
+		"readActions":     each(p, &spec.ReadActions, p.readAction),
+		"thinList":        p.onOrOff(&spec.ThinList),
+		"noDelete":        p.onOrOff(&spec.NoDelete),
+		"comesWithParent": p.onOrOff(&spec.ComesWithParent),
+		"leftovers":       each(p, &spec.Leftovers, p.leftover),
+	}
 }
 
 // each adds to a list the items that parse without a problem.
