@@ -27,11 +27,7 @@ type difference struct {
 
 // differences lists the declared values that a body does not show, less those that count at creation only.
 func (r *Request) differences(body []byte) ([]difference, error) {
-	return r.differencesFrom(r.updateMask(), body)
-}
-
-func (r *Request) differencesFrom(declared *fingerprint.Mask, body []byte) ([]difference, error) {
-	changes, err := declared.Unmet(body)
+	changes, err := r.updateMask().Unmet(body)
 	if err != nil {
 		return nil, unreadable(err)
 	}

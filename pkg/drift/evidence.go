@@ -65,7 +65,7 @@ func (f *facts) lastWriter() (name string, written time.Time) {
 	if name == "" || f.Request.memo.isHarmless(f.Observed.Body) {
 		return "", zeroTime
 	}
-	baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot)
+	baseline, err := f.snapshot()
 	if err != nil || strings.EqualFold(name, textAt(baseline, "systemData", "lastModifiedBy")) {
 		return "", zeroTime
 	}

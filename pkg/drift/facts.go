@@ -89,11 +89,14 @@ func (in *Input) isAnotherResource() bool {
 	if strings.EqualFold(stated, in.Request.desired.ID) {
 		return false
 	}
-	if baseline, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
+	if baseline, err := in.snapshot(); err == nil {
 		return !strings.EqualFold(stated, textAt(baseline, "id"))
 	}
 	return in.Request.mask().Preserves() && (stated != "" || !hasProperties(in.Observed.Body))
 }
+
+// snapshot returns the body that the record has kept. It fails if there is none.
+func (in *Input) snapshot() ([]byte, error) { return in.Request.key.OpenSnapshot(in.Record.Snapshot) }
 
 func (in *Input) readFailed() bool {
 	return in.Observed.Outcome == Refused || in.Observed.Outcome == Unavailable
@@ -181,7 +184,7 @@ func (f *facts) unexplained() []difference { return without(f.unmet(), digestsOf
 func (f *facts) changedPaths() (paths []string, known bool) {
 	if f.lazy.changed == nil {
 		f.lazy.changed = new([]string)
-		if baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot); err == nil {
+		if baseline, err := f.snapshot(); err == nil {
 			changes, err := f.Request.mask().Diff(baseline, f.Observed.Body)
 			for _, change := range changes {
 				*f.lazy.changed = append(*f.lazy.changed, change.Path)

@@ -77,7 +77,7 @@ func (in *Input) suggestRule(paths []string) string {
 	}
 	// Array elements stay unnamed, since the rule goes into status, which holds no value from a body.
 	found := remedy.Drift{Rules: in.Request.rules, Request: in.Request.desired.Body, Observed: in.Observed.Body, Paths: paths, Secret: in.Request.Secret}
-	if baseline, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
+	if baseline, err := in.snapshot(); err == nil {
 		found.Baseline = baseline
 	}
 	spec, err := remedy.Find(found)

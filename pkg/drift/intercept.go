@@ -66,7 +66,7 @@ func (in *Input) forward(reason Reason) Decision {
 		return decision
 	}
 	if before.Observed.Outcome == Unread {
-		if body, err := in.Request.key.OpenSnapshot(in.Record.Snapshot); err == nil {
+		if body, err := in.snapshot(); err == nil {
 			before.Observed = Observation{Outcome: Found, Body: body}
 		}
 	}
@@ -98,7 +98,7 @@ func (in *Input) witnessedBaseline() (Decision, bool) {
 	if !in.justWritten() || in.Record.Snapshot == "" {
 		return Decision{}, false
 	}
-	body, err := in.Request.key.OpenSnapshot(in.Record.Snapshot)
+	body, err := in.snapshot()
 	if err != nil {
 		return Decision{}, false
 	}

@@ -20,7 +20,7 @@ const (
 func (f *facts) moves() []move {
 	if f.lazy.moves == nil {
 		f.lazy.moves = new([]move)
-		if baseline, err := f.Request.key.OpenSnapshot(f.Record.Snapshot); err == nil && f.Learn && !f.lacksParts() {
+		if baseline, err := f.snapshot(); err == nil && f.Learn && !f.lacksParts() {
 			*f.lazy.moves = f.movesSince(baseline)
 		}
 	}

@@ -51,7 +51,7 @@ func (f *facts) changedOutside(reason Reason, paths []string) bool {
 	if !f.recordLost() {
 		return reason == ReasonDrift // A repair that failed is being retried.
 	}
-	return reason == ReasonNotFound || len(paths) > 0 && slices.ContainsFunc(f.unmet(), func(d difference) bool { return !d.withheld })
+	return reason == ReasonNotFound || len(paths) > 0 && !f.showsDeclared()
 }
 
 func (in *Input) neverPut() bool { return in.Record.Void() && in.Record.LastPut == nil }
