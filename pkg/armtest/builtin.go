@@ -228,6 +228,7 @@ func init() {
 
 var (
 	storageService = Behavior{Put: Merge, NoState: true, NoDelete: true}
+	webApp         = Behavior{ShownByChild: map[string]string{"config/web": "/properties/siteConfig"}}
 	noCORS         = object{"corsRules": []any{}}
 )
 

@@ -80,11 +80,6 @@ func (s *Server) LastPut(id string) (put Request, ok bool) {
 	return put, true
 }
 
-func (s *Server) count(req *request) {
-	s.counts.add(req)
-	s.trace(req.subject).counts.add(req)
-}
-
 func (c *Counts) add(req *request) {
 	switch req.Method {
 	case http.MethodGet:

@@ -8,10 +8,9 @@ import (
 
 // notFound names the outermost thing that is missing, as ARM does.
 func (s *Server) notFound(at address) *refusal {
-	return cmp.Or(s.checkParent(at), s.missing(at))
-}
-
-func (s *Server) missing(at address) *refusal {
+	if problem := s.checkParent(at); problem != nil {
+		return problem
+	}
 	if at.typeKey == groupType {
 		return groupNotFound(at)
 	}

@@ -136,7 +136,8 @@ func (s *Server) admit(req *request, sound bool) []Fault {
 	if req.isQuery() {
 		req.subject = keyOf(ResourceGraph)
 	}
-	s.count(req)
+	s.counts.add(req)
+	s.trace(req.subject).counts.add(req)
 	if !sound {
 		return nil
 	}
@@ -194,7 +195,7 @@ func (s *Server) route(req *request) response {
 	case isPost && req.provider == "" && !req.isRoot():
 		return s.act(req)
 	}
-	return methodNotAllowed(req).response()
+	return methodNotAllowed(req)
 }
 
 func (s *Server) routeResource(req *request) response {
@@ -206,5 +207,5 @@ func (s *Server) routeResource(req *request) response {
 	case http.MethodDelete:
 		return s.delete(req)
 	}
-	return methodNotAllowed(req).response()
+	return methodNotAllowed(req)
 }

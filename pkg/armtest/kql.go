@@ -15,6 +15,7 @@ var (
 	whereStage  = regexp.MustCompile(`^where (\w+) ?([<>])(=?) ?datetime\(([^)]+)\)$`)
 	orderTerm   = regexp.MustCompile(`^(\w+)(?: (asc|desc))?$`)
 	limitStage  = regexp.MustCompile(`^(?:limit|take) (\d{1,9})$`)
+	comma       = regexp.MustCompile(` ?, ?`)
 )
 
 // changeQuery is a query of a change table, in the little of KQL that following one takes.
@@ -61,25 +62,17 @@ func (q *changeQuery) add(stage string) (understood bool) {
 		return true
 	}
 	if list, ok := strings.CutPrefix(stage, "project "); ok {
-		columns := splitList(list)
+		columns := comma.Split(list, -1)
 		known := !slices.ContainsFunc(columns, func(column string) bool { return !q.has(column) })
 		q.columns = columns
 		return known
 	}
 	list, ok := strings.CutPrefix(stage, "order by ")
 	q.order = nil
-	return ok && !slices.ContainsFunc(splitList(list), func(term string) bool { return !q.addOrder(term) })
+	return ok && !slices.ContainsFunc(comma.Split(list, -1), func(term string) bool { return !q.addOrder(term) })
 }
 
 func (q *changeQuery) has(column string) bool { return slices.Contains(q.columns, column) }
-
-func splitList(list string) []string {
-	items := strings.Split(list, ",")
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return items
-}
 
 func (q *changeQuery) addOrder(term string) (understood bool) {
 	m := orderTerm.FindStringSubmatch(term)

@@ -32,7 +32,7 @@ type listener struct {
 	url            string
 	certificatePEM []byte
 	server         *http.Server
-	client         *http.Client
+	transport      *http.Transport
 }
 
 // Listen serves TLS on a TCP address, such as "127.0.0.1:0", until Close. The
@@ -71,10 +71,10 @@ func (s *Server) Listen(address string) error {
 			// Clients that are killed in mid-handshake are routine in tests.
 			ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 		},
-		client: &http.Client{Transport: &http.Transport{
+		transport: &http.Transport{
 			TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
 			MaxIdleConnsPerHost: 64,
-		}},
+		},
 	}
 	s.listener = l
 	go func() {
@@ -87,7 +87,7 @@ func (s *Server) Listen(address string) error {
 // Close stops listening and drops all connections. The state can still be read.
 func (s *Server) Close() {
 	if l := s.listening(); l != nil {
-		l.client.CloseIdleConnections()
+		l.transport.CloseIdleConnections()
 		_ = l.server.Close()
 	}
 }
@@ -111,7 +111,7 @@ func (s *Server) URL() string {
 // otherwise in memory. It adds no token: see [Credential.Token].
 func (s *Server) Client() *http.Client {
 	if l := s.listening(); l != nil {
-		return &http.Client{Transport: l.client.Transport}
+		return &http.Client{Transport: l.transport}
 	}
 	return &http.Client{Transport: s}
 }

@@ -8,7 +8,7 @@ import (
 func (s *Server) get(req *request) response {
 	b := s.behavior(req.typeKey)
 	if b.NoGet && req.Method == http.MethodGet {
-		return methodNotAllowed(req).response()
+		return methodNotAllowed(req)
 	}
 	r := s.visible(req.key)
 	if settings := s.settingsAt(req.address); r == nil && settings != nil {

@@ -78,8 +78,8 @@ func refuse(status int, code, format string, args ...any) *refusal {
 	return &refusal{status: status, code: code, message: fmt.Sprintf(format, args...)}
 }
 
-func methodNotAllowed(req *request) *refusal {
-	return refuse(405, "MethodNotAllowed", "'%s' does not support %s.", req.URL.Path, req.Method)
+func methodNotAllowed(req *request) response {
+	return refuse(405, "MethodNotAllowed", "'%s' does not support %s.", req.URL.Path, req.Method).response()
 }
 
 // asError returns nil for a nil refusal.

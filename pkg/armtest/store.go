@@ -93,9 +93,9 @@ func (s *Server) storeCollection(r *resource, c Collection, body object, by auth
 	for _, child := range dropped(r, c, body) {
 		s.remove(child)
 	}
-	members, listed := membersOf(body, c)
+	members, _ := membersOf(body, c)
 	deleteAt(body, "/properties/"+c.Name)
-	if !listed || len(members) == 0 {
+	if len(members) == 0 {
 		return
 	}
 	children := make([]*resource, len(members))

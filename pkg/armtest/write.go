@@ -12,10 +12,10 @@ func (s *Server) write(req *request) response {
 		return problem.response()
 	}
 	if req.Method == http.MethodPut && s.behavior(at.typeKey).NoPut {
-		return methodNotAllowed(req).response()
+		return methodNotAllowed(req)
 	}
 	if r == nil && req.Method == http.MethodPatch {
-		return s.missing(at).response()
+		return s.notFound(at).response()
 	}
 	requested, err := decodeObject(req.body)
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Server) delete(req *request) response {
 	}
 	switch {
 	case s.behavior(at.typeKey).NoDelete, s.settingsAt(at) != nil:
-		return methodNotAllowed(req).response()
+		return methodNotAllowed(req)
 	case r == nil && at.typeKey == groupType:
 		return groupNotFound(at).response()
 	case r == nil && s.behavior(at.typeKey).AbsentStatus != 0:
@@ -98,7 +98,7 @@ func (s *Server) delete(req *request) response {
 	case r == nil:
 		return emptyResponse(http.StatusNoContent)
 	case r.operation != nil && r.operation.method == http.MethodDelete:
-		return s.deleteAccepted(req, r.operation)
+		return s.acceptedReply(req, r.operation, http.StatusAccepted)
 	}
 	if problem := cmp.Or(s.checkNotBusy(at), s.checkConditions(at, req.Header), s.checkDeleteRequest(req, r), s.checkNotInUse(r)); problem != nil {
 		return problem.response()
@@ -118,11 +118,5 @@ func (s *Server) delete(req *request) response {
 	case AsyncHeader, BothHeaders, SucceededWithHeader:
 	}
 	s.begin(op, req, r, "Deleting")
-	return s.deleteAccepted(req, op)
-}
-
-func (s *Server) deleteAccepted(req *request, op *operation) response {
-	reply := emptyResponse(http.StatusAccepted)
-	s.addPollingHeaders(reply, req, op)
-	return reply
+	return s.acceptedReply(req, op, http.StatusAccepted)
 }
