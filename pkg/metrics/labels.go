@@ -69,19 +69,13 @@ func codeLabel(resp *http.Response) string {
 	return strconv.Itoa(resp.StatusCode)
 }
 
-// The kinds of request for which ARM keeps separate quotas.
-const (
-	reads   = "reads"
-	writes  = "writes"
-	deletes = "deletes"
-)
-
+// kindOf returns one of the kinds of request for which ARM keeps separate quotas.
 func kindOf(method string) string {
 	switch method {
 	case http.MethodGet, http.MethodHead:
-		return reads
+		return "reads"
 	case http.MethodDelete:
-		return deletes
+		return "deletes"
 	}
-	return writes
+	return "writes"
 }

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -89,13 +90,11 @@ func (q *quotas) expire(now time.Time) {
 func (*quotas) Describe(out chan<- *prometheus.Desc) { out <- quotaDesc }
 
 func (q *quotas) Collect(out chan<- prometheus.Metric) {
-	lowest := map[quota]uint64{}
 	q.mu.Lock()
 	q.expire(time.Now())
-	for _, readings := range []map[quota]uint64{q.previous, q.current} {
-		for key, left := range readings {
-			keepLowest(lowest, key, left)
-		}
+	lowest := maps.Clone(q.current)
+	for key, left := range q.previous {
+		keepLowest(lowest, key, left)
 	}
 	q.mu.Unlock()
 

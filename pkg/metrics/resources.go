@@ -104,16 +104,12 @@ func (r *resources) set(name string, resource Resource) {
 	}
 }
 
-func (*resources) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{statesDesc, inFlightDesc, overdueDesc, stretchDesc, driftedDesc, pausedDesc, notAppliedDesc, stalledDesc, heldDesc, learnedDesc} {
-		out <- desc
-	}
-}
+// Describe relies on Collect giving every gauge a series, even with no resources.
+func (r *resources) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(r, out) }
 
 func (r *resources) Collect(out chan<- prometheus.Metric) {
 	now, states := time.Now(), map[State]float64{}
-	inFlight, overdue, stretch := 0.0, 0.0, 1.0
-	flagged := map[*prometheus.Desc]float64{driftedDesc: 0, pausedDesc: 0, notAppliedDesc: 0}
+	plain := map[*prometheus.Desc]float64{inFlightDesc: 0, overdueDesc: 0, stretchDesc: 1, driftedDesc: 0, pausedDesc: 0, notAppliedDesc: 0}
 	// "other" is always there, so that both series exist before anything is stalled or learned.
 	stalled, learned := map[string]float64{other: 0}, map[string]float64{other: 0}
 	deletions := map[string]float64{}
@@ -125,16 +121,16 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 		if resource.HeldFor != "" {
 			deletions[resource.HeldFor]++
 		}
-		flagged[driftedDesc] += oneIf(resource.Drifted)
-		flagged[pausedDesc] += oneIf(resource.Paused)
-		flagged[notAppliedDesc] += oneIf(resource.NotApplied)
+		plain[driftedDesc] += oneIf(resource.Drifted)
+		plain[pausedDesc] += oneIf(resource.Paused)
+		plain[notAppliedDesc] += oneIf(resource.NotApplied)
 		stalled[cmp.Or(resource.StalledFor, other)] += oneIf(resource.StalledFor != "")
 		learned[cmp.Or(resource.LearnedIn, other)] += oneIf(resource.LearnedIn != "")
 		states[resource.State]++
-		stretch = max(stretch, resource.Stretch)
-		inFlight += oneIf(resource.InFlight)
+		plain[stretchDesc] = max(plain[stretchDesc], resource.Stretch)
+		plain[inFlightDesc] += oneIf(resource.InFlight)
 		if !resource.Due.IsZero() {
-			overdue = max(overdue, now.Sub(resource.Due).Seconds())
+			plain[overdueDesc] = max(plain[overdueDesc], now.Sub(resource.Due).Seconds())
 		}
 	}
 	r.mu.Unlock()
@@ -142,11 +138,8 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 	for _, state := range []State{Ready, Reconciling, Stalled, Deleting, held} {
 		out <- prometheus.MustNewConstMetric(statesDesc, prometheus.GaugeValue, states[state], string(state))
 	}
-	out <- prometheus.MustNewConstMetric(inFlightDesc, prometheus.GaugeValue, inFlight)
-	out <- prometheus.MustNewConstMetric(overdueDesc, prometheus.GaugeValue, overdue)
-	out <- prometheus.MustNewConstMetric(stretchDesc, prometheus.GaugeValue, stretch)
-	for desc, count := range flagged {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, count)
+	for desc, value := range plain {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
 	}
 	for desc, counts := range map[*prometheus.Desc]map[string]float64{stalledDesc: stalled, heldDesc: deletions, learnedDesc: learned} {
 		for label, count := range counts {
