@@ -109,9 +109,21 @@ func BareCluster(t *testing.T) string {
 	if testing.Short() {
 		t.Skip("needs an API server")
 	}
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{})
-	must(t, err)
-	t.Cleanup(func() { must(t, plane.Stop()) })
+	return startPlane(t, controlplane.Options{})
+}
+
+// Cluster starts an API server with the CRDs for one benchmark alone, and returns the path of its kubeconfig. It needs no Main.
+func Cluster(b *testing.B) string {
+	b.Helper()
+	silenceLibraries()
+	return startPlane(b, controlplane.Options{CRDs: config.FS})
+}
+
+func startPlane(tb testing.TB, options controlplane.Options) (kubeconfig string) {
+	tb.Helper()
+	plane, err := controlplane.Start(tb.Context(), options)
+	must(tb, err)
+	tb.Cleanup(func() { must(tb, plane.Stop()) })
 	return plane.Kubeconfig
 }
 

@@ -15,10 +15,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/hack"
@@ -84,14 +82,6 @@ func (e *Env) Kubeconfig() string { return e.cluster.plane.Kubeconfig }
 // NamespaceObject names the test's Namespace, for Client and AwaitGone.
 func (e *Env) NamespaceObject() *corev1.Namespace {
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: e.Namespace}}
-}
-
-// PatchNamespace applies a merge patch, written as YAML, to the test's Namespace.
-func (e *Env) PatchNamespace(patch string) {
-	e.t.Helper()
-	text, err := yaml.YAMLToJSONStrict([]byte(patch))
-	must(e.t, err)
-	must(e.t, e.Client.Patch(e.t.Context(), e.NamespaceObject(), client.RawPatch(types.MergePatchType, text)))
 }
 
 // CRD names the CRD of ARMResources, for Client and AwaitGone. Delete it only on a control plane of the test's own.

@@ -19,11 +19,10 @@ const serviceAccountToken = "token-of-the-service-account"
 
 // Entra stands in for Entra ID's client credentials flow. Its tokens are the ARM emulator's, for the principal CLIENT@TENANT.
 type Entra struct {
-	server *httptest.Server
+	scopes journal
 
-	mu     sync.Mutex
-	apps   map[string]App
-	scopes []string
+	mu   sync.Mutex
+	apps map[string]App
 }
 
 // App is what a client may prove itself with.
@@ -44,11 +43,11 @@ func (e *Env) StartEntra() *Entra {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", describeTenant)
 	mux.HandleFunc("POST /{tenant}/token", func(w http.ResponseWriter, r *http.Request) { entra.issue(w, r, e.t.Context().Done()) })
-	entra.server = httptest.NewTLSServer(mux)
-	e.t.Cleanup(entra.server.Close)
+	server := httptest.NewTLSServer(mux)
+	e.t.Cleanup(server.Close)
 
 	settings := &e.Config.Entra
-	settings.Host, settings.Transport, settings.TokenFile = entra.server.URL, entra.server.Client(), filepath.Join(e.t.TempDir(), "token")
+	settings.Host, settings.Transport, settings.TokenFile = server.URL, server.Client(), filepath.Join(e.t.TempDir(), "token")
 	must(e.t, os.WriteFile(settings.TokenFile, []byte(serviceAccountToken), 0o600))
 	return entra
 }
@@ -61,11 +60,7 @@ func (e *Entra) Register(clientID string, app App) {
 }
 
 // Requests returns the scope of each request for a token so far.
-func (e *Entra) Requests() []string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return append([]string(nil), e.scopes...)
-}
+func (e *Entra) Requests() []string { return e.scopes.all() }
 
 func describeTenant(w http.ResponseWriter, r *http.Request) {
 	base := "https://" + r.Host + "/" + r.PathValue("tenant")
@@ -76,8 +71,8 @@ func (e *Entra) issue(w http.ResponseWriter, r *http.Request, ended <-chan struc
 	clientID, secret, assertion := r.FormValue("client_id"), r.FormValue("client_secret"), r.FormValue("client_assertion")
 	e.mu.Lock()
 	app := e.apps[clientID]
-	e.scopes = append(e.scopes, r.FormValue("scope"))
 	e.mu.Unlock()
+	e.scopes.add(r.FormValue("scope"))
 
 	switch {
 	case app.Hang:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -67,6 +68,28 @@ func (c *cluster) newEnv(t *testing.T) *Env {
 	return e
 }
 
+// Neighbour returns the Env of a new namespace that this Env's operator serves too, from its next Start.
+func (e *Env) Neighbour() *Env {
+	e.t.Helper()
+	namespace := e.cluster.addNamespace(e.t)
+	e.Config.TargetNamespaces = append(e.Config.TargetNamespaces, namespace)
+	return &Env{Namespace: namespace, Client: client.NewNamespacedClient(e.cluster.client, namespace), Azure: e.Azure, t: e.t, cluster: e.cluster}
+}
+
+// Shard returns an Env with the same namespace and emulator, and an operator of its own that waits for Start.
+func (e *Env) Shard(selector string) *Env {
+	shard := &Env{Namespace: e.Namespace, Client: e.Client, Azure: e.Azure, t: e.t, cluster: e.cluster}
+	shard.Config = shard.defaultConfig()
+	shard.Config.ShardSelector = selector
+	e.t.Cleanup(func() {
+		shard.Stop()
+		if e.t.Failed() {
+			e.t.Logf("the log of the shard %s:\n%s", selector, shard.Log())
+		}
+	})
+	return shard
+}
+
 // Create makes an ARMResource from the YAML of its spec, and of its annotations if given.
 func (e *Env) Create(name, spec string, annotations ...string) {
 	e.t.Helper()
@@ -114,9 +137,19 @@ func (e *Env) Delete(name string) {
 // SetSecret creates or replaces a Secret with one key.
 func (e *Env) SetSecret(name, key, value string) {
 	e.t.Helper()
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string][]byte{key: []byte(value)}}
+	e.SetSecretData(name, map[string]string{key: value})
+}
+
+// SetSecretData creates or replaces a Secret.
+func (e *Env) SetSecretData(name string, data map[string]string) {
+	e.t.Helper()
+	// StringData would not do for a value that is not UTF-8, such as a key.
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string][]byte{}}
+	for key, value := range data {
+		secret.Data[key] = []byte(value)
+	}
 	err := e.Client.Update(e.t.Context(), secret)
-	if err != nil && client.IgnoreNotFound(err) == nil {
+	if apierrors.IsNotFound(err) {
 		err = e.Client.Create(e.t.Context(), secret)
 	}
 	must(e.t, err)

@@ -116,6 +116,14 @@ func (e *Env) Counter(name string) int {
 	return int(sum)
 }
 
+// Metrics returns the names, labels and values of all putless metrics since the last Start, as text.
+func (e *Env) Metrics() string {
+	e.t.Helper()
+	families, err := e.metrics.Gather()
+	must(e.t, err)
+	return fmt.Sprint(families)
+}
+
 // Logger returns a logger for Config that writes to Log.
 func (e *Env) Logger(verbosity int) logr.Logger {
 	return funcr.New(func(prefix, args string) { e.log.add(prefix + " " + args) }, funcr.Options{LogTimestamp: true, Verbosity: verbosity})
