@@ -163,7 +163,7 @@ func (r *read) hasETag(ifMatch string) bool {
 // A refusal is returned apart from ARM's own answers, since it is certain that nothing was written.
 func (c *carrier) send(ctx context.Context) (resp *http.Response, refused bool, err error) {
 	for attempt := 1; ; attempt++ {
-		resp, err := c.writeWith(func() (*http.Response, error) { return c.Send(c.body, c.conditions) })
+		resp, err := c.write(func() (*http.Response, error) { return c.Send(c.body, c.conditions) })
 		if err != nil || resp.StatusCode != http.StatusPreconditionFailed || len(c.conditions) == 0 {
 			return resp, false, err
 		}

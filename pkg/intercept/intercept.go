@@ -63,6 +63,7 @@ type Interceptor struct {
 // New returns an Interceptor that has seen nothing yet.
 func New(opts Options) *Interceptor {
 	i := &Interceptor{Options: opts, store: state.NewStore(opts.Key, !opts.NoSnapshots), memory: newMemoryRecords(), parsers: semaphore.NewWeighted(parseBudget)}
+	i.tracker.resources = map[string]*resource{}
 	i.Rules = cmp.Or(i.Rules, rules.Builtin())
 	i.Logger = cmp.Or(i.Logger, slog.New(slog.DiscardHandler))
 	if i.Records == nil {
@@ -101,7 +102,10 @@ type exchange struct {
 // Do answers the call, by forwarding it or in ARM's stead.
 func (i *Interceptor) Do(call Call) (*http.Response, error) {
 	ctx := call.Request.Context()
-	x := &exchange{Interceptor: i, Call: call, records: recordsIn(ctx, i.Records)}
+	x := &exchange{Interceptor: i, Call: call, records: i.Records}
+	if bound, ok := ctx.Value(recordsKey{}).(Records); ok {
+		x.records = bound
+	}
 	i.sweep()
 
 	method, target := call.Request.Method, call.Request.URL
@@ -119,7 +123,7 @@ func (i *Interceptor) Do(call Call) (*http.Response, error) {
 		}
 	}
 	if !isResource || method == http.MethodPost {
-		return x.write()
+		return x.write(x.Forward)
 	}
 
 	resource, err := i.tracker.lock(ctx, id, i.now())
@@ -139,9 +143,7 @@ func (i *Interceptor) Do(call Call) (*http.Response, error) {
 func (x *exchange) forward() (*http.Response, error) { return x.Metrics.Request(x.Request, x.Forward) }
 
 // write forwards a request that may change what a GET returns.
-func (x *exchange) write() (*http.Response, error) { return x.writeWith(x.Forward) }
-
-func (x *exchange) writeWith(send func() (*http.Response, error)) (*http.Response, error) {
+func (x *exchange) write(send func() (*http.Response, error)) (*http.Response, error) {
 	x.shared.invalidate(x.Request.URL)
 	defer x.shared.invalidate(x.Request.URL)
 	return x.Metrics.Request(x.Request, send)

@@ -35,13 +35,6 @@ func WithRecords(ctx context.Context, records Records) context.Context {
 	return context.WithValue(ctx, recordsKey{}, records)
 }
 
-func recordsIn(ctx context.Context, fallback Records) Records {
-	if records, ok := ctx.Value(recordsKey{}).(Records); ok {
-		return records
-	}
-	return fallback
-}
-
 // Within reports whether an ID is that of the resource or of one beneath it.
 func Within(id string, resource arm.ID) bool {
 	rest, ok := strings.CutPrefix(strings.ToLower(id), resource.Key())

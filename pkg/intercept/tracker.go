@@ -54,9 +54,6 @@ func (t *tracker) lock(ctx context.Context, id arm.ID, now time.Time) (*resource
 	t.mu.Lock()
 	r := t.resources[id.Key()]
 	if r == nil {
-		if t.resources == nil {
-			t.resources = map[string]*resource{}
-		}
 		r = &resource{tracker: t, id: id, turn: make(chan struct{}, 1)}
 		t.resources[id.Key()] = r
 	}
@@ -114,16 +111,15 @@ func (t *tracker) sweep(now time.Time, abandon func(key string)) (dropped []*res
 	}
 	t.swept = now
 	for key, r := range t.resources {
-		switch idle := now.Sub(r.used); {
-		case r.users > 0:
-		case idle > forgetAfter:
+		idle := now.Sub(r.used)
+		if r.users > 0 || idle <= dropRequestAfter {
+			continue
+		}
+		r.dropPending()
+		abandon(key)
+		if idle > forgetAfter {
 			delete(t.resources, key)
-			r.dropPending()
-			abandon(key)
 			dropped = append(dropped, r)
-		case idle > dropRequestAfter:
-			r.dropPending()
-			abandon(key)
 		}
 	}
 	return dropped

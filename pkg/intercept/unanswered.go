@@ -15,7 +15,7 @@ func (x *exchange) send(ctx context.Context, r *resource) (resp *http.Response, 
 	var refused bool
 	carried := x.carrier != nil && x.carrier.body != nil
 	if !carried {
-		resp, err = x.write()
+		resp, err = x.write(x.Forward)
 	} else if resp, refused, err = x.carrier.send(ctx); refused {
 		return resp, &read{Response: armwire.Response{Status: resp.StatusCode}}, nil
 	}

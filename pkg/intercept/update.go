@@ -179,5 +179,5 @@ func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, err
 	}
 	x.store.Forget(r.cached)
 	x.storeUnanswered(forgetting, r, unanswered) // It could land on the resource's successor.
-	return x.write()
+	return x.write(x.Forward)
 }
