@@ -8,13 +8,6 @@ import (
 	"path/filepath"
 )
 
-// controllerManager is a running kube-controller-manager.
-type controllerManager struct {
-	process *os.Process
-	ended   chan error
-	logPath string
-}
-
 // StartControllers runs the kube-controller-manager at a path until Stop, with the controllers that empty a deleted
 // namespace and collect garbage. It listens on no port. Call it at most once.
 func (p *Plane) StartControllers(program string) (err error) {
@@ -34,20 +27,14 @@ func (p *Plane) StartControllers(program string) (err error) {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	started := &controllerManager{process: cmd.Process, ended: make(chan error, 1), logPath: log.Name()}
-	go func() { started.ended <- cmd.Wait() }()
-	p.controllers = started
-	return nil
-}
-
-// stop kills the program. If it had ended by itself, the error has the end of its log.
-func (c *controllerManager) stop() error {
-	if c == nil {
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	p.stopControllers = func() error {
+		killErr := cmd.Process.Kill()
+		if exit := <-ended; killErr != nil {
+			return errors.Join(fmt.Errorf("kube-controller-manager ended early:\n%s", LastLines(log.Name(), 8)), exit)
+		}
 		return nil
-	}
-	killErr := c.process.Kill()
-	if exit := <-c.ended; killErr != nil {
-		return errors.Join(fmt.Errorf("kube-controller-manager ended early:\n%s", LastLines(c.logPath, 8)), exit)
 	}
 	return nil
 }

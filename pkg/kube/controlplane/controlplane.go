@@ -38,8 +38,9 @@ type Plane struct {
 	// Dir is a private directory that Stop removes.
 	Dir string
 
-	env         *envtest.Environment
-	controllers *controllerManager
+	env *envtest.Environment
+	// stopControllers, if set, kills kube-controller-manager. If that had ended by itself, the error has the end of its log.
+	stopControllers func() error
 }
 
 // Start finds or fetches kube-apiserver and etcd, and starts them. After an error nothing is left running.
@@ -112,8 +113,10 @@ func (p *Plane) AddUser(name string, groups ...string) (*rest.Config, error) {
 }
 
 // Stop ends the programs and removes their data.
-func (p *Plane) Stop() error {
-	err := p.controllers.stop()
+func (p *Plane) Stop() (err error) {
+	if p.stopControllers != nil {
+		err = p.stopControllers()
+	}
 	// envtest kills a program that is slow to stop, and calls that an error. For throwaway data it is none.
 	_ = p.env.Stop()
 	return errors.Join(err, os.RemoveAll(p.Dir))

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func (k Kind) BeingDeleted(ctx context.Context) (bool, error) {
 		return false, nil // The core kinds have no CRD.
 	}
 	var served metav1.APIResourceList
-	if err := k.api.Get().AbsPath(path.Join("/apis", k.gvk.Group, k.gvk.Version)).Do(ctx).Into(&served); err != nil {
+	if err := k.api.Get().AbsPath("/apis", k.gvk.Group, k.gvk.Version).Do(ctx).Into(&served); err != nil {
 		return false, fmt.Errorf("asking the API server whether the CRD of %s is being deleted: %w", k.gvk.Kind, err)
 	}
 	return !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool {

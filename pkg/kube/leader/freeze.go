@@ -26,25 +26,21 @@ type Watchdog struct {
 
 // Start runs until ctx ends. A manager starts it together with its controllers.
 func (w *Watchdog) Start(ctx context.Context) error {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for ; ctx.Err() == nil; w.pause(ctx, ticker) {
+	ticks := time.Tick(tick)
+	for ctx.Err() == nil {
 		w.mu.Lock()
 		w.look(time.Now())
 		w.seen = time.Now()
 		w.mu.Unlock()
+		select {
+		case <-ctx.Done():
+		case <-ticks:
+		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.seen = time.Time{} // A shutdown may take long, and still has records to store.
 	return nil
-}
-
-func (*Watchdog) pause(ctx context.Context, ticker *time.Ticker) {
-	select {
-	case <-ctx.Done():
-	case <-ticker.C:
-	}
 }
 
 // look notes a freeze that has just ended.
