@@ -151,7 +151,9 @@ func TestUpdate(t *testing.T) {
 		{"name: a", `{"name":"b"}`, "name is immutable"},
 		{"name: a", `{"name":null}`, "name is immutable"},
 		{"", `{"name":"a"}`, "name is immutable"},
-		{"parent: {name: a}", `{"parent":{"name":"b"}}`, "parent is immutable"},
+		{"parent: {name: a}", `{"parent":{"name":"b"}}`, ""}, // The parent may have been renamed.
+		{"parent: {id: /subscriptions/a}", `{"parent":{"id":"/subscriptions/b"}}`, "parent is immutable"},
+		{"parent: {id: /subscriptions/a}", `{"parent":{"id":null,"name":"a"}}`, "parent is immutable"},
 		{"parent: {name: a}", `{"parent":{"name":null,"id":"/"}}`, "parent is immutable"},
 		{"parent: {name: a}", `{"parent":null}`, "parent is immutable"},
 		{"", `{"parent":{"name":"a"}}`, "parent is immutable"},
