@@ -36,6 +36,10 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 			found.Record.Sequence = 0
 		}
 	}
+	//safeguard:intercepted-late-put-under-another-key
+	if found.unreadable {
+		found.Record = state.AfterUnknownWrites(found.Record, holder.Annotations())
+	}
 	found.Record = x.withUnanswered(r, found.Record)
 	return found
 }

@@ -81,7 +81,9 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 		return err
 	}
 	unavailable := apierrors.NewServiceUnavailable("the API server is unavailable")
-	if w.failWrites--; w.failWrites >= 0 && !w.failLate {
+	w.failWrites--
+	p.unrecorded = w.failWrites >= 0 && (!w.failLate || len(parsed.Metadata.Annotations) == 0)
+	if w.failWrites >= 0 && !w.failLate {
 		w.logf("%s fails to patch %s", p, obj.GetName())
 		return unavailable
 	}

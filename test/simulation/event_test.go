@@ -111,7 +111,6 @@ var happenings = map[kind]func(w *world, n, serial int){
 		}
 	},
 	loseKey: func(w *world, n, _ int) {
-		w.loseKeyOfRecords()
 		if w.newKey(); n%2 == 0 {
 			w.leader.stop()
 		}

@@ -14,6 +14,7 @@ const maxLateness = 2 * time.Minute
 func (n network) holdBack(put *sentPut, request *http.Request, delay time.Duration) *http.Response {
 	w, late := n.world, request.Clone(context.WithoutCancel(request.Context()))
 	put.landedBy, w.late = time.Now().Add(maxLateness), append(w.late, put)
+	put.recordLost = n.unrecorded && !w.contender.manages
 	w.after(delay, func() {
 		w.logf("a late PUT lands")
 		n.deliver(put, late)
@@ -34,13 +35,6 @@ func (w *world) loseRecords() {
 	}
 	for _, put := range w.landing() {
 		put.recordLost = true
-	}
-}
-
-// loseKeyOfRecords is no excuse for the reconciler, which believes a record that it cannot verify where that tells of a late PUT.
-func (w *world) loseKeyOfRecords() {
-	if !w.contender.manages {
-		w.loseRecords()
 	}
 }
 

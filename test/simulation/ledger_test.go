@@ -79,7 +79,6 @@ type reading struct {
 }
 
 type sentPut struct {
-	sender  *process
 	subject *Widget
 	read    *reading
 	applied bool
@@ -136,7 +135,7 @@ func (l *ledger) checkPut(p *process, body []byte) *sentPut {
 	case w.azure.Exists(widgetID) && !l.of(o).entitled():
 		w.fail("overwrites what it does not own: %s has no consent", o)
 	}
-	return &sentPut{sender: p, subject: o, read: p.read}
+	return &sentPut{subject: o, read: p.read}
 }
 
 func (l *ledger) noteApplied(put *sentPut, before truth) {

@@ -38,6 +38,9 @@ var lessons = map[string][]event{
 		{consent, 0, 0}, {prune, 0, 0}, {createOutside, 0, 3 * time.Minute}, {refusal, 1, 0}, {duplicate, 0, 0},
 		{crashSoon, 0, time.Second}, {prune, 0, 0}, {staleInformer, 11, 0}, {duplicate, 1, 0},
 	},
+	"late PUT, and a restart with another key": {
+		{nothing, 0, 0}, {latePut, 2, 3 * time.Minute}, {editSecret, 1, 0}, {loseKey, 0, time.Second}, {editSecret, 0, 0},
+	},
 	"race for the creation":      {{prune, 0, 0}, {createBeforePut, 0, 3 * time.Minute}, {duplicate, 0, 0}},
 	"deletion after a lost race": {{prune, 0, 0}, {createBeforePut, 1, 3 * time.Minute}, {duplicate, 0, 0}, {prune, 0, 0}},
 	"freeze before a baseline is stored": {

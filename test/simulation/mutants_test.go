@@ -83,5 +83,6 @@ var mutants = []mutant{
 	{"no-put-past-another-key", alwaysFalse, "two keys and no API server", "interception " + wrongPassword},
 	{"foreign-reply-to-an-intercepted-put", alwaysFalse, "foreign reply to an edit", "interception " + wrongPassword},
 	{"late-put-outlives-its-record", alwaysFalse, "rename behind a late PUT", "interception " + wrongPassword},
+	{"intercepted-late-put-under-another-key", alwaysFalse, "late PUT, and a restart with another key", "interception " + wrongPassword},
 	{"memory-yields-to-another-key", alwaysFalse, "two replicas with two keys", wrongPassword},
 }

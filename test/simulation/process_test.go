@@ -61,6 +61,8 @@ type process struct {
 	read    *reading
 	// denials counts the GETs of this pass that were answered with 405.
 	denials int
+	// unrecorded says that the last patch of this pass has failed, and left no record. The interception may forward a PUT all the same.
+	unrecorded bool
 	// asked is the body of the yardstick's last PUT.
 	asked []byte
 }
@@ -74,9 +76,6 @@ func (w *world) startProcess() *process {
 	w.started++
 	w.loseMemory()
 	w.referee.noteStart()
-	if slices.ContainsFunc(w.landing(), func(put *sentPut) bool { return put.sender.key != w.key }) {
-		w.loseKeyOfRecords()
-	}
 	p := &process{world: w, number: w.started, key: w.key, informed: w.cluster.contents, seen: len(w.cluster.changes)}
 	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]func(*Widget) []string{}}}
 	p.ctx, p.cancel = context.WithCancel(w.t.Context())
@@ -147,7 +146,7 @@ func (p *process) work() {
 		}
 	}()
 	key := p.queue[0].key
-	p.queue, p.subject, p.read, p.denials = p.queue[1:], nil, nil, 0
+	p.queue, p.subject, p.read, p.denials, p.unrecorded = p.queue[1:], nil, nil, 0, false
 	if wait := p.operator.reconcile(p.ctx, key); wait > 0 {
 		p.enqueue(key, wait)
 	}
