@@ -95,6 +95,7 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 	}
 	if w.failWrites >= 0 {
 		w.logf("the reply is lost")
+		p.replyLost = true
 		return unavailable
 	}
 	if err == nil {

@@ -187,7 +187,7 @@ func (l *ledger) notePassEnded(p *process) {
 	}
 	account := l.of(p.subject)
 	hindered := w.failWrites >= 0 || p != w.leader
-	troubled := hindered || time.Now().Before(w.staleUntil)
+	troubled := hindered || p.replyLost || time.Now().Before(w.staleUntil)
 	account.claims, account.accepted = account.claims || account.accepted && !hindered, false
 	account.unsure = account.unsure || troubled && account.creates
 	if account.refused && !account.unsure && !w.azure.Exists(widgetID) {

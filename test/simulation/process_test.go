@@ -61,6 +61,8 @@ type process struct {
 	read    *reading
 	// denials counts the GETs of this pass that were answered with 405.
 	denials int
+	// replyLost says that a patch of this pass was applied, and that the process was told otherwise.
+	replyLost bool
 	// unrecorded says that the last patch of this pass has failed, and left no record. The interception may forward a PUT all the same.
 	unrecorded bool
 	// asked is the body of the yardstick's last PUT.
@@ -146,7 +148,8 @@ func (p *process) work() {
 		}
 	}()
 	key := p.queue[0].key
-	p.queue, p.subject, p.read, p.denials, p.unrecorded = p.queue[1:], nil, nil, 0, false
+	p.queue, p.subject, p.read, p.denials = p.queue[1:], nil, nil, 0
+	p.replyLost, p.unrecorded = false, false
 	if wait := p.operator.reconcile(p.ctx, key); wait > 0 {
 		p.enqueue(key, wait)
 	}
