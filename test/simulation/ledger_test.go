@@ -63,6 +63,8 @@ type account struct {
 
 func (a *account) entitled() bool { return a.owns || a.inherits || a.adopts || a.creates }
 
+func (a *account) hasClaim() bool { return a.owns && a.claims }
+
 func (a *account) bequeath() {
 	for _, heir := range a.heirs {
 		if a.entitled() && !heir.inherits {
@@ -110,7 +112,7 @@ func (l *ledger) of(o *Widget) *account {
 // rival returns an owner other than o that has a claim, and is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
 	return l.world.cluster.first(func(other *Widget) bool {
-		return other.UID != o.UID && !other.deleting() && l.of(other).owns && l.of(other).claims
+		return other.UID != o.UID && !other.deleting() && l.of(other).hasClaim()
 	})
 }
 

@@ -114,8 +114,8 @@ func (w *world) pruneDuplicates() {
 		if o == keeper {
 			continue
 		}
-		// Objects of two namespaces may both adopt the resource, until one of them writes it.
-		sharing := o.Namespace != keeper.Namespace && !w.ledger.of(o).owns && !w.ledger.of(keeper).owns
+		// Objects of two namespaces may both adopt the resource, until one of them has written it, and could note that.
+		sharing := o.Namespace != keeper.Namespace && !w.ledger.of(o).hasClaim() && !w.ledger.of(keeper).hasClaim()
 		if meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") && !sharing {
 			w.fail("calls both %s and %s Ready", keeper, o)
 		}
