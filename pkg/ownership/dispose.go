@@ -59,6 +59,7 @@ type Disposal struct {
 	Reason, Why string
 	After       time.Duration
 	// Noted says that the objects of the resource's ancestors must be told that it stays, so that none of them takes it along.
+	// Other objects for the same resource are told what stays beneath it.
 	Noted bool
 	// Heir gets the resource in a HandOver. HeirHasIt says that it needs no record, because its own claim is as good.
 	Heir      *Object
@@ -163,7 +164,8 @@ func notOurs(d *Deletion) *Disposal {
 	return when(!d.MayWrite(), Disposal{Fate: Abandon, Noted: d.earlier() != Configured, Why: "this object has neither created nor adopted it. If it is not wanted, delete it in Azure"})
 }
 
-// oldestWaiting returns the oldest object in one of the namespaces that stays, would manage its resource, and has this one.
+// oldestWaiting returns the oldest object in the namespaces that names the resource, is not being deleted, and does not only watch.
+// A resource of "" asks for the objects that cannot be identified yet.
 func (d *Deletion) oldestWaiting(resource string, namespaces map[string]bool) *Object {
 	waiting := slices.DeleteFunc(slices.Clone(d.Others), func(o *Object) bool {
 		return o.Resource != resource || !namespaces[o.Namespace] || o.Deleting || o.Watches
