@@ -27,6 +27,15 @@ type Behavior struct {
 	NoGet bool
 	// Put says what becomes of the values that a PUT leaves out.
 	Put PutStyle
+	// Known, if set, has a write drop whatever else it holds below /properties, as a misspelled name.
+	// The paths of Defaults, WriteOnly and Collections are known too.
+	Known []string
+	// IgnoredAtCreation paths are accepted in a creation, and take effect only in an update.
+	IgnoredAtCreation []string
+	// Immutable paths keep their first value. An update with another gets 409 PropertyChangeNotAllowed.
+	Immutable []string
+	// ReplyOmits paths are left out of the reply to a write, although a GET shows them.
+	ReplyOmits []string
 
 	// List says how the type's lists differ from its GETs.
 	List ListBehavior
@@ -179,6 +188,8 @@ func (s *Server) Define(resourceType string, change func(*Behavior)) {
 	b.Defaults, b.ReadOnly, b.Actions = copyOf(b.Defaults), copyOf(b.ReadOnly), copyOf(b.Actions)
 	b.WriteOnly, b.Volatile = slices.Clone(b.WriteOnly), slices.Clone(b.Volatile)
 	b.Collections, b.CreateOnly = slices.Clone(b.Collections), slices.Clone(b.CreateOnly)
+	b.Known, b.IgnoredAtCreation = slices.Clone(b.Known), slices.Clone(b.IgnoredAtCreation)
+	b.Immutable, b.ReplyOmits = slices.Clone(b.Immutable), slices.Clone(b.ReplyOmits)
 	if b.SoftDelete != nil {
 		b.SoftDelete = new(*b.SoftDelete)
 	}

@@ -50,7 +50,7 @@ func (s *Server) store(at address, body object, by authority) *resource {
 // fillIn adds the values that the provider supplies, in an order that repeats.
 func (s *Server) fillIn(r *resource, body object, by authority) {
 	b := s.behavior(r.typeKey)
-	for _, pointer := range b.WriteOnly {
+	for _, pointer := range slices.Concat(b.WriteOnly, b.Immutable) {
 		if old := valueAt(r.body, pointer); old != nil && by == asClient && valueAt(body, pointer) == nil {
 			setAt(body, pointer, old)
 		}

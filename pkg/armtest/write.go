@@ -21,9 +21,9 @@ func (s *Server) write(req *request) response {
 	if err != nil {
 		return refuse(400, "InvalidRequestContent", "The request content is invalid: %v.", err).response()
 	}
-	body, nameHeld := s.recovered(at, s.resultOf(req.Method, r, requested))
+	body, nameHeld := s.recovered(at, s.resultOf(req.Method, r, s.behavior(at.typeKey).heeded(r, requested)))
 	if problem := cmp.Or(nameHeld, s.checkNotBusy(at), s.checkConditions(at, req.Header), s.checkUpdate(r, requested),
-		s.validate(at, body), s.checkNotDuplicate(at, body)); problem != nil {
+		s.checkImmutable(r, requested), s.validate(at, body), s.checkNotDuplicate(at, body)); problem != nil {
 		return problem.response()
 	}
 
@@ -50,7 +50,7 @@ func (s *Server) write(req *request) response {
 }
 
 func (s *Server) synchronousReply(r *resource, style OperationStyle, status int) response {
-	reply := s.read(r).response(status)
+	reply := s.replyTo(r).response(status)
 	if style == RelativeLocation {
 		reply.header.Set("Location", r.id)
 	}
@@ -63,11 +63,11 @@ func (s *Server) acceptedReply(req *request, op *operation, status int) response
 	case LocationHeader, BothHeaders:
 		reply = emptyResponse(http.StatusAccepted)
 	case SucceededWithHeader:
-		body := s.shownState(op.resource)
+		body := s.replyState(op.resource)
 		setAt(body, statePath, succeeded)
 		reply = jsonResponse(status, body)
 	default:
-		reply = s.read(op.resource).response(status)
+		reply = s.replyTo(op.resource).response(status)
 	}
 	s.addPollingHeaders(reply, req, op)
 	return reply
