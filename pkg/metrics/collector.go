@@ -41,9 +41,10 @@ type collector struct {
 
 	saved, sent, savable, drifts, futile *prometheus.CounterVec
 	notApplied, learned, left            *prometheus.CounterVec
+	deleted, undeclared                  *prometheus.CounterVec
 	requests, throttled, lookups         *prometheus.CounterVec
 	durations                            *prometheus.HistogramVec
-	open                                 *prometheus.GaugeVec
+	open, lastDeleted                    *prometheus.GaugeVec
 	lists                                *lists
 	quotas                               *quotas
 	resources                            *resources
@@ -65,6 +66,8 @@ func newCollector() *collector {
 		futile:     p.counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
 		notApplied: p.counter("putless_puts_not_applied_total", "PUTs that Azure accepted, and after which it kept the old value of a declared field.", "resource_type"),
 		learned:    p.counter("putless_paths_learned_total", "Paths of a resource that repairs have proved to move by themselves, and that draw no PUT any more.", "resource_type"),
+		deleted:    p.counter("putless_deleted_outside_total", "Resources that someone else deleted, and that a PUT was sent to create again.", "resource_type"),
+		undeclared: p.counter("putless_undeclared_changes_total", "Outside changes to values that no request declares, which were reported and kept.", "resource_type"),
 		left:       p.counter("putless_resources_left_total", "Resources that stayed in Azure, with a Warning, when their object went.", "reason"),
 		requests:   p.counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),
 		throttled:  p.counter("putless_arm_throttled_total", "Requests that ARM refused with 429 for want of quota, and not for a lock on the resource.", "kind"),
@@ -73,6 +76,7 @@ func newCollector() *collector {
 			[]float64{0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60}, "method"),
 		feed:           newFeedMetrics(p),
 		open:           p.gauge("putless_proxy_open", "1 for the reason why the proxy has failed open and forwards every request, and otherwise 0.", "reason"),
+		lastDeleted:    p.gauge("putless_last_deleted_outside_timestamp_seconds", "When this process last found that someone else had deleted a resource.", "resource_type"),
 		lists:          newLists(p),
 		quotas:         add(p, &quotas{}),
 		resources:      add(p, &resources{byName: map[string]*Resource{}}),
@@ -100,7 +104,7 @@ func newCollector() *collector {
 func (c *collector) resourceType(name string) string {
 	label := c.resourceTypes.admit(strings.ToLower(name))
 	if _, started := c.started.LoadOrStore(label, true); !started {
-		for _, counter := range []*prometheus.CounterVec{c.saved, c.savable, c.drifts, c.futile, c.notApplied, c.learned} {
+		for _, counter := range []*prometheus.CounterVec{c.saved, c.savable, c.drifts, c.futile, c.notApplied, c.learned, c.deleted, c.undeclared} {
 			counter.WithLabelValues(label)
 		}
 		for _, reason := range putReasons {

@@ -67,6 +67,24 @@ func (m *Metrics) DriftFound(resourceType string, futile bool) {
 	}
 }
 
+// DeletedOutside counts a resource that someone else has deleted.
+func (m *Metrics) DeletedOutside(resourceType string) {
+	if m == nil {
+		return
+	}
+	label := m.c.resourceType(resourceType)
+	m.c.deleted.WithLabelValues(label).Inc()
+	// The alert goes by this time. A counter shows no increase for a deletion that is found before the first scrape of a process.
+	m.c.lastDeleted.WithLabelValues(label).SetToCurrentTime()
+}
+
+// UndeclaredChanged counts an outside change to undeclared values that was reported and kept.
+func (m *Metrics) UndeclaredChanged(resourceType string) {
+	if m != nil {
+		m.c.undeclared.WithLabelValues(m.c.resourceType(resourceType)).Inc()
+	}
+}
+
 // NotApplied counts a PUT that Azure accepted, and after which it kept the old value of a declared field.
 func (m *Metrics) NotApplied(resourceType string) {
 	if m != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
@@ -100,8 +101,8 @@ func TestLabelsAreBounded(t *testing.T) {
 	})
 	fixed := prometheus.NewRegistry()
 	mustNew(t, fixed)
-	// Each type has six counters and fifteen known reasons, and one type has all the other reasons too.
-	if want := len(gather(t, fixed)) + 501*(6+15) + 18; len(got) != want {
+	// Each type has eight counters and fifteen known reasons, and one type has all the other reasons too.
+	if want := len(gather(t, fixed)) + 501*(8+15) + 18; len(got) != want {
 		t.Errorf("got %d series, want %d", len(got), want)
 	}
 }
@@ -149,6 +150,8 @@ func TestNilMetricsLetEverythingThrough(t *testing.T) {
 	var m *metrics.Metrics
 	m.PutSaved("a/b")
 	m.PutSent("a/b", "Drift")
+	m.DeletedOutside("a/b")
+	m.UndeclaredChanged("a/b")
 	if got := send(t, m, server, http.MethodGet); got != http.StatusNotFound {
 		t.Errorf("got status %d", got)
 	}
@@ -185,4 +188,22 @@ func TestSourcesAreAClosedSet(t *testing.T) {
 		"putless_record_lookups_total{source=other}":         1,
 		"putless_puts_total{reason=Drift,resource_type=a/b}": 1,
 	})
+}
+
+func TestOutsideChangesAndHiddenValuesAreCounted(t *testing.T) {
+	registry, before := prometheus.NewPedanticRegistry(), time.Now().Unix()
+	m := mustNew(t, registry)
+	m.DeletedOutside("A/gone")
+	m.UndeclaredChanged("a/tagged")
+	m.Track("misspelled", metrics.Resource{NotShown: true})
+	got := gather(t, registry)
+	expect(t, got, map[string]float64{
+		"putless_deleted_outside_total{resource_type=a/gone}":      1,
+		"putless_deleted_outside_total{resource_type=a/tagged}":    0,
+		"putless_undeclared_changes_total{resource_type=a/tagged}": 1,
+		"putless_resources_not_shown{}":                            1,
+	})
+	if at := got["putless_last_deleted_outside_timestamp_seconds{resource_type=a/gone}"]; at < float64(before) {
+		t.Errorf("the deletion is dated %v, want %v or later", at, before)
+	}
 }

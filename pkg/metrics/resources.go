@@ -41,6 +41,8 @@ type Resource struct {
 	Stretch float64
 	// Drifted says that an outside change is reported and not repaired, and NotApplied that Azure kept a value that a PUT was to change.
 	Drifted, Paused, NotApplied bool
+	// NotShown says that Azure does not show a declared value that is not known to be write-only.
+	NotShown bool
 	// StalledFor is the reason, if it is stalled.
 	StalledFor string
 	// HeldFor is the reason why its deletion is held, if it is. It then counts as neither stalled nor deleting,
@@ -80,6 +82,7 @@ var (
 	driftedDesc    = prometheus.NewDesc("putless_resources_drifted", "Resources with an outside change that is reported and not repaired.", nil, nil)
 	pausedDesc     = prometheus.NewDesc("putless_resources_paused", "Resources whose writes are paused.", nil, nil)
 	notAppliedDesc = prometheus.NewDesc("putless_resources_not_applied", "Resources in which Azure kept a value that a PUT was to change.", nil, nil)
+	notShownDesc   = prometheus.NewDesc("putless_resources_not_shown", "Resources in which Azure does not show a declared value that is not known to be write-only.", nil, nil)
 	stalledDesc    = prometheus.NewDesc("putless_resources_stalled", "Stalled resources, by reason.", []string{"reason"}, nil)
 	heldDesc       = prometheus.NewDesc("putless_deletions_held", "Objects whose deletion is held back, by reason.", []string{"reason"}, nil)
 	learnedDesc    = prometheus.NewDesc("putless_resources_learned", "Resources that have learned paths.", []string{"resource_type"}, nil)
@@ -109,7 +112,7 @@ func (r *resources) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeB
 
 func (r *resources) Collect(out chan<- prometheus.Metric) {
 	now, states := time.Now(), map[State]float64{}
-	plain := map[*prometheus.Desc]float64{inFlightDesc: 0, overdueDesc: 0, stretchDesc: 1, driftedDesc: 0, pausedDesc: 0, notAppliedDesc: 0}
+	plain := map[*prometheus.Desc]float64{inFlightDesc: 0, overdueDesc: 0, stretchDesc: 1, driftedDesc: 0, pausedDesc: 0, notAppliedDesc: 0, notShownDesc: 0}
 	// "other" is always there, so that both series exist before anything is stalled or learned.
 	stalled, learned := map[string]float64{other: 0}, map[string]float64{other: 0}
 	deletions := map[string]float64{}
@@ -124,6 +127,7 @@ func (r *resources) Collect(out chan<- prometheus.Metric) {
 		plain[driftedDesc] += oneIf(resource.Drifted)
 		plain[pausedDesc] += oneIf(resource.Paused)
 		plain[notAppliedDesc] += oneIf(resource.NotApplied)
+		plain[notShownDesc] += oneIf(resource.NotShown)
 		stalled[cmp.Or(resource.StalledFor, other)] += oneIf(resource.StalledFor != "")
 		learned[cmp.Or(resource.LearnedIn, other)] += oneIf(resource.LearnedIn != "")
 		states[resource.State]++
