@@ -62,6 +62,16 @@ groups:
           description: Resources of {{ $labels.job }} were changed outside, and wait for someone to decide.
           runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdrifted
 
+      # The counter would miss a deletion that is found before the first scrape of a process, as right after a restart.
+      - alert: PutlessDeletedOutside
+        expr: time() - max by (namespace, job, resource_type) (max_over_time(putless_last_deleted_outside_timestamp_seconds[1h])) < 3600
+        labels:
+          severity: critical
+        annotations:
+          summary: A resource was deleted outside putless, and its data is probably gone.
+          description: In the last hour, {{ $labels.job }} found a resource of type {{ $labels.resource_type }} deleted, and set out to create it again.
+          runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdeletedoutside
+
       - alert: PutlessResourcesStalled
         expr: sum by (namespace, job) (putless_resources{state="stalled"}) > 0
         for: 30m

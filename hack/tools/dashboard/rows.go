@@ -67,16 +67,21 @@ func glance() []panel {
 
 func onCall() []panel {
 	now := func(title, description, gauge string) panel {
-		return figure(title, description, sum("", gauge+job)).Span(8).Thresholds(colors("green", from(0.5, "orange")))
+		return figure(title, description, sum("", gauge+job)).Span(6).Thresholds(colors("green", from(0.5, "orange")))
 	}
 	return []panel{
 		now("Drifted now", "Outside changes that are reported and not repaired. putless status --drifted says where.", "putless_resources_drifted"),
 		now("Paused", "Resources whose writes are paused.", "putless_resources_paused"),
 		now("Not applied", "Resources in which Azure kept a value that a PUT was to change. status.notApplied has the paths.", "putless_resources_not_applied"),
+		now("Not shown", "Resources in which Azure does not show a declared value, as after a misspelling. status.notShown has the paths.", "putless_resources_not_shown"),
+		figure("Last deleted outside", "When a resource was last found deleted by someone else, by type. Its object has the Warning DeletedOutside.",
+			"1000 * max by (resource_type) (max_over_time(putless_last_deleted_outside_timestamp_seconds"+job+"[$__range]))").
+			DisplayName("${__field.labels.resource_type}").TextMode(common.BigValueTextModeValueAndName).
+			Span(12).Unit("dateTimeFromNow").NoValue("None").Thresholds(colors("green", from(1, "red"))),
 		figure("Deletions held", "Objects whose deletion is held back. putless status says which, and why.", sum("", "putless_deletions_held"+job)).
-			Span(12).Thresholds(colors("green", from(0.5, "orange"))),
+			Span(6).Thresholds(colors("green", from(0.5, "orange"))),
 		figure("Left in Azure", "Resources that stayed in Azure, with a Warning, when their object went in this time range.", total("putless_resources_left_total"+job, "")).
-			Span(12).Thresholds(colors("green", from(0.5, "orange"))),
+			Span(6).Thresholds(colors("green", from(0.5, "orange"))),
 		ranking("Stalled by reason", "Resources that probably need someone to act.", sum("reason", "putless_resources_stalled"+job), "{{reason}}").
 			Span(12).Thresholds(colors("red")),
 		ranking("Learned by type", "Resources with learned paths. putless rules suggest --learned turns them into rules.",
@@ -88,11 +93,15 @@ func savings() []panel {
 	return []panel{
 		graph("Saved and sent, per minute", "A dry run sends every PUT, and counts those that it could have saved.", "short", perMinute(saved, ""), "saved").
 			WithTarget(query("B", perMinute(sent, ""), "sent").Range()).
-			WithTarget(query("C", perMinute("putless_dry_run_puts_saved_total"+job, ""), "savable in a dry run").Range()),
+			WithTarget(query("C", perMinute("putless_dry_run_puts_saved_total"+job, ""), "savable in a dry run").Range()).Span(12),
+		graph("Outside changes, per minute", "A change to a value that the body does not declare is kept under putless.dev/undeclared: keep.", "short",
+			perMinute("putless_drifts_total"+job, ""), "repaired").
+			WithTarget(query("B", perMinute("putless_undeclared_changes_total"+job, ""), "kept").Range()).
+			WithTarget(query("C", perMinute("putless_deleted_outside_total"+job, ""), "deleted").Range()).Span(12),
 		ranking("PUTs saved by type", "The ten types with the most saved PUTs.", total(saved, "resource_type"), "{{resource_type}}").
-			Thresholds(colors("green")),
+			Span(12).Thresholds(colors("green")),
 		ranking("Drift by type", "Outside changes that led to a PUT. status.lastDrift has the paths.",
-			total("putless_drifts_total"+job, "resource_type"), "{{resource_type}}"),
+			total("putless_drifts_total"+job, "resource_type"), "{{resource_type}}").Span(12),
 	}
 }
 

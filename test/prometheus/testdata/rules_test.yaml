@@ -163,6 +163,36 @@ tests:
               runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessresourcesleft
       - {eval_time: 75m, alertname: PutlessResourcesLeft}
 
+  - name: the very first deletion from outside pages for an hour, even if its process ends
+    interval: 1m
+    input_series:
+      - {series: 'putless_last_deleted_outside_timestamp_seconds{job="putless", resource_type="a/b"}', values: _x10 590x2 stale}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: PutlessDeletedOutside}
+      - eval_time: 10m
+        alertname: PutlessDeletedOutside
+        exp_alerts: &deleted
+          - exp_labels: {job: putless, resource_type: a/b, severity: critical}
+            exp_annotations:
+              summary: A resource was deleted outside putless, and its data is probably gone.
+              description: In the last hour, putless found a resource of type a/b deleted, and set out to create it again.
+              runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdeletedoutside
+      - eval_time: 69m
+        alertname: PutlessDeletedOutside
+        exp_alerts: *deleted
+      - {eval_time: 70m, alertname: PutlessDeletedOutside}
+
+  - name: a deletion pages after a restart, where the counter goes from 1 to 1
+    interval: 1m
+    input_series:
+      - {series: 'putless_deleted_outside_total{job="putless", resource_type="a/b"}', values: 1x100}
+      - {series: 'putless_last_deleted_outside_timestamp_seconds{job="putless", resource_type="a/b"}', values: 0x89 5390x10}
+    alert_rule_test:
+      - {eval_time: 89m, alertname: PutlessDeletedOutside}
+      - eval_time: 90m
+        alertname: PutlessDeletedOutside
+        exp_alerts: *deleted
+
   - name: a stuck queue is overdue, and one that is a little behind is not
     interval: 1m
     input_series:
