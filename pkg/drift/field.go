@@ -32,6 +32,8 @@ type Field struct {
 	Controlled bool `json:"controlled,omitempty"`
 	// MovedByPut says that after a repair the field had yet another value, as a stamp of the last write would.
 	MovedByPut bool `json:"movedByPut,omitempty"`
+	// Omitted says that the reply to a repair left the field out, which does not tell whether the PUT erased it.
+	Omitted bool `json:"omitted,omitempty"`
 	// Learned says that a change here alone draws no PUT.
 	Learned bool `json:"learned,omitempty"`
 

@@ -12,7 +12,7 @@ import (
 const (
 	// retestAfter is how long what is learned is trusted without a PUT.
 	retestAfter = 7 * 24 * time.Hour
-	// streakToLearn is at how many syncs in a row a field must move, if it could be the only sign of a hidden change.
+	// streakToLearn is at how many syncs in a row a field must move, if it could be the only sign of a hidden change or a reply has left it out.
 	streakToLearn = 3
 )
 
@@ -65,6 +65,11 @@ func (f *facts) mayBeOnlySign(field Field, known []Difference) bool {
 	return hidesValues || membername.MarksIncarnation(path.Base(path.Dir(id)), strings.ToLower(path.Base(field.Path)))
 }
 
+// needsStreak reports whether two misses are too little proof, so that the field must also keep moving.
+func (f *facts) needsStreak(field Field, known []Difference) bool {
+	return field.Omitted || f.mayBeOnlySign(field, known)
+}
+
 // learnedAtBaseline returns the fields once a repair has given the new baseline.
 func (f *facts) learnedAtBaseline(known []Difference) []Field {
 	if f.lacksParts() {
@@ -72,7 +77,7 @@ func (f *facts) learnedAtBaseline(known []Difference) []Field {
 	}
 	fields := slices.Clone(f.Request.judged(f.Record.Fields, f.Observed.Body, f.Request.judgeByBaseline))
 	for i, field := range fields {
-		if !field.Learned && field.Misses > 0 && !f.mayBeOnlySign(field, known) {
+		if !field.Learned && field.Misses > 0 && !f.needsStreak(field, known) {
 			//safeguard:two-misses
 			fields[i].Learned = field.Misses >= missesToLearn
 		}
@@ -163,7 +168,7 @@ func (f *facts) learnFromStreak() *Decision {
 
 // inStreak reports whether the field has a streak that must be reset if the next sync finds it unchanged.
 func (f *facts) inStreak(field Field) bool {
-	return field.Streak > 0 && !field.Learned && f.mayBeOnlySign(field, f.Record.Known)
+	return field.Streak > 0 && !field.Learned && f.needsStreak(field, f.Record.Known)
 }
 
 // endedStreaks returns the fields without the streaks of those that have not moved, and whether that is a change that matters.

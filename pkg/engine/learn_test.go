@@ -71,6 +71,53 @@ func TestFieldThatMovesAtEveryReadCostsTwoPuts(t *testing.T) {
 	}
 }
 
+func thinReplies(b *armtest.Behavior) { b.ReplyOmits = []string{seenAt} }
+
+func TestFieldThatRepliesLeaveOutIsLearned(t *testing.T) {
+	t.Run("it moves at every read", func(t *testing.T) {
+		r := createdRig(t, "", volatile, thinReplies)
+		r.period()
+		r.period()
+		r.wantLearned(r.period(), seenAt)
+		r.wantRest(3)
+	})
+	t.Run("it moves between syncs", func(t *testing.T) {
+		r := createdRig(t, "", merging, thinReplies, func(b *armtest.Behavior) { b.Defaults[seenAt] = "never" })
+		var record drift.Record
+		for n := range 5 {
+			r.edit(`{"properties": {"seenAt": %d}}`, n)
+			record = r.period()
+		}
+		r.wantLearned(record, seenAt)
+		r.wantPuts(3)
+	})
+}
+
+func TestFieldThatAPutErasesIsNotLearnedBehindAQuickEditor(t *testing.T) {
+	const extra = `{"properties": {"extra": %d}}`
+	for name, c := range map[string]struct {
+		inFirstBaseline bool
+		offset          int
+	}{"who restores the value": {false, 0}, "who sets another": {false, 100}, "who is in every baseline": {true, 100}} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			if c.inFirstBaseline {
+				r.inject(armtest.Fault{Method: http.MethodPut, After: func() { r.edit(extra, -1) }})
+			}
+			r.declare(widget(1, ""), "")
+			r.settle()
+			for n := range 6 {
+				r.edit(extra, n)
+				r.inject(armtest.Fault{Method: http.MethodPut, After: func() { r.edit(extra, n+c.offset) }})
+				r.wantLearned(r.period())
+			}
+			r.edit(extra, 7)
+			r.period()
+			r.wantValue("/properties/extra", "")
+		})
+	}
+}
+
 func TestWhatAMergingProviderKeepsIsLearned(t *testing.T) {
 	for name, c := range map[string]struct {
 		patch   func(n int) string
