@@ -103,9 +103,10 @@ func declare(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource, 
 	desired, err := a.Desire(ctx, obj)
 	if apierrors.IsForbidden(err) {
 		var readable []v1alpha1.ValueFrom
+		places := armresource.Places(&obj.Spec)
 		for i, from := range obj.Spec.ValuesFrom {
 			if slices.ContainsFunc(armresource.ReferencesBehind(&obj.Spec, i), func(r armresource.Reference) bool { return r.SecretKeyRef != nil }) {
-				secrets[string(from.Path)] = ""
+				secrets[string(places[i])] = ""
 			} else {
 				readable = append(readable, from)
 			}

@@ -212,16 +212,16 @@ func earlierRequest(ctx context.Context, a adapter.Preview, live *v1alpha1.ARMRe
 		body, _ = jsonutil.Decode(live.Spec.Body.Raw) // The API server has parsed it.
 	}
 	after, _ := jsonutil.Decode(c.Desired)
-	for i, from := range live.Spec.ValuesFrom {
+	for i, place := range armresource.Places(&live.Spec) {
 		secret, _ := a.FillsSecret(ctx, live, i) // A plan has all ARMResources at hand.
-		if _, known := c.Secrets[string(from.Path)]; secret && !known {
-			c.Secrets[string(from.Path)] = ""
+		if _, known := c.Secrets[string(place)]; secret && !known {
+			c.Secrets[string(place)] = ""
 		}
-		value := armresource.Lookup(after, from.Path)
+		value := armresource.Lookup(after, live.Spec.ValuesFrom[i].Path)
 		if value == nil {
 			value = "(from valuesFrom)"
 		}
-		if filled, err := armresource.Set(body, from.Path, value); err == nil {
+		if filled, err := armresource.Set(body, place, value); err == nil {
 			body = filled
 		}
 	}

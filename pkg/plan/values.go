@@ -39,9 +39,9 @@ func (p *planner) supplyValues(ctx context.Context, a adapter.Preview, obj *v1al
 		}
 		unsure[from] = !known
 	}
-	for i, from := range obj.Spec.ValuesFrom {
+	for i, place := range armresource.Places(&obj.Spec) {
 		if slices.ContainsFunc(armresource.ReferencesBehind(&obj.Spec, i), func(r armresource.Reference) bool { return unsure[r] }) {
-			unknown = append(unknown, string(from.Path))
+			unknown = append(unknown, string(place))
 		}
 	}
 	return unknown, nil

@@ -58,9 +58,9 @@ spec:
       expression: "{inputs.identity: {}}"
     - path: /properties/dnsPrefix
       expression: self.resourceGroup + '-' + self.name
-    - path: /properties/agentPoolProfiles/0/count
+    - path: /properties/agentPoolProfiles/name=system/count
       expression: int(inputs.nodes)
-    - path: /properties/agentPoolProfiles/0/vnetSubnetID
+    - path: /properties/agentPoolProfiles/name=system/vnetSubnetID
       resourceRef: {name: nodes, path: /id}
     - path: /properties/securityProfile/workloadIdentity/enabled
       expression: bool(inputs.workloadIdentity)

@@ -56,7 +56,7 @@ spec:
   valuesFrom:
     - path: /properties/subnet/id
       resourceRef: {name: endpoints, path: /id}
-    - path: /properties/privateLinkServiceConnections/0/properties/privateLinkServiceId
+    - path: /properties/privateLinkServiceConnections/name=database/properties/privateLinkServiceId
       resourceRef: {name: database, path: /id}
 ---
 apiVersion: putless.dev/v1alpha1
@@ -101,5 +101,5 @@ spec:
       privateDnsZoneConfigs:
         - name: postgres
   valuesFrom:
-    - path: /properties/privateDnsZoneConfigs/0/properties/privateDnsZoneId
+    - path: /properties/privateDnsZoneConfigs/name=postgres/properties/privateDnsZoneId
       resourceRef: {name: database-zone, path: /id}

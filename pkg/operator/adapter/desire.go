@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -47,14 +46,6 @@ func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err e
 			return desired, fmt.Errorf("spec.maxAge: %w", err)
 		}
 	}
-	for i, outer := range spec.ValuesFrom {
-		prefix := string(outer.Path) + "/"
-		for j, inner := range spec.ValuesFrom {
-			if strings.HasPrefix(string(inner.Path), prefix) {
-				return desired, fmt.Errorf("spec.valuesFrom[%d].path lies inside spec.valuesFrom[%d].path: set each place once", j, i)
-			}
-		}
-	}
 	desired.Rules = armresource.OwnRules(spec)
 	return desired, export.CheckMetadata(spec.Exports)
 }
@@ -67,14 +58,18 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	if err != nil {
 		return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.body: %w", err))
 	}
+	places, err := armresource.CheckPlaces(body, obj.Spec.ValuesFrom)
+	if err != nil {
+		return reconciler.Invalid(reasonInvalidSpec, err)
+	}
 	reads, budget := sourceReads{}, &expression.Budget{}
-	for i, from := range obj.Spec.ValuesFrom {
+	for i, place := range places {
 		value, secrets, err := a.valueFrom(ctx, obj, i, reads, budget)
 		if err != nil {
 			return err
 		}
-		desired.Secrets = append(desired.Secrets, secretsAt(from.Path, secrets)...)
-		if body, err = armresource.Set(body, from.Path, value); err != nil {
+		desired.Secrets = append(desired.Secrets, secretsAt(place, secrets)...)
+		if body, err = armresource.Set(body, place, value); err != nil {
 			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.valuesFrom[%d].path: %w", i, err))
 		}
 	}

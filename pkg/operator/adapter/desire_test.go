@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -112,4 +113,23 @@ func TestAResourceRefFollowsTheSyncsOfItsSource(t *testing.T) {
 	must(t, b.Export(t.Context(), source, liveOf(`{}`, nil)))
 	_, err := b.Desire(t.Context(), obj)
 	wantError(t, err, "no value at /properties/ips")
+}
+
+func TestASecretThatIsPlacedByNameStaysASecret(t *testing.T) {
+	const env = "body: {env: [{name: MODE, value: prod}, {name: DB}]}, valuesFrom: [{path: /env/%s/value, secretKeyRef: {name: db, key: user}}]"
+	source := resource(t, "app", fmt.Sprintf(env, "name=DB"), ready)
+	b := newBench(t, dbSecret(), source)
+	got := b.wantBody(t, source, `{"env":[{"name":"MODE","value":"prod"},{"name":"DB","value":"admin"}]}`)
+	if diff := cmp.Diff([]reconciler.Secret{{Path: "/env/1/value", Value: "admin"}}, got.Secrets); diff != "" {
+		t.Error(diff)
+	}
+	for path, want := range map[v1alpha1.Pointer]bool{"/env/1/value": true, "/env/name=db/value": true, "/env/slot=a/value": true, "/env/name=MODE/value": false} {
+		ref := armresource.ValueReference(0, &v1alpha1.ValueFrom{ResourceRef: &v1alpha1.ResourceRef{Name: "app", Path: path}})
+		if secret, err := b.isSecret(t.Context(), resource(t, "reader", ""), ref, visited{}); err != nil || secret != want {
+			t.Errorf("%s is a secret: %t (%v), want %t", path, secret, err, want)
+		}
+	}
+
+	_, err := b.Desire(t.Context(), resource(t, "shifted", fmt.Sprintf(env, "0")))
+	wantError(t, err, "spec.valuesFrom[0].path would replace the value that spec.body has at /env/0/value")
 }

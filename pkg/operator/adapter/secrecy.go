@@ -61,7 +61,7 @@ func overlap(a, b v1alpha1.Pointer) bool {
 		var first, second string
 		first, a = cutSegment(a)
 		second, b = cutSegment(b)
-		if !strings.EqualFold(first, second) && (!isIndex(first) || !isIndex(second)) {
+		if !strings.EqualFold(first, second) && !mayBeOneElement(first, second) {
 			return false
 		}
 	}
@@ -73,7 +73,16 @@ func cutSegment(path v1alpha1.Pointer) (segment string, rest v1alpha1.Pointer) {
 	return segment, path[1+len(segment):]
 }
 
-func isIndex(segment string) bool { return strings.Trim(segment, "0123456789") == "" }
+// mayBeOneElement takes two different segments. Only selectors of the same member are known to choose different elements.
+func mayBeOneElement(first, second string) bool {
+	member, _, _ := strings.Cut(first, "=")
+	otherMember, _, _ := strings.Cut(second, "=")
+	return choosesElement(first) && choosesElement(second) && !strings.EqualFold(member, otherMember)
+}
+
+func choosesElement(segment string) bool {
+	return strings.Trim(segment, "0123456789") == "" || armresource.IsSelector(segment)
+}
 
 // minSecretPart keeps a short part of a secret, such as "1", from being redacted all over a message.
 const minSecretPart = 4

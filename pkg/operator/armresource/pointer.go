@@ -30,8 +30,8 @@ func Lookup(node any, path v1alpha1.Pointer) any {
 		case map[string]any:
 			node = parent[jsonutil.Spelling(parent, token)] // Azure changes the case of names, and of IDs that serve as keys.
 		case []any:
-			i, ok := indexIn(parent, token)
-			if !ok {
+			i, err := elementIn(parent, token)
+			if err != nil {
 				return nil
 			}
 			node = parent[i]
@@ -45,9 +45,37 @@ func Lookup(node any, path v1alpha1.Pointer) any {
 	return node
 }
 
-func indexIn(array []any, token string) (int, bool) {
-	i, err := strconv.Atoi(token)
-	return i, err == nil && strconv.Itoa(i) == token && i >= 0 && i < len(array)
+// IsSelector reports whether a segment has the form member=value, which in an array chooses the element that has that value.
+func IsSelector(token string) bool { return strings.Index(token, "=") > 0 }
+
+// elementIn returns the index of the one element that an index or a selector stands for.
+func elementIn(array []any, token string) (int, error) {
+	var found []int
+	if IsSelector(token) {
+		if found = selected(array, token, func(a, b string) bool { return a == b }); len(found) == 0 {
+			found = selected(array, token, strings.EqualFold) // Azure changes the case of names.
+		}
+	} else if i, err := strconv.Atoi(token); err == nil && strconv.Itoa(i) == token && i >= 0 && i < len(array) {
+		return i, nil
+	}
+	switch len(found) {
+	case 0:
+		return 0, fmt.Errorf("no element %q", token)
+	case 1:
+		return found[0], nil
+	}
+	return 0, fmt.Errorf("%d elements %q", len(found), token)
+}
+
+func selected(array []any, selector string, equal func(a, b string) bool) (found []int) {
+	name, want, _ := strings.Cut(selector, "=")
+	for i, element := range array {
+		members, _ := element.(map[string]any)
+		if value := members[jsonutil.Spelling(members, name)]; value != nil && equal(fmt.Sprint(value), want) {
+			found = append(found, i)
+		}
+	}
+	return found
 }
 
 // Set returns the body with value at path. Objects on the way are created. Its errors hold no values.
@@ -62,7 +90,7 @@ func setBelow(node any, at jsontext.Pointer, tokens []string, value any) (_ any,
 	token := tokens[0]
 	switch parent := node.(type) {
 	case nil:
-		if token == "-" || strings.Trim(token, "0123456789") == "" {
+		if token == "-" || strings.Trim(token, "0123456789") == "" || IsSelector(token) && len(tokens) > 1 {
 			return nil, fmt.Errorf("spec.body has nothing at %s: declare the array, or the object, that holds %q", at, token)
 		}
 		return setBelow(map[string]any{}, at, tokens, value)
@@ -70,9 +98,9 @@ func setBelow(node any, at jsontext.Pointer, tokens []string, value any) (_ any,
 		parent[token], err = setBelow(parent[token], at.AppendToken(token), tokens[1:], value)
 		return parent, err
 	case []any:
-		i, ok := indexIn(parent, token)
-		if !ok {
-			return nil, fmt.Errorf("spec.body has an array of length %d at %s, with no element %q", len(parent), at, token)
+		i, err := elementIn(parent, token)
+		if err != nil {
+			return nil, fmt.Errorf("spec.body has an array of length %d at %s, with %w", len(parent), at, err)
 		}
 		parent[i], err = setBelow(parent[i], at.AppendToken(token), tokens[1:], value)
 		return parent, err
