@@ -70,7 +70,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 		return nil, err
 	}
 	held.Complete = owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: held.Key}.Complete
-	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription})
+	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription, Rules: catalog})
 	if err := declare(ctx, a, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}

@@ -73,7 +73,7 @@ func (p *planner) previewFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[
 	known, _ := arm.ParseID(obj.Status.ID)
 	subscription, _ := armresource.SubscriptionScope(cmp.Or(known.Subscription(), p.cfg.SubscriptionID)) // Both have been parsed before.
 	return adapter.NewPreview(adapter.PreviewOptions{
-		Cluster: overlayView{p.overlay, pending}, Namespace: p.cfg.Namespace, Azure: p.azure, Subscription: subscription, StandIn: planreport.Pending,
+		Cluster: overlayView{p.overlay, pending}, Namespace: p.cfg.Namespace, Azure: p.azure, Subscription: subscription, Rules: p.catalog, StandIn: planreport.Pending,
 	})
 }
 

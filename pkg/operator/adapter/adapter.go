@@ -12,6 +12,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // The reasons that the adapter gives to conditions.
@@ -23,6 +24,7 @@ const (
 	reasonSecretRefused        = "SecretRefused"
 	reasonNoSubscription       = "NoSubscription"
 	reasonDependencyCycle      = "DependencyCycle"
+	reasonParentConflict       = "ParentConflict"
 	reasonWaitingForParent     = "WaitingForParent"
 	reasonWaitingForValue      = "WaitingForValue"
 	reasonWaitingForDependency = "WaitingForDependency"
@@ -41,7 +43,11 @@ type adapter struct {
 	cache client.Reader // ARMResources, and the metadata of Secrets and ConfigMaps
 	api   client.Client // uncached
 
-	namespace string // the operator's own
+	// unindexed says that the cache is a stand-in, which cannot be searched.
+	unindexed bool
+
+	namespace string         // the operator's own
+	catalog   *rules.Catalog // nil for the built-in rules
 
 	own          *arm.Client // nil if the operator has no credential
 	subscription arm.ID      // zero if it has none

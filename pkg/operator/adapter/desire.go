@@ -28,9 +28,11 @@ func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconc
 		return desired, err
 	}
 	if len(obj.Spec.ValuesFrom) > 0 {
-		err = a.fill(ctx, obj, &desired)
+		if err := a.fill(ctx, obj, &desired); err != nil {
+			return desired, err
+		}
 	}
-	return desired, err
+	return desired, a.checkClash(ctx, obj, desired.Body)
 }
 
 // declared returns all that the spec says by itself.

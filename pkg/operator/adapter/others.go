@@ -88,7 +88,10 @@ func (o *others) get(ctx context.Context, api client.Reader, key client.ObjectKe
 	if err := api.Get(ctx, key, obj); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	obj.ManagedFields, obj.Spec.Body.Raw = nil, nil
+	obj.ManagedFields = nil
+	if !armresource.IsWrittenByChild(obj.Spec.Type) {
+		obj.Spec.Body.Raw = nil
+	}
 	delete(obj.Annotations, state.SnapshotAnnotation)
 	o.copies.Store(key, obj)
 	return obj, nil

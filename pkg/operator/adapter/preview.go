@@ -8,6 +8,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/reconciler"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // Preview works out what the operator would ask of Azure for an object, and writes nothing.
@@ -21,6 +22,8 @@ type PreviewOptions struct {
 	// Azure is used for every object, whatever credential that has.
 	Azure        *arm.Client
 	Subscription arm.ID
+	// Rules default to the built-in ones.
+	Rules *rules.Catalog
 	// StandIn is the text that the caller supplies for a value that it cannot know. An expression that reads it gives it.
 	StandIn string
 }
@@ -28,7 +31,8 @@ type PreviewOptions struct {
 // NewPreview returns a Preview that remembers no earlier sync.
 func NewPreview(opts PreviewOptions) Preview {
 	return Preview{&adapter{
-		cache: opts.Cluster, api: opts.Cluster, namespace: opts.Namespace, own: opts.Azure, subscription: opts.Subscription, standIn: opts.StandIn,
+		cache: opts.Cluster, api: opts.Cluster, unindexed: true, namespace: opts.Namespace, catalog: opts.Rules,
+		own: opts.Azure, subscription: opts.Subscription, standIn: opts.StandIn,
 	}}
 }
 

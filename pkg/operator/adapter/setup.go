@@ -40,7 +40,7 @@ type Options struct {
 // Setup adds the controller of ARMResources to the manager, with its indexes and watches.
 func Setup(ctx context.Context, mgr manager.Manager, opts Options, reconciling reconciler.Options, extend func(*builder.Builder)) (err error) {
 	a := &adapter{
-		cache: mgr.GetCache(), api: opts.API, namespace: opts.Namespace,
+		cache: mgr.GetCache(), api: opts.API, namespace: opts.Namespace, catalog: reconciling.Rules,
 		own: opts.Own, subscription: opts.Subscription, scopes: opts.Scopes, tenants: newCredentials(opts.API, opts.Entra, opts.ARM),
 	}
 	if opts.Shard != nil {

@@ -3,6 +3,7 @@ package adapter
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -27,12 +28,14 @@ const (
 	byDependency = "dependency"
 	byInput      = "input"
 	byTarget     = "target"
+	// bySharedID has the ID of a resource that a child can write into, and byParent has it too for such a child that names it.
+	bySharedID = "sharedID"
 )
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
-	for _, index := range []string{byParent, bySource, byDependency, byInput, byTarget} {
+	for _, index := range []string{byParent, bySource, byDependency, byInput, byTarget, bySharedID} {
 		keys := func(obj client.Object) []string { return indexKeys(obj.(*v1alpha1.ARMResource))[index] }
 		if err := indexer.IndexField(ctx, &v1alpha1.ARMResource{}, index, keys); err != nil {
 			return fmt.Errorf("indexing ARMResources: %w", err)
@@ -48,6 +51,11 @@ func indexKeys(obj *v1alpha1.ARMResource) map[string][]string {
 	keys := map[string][]string{byInput: {armresource.DataRef{Kind: armresource.Secret, Name: credential}.IndexKey()}}
 	if spec.Parent != nil && spec.Parent.Name != "" {
 		keys[byParent] = []string{string(spec.Parent.Name)}
+	} else if spec.Parent != nil && armresource.WritesIntoParent(spec.Type) {
+		keys[byParent] = []string{strings.ToLower(spec.Parent.ID)}
+	}
+	if obj.Status.ID != "" && armresource.IsWrittenByChild(spec.Type) {
+		keys[bySharedID] = []string{strings.ToLower(obj.Status.ID)}
 	}
 	for _, on := range spec.DependsOn {
 		keys[byDependency] = append(keys[byDependency], string(on.Name))
@@ -106,6 +114,7 @@ func (a *adapter) onReady() handler.Funcs {
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
 			if !armresource.IsReady(e.ObjectOld.(*v1alpha1.ARMResource)) && armresource.IsReady(e.ObjectNew.(*v1alpha1.ARMResource)) {
 				a.enqueueWaiting(ctx, q, e.ObjectNew, nil)
+				a.enqueue(ctx, q, "", byParent, strings.ToLower(e.ObjectNew.(*v1alpha1.ARMResource).Status.ID), nil)
 			}
 		},
 	}
