@@ -84,13 +84,16 @@ func (c *Catalog) For(resourceType, apiVersion string) *Set {
 		return set
 	}
 	var all []Rule
-	for _, layer := range [][]rulefile.Entry{generated(resourceType), handWritten(), c.entries} {
+	add := func(layer []rulefile.Entry, builtin bool) {
 		for i := range layer {
 			if entry := &layer[i]; entry.AppliesTo(resourceType, apiVersion) {
-				all = append(all, flatten(&entry.Spec, Origin{File: entry.File, ADR: entry.ADR.Value})...)
+				all = append(all, flatten(&entry.Spec, Origin{File: entry.File, ADR: entry.ADR.Value, Builtin: builtin})...)
 			}
 		}
 	}
+	add(generated(resourceType), true)
+	add(handWritten(), true)
+	add(c.entries, false)
 	if c.sets == nil || len(c.sets) >= maxCachedSets {
 		c.sets = map[selector]*Set{}
 	}

@@ -25,11 +25,18 @@ const (
 	Instant Kind = "instants"
 	// Sensitive masks a value wherever values are shown.
 	Sensitive Kind = "sensitive"
+	// ReadOnly marks a value that Azure sets. It is never carried into a PUT, and still counts in the hash.
+	ReadOnly Kind = "readOnly"
+	// WriteOnly marks a value that Azure takes and no GET shows.
+	WriteOnly Kind = "writeOnly"
 	// kindSettledState names a provisioningState at which a resource rests.
 	kindSettledState Kind = "settledStates"
 	// AlwaysPut marks a type that has no GET, or whose PUT is an action.
 	AlwaysPut Kind = "alwaysPut"
 )
+
+// shapesHash reports whether a rule of this kind, on a path, changes what is hashed.
+func (k Kind) shapesHash() bool { return k != Sensitive && k != ReadOnly && k != WriteOnly }
 
 // Rule is one statement of the rule language.
 type Rule struct {
@@ -59,6 +66,8 @@ type Origin struct {
 	File string
 	Line int
 	ADR  string
+	// Builtin is true for a rule that is compiled into putless, and false for a user's.
+	Builtin bool
 }
 
 // Condition tests a field of the request.
@@ -111,7 +120,10 @@ func (r *Rule) String() string {
 
 // flatten lists the rules of a spec.
 func flatten(spec *rulefile.Spec, origin Origin) []Rule {
-	at := func(line int) Origin { return Origin{File: origin.File, Line: line, ADR: origin.ADR} }
+	at := func(line int) Origin {
+		origin.Line = line
+		return origin
+	}
 	onPath := func(kind Kind, path rulefile.Text) Rule {
 		return Rule{Kind: kind, Path: path.Value, Origin: at(path.Line), segments: rulefile.Segments(path.Value)}
 	}
@@ -142,6 +154,12 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 	}
 	for _, path := range spec.Sensitive {
 		all = append(all, onPath(Sensitive, path))
+	}
+	for _, path := range spec.ReadOnly {
+		all = append(all, onPath(ReadOnly, path))
+	}
+	for _, path := range spec.WriteOnly {
+		all = append(all, onPath(WriteOnly, path))
 	}
 	for _, state := range spec.SettledStates {
 		all = append(all, Rule{Kind: kindSettledState, Path: state.Value, Origin: at(state.Line)})

@@ -29,7 +29,7 @@ func newSet(all []Rule) *Set {
 			continue
 		}
 		root.add(rule)
-		if rule.Kind != Sensitive {
+		if rule.Kind.shapesHash() {
 			shaping = append(shaping, fmt.Sprintf("%q", strings.ToLower(rule.String())))
 		}
 	}
@@ -78,6 +78,17 @@ func (s *Set) Root() Cursor { return s.root }
 // AlwaysPut reports whether a GET says nothing about the need for a PUT.
 func (s *Set) AlwaysPut() bool {
 	return slices.ContainsFunc(s.rules, func(r Rule) bool { return r.Kind == AlwaysPut })
+}
+
+// WriteOnly reports whether the value at a JSON Pointer lies at or under a writeOnly rule.
+func (s *Set) WriteOnly(pointer string) bool {
+	cursor := s.root
+	for segment := range jsontext.Pointer(pointer).Tokens() {
+		if cursor = cursor.Step(segment); cursor.Has(WriteOnly) {
+			return true
+		}
+	}
+	return false
 }
 
 // Settled reports whether a rule names the provisioningState as one of rest.

@@ -43,6 +43,18 @@ type Rules struct {
 	// +optional
 	Sensitive []Pointer `json:"sensitive,omitempty"`
 
+	// ReadOnly lists values that Azure sets. A PUT never carries them, and a change to one still counts.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	ReadOnly []Pointer `json:"readOnly,omitempty"`
+
+	// WriteOnly lists values that Azure takes and no GET shows. Their absence is expected, and a PUT cannot carry them.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	WriteOnly []Pointer `json:"writeOnly,omitempty"`
+
 	// SettledStates lists further values of provisioningState in which the resource is at rest.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=atomic

@@ -786,6 +786,16 @@ func (in *Rules) DeepCopyInto(out *Rules) {
 		*out = make([]Pointer, len(*in))
 		copy(*out, *in)
 	}
+	if in.ReadOnly != nil {
+		in, out := &in.ReadOnly, &out.ReadOnly
+		*out = make([]Pointer, len(*in))
+		copy(*out, *in)
+	}
+	if in.WriteOnly != nil {
+		in, out := &in.WriteOnly, &out.WriteOnly
+		*out = make([]Pointer, len(*in))
+		copy(*out, *in)
+	}
 	if in.SettledStates != nil {
 		in, out := &in.SettledStates, &out.SettledStates
 		*out = make([]string, len(*in))

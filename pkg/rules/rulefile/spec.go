@@ -17,6 +17,8 @@ type Spec struct {
 	Keyed         []Keyed    `yaml:"keyed,omitempty"`
 	Instants      []Text     `yaml:"instants,omitempty"`
 	Sensitive     []Text     `yaml:"sensitive,omitempty"`
+	ReadOnly      []Text     `yaml:"readOnly,omitempty"`
+	WriteOnly     []Text     `yaml:"writeOnly,omitempty"`
 	SettledStates []Text     `yaml:"settledStates,omitempty"`
 	AlwaysPut     bool       `yaml:"alwaysPut,omitempty"`
 	AlsoRead      []AlsoRead `yaml:"alsoRead,omitempty"`
@@ -87,6 +89,8 @@ func (p *parser) specFields(spec *Spec) fields {
 		"keyed":         each(p, &spec.Keyed, p.keyed),
 		"instants":      each(p, &spec.Instants, p.path),
 		"sensitive":     each(p, &spec.Sensitive, p.path),
+		"readOnly":      each(p, &spec.ReadOnly, p.path),
+		"writeOnly":     each(p, &spec.WriteOnly, p.path),
 		"settledStates": each(p, &spec.SettledStates, p.state),
 		"alsoRead":      each(p, &spec.AlsoRead, p.alsoRead),
 		"alwaysPut": func(node *yaml.Node) {

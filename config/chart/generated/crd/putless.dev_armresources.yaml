@@ -639,6 +639,21 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                  readOnly:
+                    description: ReadOnly lists values that Azure sets. A PUT never
+                      carries them, and a change to one still counts.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                   recover:
                     description: Recover brings back a soft-deleted resource that
                       holds the name.
@@ -696,6 +711,21 @@ spec:
                     type: boolean
                   unordered:
                     description: Unordered lists arrays whose order does not count.
+                    items:
+                      description: Pointer is a JSON Pointer (RFC 6901) with no empty
+                        segment.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a JSON Pointer, such as /properties/state;
+                          within a name, write ~ as ~0 and / as ~1
+                        rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  writeOnly:
+                    description: WriteOnly lists values that Azure takes and no GET
+                      shows. Their absence is expected, and a PUT cannot carry them.
                     items:
                       description: Pointer is a JSON Pointer (RFC 6901) with no empty
                         segment.

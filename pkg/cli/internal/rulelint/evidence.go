@@ -25,8 +25,10 @@ type trial struct {
 func (l *linter) checkEvidence(entry *rulefile.Entry) {
 	removals := entry.Spec.Removals()
 	needsCases := len(removals) > 0 || len(entry.Spec.Sensitive) > 0 || len(entry.Spec.AlsoRead) > 0 || entry.Spec.AlwaysPut
+	// These hide no change, so no pair of bodies can show them at work.
+	hasAccess := len(entry.Spec.ReadOnly) > 0 || len(entry.Spec.WriteOnly) > 0
 	switch hasProtocol := l.checkProtocol(entry); {
-	case !needsCases && !hasProtocol:
+	case !needsCases && !hasProtocol && !hasAccess:
 		l.problem(entry, entry.Line, "the entry holds no rule")
 		return
 	case needsCases && len(entry.Cases) == 0:
