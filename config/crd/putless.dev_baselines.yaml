@@ -113,6 +113,13 @@ spec:
                       By is an email address or an application's ID, as Azure's change records or systemData give it.
                       It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                     type: string
+                  deleted:
+                    description: Deleted is true if the resource was deleted.
+                    type: boolean
+                  kept:
+                    description: Kept is true if the fields are not declared, and
+                      were left as they are.
+                    type: boolean
                   paths:
                     items:
                       type: string
@@ -175,6 +182,13 @@ spec:
                         By is an email address or an application's ID, as Azure's change records or systemData give it.
                         It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                       type: string
+                    deleted:
+                      description: Deleted is true if the resource was deleted.
+                      type: boolean
+                    kept:
+                      description: Kept is true if the fields are not declared, and
+                        were left as they are.
+                      type: boolean
                     paths:
                       items:
                         type: string

@@ -87,6 +87,11 @@ func (r *Request) preservesInParts() bool {
 	})
 }
 
+// missesCarried reports whether a second GET has failed, and with it the read of values that a PUT must carry.
+func (f *facts) missesCarried() bool {
+	return f.missesParts && (f.Keeps() || f.Request.preservesInParts())
+}
+
 // lacksParts reports whether the rules ask for a second read that this observation does not have.
 func (f *facts) lacksParts() bool { return f.whole == nil && len(f.Request.rules.SecondReads()) > 0 }
 
@@ -123,6 +128,7 @@ func (f *facts) wholeHash() string {
 // stamp makes the observation the record's baseline.
 func (f *facts) stamp(record *Record) {
 	record.Hash, record.WholeHash, record.Snapshot = f.hash(), f.wholeHash(), f.Request.key.Snapshot(f.wholeOrFirst())
+	record.ManagedHash = f.managedHash()
 }
 
 func (f *facts) wholeOrFirst() []byte {
@@ -133,7 +139,7 @@ func (f *facts) wholeOrFirst() []byte {
 }
 
 func (f *facts) unmetInWhole() []difference {
-	unmet, err := f.Request.differences(f.wholeOrFirst())
+	unmet, err := f.Request.differences(f.managed(f.wholeOrFirst()))
 	f.fail(err)
 	return unmet
 }

@@ -21,7 +21,7 @@ func (f *facts) takeBaseline() *Decision {
 	switch left := f.lagWindow(doubtful) - f.sinceWrite(); {
 	//safeguard:baseline-check
 	case len(doubtful) == 0:
-		return f.recorded(ReasonRecorded, f.baseline(f.unmet()))
+		return f.asWritten()
 	case !slices.ContainsFunc(paths, isNew):
 		return f.unsteadyBaseline(doubtful)
 	case left > 0 && !f.hurried:
@@ -34,6 +34,30 @@ func (f *facts) takeBaseline() *Decision {
 		return decision
 	}
 	return f.unsteadyBaseline(doubtful)
+}
+
+// asWritten is takeBaseline for a body whose every difference has an explanation.
+func (f *facts) asWritten() *Decision {
+	record := &f.Record
+	ignored := slices.DeleteFunc(f.unexplained(), func(d difference) bool { return d.withheld || d.blank })
+	// Some providers ignore a setting at creation, and apply it in an update.
+	if record.LastPut.Reason == ReasonNotFound && len(ignored) > 0 {
+		decision := f.put(ReasonConfirm, pathsOf(ignored))
+		if decision.Action == Put {
+			// Azure's own reply has shown these differences, so they are known even if it refuses a second PUT.
+			for _, d := range f.unexplained() {
+				decision.Record.Known = append(slices.Clip(decision.Record.Known), d.Difference)
+			}
+		}
+		return decision
+	}
+	unshown := func(one remnant) bool {
+		return !slices.Contains(record.Write.Shown, one.Digest) && !slices.Contains(record.Lingering, one.Difference)
+	}
+	if left := f.staleWindow() - f.sinceWrite(); left > 0 && !f.hurried && slices.ContainsFunc(f.lingering(), unshown) {
+		return wait(ReasonReadLag, min(left, recheckAfter(f.sinceWrite(), f.Period)))
+	}
+	return f.recorded(ReasonRecorded, f.baseline(f.unmet()))
 }
 
 // lagWindow is how long after our write such differences may be no more than a stale read.
@@ -65,7 +89,7 @@ func (f *facts) unsteadyBaseline(doubtful []difference) *Decision {
 	withoutSnapshot.Record.Snapshot = ""
 	record.LastDrift = &Drift{
 		Time: f.Now, Paths: paths, Repeats: slices.Repeat([]int{futileAfter}, len(paths)),
-		Until: f.Now.Add(max(25*time.Hour, 3*f.Period)), Rule: withoutSnapshot.suggestRule(paths),
+		Until: f.Now.Add(max(repeatWindow, 3*f.Period)), Rule: withoutSnapshot.suggestRule(paths),
 	}
 	decision := f.recorded(ReasonRecorded, record)
 	decision.Unsteady = paths
@@ -77,18 +101,9 @@ func (f *facts) baseline(known []difference) Record {
 	record := f.Request.baselineOf(f.Record)
 	f.stamp(&record)
 	record.Recorded, record.Known = f.Now, f.known(known)
-	record.Fields = f.learnedAtBaseline(record.Known)
+	record.Fields, record.Sign = f.learnedAtBaseline(record.Known), f.sign(record)
+	f.account(&record)
 	return record
-}
-
-// known returns differences as a record keeps them.
-func (f *facts) known(all []difference) (known []Difference) {
-	for _, d := range all {
-		d.NotApplied = f.Record.LastPut != nil && slices.Contains(f.Record.LastPut.Changes, d.Digest) ||
-			slices.Contains(f.Record.Known, Difference{Path: d.Path, Digest: d.Digest, NotApplied: true})
-		known = append(known, d.Difference)
-	}
-	return known
 }
 
 func (f *facts) recorded(reason Reason, record Record) *Decision {
@@ -98,8 +113,6 @@ func (f *facts) recorded(reason Reason, record Record) *Decision {
 	if slices.ContainsFunc(f.Record.Fields, onTrial) && slices.ContainsFunc(record.Fields, func(field Field) bool { return field.Misses > 0 }) {
 		decision.After = next.untilDue(f.lookAgainAfter())
 	}
-	if slices.ContainsFunc(record.Known, func(d Difference) bool { return d.NotApplied && !slices.Contains(f.Record.Known, d) }) {
-		decision.NotApplied = record.NotApplied()
-	}
+	decision.noteUnmet(f.Record)
 	return decision
 }

@@ -65,7 +65,9 @@ func TestEditBeforeTheBaselineIsNotBlessed(t *testing.T) {
 }
 
 func TestDifferenceInTheReplyIsKnown(t *testing.T) {
-	written(t, resized).expect(found(resized), Skip, ReasonRecorded)
+	h := atRest(t)
+	h.edit(`{"properties": {"size": 3}}`, resting, resized)
+	h.wantPaths(h.Record.NotShown(), "/properties/size")
 }
 
 func TestDifferenceThatSurvivesAPutStaysKnown(t *testing.T) {
@@ -110,8 +112,10 @@ func TestRecordStaysSmall(t *testing.T) {
 	h.want(string(body), "")
 	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
 	h.accept("{}")
+	h.expect(found("{}"), Put, ReasonConfirm)
+	h.accept("{}")
 	h.expect(found("{}"), Skip, ReasonRecorded)
-	if stored, err := json.Marshal(h.Record); err != nil || len(stored) > 32<<10 {
+	if stored, err := json.Marshal(h.Record); err != nil || len(stored) > 32<<10+maxDeclaredBytes {
 		t.Errorf("the record has %d bytes, %v", len(stored), err)
 	}
 }

@@ -1,5 +1,7 @@
 package drift
 
+import "github.com/putless/putless/pkg/fingerprint"
+
 // Preserves reports whether a PUT of the request could erase a value that a rule preserves.
 func (r *Request) Preserves() bool { return r.mask().Preserves() }
 
@@ -11,7 +13,7 @@ func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
 	case Missing, NoGet:
 		return r.desired.Body, outcome
 	case Found:
-		if body := f.carried(); f.err == nil && !f.missesPreserved {
+		if body := f.carried(); f.err == nil && !f.missesCarried() {
 			return body, Found
 		}
 	default:
@@ -19,9 +21,13 @@ func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
 	return nil, Unavailable
 }
 
-// carried is the request's body with the preserved values of a resource that was found.
+// carried is the request's body with the values of others, for a resource that was found.
 func (f *facts) carried() []byte {
-	body, err := f.Request.mask().Carry(f.wholeOrFirst())
+	//safeguard:what-has-left-is-not-carried
+	written := f.Request.declaredIn(f.Record).Written
+	//safeguard:undeclared-values-are-carried
+	keep := f.Keeps()
+	body, err := f.Request.mask().Carry(f.wholeOrFirst(), fingerprint.Merge{Keep: keep, Written: written, Hides: f.Request.standsIn})
 	if err != nil {
 		f.fail(unreadable(err))
 	}

@@ -27,14 +27,15 @@ func alwaysPut(f *facts) *Decision {
 	}
 	if f.justWritten() {
 		record := f.Request.baselineOf(f.Record.Voided())
-		record.Recorded, record.Known = f.Now, nil
+		record.Recorded, record.Known, record.Sign = f.Now, nil, nil
+		f.account(&record)
 		return f.recorded(ReasonRecorded, record)
 	}
 	reason := cmp.Or(f.recordReason(), f.dueReason())
 	if left := f.Period - f.Now.Sub(f.Record.Recorded); reason == "" && (f.Period == 0 || left > 0) {
 		return wait(ReasonNotDue, f.untilDue(max(left, 0)))
 	}
-	if f.Request.needsRead() && (f.Observed.Outcome == Unread || f.readFailed()) {
+	if f.needsRead() && (f.Observed.Outcome == Unread || f.readFailed()) || f.Keeps() && f.Observed.Outcome == NoGet {
 		return cmp.Or(notRead(f), wait(ReasonReadFailed, 0))
 	}
 	return f.put(cmp.Or(reason, ReasonAlwaysPut), nil)
@@ -53,7 +54,7 @@ func readFailed(f *facts) *Decision {
 		return nil
 	}
 	reason := f.recordReason()
-	if reason == "" || f.justWritten() || f.adoptable() || f.Observed.Outcome == Unavailable || f.Request.needsRead() {
+	if reason == "" || f.justWritten() || f.adoptable() || f.Observed.Outcome == Unavailable || f.needsRead() {
 		return wait(ReasonReadFailed, 0)
 	}
 	return f.put(reason, nil)
@@ -73,7 +74,7 @@ func missing(f *facts) *Decision {
 	if left := f.untilReplicated(); left > 0 {
 		return wait(ReasonReadLag, left)
 	}
-	return f.create()
+	return f.withDeletion(f.create())
 }
 
 // failedState repeats the PUT whatever the hash says: that is the documented cure.
@@ -120,14 +121,14 @@ func justWritten(f *facts) *Decision {
 
 // writtenAfterAll serves the types that take only one PUT, when that one's reply was lost.
 func writtenAfterAll(f *facts) *Decision {
-	if !f.mayBeWrittenAfterAll() || len(f.unmet()) > 0 {
+	if !f.mayBeWrittenAfterAll() || len(f.unexplained()) > 0 {
 		return nil
 	}
-	return f.recorded(ReasonRecorded, f.baseline(nil))
+	return f.recorded(ReasonRecorded, f.baseline(f.unmet()))
 }
 
 func adoption(f *facts) *Decision {
-	if !f.adoptable() || len(f.unmet()) > 0 {
+	if !f.adoptable() || !f.needsNoPut() {
 		return nil
 	}
 	record := f.baseline(nil)
@@ -137,11 +138,20 @@ func adoption(f *facts) *Decision {
 	return f.recorded(ReasonAdopted, record)
 }
 
+// needsNoPut reports whether a resource that we have never written is as declared, the request's nulls included.
+func (f *facts) needsNoPut() bool {
+	return len(f.unmet()) == 0 && (f.Record.Owned.Written || len(f.withRemnants(nil)) == 0)
+}
+
 func noBaseline(f *facts) *Decision {
 	if f.recordReason() == "" && f.Record.Hash != "" {
 		return nil
 	}
-	return f.put(cmp.Or(f.recordReason(), f.dueReason(), ReasonNoRecord), pathsOf(f.unexplained()))
+	paths := pathsOf(f.unexplained())
+	if !f.recordLost() {
+		paths = f.withRemnants(paths)
+	}
+	return f.whileRefused(f.put(cmp.Or(f.recordReason(), f.dueReason(), ReasonNoRecord), paths))
 }
 
 func putDue(f *facts) *Decision {
@@ -158,7 +168,7 @@ func unsteady(f *facts) *Decision {
 		return nil
 	}
 	paths := pathsOf(f.unexplained())
-	changed, _ := f.changedPaths()
+	changed, _ := f.driftedPaths()
 	others := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return containsPath(paths, path) })
 	if left := f.untilRepair(); left > 0 && len(others) == 0 {
 		return wait(ReasonNotDue, f.untilDue(left))
@@ -172,32 +182,6 @@ func unchanged(f *facts) *Decision {
 		return nil
 	}
 	return f.settle()
-}
-
-// settle skips the PUT. It stores the record only if something in it is out of date, such as a retry or a reported drift.
-func (f *facts) settle() *Decision {
-	if f.Record.Restored && f.hidesValues() {
-		return f.put(ReasonRestored, nil)
-	}
-	decision, record := f.skip(), f.Record
-	if record.Restored {
-		record.Restored, decision.Record = false, &record
-	}
-	restamp := f.newRules() && f.matchesBaseline()
-	if restamp {
-		record.Hash, record.Rules, record.LastDrift = f.hash(), f.Request.rules.Digest(), record.LastDrift.forgiven()
-		record.Known, record.Suspect, record.Unsteady = f.stillKnown(), nil, nil
-		record.WholeHash = f.wholeHash()
-	}
-	if f.baselineLacksParts() {
-		f.stamp(&record)
-		record.Rules, record.Known, restamp = f.Request.rules.Digest(), f.known(f.unmetInWhole()), true
-	}
-	if fields, ended := f.endedStreaks(); restamp || ended || record.Retry != nil || record.Unrepaired() {
-		record.LastDrift = record.LastDrift.ended()
-		record.Fields, record.Retry, decision.Record = withoutTrials(fields), nil, &record
-	}
-	return decision
 }
 
 func rulesChanged(f *facts) *Decision {
@@ -214,6 +198,9 @@ func rulesChanged(f *facts) *Decision {
 }
 
 func drifted(f *facts) *Decision {
-	paths, _ := f.changedPaths()
+	paths, known := f.driftedPaths()
+	if known && len(paths) == 0 {
+		paths = pathsOf(f.unexplained())
+	}
 	return f.repair(paths)
 }

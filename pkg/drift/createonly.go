@@ -21,8 +21,11 @@ func (r *Request) updateMask() *fingerprint.Mask {
 }
 
 // needsRead reports whether the body to send depends on the resource, or on whether there is one.
-func (r *Request) needsRead() bool {
-	return r.mask().Preserves() || r.rules.ETagInBody() != "" || r.updateMask() != r.mask()
+func (in *Input) needsRead() bool {
+	r := in.Request
+	//safeguard:no-put-unread-under-keep
+	keeps := in.Keeps()
+	return keeps || r.mask().Preserves() || r.rules.ETagInBody() != "" || r.updateMask() != r.mask()
 }
 
 // asUpdate returns a body without its create-only values, and whether it had any.

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/putless/putless/pkg/ownership"
@@ -34,6 +33,7 @@ var checks = []check[facts]{
 	{"new second read", newSecondRead},
 	{"unchanged", unchanged},
 	{"rules changed", rulesChanged},
+	{"kept", kept},
 	{"late repair", lateRepair},
 	{"learned", learned},
 	{"drift", drifted},
@@ -44,7 +44,7 @@ func Decide(in Input) (Decision, error) {
 	if in.MaxAge > 0 {
 		in.MaxAge = max(in.MaxAge, time.Second)
 	}
-	if in.Observed.Outcome == Found && len(in.Observed.Parts) == 0 && in.AtRest() && in.Request.memo.recalls(in.Record, in.Observed.Body) {
+	if in.Observed.Outcome == Found && len(in.Observed.Parts) == 0 && in.AtRest() && in.Request.memo.recalls(in.Record, in.Observed.Body) && !in.etagHasMoved() {
 		return *in.skip(), nil
 	}
 	f := gather(in)
@@ -57,8 +57,8 @@ func Decide(in Input) (Decision, error) {
 		return Decision{}, f.err
 	case f.amended && decision.Action != Read && decision.Action != Poll:
 		decision.Record = cmp.Or(decision.Record, &f.Record)
-	case decision.Reason == ReasonUnchanged && decision.Record == nil && f.matchesBaseline() && !slices.ContainsFunc(f.Record.Fields, f.inStreak):
-		in.Request.memo.note(in.Record, in.Observed.Body)
+	case decision.Reason == ReasonUnchanged && decision.Record == nil && f.matchesBaseline() && !f.awaitsQuietSync():
+		f.Request.memo.note(in.Record, in.Observed.Body)
 	}
 	if decision.Owned = f.Record.Owned; decision.Record != nil {
 		decision.Owned = decision.Record.Owned
@@ -80,7 +80,7 @@ func first[F any](list []check[F], f *F) (decision *Decision) {
 func (in *Input) AtRest() bool {
 	record := &in.Record
 	return in.Request.Vouched(*record) && record.Write == nil && record.Retry == nil && record.BusySince.IsZero() &&
-		in.dueReason() == "" && !in.owesResend() && !record.Restored && (record.Owned.Owns() || !in.AsksOwnership)
+		in.dueReason() == "" && !in.owesResend() && !in.owesReset() && !record.Restored && (record.Owned.Owns() || !in.AsksOwnership)
 }
 
 func wait(reason Reason, after time.Duration) *Decision {

@@ -34,8 +34,10 @@ type Input struct {
 	Restraint
 	// Learn lets repairs prove that a field moves by itself. Decide may then answer Read for a resource that was found.
 	Learn bool
-	// Earlier is the whole body that was observed before such a second Read.
-	Earlier []byte
+	// IgnoresETag is for a dry run, whose own unrecorded PUTs move the etag.
+	IgnoresETag bool
+	// Earlier is what was observed before such a second Read.
+	Earlier Observation
 
 	// hurried is set by the interception, which cannot wait for a stale read to pass.
 	hurried bool
@@ -49,6 +51,8 @@ type Observation struct {
 	Body    []byte
 	// CheckID is set for a body that came over the network, and so may be that of another resource.
 	CheckID bool
+	// Tagged, if set, is the response, whose header may have the etag.
+	Tagged interface{ ETag() string }
 	// Parts are the second GETs of a resource that was found.
 	Parts []Part
 }
@@ -109,13 +113,14 @@ const (
 	ReasonConfirm Reason = "Confirm"
 	// ReasonLateWrite means that an earlier PUT of another request got no clear answer, and may have landed after this one.
 	ReasonLateWrite Reason = "LateWrite"
-	// ReasonRetest means that a week has passed since the last PUT, so one is sent to check that it still does not restore a learned field.
+	// ReasonRetest means that a week has passed since the last PUT, so one is sent to check that it still does not restore a learned field,
+	// and that an etag still moves by itself.
 	ReasonRetest Reason = "Retest"
 )
 
 // Reasons to skip.
 const (
-	// ReasonUnchanged is the one reason that stands for a saved PUT.
+	// ReasonUnchanged stands for a saved PUT, as does ReasonKept.
 	ReasonUnchanged Reason = "Unchanged"
 	ReasonRecorded  Reason = "Recorded"
 	ReasonAdopted   Reason = "Adopted"
@@ -144,7 +149,7 @@ type Decision struct {
 	After time.Duration
 	// Record, if set, replaces the stored one. For Put it is the tombstone, which must be durable before the PUT leaves.
 	Record *Record
-	// Body is what to PUT: the request, with the preserved live values.
+	// Body is what to PUT: the request, with the live values that it carries.
 	Body []byte
 	// Conditional says that the PUT should apply only if the resource is still as observed.
 	Conditional bool
@@ -155,6 +160,11 @@ type Decision struct {
 	// Withheld is the reason of the PUT that a Restraint has withheld. Drifted says that it would have undone an outside change.
 	Withheld Reason
 	Drifted  bool
-	// NotApplied, Unsteady and Learned are set when Record is the first to have such paths.
-	NotApplied, Unsteady, Learned []string
+	// Deleted says that this is the first decision to find the resource deleted from outside.
+	Deleted bool
+	// Kept is set if this decision reports a change to undeclared values.
+	Kept *Drift
+	// NotApplied, NotShown, Unsteady and Learned are set when Record is the first to have such paths.
+	NotApplied, NotShown bool
+	Unsteady, Learned    []string
 }

@@ -19,10 +19,12 @@ const (
 
 type difference struct {
 	Difference
-	// withheld marks a secret that Azure leaves out or masks, as it should.
+	// withheld marks a secret or a write-only value that Azure leaves out or masks, as it should.
 	withheld bool
 	// absent marks a value of which the body shows nothing.
 	absent bool
+	// blank marks a difference in which no declared value is missing: an extra element, or an empty text that Azure leaves out.
+	blank bool
 }
 
 // differences lists the declared values that a body does not show, less those that count at creation only.
@@ -35,13 +37,15 @@ func (r *Request) differences(body []byte) ([]difference, error) {
 	for i, change := range changes {
 		all[i] = difference{
 			Difference: Difference{Path: truncate(change.Path), Digest: r.changeDigest(change)},
-			withheld:   r.Secret(change.Path) && change.Old != nil && isMasked(change.New),
+			withheld:   r.isWriteOnly(change.Path) && change.Old != nil && isMasked(change.New),
 			absent:     change.New == nil,
+			blank:      change.Old == nil || change.Old == "" && change.New == nil,
 		}
 	}
 	if len(all) > maxDifferences {
 		rest := r.key.Digest("differences", digestsOf(all[maxDifferences:])...)
-		all = append(all[:maxDifferences], difference{Difference: Difference{Path: furtherPaths, Digest: rest}})
+		blank := !slices.ContainsFunc(all[maxDifferences:], func(d difference) bool { return !d.withheld && !d.blank })
+		all = append(all[:maxDifferences], difference{Difference: Difference{Path: furtherPaths, Digest: rest}, blank: blank})
 	}
 	return all, nil
 }
@@ -51,10 +55,23 @@ func (r *Request) changeDigest(change fingerprint.Change) string {
 	return r.key.Digest("difference", change.Path, string(values))
 }
 
+func (r *Request) isWriteOnly(pointer string) bool {
+	return r.Secret(pointer) || r.rules.WriteOnly(pointer)
+}
+
+// stars is the least that masks a secret. Fewer are a wildcard.
+const stars = "***"
+
+// standsIn reports whether a live value only stands in for one that Azure hides.
+func (r *Request) standsIn(pointer string, value any) bool {
+	text, _ := value.(string)
+	return isMasked(value) && (r.isWriteOnly(pointer) || len(text) >= len(stars) && strings.Trim(text, "*") == "")
+}
+
 // isMasked tells a placeholder from a secret that Azure does return, which must match like any other value.
 func isMasked(value any) bool {
 	text, isText := value.(string)
-	return value == nil || isText && (strings.Trim(text, "*") == "" || strings.EqualFold(strings.Trim(text, "<>[]"), "redacted"))
+	return value == nil || isText && (strings.Trim(text, "*") == "" || strings.Contains(text, stars) || strings.EqualFold(strings.Trim(text, "<>[]"), "redacted"))
 }
 
 func without(all []difference, digests []string) []difference {

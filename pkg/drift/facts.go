@@ -15,8 +15,8 @@ type facts struct {
 	state string
 	// first is the body of the first GET. whole has the second ones in it, and is nil if there were none.
 	first, whole []byte
-	// missesPreserved says that a second GET failed, and with it the read of values that a PUT must carry.
-	missesPreserved bool
+	// missesParts says that a second GET failed.
+	missesParts bool
 	// amended says that Record has been brought up to date, and so differs from the stored one.
 	amended bool
 	// err is set if the observed body cannot be read. It overrides the decision.
@@ -41,8 +41,9 @@ func gather(in Input) *facts {
 	if f.Observed.Outcome != Found {
 		return f
 	}
-	f.missesPreserved = len(f.Observed.Parts) < len(in.Observed.Parts) && f.Request.preservesInParts()
+	f.missesParts = len(f.Observed.Parts) < len(in.Observed.Parts)
 	f.assemble()
+	f.cede()
 	f.state = provisioningState(f.Observed.Body)
 	record := &f.Record
 	switch rests := record.restsIn(f.Request.rules, f.state); {
@@ -170,7 +171,7 @@ func (f *facts) hash() string {
 // unmet lists the declared values that the observed body does not show.
 func (f *facts) unmet() []difference {
 	if f.lazy.unmet == nil {
-		unmet, err := f.Request.differences(f.Observed.Body)
+		unmet, err := f.Request.differences(f.managed(f.Observed.Body))
 		f.lazy.unmet = &unmet
 		f.fail(err)
 	}
@@ -213,16 +214,9 @@ func (f *facts) noLongerExcused() []string {
 	})
 }
 
-// stillKnown stops calling a value not applied once a rule excuses it.
-func (f *facts) stillKnown() []Difference {
-	known, unmet := slices.Clone(f.Record.Known), pathsOf(f.unmet())
-	for i := range known {
-		known[i].NotApplied = known[i].NotApplied && containsPath(unmet, known[i].Path)
-	}
-	return known
-}
+// SameField reports whether two paths are the same, if all elements of an array are taken for one.
+func SameField(a, b string) bool { return anyIndex(a) == anyIndex(b) }
 
-// containsPath takes all elements of an array for the same.
 func containsPath(paths []string, path string) bool {
-	return slices.ContainsFunc(paths, func(other string) bool { return anyIndex(other) == anyIndex(path) })
+	return slices.ContainsFunc(paths, func(other string) bool { return SameField(other, path) })
 }

@@ -5,7 +5,7 @@ import "time"
 // Forecast is Decide for someone who will not act on the answer, such as a dry run or a plan. It needs an observation,
 // and its decision has nothing to store or send. A PUT that only has to wait its turn is a Put, and After says for how long.
 func Forecast(in Input) (Decision, error) {
-	in.Earlier, _ = in.Observed.Whole() // There is no second read. A body that cannot be read fails below.
+	in.Earlier = in.Observed // There is no second read.
 	var delay time.Duration
 	decision, err := Decide(in)
 	for range maxDelays {

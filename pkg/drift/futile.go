@@ -12,6 +12,9 @@ import (
 // futileAfter is how many repairs in a row a path must have undone for the next to be called futile.
 const futileAfter = 3
 
+// repeatWindow is how long a change counts as repeated. A day and a bit covers the writers that run daily, such as policy remediation.
+const repeatWindow = 25 * time.Hour
+
 // maxRuleBytes keeps a record small whatever the keys of a body.
 const maxRuleBytes = 2048
 
@@ -19,6 +22,8 @@ const maxRuleBytes = 2048
 type Drift struct {
 	Time  time.Time `json:"time"`
 	Paths []string  `json:"paths,omitempty"`
+	// Deleted says that the resource was gone.
+	Deleted bool `json:"deleted,omitempty"`
 	// By is who made the change, or "" if that is unknown. It has been through Actor.
 	By string `json:"by,omitempty"`
 	// Unrepaired says that the drift was only reported, and has not gone since.
@@ -54,12 +59,11 @@ func (d *Drift) forgiven() *Drift {
 	if d == nil {
 		return nil
 	}
-	return &Drift{Time: d.Time, Paths: d.Paths, By: d.By}
+	return &Drift{Time: d.Time, Paths: d.Paths, Deleted: d.Deleted, By: d.By}
 }
 
 func (in *Input) nextDrift(paths []string) *Drift {
-	// A day and a bit covers the writers that run daily, such as policy remediation.
-	next := &Drift{Time: in.Now, Paths: paths, Repeats: make([]int, len(paths)), Until: in.Now.Add(max(25*time.Hour, 3*in.Period))}
+	next := &Drift{Time: in.Now, Paths: paths, Repeats: make([]int, len(paths)), Until: in.Now.Add(max(repeatWindow, 3*in.Period))}
 	for i, repeats := range in.Record.LastDrift.repeats(in.Now) {
 		if at := slices.Index(paths, in.Record.LastDrift.Paths[i]); at >= 0 {
 			next.Repeats[at] = repeats + 1

@@ -17,9 +17,12 @@ func (in *Input) Listable() bool {
 	if set.ThinList() || set.AlwaysPut() || len(set.SecondReads()) > 0 || !in.AtRest() || in.newRules() {
 		return false
 	}
-	// A learned field has moved the resource away from its hash. The rest wait for a GET that finds no change.
-	needsGet := func(field Field) bool { return field.Learned || (&facts{Input: *in}).inStreak(field) }
-	return len(record.Unsteady) == 0 && !record.Unrepaired() && !slices.ContainsFunc(record.Fields, needsGet)
+	// A learned field, or one that is kept and restless, has moved the resource away from its hash.
+	moved := slices.ContainsFunc(record.Fields, func(field Field) bool { return field.Learned }) ||
+		slices.ContainsFunc(record.LastKept.repeats(in.Now), func(repeats int) bool { return repeats+1 >= reportsInARow })
+	// The hash leaves out an etag in a header, and may leave out a value that lingers.
+	unhashed := orZero(record.Sign).InHeader || record.Lingering != nil || record.Declared == ""
+	return !moved && !unhashed && len(record.Unsteady) == 0 && !record.Unrepaired() && !(&facts{Input: *in}).awaitsQuietSync()
 }
 
 // DecideByItem is Decide for an item of a list that began at the given time. A list may only say "unchanged", so this
@@ -28,7 +31,7 @@ func DecideByItem(in Input, item Item, began time.Time) Decision {
 	record := &in.Record
 	//safeguard:hash-of-an-item
 	sameHash := item.hash == record.Hash
-	matches := item.hasher.fits(in.Request) && item.hash != "" && sameHash
+	matches := item.hasher.fits(in.Request) && item.hash != "" && sameHash && (record.Sign == nil || record.Sign.ETag == in.Request.etagDigest(item.etag))
 	recent := began.After(record.Recorded) && in.Now.Sub(began) < in.Period
 	settled := record.restsIn(in.Request.rules, item.state) && !isFailure(item.state) && (record.Resting == "" || !isSuccess(item.state))
 	if !matches || !recent || !settled || !in.Listable() {
@@ -59,15 +62,15 @@ func (h *ItemHasher) fits(r *Request) bool {
 
 // Item is all that is kept of what a list has shown of a resource. The zero Item shows nothing.
 type Item struct {
-	hasher      *ItemHasher
-	hash, state string
+	hasher            *ItemHasher
+	hash, state, etag string
 }
 
 // Hash digests a list's item, or a GET to hold against one. A body that cannot be read matches no record.
 func (h *ItemHasher) Hash(body []byte) Item {
 	request := Request{key: h.key, rules: h.rules, desired: Desired{Body: h.body}}
 	hash, _ := request.hash(body)
-	return Item{hasher: h, hash: hash, state: truncate(provisioningState(body))}
+	return Item{hasher: h, hash: hash, state: truncate(provisioningState(body)), etag: etagIn(body)}
 }
 
 // HashedBy reports whether the hasher made the item.

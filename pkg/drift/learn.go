@@ -1,12 +1,8 @@
 package drift
 
 import (
-	"path"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/putless/putless/pkg/internal/membername"
 )
 
 const (
@@ -59,10 +55,9 @@ func (f *facts) allMoves(are func(Field) bool) bool {
 // mayBeOnlySign reports whether a change of the field could be the only visible sign that someone has set a new password,
 // or has deleted and recreated the resource.
 func (f *facts) mayBeOnlySign(field Field, known []Difference) bool {
-	id := strings.ToLower(f.Request.desired.ID)
 	//safeguard:care-with-a-write-only-value
 	hidesValues := len(known) > 0
-	return hidesValues || membername.MarksIncarnation(path.Base(path.Dir(id)), strings.ToLower(path.Base(field.Path)))
+	return hidesValues || f.marksIncarnation(field.Path)
 }
 
 // needsStreak reports whether two misses are too little proof, so that the field must also keep moving.
@@ -148,10 +143,11 @@ func (f *facts) learnFromStreak() *Decision {
 			stamps = append(stamps, m.path)
 		}
 	}
-	if len(stamps) > 0 && f.Earlier == nil {
+	if len(stamps) > 0 && f.Earlier.Outcome == Unread {
 		return &Decision{Action: Read}
 	}
-	restless := f.movesSince(f.Earlier)
+	earlier, _ := f.Earlier.Whole() // A body that cannot be read shows no move.
+	restless := f.movesSince(earlier)
 	for _, stamp := range stamps {
 		if !slices.ContainsFunc(restless, func(m move) bool { return m.path == stamp }) {
 			return nil
@@ -171,6 +167,11 @@ func (f *facts) inStreak(field Field) bool {
 	return field.Streak > 0 && !field.Learned && f.needsStreak(field, f.Record.Known)
 }
 
+// awaitsQuietSync reports whether a streak must be reset if the next sync finds no change.
+func (f *facts) awaitsQuietSync() bool {
+	return slices.ContainsFunc(f.Record.Fields, f.inStreak) || orZero(f.Record.Sign).Streak > 0
+}
+
 // endedStreaks returns the fields without the streaks of those that have not moved, and whether that is a change that matters.
 func (f *facts) endedStreaks() (fields []Field, changed bool) {
 	if f.Now.Sub(f.Record.Recorded) < f.Period/2 {
@@ -188,10 +189,12 @@ func (f *facts) endedStreaks() (fields []Field, changed bool) {
 // putOnTrial is put for a PUT whose result shows which of the moved fields it controls.
 func (f *facts) putOnTrial(reason Reason, paths []string) *Decision {
 	decision := f.put(reason, paths)
-	if decision.Action == Put && f.Learn {
-		decision.Record.Fields = f.startTrials()
-	} else if decision.Action == Put {
+	switch {
+	case decision.Action != Put:
+	case !f.Learn:
 		decision.Record.Fields = nil
+	case !f.Keeps(): // A PUT that carries a field shows nothing about it.
+		decision.Record.Fields = f.startTrials()
 	}
 	return decision
 }

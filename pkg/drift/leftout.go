@@ -13,9 +13,21 @@ import (
 // assigned are the members that Azure sets on a resource, an embedded child or an identity, whatever a request says.
 var assigned = []string{"id", "name", "type", "systemdata", "principalid", "tenantid", "clientid"}
 
-// LeftOut lists where a body has writable values that the request leaves out, and that a PUT may therefore erase.
-// What the rules call read-only or preserve is not listed, nor are empty values.
-func (r *Request) LeftOut(body []byte) []string {
+// LeftOut lists where the resource has writable values that the request leaves out. A PUT may erase them, unless they are kept.
+// If they are, notCarried lists those that Azure hides, which a PUT may erase all the same.
+func (in *Input) LeftOut() (shown, notCarried []string) {
+	whole, err := in.Observed.Whole()
+	if err != nil || whole == nil {
+		return nil, nil
+	}
+	if in.Keeps() {
+		notCarried = in.Request.notCarried(whole)
+	}
+	return in.Request.leftOut(whole), notCarried
+}
+
+// leftOut does not list what the rules call read-only or preserve, nor empty values.
+func (r *Request) leftOut(body []byte) []string {
 	fields, _ := r.mask().Fields(body) // A body that cannot be read is reported by the decision.
 	kind := path.Base(path.Dir(strings.ToLower(r.desired.ID)))
 	var paths []string
@@ -44,4 +56,15 @@ func (r *Request) topmostUndeclared(pointer string) string {
 		}
 	}
 	return ""
+}
+
+func (r *Request) notCarried(body []byte) []string {
+	var paths []string
+	for _, hidden := range r.mask().Withheld(body, r.standsIn) {
+		isCreateOnly := func(pattern string) bool { return strings.EqualFold(pattern, anyIndex(hidden)) }
+		if shape := truncate(anyIndex(hidden)); len(paths) < maxDifferences && !slices.Contains(paths, shape) && !slices.ContainsFunc(r.rules.CreateOnly(), isCreateOnly) {
+			paths = append(paths, shape)
+		}
+	}
+	return paths
 }

@@ -26,9 +26,10 @@ func (f *facts) decideOwnership() {
 	if inQuestion {
 		asked.Failed, asked.AsDeclared, asked.AsBaseline = isFailure(f.state), f.showsDeclared(), f.isAsBaseline()
 		// "only" consents to no more than an adoption that needs no PUT.
-		asked.Consent = asked.Consent || f.Adopt && len(f.unmet()) == 0 && record.restsIn(f.Request.rules, f.state)
+		asked.Consent = asked.Consent || f.Adopt && f.needsNoPut() && record.restsIn(f.Request.rules, f.state)
 	}
 	record.Owned = ownership.Decide(asked)
+	f.lazy.unmet = nil // What is managed depends on the ownership.
 
 	// What the record says of earlier PUTs is not about a resource that someone else made. A backup's baseline still tells what has drifted.
 	keepsBaseline := asked.AsBaseline || record.Restored && !record.Void() && record.Owned.Owns()
@@ -111,7 +112,7 @@ func notOurs(f *facts) *Decision {
 	}
 	decision := &Decision{Action: Wait, Reason: ReasonAlreadyExists, Withheld: ReasonRecover}
 	if f.Observed.Outcome == Found {
-		decision.Withheld, decision.Paths = ReasonNoRecord, pathsOf(f.unmet())
+		decision.Withheld, decision.Paths = ReasonNoRecord, f.withRemnants(pathsOf(f.unmet()))
 		if isFailure(f.state) {
 			decision.Withheld = ReasonFailed
 		}

@@ -25,7 +25,7 @@ func Preview(in Input) (Decision, error) {
 	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt, in.Restraint = nil, nil, nil, false, Restraint{}
 	in.MaxAge, in.ForcePut, in.Record.Restored, in.AsksOwnership = 0, "", false, false
 	if !in.Record.Void() || in.Record.LastPut != nil {
-		in.Earlier, _ = in.Observed.Whole() // There is no second read.
+		in.Earlier = in.Observed // There is no second read.
 		decision, err := Decide(in)
 		if in.Record.Void() {
 			decision.Reason = ReasonNoRecord

@@ -14,13 +14,13 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	if waiting := cmp.Or(f.withheld(reason, paths), f.backoffLeft()); waiting != nil {
 		return waiting
 	}
-	if f.missesPreserved {
+	if f.missesCarried() {
 		return wait(ReasonReadFailed, 0)
 	}
 	mask, tombstone := f.Request.mask(), f.tombstone(reason, paths)
 	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body}
-	// With values to preserve, the condition is never given up: a blind PUT could destroy them.
-	decision.Conditional = mask.Preserves()
+	// With values to carry, the condition is never given up: a blind PUT could destroy them.
+	decision.Conditional = mask.Preserves() || f.Keeps()
 	if f.Observed.Outcome != Found {
 		// Someone else may create the resource between the GET and the PUT.
 		//safeguard:create-only-if-absent
@@ -30,6 +30,13 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	}
 	decision.Conditional = decision.Conditional || tombstone.retry().Races < maxRaces
 	decision.Body = f.carried()
+	if !f.Keeps() {
+		tombstone.LastKept = tombstone.LastKept.ended()
+	} else if _, known := f.changedPaths(); known && !f.retrying() {
+		if report, isNews := f.nextKept(); isNews {
+			tombstone.LastKept, decision.Kept = report, report
+		}
+	}
 	if !f.hurried {
 		decision.Body, _ = f.Request.asUpdate(decision.Body)
 	}
@@ -42,7 +49,7 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record, request := f.Record.Voided(), f.Request
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
 	record.Write, record.Restored = &Write{Stage: StageSent, Since: f.Now}, false
-	record.Readable = record.Readable || f.Observed.Outcome == Found
+	record.Readable, record.Declared = record.Readable || f.Observed.Outcome == Found, f.declaredOnceSent()
 	switch {
 	case f.Observed.Outcome != Missing:
 	case f.Record.At(StageSucceeded) && record.Unanswered == nil:
@@ -92,6 +99,9 @@ func (f *facts) toBeEnded() (changes, adds []string) {
 			changes = append(changes, d.Digest)
 		}
 	}
+	if f.Record.Declared != "" || f.AsksOwnership && !f.Record.Owned.Written {
+		changes = append(changes, digestsOf(f.Request.remnants(f.Record, f.wholeOrFirst()))...)
+	}
 	return changes, adds
 }
 
@@ -109,6 +119,9 @@ func (f *facts) repair(paths []string) *Decision {
 		return &Decision{Action: Wait, Reason: ReasonDrift, Paths: paths, After: left, Evidence: f.evidence(paths)}
 	}
 	decision := f.putOnTrial(ReasonDrift, paths)
+	if decision.Action != Put {
+		return decision
+	}
 	decision.Drift, decision.Evidence = f.nextDrift(firstPaths(paths)), f.evidence(paths)
 	decision.Drift.By, decision.Record.LastDrift = decision.Evidence.By, decision.Drift
 	return decision

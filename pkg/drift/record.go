@@ -2,7 +2,6 @@ package drift
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/putless/putless/pkg/ownership"
@@ -28,6 +27,15 @@ type Record struct {
 	Recorded time.Time `json:"recorded,omitzero"`
 	// WholeHash covers the second GETs as well, if there were any. The snapshot is then that of the whole.
 	WholeHash string `json:"wholeHash,omitempty"`
+	// ManagedHash covers only what the request has a say in. Where there is no snapshot, it tells drift from a change that is kept.
+	ManagedHash string `json:"managedHash,omitempty"`
+	// Sign is set if the request holds a value that no GET shows, and the resource has an etag.
+	Sign *Sign `json:"sign,omitempty"`
+
+	// Declared says where requests have declared values. It is sealed.
+	Declared string `json:"declared,omitempty"`
+	// Lingering lists the values that Azure still has, although they have left the request or it has null there.
+	Lingering []Difference `json:"lingering,omitempty"`
 
 	// Known lists the declared values that Azure does not show, for a reason that we have seen.
 	Known []Difference `json:"known,omitempty"`
@@ -48,6 +56,8 @@ type Record struct {
 
 	LastPut   *Sent  `json:"lastPut,omitempty"`
 	LastDrift *Drift `json:"lastDrift,omitempty"`
+	// LastKept is the last change to undeclared values. It is Unrepaired until a PUT resets them.
+	LastKept *Drift `json:"lastKept,omitempty"`
 	// Forced is the digest of the last force-put value that was honoured.
 	Forced string `json:"forced,omitempty"`
 
@@ -63,22 +73,13 @@ type Record struct {
 	Resting string `json:"resting,omitempty"`
 }
 
-// Difference is a declared value that a body does not show.
-type Difference struct {
-	Path string `json:"path"`
-	// Digest covers the path and both values.
-	Digest string `json:"digest"`
-	// NotApplied says that a PUT was meant to change the value, and Azure accepted it and kept the old one.
-	NotApplied bool `json:"notApplied,omitempty"`
-}
-
 // Sent describes a PUT that was sent, or was about to be.
 type Sent struct {
 	Time    time.Time `json:"time"`
 	Reason  Reason    `json:"reason"`
 	Paths   []string  `json:"paths,omitempty"`
 	Request string    `json:"request"`
-	// Changes and Adds hold the digests of the differences that the PUT was to end, until there is a baseline.
+	// Changes and Adds hold the digests of the differences and the remnants that the PUT was to end, until there is a baseline.
 	// Adds are the values that no GET has shown yet, which may be write-only.
 	Changes []string `json:"changes,omitempty"`
 	Adds    []string `json:"adds,omitempty"`
@@ -101,7 +102,7 @@ type Write struct {
 	Operation string `json:"operation,omitempty"`
 	// Poll is a digest of that URL, by which an interceptor recognizes the caller's polls.
 	Poll string `json:"poll,omitempty"`
-	// Shown holds the digests of the differences in Azure's own reply, if that was the reply to a finished write.
+	// Shown holds the digests of the differences and the remnants in Azure's own reply, if that was the reply to a finished write.
 	Shown []string `json:"shown,omitempty"`
 }
 
@@ -143,17 +144,6 @@ func (r *Record) Bound() bool {
 	return r.Owned.HasOwned() || !r.Void() || r.Write != nil || r.Unanswered != nil
 }
 
-// NotApplied lists the declared paths at which Azure accepted a PUT and kept the old value.
-func (r *Record) NotApplied() []string {
-	var paths []string
-	for _, known := range r.Known {
-		if known.NotApplied {
-			paths = append(paths, known.Path)
-		}
-	}
-	return slices.Compact(paths)
-}
-
 // Voided returns the record without its baseline and with no write in flight. The known differences stay.
 func (r *Record) Voided() Record {
 	void := *r
@@ -162,7 +152,7 @@ func (r *Record) Voided() Record {
 		void.Unanswered = r.unansweredAt(r.Write.Since)
 	}
 	void.Request, void.Rules, void.Hash, void.Snapshot, void.Recorded = "", "", "", "", time.Time{}
-	void.WholeHash, void.Write, void.BusySince = "", nil, time.Time{}
+	void.WholeHash, void.ManagedHash, void.Write, void.BusySince = "", "", nil, time.Time{}
 	return void
 }
 

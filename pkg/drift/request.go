@@ -16,6 +16,10 @@ type Desired struct {
 	Body       []byte
 	// Secrets are the values in Body that came from a secret store, by JSON Pointer.
 	Secrets map[string]string
+	// Undeclared is what the object asks for, if anything.
+	Undeclared Undeclared
+	// Claimed, if set, reports whether another object manages the child resource that has this ID.
+	Claimed func(id string) bool
 }
 
 // Request is a Desired made ready for Decide. It is not safe for concurrent use.
@@ -72,6 +76,9 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	}
 	record := r.baselineOf(Record{})
 	record.Hash, record.Snapshot = hash, r.key.Snapshot(body)
+	f := &facts{Input: Input{Request: r, Observed: Observation{Outcome: Found, Body: body}}}
+	f.account(&record)
+	record.ManagedHash = f.managedHash()
 	if state := provisioningState(body); !isSuccess(state) && !isFailure(state) {
 		record.Resting = truncate(state)
 	}

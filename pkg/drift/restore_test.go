@@ -64,7 +64,7 @@ func TestRestoredRecordOfAChangedResourceNeedsConsent(t *testing.T) {
 	h.wantOwned("")
 
 	h.Adopt, h.ReportOnly = true, true
-	if decision := h.expect(found(retiered), Wait, ReasonReported); !slices.Equal(decision.Paths, []string{"/properties/tier"}) {
+	if decision := h.expect(found(resized), Wait, ReasonReported); !slices.Equal(decision.Paths, []string{"/properties/size"}) {
 		t.Errorf("the backup's baseline should tell what has drifted, and gives %q", decision.Paths)
 	}
 	h.wantOwned(ownership.Adopted)

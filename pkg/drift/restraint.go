@@ -1,6 +1,9 @@
 package drift
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Restraint withholds PUTs that would otherwise be sent. The zero value withholds none.
 type Restraint struct {
@@ -33,23 +36,33 @@ func (f *facts) withheld(reason Reason, paths []string) *Decision {
 		return nil
 	}
 	if decision.Drifted {
-		decision.Evidence = f.evidence(paths)
-	}
-	last, first := f.Record.LastDrift, firstPaths(paths)
-	if decision.Drifted && (last == nil || !last.Unrepaired || !slices.Equal(last.Paths, first)) {
-		record := f.Record
-		record.LastDrift, decision.Record = &Drift{Time: f.Now, Paths: first, By: decision.Evidence.By, Unrepaired: true}, &record
+		f.report(decision)
 	}
 	return decision
+}
+
+// report notes the drift at the decision's paths as one that has not been repaired.
+func (f *facts) report(decision *Decision) {
+	decision.Evidence = f.evidence(decision.Paths)
+	last := f.Record.LastDrift
+	found := &Drift{Time: f.Now, Paths: firstPaths(decision.Paths), Deleted: decision.Evidence.Deleted, By: decision.Evidence.By, Unrepaired: true}
+	if f.Record.Unrepaired() && slices.Equal(last.Paths, found.Paths) && last.Deleted == found.Deleted {
+		if decision.Record != nil {
+			decision.Record.LastDrift = last
+		}
+		return
+	}
+	decision.Record, decision.Deleted = cmp.Or(decision.Record, new(f.Record)), found.Deleted
+	decision.Record.LastDrift = found
 }
 
 // changedOutside reports whether a PUT for the reason would undo someone else's change, rather than apply one of ours.
 func (f *facts) changedOutside(reason Reason, paths []string) bool {
 	if f.Request.Vouched(f.Record) {
-		return slices.Contains([]Reason{ReasonDrift, ReasonRulesChanged, ReasonNotFound, ReasonFailed, ReasonStuck}, reason)
+		return slices.Contains([]Reason{ReasonDrift, ReasonETagMoved, ReasonRulesChanged, ReasonNotFound, ReasonFailed, ReasonStuck}, reason)
 	}
 	if !f.recordLost() {
-		return reason == ReasonDrift // A repair that failed is being retried.
+		return reason == ReasonDrift || reason == ReasonETagMoved // A repair that failed is being retried.
 	}
 	return reason == ReasonNotFound || len(paths) > 0 && !f.showsDeclared()
 }
@@ -76,7 +89,7 @@ func (in *Input) reportOnly() Decision {
 	switch {
 	case err != nil:
 		return Decision{Action: Wait, Reason: ReasonReadFailed}
-	case decision.Withheld == ReasonDrift, decision.Withheld == ReasonRulesChanged:
+	case decision.Withheld == ReasonDrift, decision.Withheld == ReasonETagMoved, decision.Withheld == ReasonRulesChanged:
 		decision.Action = Skip
 	}
 	return decision

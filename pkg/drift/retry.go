@@ -2,6 +2,7 @@ package drift
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -94,12 +95,26 @@ func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Re
 // still holds and is put back, so that the retries end once the drift goes away or a rule excuses it.
 func (r *Record) FailedAfter(before Record, failure Failure, now time.Time, period time.Duration) Record {
 	record := r.Failed(failure, now, period)
-	repair := r.LastPut.Reason == ReasonDrift || r.LastPut.Reason == ReasonRulesChanged || r.LastPut.Reason == ReasonRetest
+	if !failure.Kind.refused() {
+		return record
+	}
+	repair := slices.Contains([]Reason{ReasonDrift, ReasonETagMoved, ReasonRulesChanged, ReasonRetest}, r.LastPut.Reason)
 	// A creation that fails its precondition shows that the 404 may have been stale. The baseline will tell whether the resource is still ours.
 	notMissing := failure.Kind == Raced && r.LastPut.Reason == ReasonNotFound
-	if failure.Kind.refused() && repair && before.Request == r.LastPut.Request || notMissing {
+	if notMissing || before.Owned.Owns() {
+		record.Declared = before.Declared
+	}
+	if notMissing {
+		record.LastDrift = before.LastDrift
+	}
+	if repair && before.Request == r.LastPut.Request || notMissing {
 		record.Request, record.Rules, record.Recorded, record.Restored = before.Request, before.Rules, before.Recorded, before.Restored
-		record.Hash, record.WholeHash, record.Snapshot = before.Hash, before.WholeHash, before.Snapshot
+		record.Hash, record.WholeHash, record.ManagedHash, record.Snapshot = before.Hash, before.WholeHash, before.ManagedHash, before.Snapshot
+		if before.LastKept != nil && before.LastKept.Time.Equal(orZero(r.LastKept).Time) {
+			record.LastKept = before.LastKept // The reset of what was kept is still owed.
+		}
+	} else if r.LastPut.Reason == ReasonRequestChanged && before.Write == nil {
+		record.Snapshot = before.Snapshot // It is no baseline any more, but shows what drifts while the edit is refused.
 	}
 	return record
 }

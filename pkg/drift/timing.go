@@ -48,7 +48,7 @@ func (in *Input) untilDue(after time.Duration) time.Duration {
 
 // untilRepair is zero if the last repair was in an earlier period. A sync may come a tenth of a period early.
 func (in *Input) untilRepair() time.Duration {
-	if last := in.Record.LastDrift; last != nil && !last.Unrepaired {
+	if last := in.Record.LastDrift; last != nil && !last.Unrepaired && !last.Deleted {
 		if left := in.Period - in.Now.Sub(last.Time); left > in.Period/10 {
 			return left
 		}
@@ -111,6 +111,9 @@ func (r Record) notAfter(now time.Time, period time.Duration) (Record, bool) {
 	}
 	if r.LastDrift = clone(r.LastDrift); r.LastDrift != nil {
 		move(&r.LastDrift.Time, now.Add(-period))
+	}
+	if r.LastKept = clone(r.LastKept); r.LastKept != nil && move(&r.LastKept.Time, now) {
+		r.LastKept.Until = now
 	}
 	if r.Write = clone(r.Write); r.Write != nil {
 		move(&r.Write.Since, now)

@@ -21,8 +21,10 @@ const (
 // Pass no reply for a 202 that has none: what Azure sends before a write is finished does not show what it will keep.
 func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now time.Time) Record {
 	var shown []difference
+	var remnants []remnant
 	if operation == "" && tombstone.Rests(r.rules, reply) {
 		shown, _ = r.differences(reply) // A reply that cannot be read shows nothing.
+		remnants = r.remnants(tombstone, reply)
 	}
 	if !hasProperties(reply) {
 		// Some providers reply with the bare identity, which says nothing of what they keep.
@@ -34,8 +36,9 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 		//safeguard:put-back-by-the-reply
 		tombstone.Fields = r.judged(tombstone.Fields, reply, r.judgeByReply)
 	}
-	tombstone.Owned = accepted(tombstone.Owned)
-	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: digestsOf(shown)}
+	tombstone.Owned, tombstone.Declared = accepted(tombstone.Owned), r.declaredOnceAccepted(tombstone)
+	tombstone.LastDrift = tombstone.LastDrift.ended()
+	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: append(digestsOf(shown), digestsOf(remnants)...)}
 	if operation != "" {
 		tombstone.Write.Stage, tombstone.Write.Operation = StageRunning, sealOperation(r.key, operation)
 	}

@@ -15,6 +15,8 @@ const (
 	readWeb  = `alsoRead: [{get: config/web, at: /properties/siteConfig}]`
 	tlsPath  = "/properties/siteConfig/minTlsVersion"
 	weakened = `{"properties": {"siteConfig": {"minTlsVersion": "1.0"}}}`
+	// createdUnseen is how many PUTs create a site with no second read, which leaves its TLS version unseen.
+	createdUnseen = 2
 )
 
 func siteRig(t *testing.T, ruleText string) *rig {
@@ -49,7 +51,7 @@ func TestBaselineGainsASecondReadWithoutAPut(t *testing.T) {
 		if record := r.period(); record.Hash != hash || record.WholeHash == "" || record.Known != nil {
 			t.Errorf("the record is %+v", record)
 		}
-		r.wantRest(2)
+		r.wantRest(createdUnseen + 1)
 		r.must(r.azure.Edit(widgetID, weakened))
 		r.period()
 		r.wantValue(tlsPath, "1.2")
@@ -59,11 +61,11 @@ func TestBaselineGainsASecondReadWithoutAPut(t *testing.T) {
 func TestNewSecondReadRepairsWhatHadDriftedUnseen(t *testing.T) {
 	r := siteRig(t, "")
 	r.must(r.azure.Edit(widgetID, weakened))
-	r.wantRest(1)
+	r.wantRest(createdUnseen)
 	r.declare(site, readWeb)
 	r.period()
 	r.wantValue(tlsPath, "1.2")
-	r.wantRest(2)
+	r.wantRest(createdUnseen + 1)
 }
 
 func TestSecondReadThatFails(t *testing.T) {
@@ -71,7 +73,7 @@ func TestSecondReadThatFails(t *testing.T) {
 	r := siteRig(t, "")
 	allow := r.azure.Inject(refusal)
 	r.declare(site, readWeb)
-	r.wantRest(1)
+	r.wantRest(createdUnseen)
 
 	allow()
 	r.period()
@@ -82,7 +84,7 @@ func TestSecondReadThatFails(t *testing.T) {
 		}
 		allow()
 	}
-	r.wantRest(1)
+	r.wantRest(createdUnseen)
 
 	r.azure.Inject(refusal)
 	r.edit(`{"properties": {"size": %d}}`, 9)

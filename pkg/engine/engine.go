@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/internal/bulk"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/rules"
@@ -100,8 +101,13 @@ type Result struct {
 	Decision drift.Decision
 	// Forecast is set by Watch: it is what Sync would do.
 	Forecast drift.Decision
-	// LeftOut lists what a PUT may erase, if the step has read a resource that the holder has never written.
-	LeftOut []string
+	// LeftOut and NotCarried are as drift.Input.LeftOut gives them, if the holder has never written the resource.
+	LeftOut, NotCarried []string
+	// Keeps says that undeclared values are kept. Kept is set if the step has found them changed.
+	Keeps bool
+	Kept  *drift.Drift
+	// Deleted says that the step is the first to find the resource deleted from outside.
+	Deleted bool
 	// Sent is the decision behind the PUT that this step sent, if it sent one.
 	Sent   *drift.Decision
 	Record drift.Record
@@ -197,6 +203,10 @@ func (s *step) readFailed(ctx context.Context) Result {
 	if azure, ok := errors.AsType[*arm.Error](cause); ok && s.reading.Outcome == drift.NoGet {
 		doubted := *azure
 		doubted.Class, doubted.Message = arm.Transient, "Azure answered the GET with 405. If this resource type cannot be read, add the rule alwaysPut for it"
+		if s.result.Keeps && !s.result.Record.Readable {
+			doubted.Message = "Azure answered the GET with 405, so the values that the body leaves out cannot be kept. " +
+				"To write the resource all the same, set the annotation " + annotation.Undeclared + " to reset on the object"
+		}
 		cause = &doubted
 	}
 	return s.end(ctx, ReadFailed, retryAfter(cause), cause)

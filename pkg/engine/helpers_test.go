@@ -37,6 +37,8 @@ type rig struct {
 	holder *flakyHolder
 	target engine.Target
 	goal   engine.Goal
+	// undeclared goes into the next request that is declared.
+	undeclared drift.Undeclared
 	// rewrite, if set, may change each response on its way back.
 	rewrite func(*http.Request, *http.Response)
 }
@@ -134,7 +136,7 @@ func (r *rig) restart() {
 
 func (r *rig) declare(body, ruleText string) {
 	set := orExit(new(rules.Set).With("test", []byte(ruleText)))
-	desired := drift.Desired{ID: widgetID, APIVersion: r.target.APIVersion, Body: []byte(body)}
+	desired := drift.Desired{ID: widgetID, APIVersion: r.target.APIVersion, Body: []byte(body), Undeclared: r.undeclared}
 	r.goal = engine.Goal{Request: orExit(drift.NewRequest(r.engine.Key, set, desired)), Period: period}
 }
 

@@ -322,7 +322,7 @@ func TestRecoveryIsFollowedByAnOrdinaryPut(t *testing.T) {
 	r.goal.Adopt = true
 	r.until(func() engine.Result { r.restart(); return r.sync() }, engine.Settled)
 	r.wantValue("/properties/size", "2")
-	r.wantValue("/properties/undeclared", "")
+	r.wantValue("/properties/undeclared", "old") // A recovery is an adoption, which keeps what the body leaves out.
 	r.wantRest(3)
 }
 

@@ -131,6 +131,7 @@ func TestWhatAMergingProviderKeepsIsLearned(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, merging)
 			r.must(r.azure.Put(widgetID, `{"properties": {"x": `+c.patch(0)+`}}`))
+			r.undeclared = drift.Reset
 			r.declare(widget(1, ""), "")
 			r.goal.Adopt = true
 			record := r.settle().Record

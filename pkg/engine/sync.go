@@ -16,8 +16,8 @@ import (
 type syncStep struct {
 	*step
 	goal Goal
-	// earlier is the body of the first read, if the decision has asked for a second.
-	earlier []byte
+	// earlier is the first read, if the decision has asked for a second.
+	earlier drift.Observation
 	// urgency is that of the next read.
 	urgency arm.Urgency
 	// shown is what a list has shown of the resource. It is kept until it has been compared with a GET.
@@ -131,8 +131,8 @@ func (s *syncStep) run(ctx context.Context) Result {
 		var ended *Result
 		switch decision.Action {
 		case drift.Read:
-			if s.earlier, _ = s.reading.Whole(); s.earlier != nil {
-				s.urgency = arm.Immediate
+			if s.reading.Outcome == drift.Found {
+				s.earlier, s.urgency = s.reading.Observation, arm.Immediate
 			}
 			ended = s.readWhole(ctx)
 			// A type with no GET is written unseen, so one stray 405 must not pass for that.
@@ -161,7 +161,8 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	s.result.Record.Owned = decision.Owned
 	s.noteLeftOut()
 	s.Metrics.Learned(s.ID.Type(), len(decision.Learned))
-	if len(decision.NotApplied) > 0 {
+	s.noteFindings(decision)
+	if decision.NotApplied {
 		s.Metrics.NotApplied(s.ID.Type())
 	}
 	switch {
@@ -177,7 +178,7 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		if decision.Reason == drift.ReasonNotAdopted || decision.Reason == drift.ReasonAlreadyExists || s.reading.Err != nil || slices.Contains(unsettled, decision.Withheld) {
 			return s.end(ctx, Waiting, s.goal.Period, nil)
 		}
-	case decision.Reason == drift.ReasonUnchanged:
+	case decision.Reason == drift.ReasonUnchanged, decision.Reason == drift.ReasonKept:
 		s.Metrics.PutSaved(s.ID.Type())
 	case decision.Action == drift.Wait && decision.Reason != drift.ReasonNotDue:
 		return s.end(ctx, Waiting, decision.After, nil)
@@ -186,8 +187,21 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 }
 
 func (s *syncStep) noteLeftOut() {
-	if whole, err := s.reading.Whole(); err == nil && whole != nil && s.result.Record.LastPut == nil {
-		s.result.LeftOut = s.goal.Request.LeftOut(whole)
+	in := s.input()
+	if s.result.Keeps = in.Keeps(); in.Record.LastPut == nil {
+		s.result.LeftOut, s.result.NotCarried = in.LeftOut()
+	}
+}
+
+// noteFindings counts what a decision is the first to find, and keeps it for the result, since later decisions may follow.
+func (s *syncStep) noteFindings(decision drift.Decision) {
+	if decision.Kept != nil {
+		s.result.Kept = decision.Kept
+		s.Metrics.UndeclaredChanged(s.ID.Type())
+	}
+	if decision.Deleted {
+		s.result.Deleted = true
+		s.Metrics.DeletedOutside(s.ID.Type())
 	}
 }
 
@@ -232,12 +246,15 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		when = arm.Precondition{IfMatch: s.reading.ETag(), IfAbsent: s.reading.Outcome == drift.Missing}
 	}
 	s.Metrics.PutSent(s.ID.Type(), string(decision.Reason))
+	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
+	reply, err := s.write(context.WithoutCancel(ctx), decision.Body, when)
+	if decision.Reason == drift.ReasonNotFound && classOf(err) == arm.PreconditionFailed {
+		decision.Drift, decision.Deleted = nil, false // The resource is there, so the 404 may have been stale.
+	}
 	if found := decision.Drift; found != nil {
 		s.Metrics.DriftFound(s.ID.Type(), len(found.Futile(found.Time)) > 0)
 	}
-	// A shutdown waits for the reply: without it, the outcome is unknown and the PUT must be repeated.
-	reply, err := s.write(context.WithoutCancel(ctx), decision.Body, when)
-	if err != nil {
+	if s.noteFindings(decision); err != nil {
 		failure, cause := s.refusal(err)
 		s.update(tombstone.FailedAfter(before, failure, s.now(), s.goal.Period))
 		if next, undecided := drift.Decide(s.input()); undecided == nil && (next.Reason == drift.ReasonRecorded || next.Reason == drift.ReasonAlreadyExists) {
@@ -248,6 +265,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if reply.Unfinished && reply.Operation == "" {
 		reply.Body = nil
 	}
+	s.earlier = drift.Observation{}
 	s.urgency = arm.Immediate // The sooner the baseline is read, the less likely it is to include someone else's edit.
 
 	s.update(s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now()))

@@ -126,13 +126,13 @@ func TestValueThatAzureKeepsIsReported(t *testing.T) {
 				b.Normalize = func(body map[string]any) { body["properties"].(map[string]any)["size"] = 1 }
 			})
 			r.declare(widget(2, "first"), "")
-			if got := r.settle().Decision.NotApplied; !slices.Equal(got, []string{"/properties/size"}) {
-				t.Errorf("not applied: %v", got)
+			if result := r.settle(); !result.Decision.NotApplied || !slices.Equal(result.Record.NotApplied(), []string{"/properties/size"}) {
+				t.Errorf("not applied: %v", result.Record.NotApplied())
 			}
 			r.wantRest(r.azure.Counts().Puts)
 
 			r.declare(widget(2, "second"), "")
-			if result := r.settle(); result.Decision.NotApplied != nil || len(result.Record.NotApplied()) != 1 {
+			if result := r.settle(); result.Decision.NotApplied || len(result.Record.NotApplied()) != 1 {
 				t.Errorf("after another PUT, %v is news and %v is on record", result.Decision.NotApplied, result.Record.NotApplied())
 			}
 			r.declare(widget(1, "second"), "")

@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,9 +30,19 @@ func (m *Mask) mayPreserve(rule rules.Rule) bool {
 	return d.satisfies(rule.When)
 }
 
-// Carry returns the request with the live values that preserve rules cover copied in. It returns nil if there are none.
-func (m *Mask) Carry(live []byte) ([]byte, error) {
-	if !m.Preserves() {
+// Merge says which live values a PUT carries. The zero Merge carries those that preserve rules cover.
+type Merge struct {
+	// Keep carries all that the request does not declare.
+	Keep bool
+	// Written is what accepted PUTs have declared. Such a value has left if the request no longer has it, and is not carried.
+	Written Places
+	// Hides, if set, reports whether a live value only stands in for a secret. To send that back would overwrite the secret.
+	Hides func(pointer string, value any) bool
+}
+
+// Carry returns the request with the live values of others copied in. It returns nil if there are none.
+func (m *Mask) Carry(live []byte, merge Merge) ([]byte, error) {
+	if !merge.Keep && !m.Preserves() {
 		return nil, nil
 	}
 	current, err := jsonutil.Decode(live)
@@ -42,70 +53,100 @@ func (m *Mask) Carry(live []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if merged, changed := carry(m.root, request, current); changed {
+	if merged, changed := merge.declared(m.top(merge.Written), request, current); changed {
 		return jsonutil.Encode(merged)
 	}
 	return nil, nil
 }
 
-// carry may change request, which is nil where nothing is declared.
-func carry(at *place, request, live any) (any, bool) {
-	switch {
-	case at == nil || live == nil:
-		return request, false
-	case at.preservedBy() != nil, at.flooredBy() != nil && !atLeast(request, live) && atLeast(live, request):
+// declared merges at a spot where the request has a value, which it may change.
+func (m Merge) declared(s spot, request, live any) (_ any, changed bool) {
+	if s.at.preservedBy() != nil {
+		return m.undeclared(s, live, true)
+	}
+	if s.at.flooredBy() != nil && !atLeast(request, live) && atLeast(live, request) {
 		return live, true
-	case !at.cursor.PreservesBelow(), at.declared != nil && request == nil:
+	}
+	if !m.Keep && !s.at.pairsElements() {
 		return request, false
 	}
 	switch current := live.(type) {
 	case map[string]any:
-		if object, ok := request.(map[string]any); ok || request == nil {
-			return carryMembers(at, object, current)
+		if object, ok := request.(map[string]any); ok {
+			return object, m.members(s, object, current, m.Keep)
 		}
 	case []any:
-		if array, ok := request.([]any); ok || request == nil {
-			return carryElements(at, array, current)
+		if array, ok := request.([]any); ok {
+			return m.elements(s, array, current, m.Keep && isShared(array, s.at.key()))
 		}
 	}
 	return request, false
 }
 
-func carryMembers(at *place, request, live map[string]any) (map[string]any, bool) {
-	if request == nil {
-		request = map[string]any{}
+// undeclared returns what is carried of a value that the request lacks. wanted is false where only preserve rules carry anything.
+func (m Merge) undeclared(s spot, live any, wanted bool) (_ any, carried bool) {
+	preserved := s.at.preservedBy() != nil
+	if wanted = (wanted || preserved) && !s.readOnly; !wanted && !s.at.pairsElements() {
+		return nil, false
 	}
-	spelling := spellings(request)
-	changed := false
-	for name, value := range live {
-		child := at.member(name)
-		if _, exact := request[name]; !exact {
-			if declared, ok := spelling[strings.ToLower(name)]; ok {
-				name = declared
-			}
-		}
-		if merged, carried := carry(child, request[name], value); carried {
-			request[name], changed = merged, true
-		}
+	if s.overridden() {
+		s.left = nil
 	}
-	return request, changed
+	wanted = wanted && (s.left == nil || len(s.left) > 0)
+	whole := wanted && s.left == nil
+	switch value := live.(type) {
+	case nil:
+		return nil, whole && (s.isElement || s.inUserData)
+	case map[string]any:
+		object := map[string]any{}
+		// Some providers refuse an empty object that they show themselves. In these places its presence is the value.
+		meansSomething := s.inElement || s.inUserData || isARMID([]byte(s.path.LastToken()))
+		return object, m.members(s, object, value, wanted) || whole && meansSomething
+	case []any:
+		array, carried := m.elements(s, []any{}, value, wanted && s.left[nameless] == nil)
+		// Some providers keep the children that a PUT leaves out, so a list that has lost its last one is sent empty.
+		return array, carried || whole || wanted && preserved
+	}
+	return live, whole && (m.Hides == nil || !m.Hides(string(s.path), live))
 }
 
-func carryElements(at *place, request, live []any) ([]any, bool) {
-	pairs, _ := pairElements(request, live, at.key())
-	declaredAt := make(map[int]int, len(pairs))
-	for declared, current := range pairs {
-		declaredAt[current] = declared
+// members adds to the request's object, and reports whether it has.
+func (m Merge) members(s spot, request, live map[string]any, wanted bool) (changed bool) {
+	spelling := spellings(request)
+	for name, value := range live {
+		if _, exact := request[name]; !exact {
+			name = cmp.Or(spelling[strings.ToLower(name)], name)
+		}
+		var carried bool
+		if declared, isDeclared := request[name]; isDeclared {
+			value, carried = m.declared(s.member(name), declared, value)
+		} else {
+			value, carried = m.undeclared(s.member(name), value, wanted)
+		}
+		if carried {
+			request[name], changed = value, true
+		}
 	}
-	merged, changed := slices.Clone(request), false
+	return changed
+}
+
+func (m Merge) elements(s spot, request, live []any, wanted bool) (merged []any, changed bool) {
+	declaredAt := counterparts(request, live, s.at.key())
+	merged = request
 	for index, element := range live {
-		child := at.pairedElement(index, element)
-		if declared, ok := declaredAt[index]; ok {
-			if value, carried := carry(child, request[declared], element); carried {
+		child, key := s.element(index, element)
+		// An element that a rule gives to someone else is no drifted form of a declared one, however much alike they are.
+		if declared, ok := declaredAt[index]; ok && (child.at.preservedBy() == nil || !child.at.foreign) {
+			if value, carried := m.declared(child, request[declared], element); carried {
 				merged[declared], changed = value, true
 			}
-		} else if child.preservedBy() != nil {
-			merged, changed = append(merged, element), true
+			continue
+		}
+		hasLeft := key != "" && key != nameless && !child.overridden()
+		if child.left = nil; !hasLeft && (wanted || child.at.preservedBy() != nil) {
+			if value, carried := m.undeclared(child, element, true); carried {
+				merged, changed = append(merged, value), true
+			}
 		}
 	}
 	return merged, changed

@@ -65,7 +65,7 @@ func TestCarry(t *testing.T) {
 		{"the larger", `preserve: [{path: /*, override: true, ifGreater: true}]`, `{"a": 32, "b": 128}`, `{"a": 64, "b": 64}`, `{"a":64,"b":128}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := must(maskOf(t, c.rules, c.request).Carry([]byte(c.live)))(t); string(got) != c.want {
+			if got := must(maskOf(t, c.rules, c.request).Carry([]byte(c.live), Merge{}))(t); string(got) != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})

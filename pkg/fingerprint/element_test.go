@@ -58,7 +58,7 @@ func TestRulesAboutElementsAndInstants(t *testing.T) {
 			if got := pathsOf(must(mask.Unmet([]byte(c.live)))(t)); !slices.Equal(got, c.unmet) {
 				t.Errorf("unmet: %v, want %v", got, c.unmet)
 			}
-			if got := must(mask.Carry([]byte(c.live)))(t); string(got) != c.carried {
+			if got := must(mask.Carry([]byte(c.live), Merge{}))(t); string(got) != c.carried {
 				t.Errorf("carried: %s, want %s", got, c.carried)
 			}
 		})

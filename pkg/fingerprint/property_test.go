@@ -177,7 +177,7 @@ func TestCarryKeepsEveryDeclaredValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ruleText, _ := someRules(t)
 		request := spell(t, object(t, 3))
-		carried := must(maskOf(t, ruleText, request).Carry([]byte(spell(t, object(t, 3)))))(t)
+		carried := must(maskOf(t, ruleText, request).Carry([]byte(spell(t, object(t, 3))), Merge{}))(t)
 		if carried == nil {
 			return
 		}
@@ -206,7 +206,7 @@ func FuzzNormalize(f *testing.F) {
 		mask := maskOf(t, `{ignore: [/*/*], preserve: [/l/*, {path: /l/*/n, override: true, ifGreater: true, when: {path: /l/*/name}}]}`, request)
 		must(mask.Unmet([]byte(body)))(t)
 		must(mask.Hidden([]byte(request), []byte(body)))(t)
-		if carried := must(mask.Carry([]byte(body)))(t); carried != nil && !json.Valid(carried) {
+		if carried := must(mask.Carry([]byte(body), Merge{}))(t); carried != nil && !json.Valid(carried) {
 			t.Fatalf("carried into %s", carried)
 		}
 	})

@@ -30,6 +30,7 @@ type carrier struct {
 	annotation string
 	rules      *rules.Set
 	apiVersion string
+	claimed    func(id string) bool
 
 	// refusal, if set, answers the caller in place of a PUT.
 	refusal *http.Response
@@ -48,10 +49,26 @@ func (x *exchange) prepareCarry(ctx context.Context, r *resource, holder state.H
 		return nil
 	}
 	if x.carrier == nil || x.carrier.annotation != annotation {
-		x.carrier = &carrier{exchange: x, id: r.id, record: x.load(r, holder).stored, annotation: annotation}
+		x.carrier = &carrier{exchange: x, id: r.id, record: x.load(r, holder).stored, annotation: annotation, claimed: x.claims(ctx)}
 		x.carrier.refusal = x.carrier.prepare(ctx, live)
 	}
 	return x.carrier.refusal
+}
+
+// claims returns drift.Desired.Claimed: a child is another object's if the caller has PUT it by itself.
+// Without carrying, the caller's PUT is sent as it is, so nothing is given up.
+func (x *exchange) claims(ctx context.Context) func(id string) bool {
+	if !x.Carry || x.DryRun {
+		return nil
+	}
+	return func(text string) bool {
+		id, err := arm.ParseID(text)
+		if err != nil {
+			return false
+		}
+		holder, err := x.records.Peek(ctx, id)
+		return err != nil || strings.EqualFold(state.Unverified(annotationsOf(holder)).ID, text)
+	}
 }
 
 func (c *carrier) prepare(ctx context.Context, live *read) *http.Response {
@@ -93,7 +110,7 @@ func (c *carrier) withRequest(live []byte, work func(*drift.Request)) (err error
 	}
 	c.parsing(func() {
 		var request *drift.Request
-		if request, err = drift.NewRequest(c.Key, c.rules, drift.Desired{ID: c.id.String(), APIVersion: c.apiVersion, Body: c.Body}); err == nil {
+		if request, err = drift.NewRequest(c.Key, c.rules, drift.Desired{ID: c.id.String(), APIVersion: c.apiVersion, Body: c.Body, Claimed: c.claimed}); err == nil {
 			work(request)
 		}
 	}, c.Body, live)

@@ -27,8 +27,8 @@ type check struct {
 	reportOnly           bool
 
 	observed drift.Observation
-	// earlier is the body of the first read, if the decision has asked for a second.
-	earlier []byte
+	// earlier is the first read, if the decision has asked for a second.
+	earlier drift.Observation
 	// live is the response behind observed.
 	live *read
 	// polled is set once the check has asked after the operation in flight.
@@ -128,7 +128,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 	c.reportOnly = !c.DryRun && (restraint.ReportOnly || err != nil)
 	var built goal.Goal
 	c.parsing(func() {
-		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder), Memo: &goal.Memo{}}
+		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder), Memo: &goal.Memo{}, Claimed: c.claims(ctx)}
 		if built, err = goal.New(c.Key, c.Rules, object); err == nil && size > smallParsedSize {
 			built, err = goal.New(c.Key, c.Rules, object) // From the memo, the request comes unparsed.
 		}
@@ -153,7 +153,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 		c.withRequest(c.observed.Body, func(request *drift.Request) {
 			c.decision = drift.Intercept(drift.Input{
 				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
-				MaxAge: c.MaxAge, ForcePut: c.forcePut, Learn: !c.NoLearning, Earlier: c.earlier,
+				MaxAge: c.MaxAge, ForcePut: c.forcePut, Learn: !c.NoLearning, Earlier: c.earlier, IgnoresETag: c.DryRun,
 				Restraint: drift.Restraint{ReportOnly: c.reportOnly},
 			})
 		})
@@ -174,7 +174,7 @@ func (c *check) operationSucceeded() bool {
 }
 
 func (c *check) observe(ctx context.Context) {
-	c.earlier, _ = c.observed.Whole()
+	c.earlier = c.observed
 	c.observed = drift.Observation{Outcome: drift.Unavailable}
 	if c.live = c.takeShared(byCaller); c.live == nil {
 		var err error
@@ -229,6 +229,9 @@ func (c *check) count(ctx context.Context) {
 	id := c.resource.id
 	c.countPut(c.resource, c.decision.Reason)
 	c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", id.String(), "reason", c.decision.Reason, "paths", c.decision.Record.LastPut.Paths)
+	if c.decision.Deleted {
+		c.Metrics.DeletedOutside(id.Type())
+	}
 	if found := c.decision.Drift; found != nil {
 		futile := found.Futile(found.Time)
 		if c.Metrics.DriftFound(id.Type(), len(futile) > 0); len(futile) > 0 {

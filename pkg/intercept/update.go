@@ -46,7 +46,7 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 
 // gauge counts the resource while its record has an operation running.
 func (x *exchange) gauge(r *resource, record drift.Record) {
-	gauged := metrics.Resource{InFlight: record.At(drift.StageRunning), Drifted: record.Unrepaired(), NotApplied: record.NotApplied() != nil}
+	gauged := metrics.Resource{InFlight: record.At(drift.StageRunning), Drifted: record.Unrepaired(), NotApplied: record.NotApplied() != nil, NotShown: record.NotShown() != nil}
 	if record.Learned() != nil {
 		gauged.LearnedIn = r.id.Type()
 	}
@@ -100,9 +100,12 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 
 // reportNews logs what is new in a stored record: values that Azure did not apply, unrepaired drift and learned paths.
 func (x *exchange) reportNews(ctx context.Context, r *resource, before, after drift.Record) {
-	if slices.ContainsFunc(after.Known, func(d drift.Difference) bool { return d.NotApplied && !slices.Contains(before.Known, d) }) {
+	if after.NewlyNotApplied(before) {
 		x.Metrics.NotApplied(r.id.Type())
 		x.Logger.WarnContext(ctx, "Azure accepted a PUT and kept the old values", "id", r.id.String(), "paths", after.NotApplied())
+	}
+	if after.NewlyNotShown(before) {
+		x.Logger.WarnContext(ctx, "Azure accepted a PUT and does not show some of its values", "id", r.id.String(), "paths", after.NotShown())
 	}
 	if after.Unrepaired() && (!before.Unrepaired() || !slices.Equal(before.LastDrift.Paths, after.LastDrift.Paths)) {
 		x.Logger.WarnContext(ctx, "The resource was changed in Azure and has not been repaired", "id", r.id.String(), "paths", after.LastDrift.Paths)

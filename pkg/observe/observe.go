@@ -21,16 +21,6 @@ type Reading struct {
 	drift.Observation
 	// Err is set unless the resource and all its parts were found. It may quote secrets.
 	Err error
-
-	tagged interface{ ETag() string }
-}
-
-// ETag returns that of a resource which was found, or "". It may have to parse the body.
-func (r Reading) ETag() string {
-	if r.tagged == nil {
-		return ""
-	}
-	return r.tagged.ETag()
 }
 
 // Forbidden reports whether the absence rests on a 403, which a lost permission gives as well.
@@ -42,7 +32,7 @@ func (r Reading) Forbidden() bool {
 // Get reads a resource. Here and below, the rules may be nil.
 func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, set *rules.Set) Reading {
 	resource, err := client.Get(ctx, id, apiVersion)
-	reading := Reading{Observation: drift.Observation{Outcome: drift.Found, Body: resource.Body}, tagged: resource}
+	reading := Reading{Observation: drift.Observation{Outcome: drift.Found, Body: resource.Body, Tagged: resource}}
 	switch {
 	case resource.Foreign:
 		//safeguard:foreign-reply-to-a-get
@@ -63,7 +53,7 @@ func Reply(id arm.ID, response armwire.Response, set *rules.Set) Reading {
 	if response.Foreign() {
 		return Failure(id, foreign(response.Status), set)
 	}
-	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: response.Body, CheckID: true}, tagged: response}
+	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: response.Body, CheckID: true, Tagged: response}}
 }
 
 // Failure reads the error of a GET, or of a DELETE, whose 404 and 405 mean the same.

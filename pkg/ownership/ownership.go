@@ -37,6 +37,9 @@ func (s State) MayWrite() bool { return s.Owns() || s.Reason == Creating }
 // HasOwned reports whether the object owns the resource, or did before.
 func (s State) HasOwned() bool { return s.Owns() || s.Before != "" }
 
+// Found reports whether the resource that the object owns, or did before, was there without it.
+func (s State) Found() bool { return s.earlier() == Adopted || s.earlier() == Configured }
+
 // earlier returns the reason that the object last had as an owner, or "".
 func (s State) earlier() Reason {
 	if s.Owns() {

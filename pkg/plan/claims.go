@@ -77,6 +77,12 @@ func (p *planner) settleClaims(ctx context.Context, prunes func(*v1alpha1.ARMRes
 			delete(p.resources, client.ObjectKeyFromObject(c.obj))
 		}
 	}
+	p.claimed = map[string]bool{}
+	for _, c := range all {
+		if policy, _ := goal.PolicyOf(c.obj.Annotations, goal.NoNamespace, goal.Manage); !c.pruned && (c.MayWrite() || policy != goal.Skip) {
+			p.claimed[c.Resource] = true
+		}
+	}
 	return entries, p.markDuplicates(ctx, all)
 }
 

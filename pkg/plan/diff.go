@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -65,7 +67,8 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	held.Watched, held.Adopt, held.Restraint = may.Policy == goal.Skip, may.Adopt, may.Restraint
+	held.Watched, held.Adopt, held.Restraint, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraint, may.Undeclared
+	held.Claimed = claimsIn(ctx, whole, obj.Namespace)
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
@@ -80,6 +83,17 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 		comparison.Notes = append(comparison.Notes, "This object writes nothing, with or without consent, because "+stalled.Message+".")
 	}
 	return comparison, err
+}
+
+// claimsIn returns drift.Desired.Claimed for the objects of a namespace, which it lists on first use.
+func claimsIn(ctx context.Context, api client.Client, namespace string) func(id string) bool {
+	list := sync.OnceValues(func() ([]v1alpha1.ARMResource, error) { return listResources(ctx, api, namespace) })
+	return func(id string) bool {
+		all, _ := list() // Without the list, the child is shown as one that a PUT would remove.
+		return slices.ContainsFunc(all, func(other v1alpha1.ARMResource) bool {
+			return strings.EqualFold(other.Status.ID, id) && other.Status.DryRun == nil
+		})
+	}
 }
 
 // readKey returns the operator's key or, if that is missing or withheld, the reason.
@@ -119,6 +133,7 @@ func declare(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource, 
 	held.Object = goal.Object{
 		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
 		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Adopt: held.Adopt, Restraint: held.Restraint,
+		Undeclared: held.Undeclared, Claimed: held.Claimed,
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -159,7 +160,8 @@ func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARM
 	if err != nil {
 		return held, err
 	}
-	held.Watched, held.Adopt, held.Restraint = may.Policy == goal.Skip, may.Adopt, may.Restraint
+	held.Watched, held.Adopt, held.Restraint, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraint, may.Undeclared
+	held.Claimed = func(id string) bool { return p.claimed[strings.ToLower(id)] }
 	if rival, lost := p.rivals[name]; lost {
 		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, annotation.Policy)
 	}

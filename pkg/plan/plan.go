@@ -61,6 +61,8 @@ type planner struct {
 	rivals map[client.ObjectKey]*ownership.Object
 	// predecessors holds, for a renamed object, the one that hands the resource over.
 	predecessors map[client.ObjectKey]*v1alpha1.ARMResource
+	// claimed has the keys of the resources that objects would manage.
+	claimed map[string]bool
 	// outcomes holds those of earlier rounds.
 	outcomes map[client.ObjectKey]*outcome
 	sources  memo[client.ObjectKey, []byte]

@@ -239,7 +239,7 @@ func statusOf(record drift.Record) (status v1alpha1.BaselineStatus) {
 		status.LastPut = v1alpha1.NewPut(put.Time, string(put.Reason), put.Paths)
 	}
 	if found := record.LastDrift; found != nil {
-		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Paths, By: found.By}
+		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Paths, By: found.By, Deleted: found.Deleted}
 	}
 	for _, known := range record.Known {
 		status.KnownDifferences = append(status.KnownDifferences, known.Path)

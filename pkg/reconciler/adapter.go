@@ -119,13 +119,21 @@ type Report struct {
 	Written bool
 	// KnownDifferences are the declared paths that Azure does not show as declared. Drift there may go unseen.
 	KnownDifferences []string
-	// NotApplied are those of them at which Azure accepted a PUT, and kept the old value.
+	// NotApplied are the paths at which Azure accepted a PUT, and kept the old value: declared ones, and ones that have left the body.
 	NotApplied []string
+	// NotShown are the other known differences, less the values that are known to be write-only.
+	NotShown []string
+	// Undeclared is keep or reset. It is "" unless the sync left the resource settled: keep what was shown before, and Unwatched too.
+	Undeclared string
+	// Unwatched are the write-only values at which only Desired.MaxAge repairs a change, since no etag shows one.
+	Unwatched []string
 	// Learned are the paths that repairs have proved to move by themselves.
 	Learned []string
 	// LeftOut points at the writable paths that Azure has and the body leaves out, of which there are none once the object
 	// has been PUT. It is nil if the sync did not read the resource: keep what was shown before.
 	LeftOut *[]string
+	// NotCarried goes with LeftOut. Where undeclared values are kept, it lists those that Azure hides, which a PUT may erase.
+	NotCarried []string
 	// Paused says that all writes are withheld.
 	Paused bool
 	// Futile is set while some path keeps drifting although it is repaired each time.
@@ -147,6 +155,8 @@ type Drift struct {
 	Paths []string
 	// By is who made it, as Azure names them, or "". A later report of the same drift may correct it.
 	By string
+	// Deleted says that the resource was gone. Kept says that the paths are undeclared, and have been left as they are.
+	Deleted, Kept bool
 }
 
 // Futile names the paths that PUTs do not keep in place, and the rule that would end those PUTs.

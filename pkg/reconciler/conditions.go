@@ -29,7 +29,6 @@ const (
 	reasonInvalidSpec         = "InvalidSpec"
 	reasonDuplicate           = string(ownership.Duplicate)
 	reasonNamespaceUnreadable = "NamespaceUnreadable"
-	reasonNotApplied          = "NotApplied"
 	reasonProvisioningFailed  = "ProvisioningFailed"
 
 	// patience is how many failures in a row it takes before a transient error shows in the conditions.
@@ -129,7 +128,7 @@ func (s *situation) routinePut() bool {
 		return false
 	}
 	reason := record.LastPut.Reason
-	return reason == drift.ReasonAlwaysPut || reason == drift.ReasonMaxAge || reason == drift.ReasonLateWrite || reason == drift.ReasonRetest ||
+	return reason == drift.ReasonAlwaysPut || reason == drift.ReasonMaxAge || reason == drift.ReasonLateWrite || reason == drift.ReasonRetest || reason == drift.ReasonETagMoved ||
 		reason == drift.ReasonDrift && len(record.Unsteady) > 0
 }
 
@@ -169,8 +168,8 @@ func (s *situation) readySummary() summary {
 		}
 	} else if s.paused {
 		ready.reason, ready.message = string(drift.ReasonPaused), "Writes are paused. The resource needs no PUT"
-	} else if kept := s.result.Record.NotApplied(); len(kept) > 0 {
-		ready.reason, ready.message = reasonNotApplied, notAppliedNote(kept)
+	} else if reason, note := unmetNote(s.result.Record); reason != "" {
+		ready.reason, ready.message = reason, note
 	} else if unsteady := s.result.Record.Unsteady; len(unsteady) > 0 {
 		ready.reason, ready.message = "Unsteady", "Azure shows a different value after every PUT, so putless sends one in each sync period. The paths: "+listPaths(unsteady)
 	}

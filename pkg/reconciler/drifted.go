@@ -58,6 +58,8 @@ func driftedCondition(reason drift.Reason, paths []string, by string) metav1.Con
 		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside"+byClause(by)+", and has not been created again"
 	case drift.ReasonFailed, drift.ReasonStuck:
 		condition.Reason, condition.Message = string(reason), "The resource has failed or is stuck in Azure, according to its provisioningState, and has not been repaired"
+	case drift.ReasonETagMoved:
+		condition.Reason, condition.Message = string(reason), shorten("Written outside"+byClause(by)+", which may have changed values that Azure does not return: "+listPaths(paths), maxMessageBytes)
 	default:
 		condition.Reason, condition.Message = "Changed", shorten("Changed outside"+byClause(by)+", and not repaired: "+listPaths(paths), maxMessageBytes)
 	}
@@ -70,6 +72,7 @@ func (p *pass[T]) watchedDrift() *Drift {
 	if decision := p.result.Decision; p.policy == Skip && condition != nil && decision.Action == drift.Put {
 		return &Drift{
 			Time: condition.LastTransitionTime.Rfc3339Copy().Time, Paths: decision.Paths[:min(len(decision.Paths), maxPaths)], By: authorIn(condition.Message),
+			Deleted: decision.Reason == drift.ReasonNotFound,
 		}
 	}
 	return nil

@@ -20,15 +20,22 @@ const (
 
 // announcePut reports a PUT and what came of it. A skipped one gets a counter, and no event.
 func (p *pass[T]) announcePut(ctx context.Context) {
+	if kept := p.result.Kept; kept != nil {
+		p.event(ctx, corev1.EventTypeNormal, "UndeclaredChanged", "Sync", "Changed outside"+byClause(kept.By)+", and kept because the body does not declare it: "+listPaths(kept.Paths))
+	}
 	if sent := p.result.Sent; sent != nil {
-		if sent.Drift != nil {
+		if sent.Drift != nil && sent.Drift.Deleted {
+			p.event(ctx, corev1.EventTypeWarning, "DeletedOutside", "Sync", "The resource was deleted outside"+byClause(p.lastAuthor())+
+				". putless creates it again from the body, which does not bring back its data or any value that the body leaves out")
+		} else if sent.Drift != nil {
 			p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside"+byClause(p.lastAuthor())+": "+listPaths(sent.Paths))
 			p.announceFutile(ctx, sent.Drift)
 		}
 		p.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
 	}
-	if kept := p.result.Decision.NotApplied; len(kept) > 0 {
-		p.event(ctx, corev1.EventTypeWarning, reasonNotApplied, "Put", notAppliedNote(kept))
+	if p.result.Decision.NotApplied || p.result.Decision.NotShown {
+		reason, note := unmetNote(p.result.Record)
+		p.event(ctx, corev1.EventTypeWarning, reason, "Put", note)
 	}
 	if learned := p.result.Decision.Learned; len(learned) > 0 {
 		p.event(ctx, corev1.EventTypeNormal, "Learned", "Sync", "These paths change by themselves, and a PUT does not put them back, so putless no longer treats a change there as drift: "+listPaths(learned))
@@ -48,10 +55,6 @@ func (p *pass[T]) announceFutile(ctx context.Context, last *drift.Drift) {
 		advice = "To find a rule that stops the repeated PUTs, run putless rules suggest"
 	}
 	p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("These paths change again after every repair: %s. %s", listPaths(futile), advice))
-}
-
-func notAppliedNote(paths []string) string {
-	return "Azure accepted the PUT, but kept the old value at " + listPaths(paths)
 }
 
 // announceLeft tells of a resource that stays in Azure. A namespace that is being deleted takes no event, so there the

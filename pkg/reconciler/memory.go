@@ -20,6 +20,10 @@ type memory struct {
 	// exportsReadBody says that the last export asked for the resource's body, which no list keeps.
 	exportsReadBody bool
 
+	// editSeen is when a PUT of this generation first had to wait for the objects of children.
+	editSeen       time.Time
+	editGeneration int64
+
 	// failedPasses counts the syncs in a row that failed or had to wait.
 	failedPasses int
 	// conflicts counts the syncs whose write to the object conflicted with someone else's.

@@ -73,6 +73,9 @@ func (p *pass[T]) bindToName(ctx context.Context) (err error) {
 
 // beforePut reserves the resource, and stores the ownership that the PUT rests on. The record alone could be lost.
 func (p *pass[T]) beforePut(ctx context.Context, record drift.Record) error {
+	if err := p.awaitClaims(record); err != nil {
+		return err
+	}
 	if err := p.reserve(record); err != nil {
 		return err
 	}

@@ -42,6 +42,10 @@ type pass[T client.Object] struct {
 	current bool
 	// fresh holds the Namespaces that this pass has asked the API server for.
 	fresh map[string]goal.Inherited
+	// unclaimed says that the resource has a child which the request lacks, and for which no object is known.
+	// claimsUnknown is set if there may be one all the same.
+	unclaimed     bool
+	claimsUnknown error
 	// released says that the object is being deleted, and no longer waits for us.
 	released bool
 }
@@ -165,7 +169,7 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
 		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
 		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo,
-		Adopt: p.may.Adopt, Restraint: p.may.Restraint,
+		Adopt: p.may.Adopt, Restraint: p.may.Restraint, Undeclared: p.may.Undeclared, Claimed: func(id string) bool { return p.isClaimed(ctx, id) },
 	})
 	return built.Goal, invalidGoal(err)
 }

@@ -78,9 +78,15 @@ func (p *pass[T]) writeReport(obj T, record drift.Record) {
 }
 
 func (p *pass[T]) report(record drift.Record) Report {
-	report := Report{Generation: p.obj.GetGeneration(), NotApplied: record.NotApplied(), Paused: p.may.Paused}
+	report := Report{Generation: p.obj.GetGeneration(), NotApplied: record.NotApplied(), NotShown: record.NotShown(), Paused: p.may.Paused}
 	if p.result.Live != nil || record.LastPut != nil {
-		report.LeftOut = &p.result.LeftOut
+		report.LeftOut, report.NotCarried = &p.result.LeftOut, p.result.NotCarried
+	}
+	if p.result.Phase == engine.Settled {
+		report.Undeclared, report.Unwatched = string(drift.Reset), record.UnwatchedValues()
+		if p.result.Keeps {
+			report.Undeclared = string(drift.Keep)
+		}
 	}
 	report.Located, report.Written = !p.address.ID.IsZero(), record.Bound()
 	if report.Located {
@@ -96,10 +102,13 @@ func (p *pass[T]) report(record drift.Record) Report {
 		report.LastPut = &Put{Time: put.Time.Truncate(time.Second), Reason: string(put.Reason), Paths: put.Paths}
 	}
 	if last := record.LastDrift; last != nil {
-		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths, By: last.By}
+		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths, By: last.By, Deleted: last.Deleted}
 		if paths := last.Futile(p.now()); len(paths) > 0 {
 			report.Futile = &Futile{Paths: paths, Rule: last.Rule}
 		}
+	}
+	if kept := record.LastKept; kept != nil && (record.LastDrift == nil || kept.Time.After(record.LastDrift.Time) && !record.Unrepaired()) {
+		report.LastDrift = &Drift{Time: kept.Time.Truncate(time.Second), Paths: kept.Paths, By: kept.By, Kept: true}
 	}
 	report.LastDrift = cmp.Or(p.watchedDrift(), report.LastDrift)
 	for _, known := range record.Known {

@@ -47,7 +47,8 @@ func (p *pass[T]) track(ctx context.Context, after time.Duration) {
 	record := p.record()
 	gauged := metrics.Resource{
 		State: p.state(), InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Due: mem.due, Stretch: stretch,
-		Drifted: meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted), Paused: p.may.Paused, NotApplied: record.NotApplied() != nil,
+		Drifted: meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted), Paused: p.may.Paused,
+		NotApplied: record.NotApplied() != nil, NotShown: record.NotShown() != nil,
 	}
 	if stalled := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionStalled); stalled != nil {
 		gauged.StalledFor = stalled.Reason

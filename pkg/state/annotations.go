@@ -22,7 +22,7 @@ const (
 const (
 	formatVersion = 1
 	// maxRecordBytes is more than any record that we write.
-	maxRecordBytes = 128 << 10
+	maxRecordBytes = 192 << 10
 )
 
 // envelope is the value of RecordAnnotation.

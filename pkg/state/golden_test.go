@@ -138,6 +138,8 @@ func TestGoldenRecordsDecideAsTheyDid(t *testing.T) {
 		{record: "succeeded, known", action: drift.Skip, reason: drift.ReasonRecorded},
 		{record: "succeeded, shown", action: drift.Skip, reason: drift.ReasonRecorded},
 		{record: "succeeded, suspect", action: drift.Skip, reason: drift.ReasonRecorded},
+		{record: "values", action: drift.Put, reason: drift.ReasonRequestChanged, paths: []string{"/properties/password", "/properties/size", "/properties/extra"},
+			live: strings.Replace(goldenLive, `"size"`, `"extra": 1, "size"`, 1)},
 		{record: "backing off", action: drift.Wait, reason: drift.ReasonBackingOff},
 	} {
 		got := decideOnGolden(t, goldenRecord(t, c.record), ownRules(t, goldenRules), cmp.Or(c.live, goldenLive))

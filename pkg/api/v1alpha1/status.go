@@ -45,8 +45,19 @@ type ARMResourceStatus struct {
 	// +optional
 	RecentDrifts []Drift `json:"recentDrifts,omitempty"`
 
-	// LeftOut are writable fields that are set in Azure but missing from spec.body. The first PUT may erase them.
-	// They are listed only until that PUT.
+	// Undeclared is keep or reset: what a PUT does to the values that spec.body has never declared.
+	// The annotation putless.dev/undeclared sets it. Otherwise it is reset if this object created the resource, and keep if not.
+	// +optional
+	Undeclared string `json:"undeclared,omitempty"`
+
+	// NotCarried are fields that spec.body leaves out and that Azure does not return. If they are set, a PUT may erase them even under keep.
+	// They are listed only until the first PUT.
+	// +listType=atomic
+	// +optional
+	NotCarried []string `json:"notCarried,omitempty"`
+
+	// LeftOut are writable fields that are set in Azure but missing from spec.body. A PUT carries them under keep, and may erase them under reset.
+	// They are listed only until the first PUT.
 	// +listType=atomic
 	// +optional
 	LeftOut []string `json:"leftOut,omitempty"`
@@ -56,12 +67,22 @@ type ARMResourceStatus struct {
 	Paused bool `json:"paused,omitempty"`
 
 	// KnownDifferences are declared fields that Azure returns with a different value, or does not return.
-	// A change to a field that Azure does not return cannot be detected. To repair it on a schedule, set spec.maxAge.
 	// +listType=atomic
 	// +optional
 	KnownDifferences []string `json:"knownDifferences,omitempty"`
 
-	// NotApplied are declared fields that kept their old value although Azure accepted the PUT.
+	// NotShown are the known differences that are not known to be write-only, such as a misspelt field.
+	// +listType=atomic
+	// +optional
+	NotShown []string `json:"notShown,omitempty"`
+
+	// Unwatched are declared fields that Azure does not return, on a resource with no etag that would show a change to them.
+	// To repair them on a schedule, set spec.maxAge.
+	// +listType=atomic
+	// +optional
+	Unwatched []string `json:"unwatched,omitempty"`
+
+	// NotApplied are fields that kept their old value although Azure accepted the PUT: declared ones, and ones that have left spec.body or are null there.
 	// +listType=atomic
 	// +optional
 	NotApplied []string `json:"notApplied,omitempty"`
@@ -100,7 +121,7 @@ type Put struct {
 var putSummaries = map[string]string{
 	"NotFound": "Created", "NoRecord": "Written", "RequestChanged": "Updated", "Drift": "Repaired", "Forced": "Forced",
 	"Failed": "Retried", "Stuck": "Retried", "Retest": "Retested", "Unsure": "Forwarded",
-	"MaxAge": "Refreshed", "AlwaysPut": "Refreshed", "Recover": "Recovered", "Recovered": "Recovered",
+	"MaxAge": "Refreshed", "ETagMoved": "Refreshed", "AlwaysPut": "Refreshed", "Recover": "Recovered", "Recovered": "Recovered",
 	"RulesChanged": "Reapplied", "Restored": "Reapplied", "Confirm": "Reapplied", "LateWrite": "Reapplied",
 }
 
@@ -115,6 +136,12 @@ type Drift struct {
 	// +listType=atomic
 	// +optional
 	Paths []string `json:"paths,omitempty"`
+	// Deleted is true if the resource was deleted.
+	// +optional
+	Deleted bool `json:"deleted,omitempty"`
+	// Kept is true if the fields are not declared, and were left as they are.
+	// +optional
+	Kept bool `json:"kept,omitempty"`
 	// By is an email address or an application's ID, as Azure's change records or systemData give it.
 	// It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
 	// +optional

@@ -152,6 +152,11 @@ func (in *ARMResourceStatus) DeepCopyInto(out *ARMResourceStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.NotCarried != nil {
+		in, out := &in.NotCarried, &out.NotCarried
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.LeftOut != nil {
 		in, out := &in.LeftOut, &out.LeftOut
 		*out = make([]string, len(*in))
@@ -159,6 +164,16 @@ func (in *ARMResourceStatus) DeepCopyInto(out *ARMResourceStatus) {
 	}
 	if in.KnownDifferences != nil {
 		in, out := &in.KnownDifferences, &out.KnownDifferences
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
+	if in.NotShown != nil {
+		in, out := &in.NotShown, &out.NotShown
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
+	if in.Unwatched != nil {
+		in, out := &in.Unwatched, &out.Unwatched
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}

@@ -41,7 +41,7 @@ func (p probe) count(mask *fingerprint.Mask) (caught, carried int, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	put, err := mask.Carry(p.body)
+	put, err := mask.Carry(p.body, fingerprint.Merge{})
 	return bytes.Count(hashed, []byte(marker)), bytes.Count(put, []byte(marker)), err
 }
 

@@ -28,9 +28,12 @@ type Object struct {
 	Period      time.Duration
 	MaxAge      time.Duration
 	Annotations map[string]string
-	// Adopt and Restraint are as PermissionsOf gives them.
-	Adopt     bool
-	Restraint drift.Restraint
+	// Adopt, Restraint and Undeclared are as PermissionsOf gives them.
+	Adopt      bool
+	Restraint  drift.Restraint
+	Undeclared drift.Undeclared
+	// Claimed is as in drift.Desired.
+	Claimed func(id string) bool
 	// Memo, if set, is the object's own.
 	Memo *Memo
 }
@@ -80,7 +83,9 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidRules"}
 	}
-	request, err := memo.request.NewRequest(key, set, drift.Desired{ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets})
+	request, err := memo.request.NewRequest(key, set, drift.Desired{
+		ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets, Undeclared: obj.Undeclared, Claimed: obj.Claimed,
+	})
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidBody"}
 	}

@@ -27,6 +27,8 @@ type Permissions struct {
 	drift.Restraint
 	// Adopt is the consent to take over a resource that exists.
 	Adopt bool
+	// Undeclared is "" unless an annotation says what becomes of the values that the body leaves out.
+	Undeclared drift.Undeclared
 	// Protected holds the object's deletion, and DeleteContents lets it take along what lies beneath.
 	Protected, DeleteContents bool
 }
@@ -38,6 +40,9 @@ func PermissionsOf(object map[string]string, namespace Inherited, defaults Permi
 		return p, err
 	}
 	if p.Restraint, err = RestraintOf(object, namespace, defaults.Restraint); err != nil {
+		return p, err
+	}
+	if p.Undeclared, err = undeclaredSetting.of(object, namespace, ""); err != nil {
 		return p, err
 	}
 	consent, err := adoptSetting.of(object, namespace, adoption{allowed: defaults.Adopt})
@@ -72,7 +77,16 @@ var (
 	adoptSetting    = setting[adoption]{[]string{annotation.Adopt}, parseAdoption, reasonInvalidAnnotation}
 	protectSetting  = setting[bool]{[]string{annotation.Protect}, parseSwitch, reasonInvalidAnnotation}
 	contentsSetting = setting[bool]{[]string{annotation.DeleteContents}, parseSwitch, reasonInvalidAnnotation}
+
+	undeclaredSetting = setting[drift.Undeclared]{[]string{annotation.Undeclared}, parseUndeclared, reasonInvalidAnnotation}
 )
+
+func parseUndeclared(text string) (drift.Undeclared, error) {
+	if mode := drift.Undeclared(text); mode == drift.Keep || mode == drift.Reset {
+		return mode, nil
+	}
+	return "", fmt.Errorf(`%.64q is neither "keep" nor "reset"`, text)
+}
 
 type adoption struct{ allowed, only bool }
 

@@ -10,6 +10,7 @@ const (
 	Adopt          = "putless.dev/adopt"
 	Protect        = "putless.dev/protect"
 	DeleteContents = "putless.dev/delete-contents"
+	Undeclared     = "putless.dev/undeclared"
 	ForcePut       = "putless.dev/force-put"
 )
 

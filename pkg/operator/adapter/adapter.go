@@ -92,10 +92,16 @@ func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 		status.LastPut = v1alpha1.NewPut(put.Time.Local(), put.Reason, put.Paths)
 	}
 	if drift := report.LastDrift; drift != nil {
-		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time.Local()), Paths: drift.Paths, By: drift.By}
+		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(drift.Time.Local()), Paths: drift.Paths, By: drift.By, Deleted: drift.Deleted, Kept: drift.Kept}
 	}
 	if report.LeftOut != nil {
-		status.LeftOut = *report.LeftOut
+		status.LeftOut, status.NotCarried = *report.LeftOut, report.NotCarried
+	}
+	if status.NotShown = report.NotShown; report.Undeclared != "" {
+		status.Undeclared, status.Unwatched = report.Undeclared, report.Unwatched
+	}
+	if obj.Spec.MaxAge != "" {
+		status.Unwatched = nil
 	}
 	status.RecentDrifts, status.Paused = status.LastDrift.Before(status.RecentDrifts), report.Paused
 	status.Futile, status.DryRun = nil, nil

@@ -5,6 +5,7 @@ package diffreport
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,8 +40,9 @@ type Comparison struct {
 	// Withheld is the reason of a PUT that an annotation withholds, and After how long one that is due has to wait.
 	Withheld drift.Reason
 	After    time.Duration
-	// LeftOut lists what a first PUT may erase.
-	LeftOut []string
+	// Keeps says that undeclared values are carried. LeftOut and NotCarried are as drift.Input.LeftOut gives them, until a first PUT.
+	Keeps               bool
+	LeftOut, NotCarried []string
 }
 
 const busyNote = "The provisioningState shows that Azure is still working on the resource, so the operator waits. This is what it would do afterwards."
@@ -92,6 +94,14 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	if held.Watched {
 		c.Notes = append(c.Notes, "The policy is skip, so the operator sends no PUT. This is what it would do otherwise.")
 	}
+	if claimed := held.Claimed; claimed != nil {
+		held.Claimed = func(id string) bool {
+			note := fmt.Sprintf("The body does not have %s. A PUT leaves it as it is, because another object manages it.", id)
+			isClaimed := claimed(id)
+			c.noteIf(isClaimed && !slices.Contains(c.Notes, note), note)
+			return isClaimed
+		}
+	}
 	g, err := goal.New(key, catalog, held.Object)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", held.Name, err)
@@ -112,9 +122,10 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 
 	input := g.Input(c.Record, observed, time.Now())
 	input.AsksOwnership = held.Complete != nil
-	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil && whole != nil {
-		c.LeftOut = g.Request.LeftOut(whole)
+	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil {
+		c.LeftOut, c.NotCarried = input.LeftOut()
 	}
+	c.Keeps = input.Keeps()
 	decision, busy, err := replay.Settled(decide, input)
 	c.noteIf(busy, busyNote)
 	c.conclude(decision)

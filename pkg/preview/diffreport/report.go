@@ -30,6 +30,11 @@ type Report struct {
 	Hidden []Change `json:"hidden"`
 	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT.
 	LeftOut []string `json:"leftOut"`
+	// Keeps says that a PUT carries them. NotCarried are the paths that it cannot carry, because Azure hides their values.
+	Keeps      bool     `json:"keeps"`
+	NotCarried []string `json:"notCarried"`
+	// Kept are the changes to undeclared values, if a PUT carries those.
+	Kept []Change `json:"kept"`
 	// Withheld is the reason of a PUT that an annotation withholds.
 	Withheld drift.Reason `json:"withheld,omitempty"`
 	// Learned are the changes that draw no PUT because repairs have proved that none would undo them.
@@ -65,7 +70,8 @@ func (c *Comparison) Report() (*Report, error) {
 		Name: c.Name, ID: c.ID, Type: c.Type, APIVersion: c.APIVersion, Action: c.Action, Reason: c.Reason,
 		Paths: append([]string{}, c.Paths...), Notes: append([]string{}, c.Notes...),
 		Changes: []Change{}, Unmet: []Change{}, Hidden: []Change{}, Learned: []Change{},
-		LeftOut: append([]string{}, c.LeftOut...), Withheld: c.Withheld, By: c.By,
+		LeftOut: append([]string{}, c.LeftOut...), Keeps: c.Keeps, NotCarried: append([]string{}, c.NotCarried...), Kept: []Change{},
+		Withheld: c.Withheld, By: c.By,
 	}
 	if c.Observed == nil {
 		return r, nil
@@ -84,10 +90,16 @@ func (c *Comparison) Report() (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
+		drifted, err := mask.Diff(c.managed(mask, c.Baseline), c.managed(mask, c.Observed))
+		if err != nil {
+			return nil, err
+		}
 		for _, change := range changes {
 			list := &r.Changes
 			if c.Record.HasLearned(change.Path) {
 				list = &r.Learned
+			} else if !slices.ContainsFunc(drifted, func(d fingerprint.Change) bool { return drift.SameField(d.Path, change.Path) }) {
+				list = &r.Kept
 			}
 			*list = append(*list, show(change.Path, change.Old, change.New))
 		}
@@ -104,7 +116,7 @@ func (c *Comparison) Report() (*Report, error) {
 	if c.Action == drift.Skip || cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift && c.Baseline != nil {
 		return r, nil
 	}
-	unmet, err := mask.Unmet(c.Observed)
+	unmet, err := mask.Unmet(c.managed(mask, c.Observed))
 	for _, change := range unmet {
 		withheld := change.New == nil && censor.coversPath(change.Path)
 		known := slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == change.Path })
@@ -113,4 +125,26 @@ func (c *Comparison) Report() (*Report, error) {
 		}
 	}
 	return r, err
+}
+
+// managed returns the part of a body that a PUT would not carry.
+func (c *Comparison) managed(mask *fingerprint.Mask, body []byte) []byte {
+	if c.Keeps {
+		body, _ = mask.Managed(body) // A body that cannot be read fails whatever compares it next.
+	}
+	return body
+}
+
+// LeftOutLines lists what the body leaves out under its headings, for putless diff and putless plan alike.
+func LeftOutLines(keeps bool, leftOut, notCarried []string, section func(heading string, style Style, paths []string)) {
+	switch {
+	case len(leftOut) == 0:
+	case keeps:
+		section("In Azure and not in the body, so a PUT carries them as they are:", Plain, leftOut)
+	default:
+		section("In Azure and not in the body, so a PUT may erase them:", Yellow, leftOut)
+	}
+	if len(notCarried) > 0 {
+		section("Hidden by Azure and not in the body, so a PUT may erase them if they are set:", Yellow, notCarried)
+	}
 }

@@ -52,13 +52,14 @@ func (r *Report) Text(color bool) string {
 	section("Not as declared (- Azure, + declared):", r.Unmet)
 	section("Changed, but hidden by a rule:", r.Hidden)
 	section("Changed, but ignored because earlier PUTs did not restore it:", r.Learned)
-	if len(r.LeftOut) > 0 {
+	section("Changed, and kept because the body does not declare it:", r.Kept)
+	LeftOutLines(r.Keeps, r.LeftOut, r.NotCarried, func(heading string, style Style, paths []string) {
 		out.WriteString("\n")
-		line(Bold, "In Azure and not in the body, so a PUT may erase them:")
-	}
-	for _, path := range r.LeftOut {
-		line(Yellow, "  %s", path)
-	}
+		line(Bold, "%s", heading)
+		for _, path := range paths {
+			line(style, "  %s", path)
+		}
+	})
 	return out.String()
 }
 

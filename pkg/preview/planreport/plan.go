@@ -74,7 +74,10 @@ type Entry struct {
 	Unknown []string `json:"unknown,omitempty"`
 	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT.
 	LeftOut []string `json:"leftOut,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
+	// Keeps says that a PUT carries them. NotCarried are the paths that it cannot carry, because Azure hides their values.
+	Keeps      bool     `json:"keeps,omitempty"`
+	NotCarried []string `json:"notCarried,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
 }
 
 // Notef adds a note.

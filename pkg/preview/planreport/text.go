@@ -57,11 +57,15 @@ func (e *Entry) details() []line {
 	for _, path := range e.Unknown {
 		add(diffreport.Yellow, "?", path+" depends on another write")
 	}
-	if len(e.LeftOut) > 0 {
-		add(diffreport.Bold, "", "In Azure and not in the body, so a PUT may erase them:")
-	}
-	for _, path := range e.LeftOut {
-		add(diffreport.Yellow, "!", path)
-	}
+	diffreport.LeftOutLines(e.Keeps, e.LeftOut, e.NotCarried, func(heading string, style diffreport.Style, paths []string) {
+		add(diffreport.Bold, "", heading)
+		mark := "!"
+		if style == diffreport.Plain {
+			mark = "="
+		}
+		for _, path := range paths {
+			add(style, mark, path)
+		}
+	})
 	return lines
 }

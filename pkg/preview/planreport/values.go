@@ -20,6 +20,7 @@ var clockReasons = []drift.Reason{drift.ReasonAlwaysPut, drift.ReasonMaxAge, dri
 func (e *Entry) Conclude(c *diffreport.Comparison, watched bool, earlier any) error {
 	due := cmp.Or(c.Withheld, c.Reason)
 	e.Action, e.Reason, e.LeftOut, e.Notes = actionOf(c), string(c.Reason), c.LeftOut, append(e.Notes, c.Notes...)
+	e.Keeps, e.NotCarried = c.Keeps && c.Observed != nil, c.NotCarried
 	if watched && e.Action == Adopt {
 		e.Action = Unchanged
 	}
@@ -30,6 +31,10 @@ func (e *Entry) Conclude(c *diffreport.Comparison, watched bool, earlier any) er
 		return err
 	}
 	visible := len(e.Changes)+len(e.Removed) > 0
+	if e.Keeps && c.Record.LastPut == nil && len(e.Removed) > 0 {
+		e.Removed = nil
+		e.Notef("What leaves the body stays in Azure, because no PUT of this object has set it. To remove a value, declare null or an empty list.")
+	}
 	switch {
 	case watched && due == drift.ReasonNoRecord && !visible:
 		e.Action = Unchanged // Or an object that only watches would be a finding forever.

@@ -52,7 +52,7 @@ func TestCorpusNoiseComesToRestByLearning(t *testing.T) {
 // putsToSettle plays one sync against a resource that no PUT changes.
 func putsToSettle(t *testing.T, in *drift.Input, body []byte) (puts int) {
 	t.Helper()
-	in.Observed, in.Earlier = drift.Observation{Outcome: drift.Found, Body: body}, nil
+	in.Observed, in.Earlier = drift.Observation{Outcome: drift.Found, Body: body}, drift.Observation{}
 	for range 1000 {
 		decision, err := drift.Decide(*in)
 		if err != nil {
@@ -67,7 +67,7 @@ func putsToSettle(t *testing.T, in *drift.Input, body []byte) (puts int) {
 		case drift.Put:
 			puts, in.Record = puts+1, in.Request.Accepted(in.Record, nil, "", in.Now)
 		case drift.Read:
-			in.Earlier = body
+			in.Earlier = in.Observed
 		default:
 			in.Now = in.Now.Add(decision.After)
 		}

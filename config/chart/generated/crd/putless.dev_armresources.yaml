@@ -984,9 +984,8 @@ spec:
                 description: ID is the resource's ARM ID.
                 type: string
               knownDifferences:
-                description: |-
-                  KnownDifferences are declared fields that Azure returns with a different value, or does not return.
-                  A change to a field that Azure does not return cannot be detected. To repair it on a schedule, set spec.maxAge.
+                description: KnownDifferences are declared fields that Azure returns
+                  with a different value, or does not return.
                 items:
                   type: string
                 type: array
@@ -1000,6 +999,13 @@ spec:
                       By is an email address or an application's ID, as Azure's change records or systemData give it.
                       It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                     type: string
+                  deleted:
+                    description: Deleted is true if the resource was deleted.
+                    type: boolean
+                  kept:
+                    description: Kept is true if the fields are not declared, and
+                      were left as they are.
+                    type: boolean
                   paths:
                     items:
                       type: string
@@ -1047,15 +1053,31 @@ spec:
                 x-kubernetes-list-type: atomic
               leftOut:
                 description: |-
-                  LeftOut are writable fields that are set in Azure but missing from spec.body. The first PUT may erase them.
-                  They are listed only until that PUT.
+                  LeftOut are writable fields that are set in Azure but missing from spec.body. A PUT carries them under keep, and may erase them under reset.
+                  They are listed only until the first PUT.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               notApplied:
-                description: NotApplied are declared fields that kept their old value
-                  although Azure accepted the PUT.
+                description: 'NotApplied are fields that kept their old value although
+                  Azure accepted the PUT: declared ones, and ones that have left spec.body
+                  or are null there.'
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              notCarried:
+                description: |-
+                  NotCarried are fields that spec.body leaves out and that Azure does not return. If they are set, a PUT may erase them even under keep.
+                  They are listed only until the first PUT.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              notShown:
+                description: NotShown are the known differences that are not known
+                  to be write-only, such as a misspelt field.
                 items:
                   type: string
                 type: array
@@ -1082,6 +1104,13 @@ spec:
                         By is an email address or an application's ID, as Azure's change records or systemData give it.
                         It is empty unless they name exactly one author. Change records can arrive late, so it may be set or cleared later.
                       type: string
+                    deleted:
+                      description: Deleted is true if the resource was deleted.
+                      type: boolean
+                    kept:
+                      description: Kept is true if the fields are not declared, and
+                        were left as they are.
+                      type: boolean
                     paths:
                       items:
                         type: string
@@ -1093,6 +1122,19 @@ spec:
                   required:
                   - time
                   type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              undeclared:
+                description: |-
+                  Undeclared is keep or reset: what a PUT does to the values that spec.body has never declared.
+                  The annotation putless.dev/undeclared sets it. Otherwise it is reset if this object created the resource, and keep if not.
+                type: string
+              unwatched:
+                description: |-
+                  Unwatched are declared fields that Azure does not return, on a resource with no etag that would show a change to them.
+                  To repair them on a schedule, set spec.maxAge.
+                items:
+                  type: string
                 type: array
                 x-kubernetes-list-type: atomic
             type: object

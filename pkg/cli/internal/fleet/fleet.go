@@ -48,6 +48,9 @@ type findings struct {
 	Waiting    *cause           `json:"waiting,omitempty"`
 	Futile     *v1alpha1.Futile `json:"futile,omitempty"`
 	NotApplied []string         `json:"notApplied,omitempty"`
+	NotShown   []string         `json:"notShown,omitempty"`
+	NotCarried []string         `json:"notCarried,omitempty"`
+	Unwatched  []string         `json:"unwatched,omitempty"`
 	Learned    []string         `json:"learned,omitempty"`
 	Paused     bool             `json:"paused,omitempty"`
 }
@@ -110,6 +113,7 @@ func ofResource(resource *v1alpha1.ARMResource) entry {
 	f := findings{
 		RecentDrifts: status.LastDrift.Before(status.RecentDrifts),
 		Futile:       status.Futile, NotApplied: status.NotApplied, Learned: status.Learned, Paused: status.Paused,
+		NotShown: status.NotShown, NotCarried: status.NotCarried, Unwatched: status.Unwatched,
 	}
 	if meta.IsStatusConditionTrue(status.Conditions, "Drifted") {
 		condition := meta.FindStatusCondition(status.Conditions, "Drifted")

@@ -35,6 +35,8 @@ var sections = []section{
 		return []string{strings.Join(f.Futile.Paths, ", ")}
 	}},
 	{"Not applied by Azure", func(f findings) []string { return f.NotApplied }},
+	{"Not shown by Azure as declared", func(f findings) []string { return f.NotShown }},
+	{"Hidden by Azure and not declared, so the first PUT may erase them", func(f findings) []string { return f.NotCarried }},
 	{"Paused", func(f findings) []string {
 		if !f.Paused {
 			return nil
@@ -49,10 +51,16 @@ var sections = []section{
 		return lines
 	}},
 	{"Learned to ignore, because PUTs do not restore them", func(f findings) []string { return f.Learned }},
+	{"Unwatched, because Azure returns neither them nor a useful etag. To repair them on a schedule, set spec.maxAge", func(f findings) []string { return f.Unwatched }},
 }
 
 func describe(drift v1alpha1.Drift) string {
 	line := strings.TrimSpace(drift.Time.UTC().Format(time.RFC3339) + " " + strings.Join(drift.Paths, ", "))
+	if drift.Deleted {
+		line += " deleted"
+	} else if drift.Kept {
+		line += " (undeclared, and kept)"
+	}
 	if drift.By != "" {
 		line += fmt.Sprintf(" by %q", drift.By)
 	}

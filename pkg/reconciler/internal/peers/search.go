@@ -1,8 +1,10 @@
 package peers
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -32,6 +34,22 @@ func (s Search) Namesakes(ctx context.Context, id arm.ID) (Peers, error) {
 // Above returns the objects in the asker's namespace for the resource's ancestors.
 func (s Search) Above(ctx context.Context, id arm.ID) (Peers, error) {
 	return s.find(ctx, s.Asker.GetNamespace(), above(id)...)
+}
+
+// Claimed reports whether another object manages the resource, or is about to. It fails if an object may do so that cannot be identified yet.
+func (s Search) Claimed(ctx context.Context, id arm.ID) (bool, error) {
+	synced, err := s.Namesakes(ctx, id)
+	unsynced, unidentified := s.identified(ctx, s.Asker.GetNamespace(), []arm.ID{id})
+	err = cmp.Or(err, unidentified)
+	for _, peer := range append(synced, unsynced...) {
+		switch {
+		case peer.Resource == id.Key() && (peer.MayWrite() || peer.Namespace == s.Asker.GetNamespace() && !peer.Watches):
+			return true, nil
+		case peer.Resource == "":
+			err = fmt.Errorf("the edit would delete %s, and waits until it is known whether %s takes that over", id, peer)
+		}
+	}
+	return false, err
 }
 
 // BearingOnDeletion returns the Others of an ownership.Deletion for the asker, which self describes.

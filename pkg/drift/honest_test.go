@@ -1,0 +1,145 @@
+package drift
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+func TestSettingThatCreationIgnoresIsPutOnceMore(t *testing.T) {
+	h := written(t, resized)
+	h.expect(found(resized), Put, ReasonConfirm)
+	h.accept(resting)
+	h.expect(found(resting), Skip, ReasonRecorded)
+	h.wantPaths(h.Record.NotShown())
+
+	for _, refused := range []bool{false, true} {
+		h = written(t, resized)
+		h.expect(found(resized), Put, ReasonConfirm)
+		if refused {
+			h.Record = h.Record.Failed(Failure{Kind: RefusedForGood}, h.Now, h.Period)
+		} else {
+			h.accept(resized)
+		}
+		if !h.expect(found(resized), Skip, ReasonRecorded).NotShown || h.expect(found(resized), Skip, ReasonUnchanged).NotShown {
+			t.Error("the value is not reported exactly once")
+		}
+		h.wantPaths(h.Record.NotShown(), "/properties/size")
+	}
+}
+
+func TestWriteOnlyRuleEndsTheReportWithoutAPut(t *testing.T) {
+	const body = `{"properties": {"size": 1, "tiers": "b"}}`
+	h := atRest(t)
+	h.edit(body, resting, resting)
+	if known := h.Record.Known; len(known) != 1 || !known[0].NotShown || known[0].Near != "/properties/tier" {
+		t.Errorf("the known differences are %+v", known)
+	}
+	h.want(body, "writeOnly: [/properties/tiers]")
+	h.expect(found(resting), Skip, ReasonUnchanged)
+	h.wantPaths(h.Record.NotShown())
+	h.wantPaths(h.Record.UnwatchedValues(), "/properties/tiers")
+}
+
+func TestDeletionIsDriftOnce(t *testing.T) {
+	missing := Observation{Outcome: Missing}
+	if first := newHistory(t).expect(missing, Put, ReasonNotFound); first.Deleted || first.Drift != nil {
+		t.Error("a first creation counts as drift")
+	}
+	h := atRest(t)
+	if again := h.expect(missing, Put, ReasonNotFound); !again.Deleted || !h.Record.LastDrift.Deleted {
+		t.Error("the deletion is not drift")
+	}
+	h.Record = h.Record.Failed(Failure{Kind: RefusedForNow}, h.Now, h.Period)
+	if h.pass(time.Minute); h.expect(missing, Put, ReasonNotFound).Deleted {
+		t.Error("a retry counts the deletion again")
+	}
+
+	h = atRest(t)
+	h.ReportOnly = true
+	reported, repeated := h.expect(missing, Wait, ReasonReported), h.expect(missing, Wait, ReasonReported)
+	if h.ForcePut = "go"; !reported.Deleted || repeated.Deleted || h.expect(missing, Put, ReasonNotFound).Deleted {
+		t.Error("a reported deletion is not counted exactly once")
+	}
+}
+
+func TestDriftIsReportedWhileAnEditIsRefused(t *testing.T) {
+	for _, snapshots := range []bool{true, false} {
+		h := atRest(t)
+		if !snapshots {
+			h.Record.Snapshot = ""
+		}
+		h.want(`{"properties": {"size": 1, "tier": "immutable"}}`, "")
+		for _, live := range []string{resting, resting, resized, resized, resting} {
+			before := h.Record
+			decision := h.expect(found(live), Put, ReasonRequestChanged)
+			if decision.Drifted != (live == resized) || h.Record.Unrepaired() != decision.Drifted {
+				t.Errorf("with %s, Drifted is %t, and the record has %+v", live, decision.Drifted, h.Record.LastDrift)
+			} else if decision.Drifted {
+				h.wantPaths(h.Record.LastDrift.Paths, "/properties/size")
+			}
+			h.Record = h.Record.FailedAfter(before, Failure{Kind: RefusedForGood}, h.Now, h.Period)
+			h.pass(2 * time.Hour)
+		}
+	}
+}
+
+func tagged(etag int) Observation {
+	return found(fmt.Sprintf(`{"etag": "%d", "properties": {"size": 1}}`, etag))
+}
+
+// watched has a write-only value and an etag, and returns a function that repairs a move of that.
+func watched(t *testing.T) (h *history, repair func(etag int)) {
+	h = written(t, "")
+	h.Learn = true
+	h.expect(tagged(0), Skip, ReasonRecorded)
+	return h, func(etag int) {
+		t.Helper()
+		h.pass(time.Hour)
+		h.wantPaths(h.expect(tagged(etag), Put, ReasonETagMoved).Paths, "/properties/password")
+		h.accept("")
+		h.expect(tagged(-etag), Skip, ReasonRecorded)
+	}
+}
+
+func TestMovedETagDrawsOnePutForAHiddenValue(t *testing.T) {
+	h, repair := watched(t)
+	for etag := 1; etag < 2*streakWithoutProof; etag++ {
+		repair(etag)
+		h.expect(tagged(100), Wait, ReasonNotDue)
+		h.pass(time.Hour)
+		h.expect(tagged(-etag), Skip, ReasonUnchanged)
+	}
+	h.wantPaths(h.Record.UnwatchedValues())
+
+	h.ReportOnly = true
+	if !h.expect(tagged(100), Wait, ReasonReported).Drifted {
+		t.Error("the move is not reported")
+	}
+
+	h = newHistory(t)
+	h.want(sized, "")
+	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+	h.accept("")
+	h.expect(tagged(0), Skip, ReasonRecorded)
+	h.expect(tagged(1), Skip, ReasonUnchanged)
+}
+
+func TestETagThatMovesByItselfComesToRest(t *testing.T) {
+	for secondRead, puts := range map[int]int{1000: streakToLearn - 1, 0: streakWithoutProof - 1} {
+		h, repair := watched(t)
+		for etag := 1; etag <= puts; etag++ {
+			h.Earlier = tagged(etag)
+			repair(etag)
+		}
+		h.pass(time.Hour)
+		h.Earlier = Observation{}
+		h.expect(tagged(50), Read, "")
+		h.Earlier = tagged(50)
+		h.expect(tagged(50+secondRead), Skip, ReasonUnchanged)
+		h.expect(tagged(60), Skip, ReasonUnchanged)
+		h.wantPaths(h.Record.UnwatchedValues(), "/properties/password")
+		h.pass(retestAfter)
+		h.expect(tagged(61), Put, ReasonRetest)
+	}
+}
