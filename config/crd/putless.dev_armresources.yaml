@@ -800,8 +800,9 @@ spec:
                       minLength: 1
                       type: string
                     path:
-                      description: Path is the JSON Pointer of the field to set. Missing
-                        parent objects are created, but array elements must exist.
+                      description: |-
+                        Path is the JSON Pointer of the field to set. Missing parent objects are created, but array elements must exist.
+                        A segment such as name=DB chooses an element by its name, which is safer than its index.
                       maxLength: 1024
                       type: string
                       x-kubernetes-validations:

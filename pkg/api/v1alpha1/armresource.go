@@ -178,6 +178,7 @@ type Input struct {
 // +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.resourceRef) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1",message="set exactly one of secretKeyRef, configMapKeyRef, resourceRef and expression"
 type ValueFrom struct {
 	// Path is the JSON Pointer of the field to set. Missing parent objects are created, but array elements must exist.
+	// A segment such as name=DB chooses an element by its name, which is safer than its index.
 	Path Pointer `json:"path"`
 
 	// SecretKeyRef takes a string from a Secret.

@@ -11,7 +11,9 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -34,7 +36,8 @@ func (a *adapter) checkClash(ctx context.Context, obj *v1alpha1.ARMResource, bod
 		}
 		name = id.Name()
 	}
-	place := armresource.Clash(&obj.Spec, name, &parent.Spec)
+	keeps := cmp.Or(parent.Annotations[annotation.Undeclared], parent.Status.Undeclared) == string(drift.Keep)
+	place := armresource.Clash(&obj.Spec, name, &parent.Spec, keeps)
 	if place == "" || a.givesWay(parent, place, strconv.Quote(name)+string(body)) {
 		return nil
 	}

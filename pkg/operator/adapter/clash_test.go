@@ -59,6 +59,16 @@ func TestAChildThatItsParentWouldUndoStalls(t *testing.T) {
 		})
 	}
 
+	t.Run("the vault keeps what it does not declare", func(t *testing.T) {
+		for policies, stalls := range map[string]bool{"[]": true, "[{objectId: app2}]": false, "[{objectId: app1, permissions: {keys: [get]}}]": true} {
+			parent := resource(t, "parent", vault+"body: {properties: {accessPolicies: "+policies+"}}", ready, managesVault)
+			parent.Status.Undeclared = "keep"
+			if _, err := newBench(t, parent).Desire(t.Context(), resource(t, "child", "parent: {name: parent}, "+add)); (err != nil) != stalls {
+				t.Errorf("beside %s, the error is %v", policies, err)
+			}
+		}
+	})
+
 	t.Run("the parent is named by its ID, and is in another namespace", func(t *testing.T) {
 		parent := resource(t, "theirs", empty, managesVault)
 		parent.Namespace = "other"

@@ -67,14 +67,18 @@ func IsWrittenByChild(resourceType string) bool {
 }
 
 // Clash returns the path in the parent's body that the PUTs of the two would keep changing back and forth, or "".
-// The name is the child's in Azure.
-func Clash(child *v1alpha1.ARMResourceSpec, name string, parent *v1alpha1.ARMResourceSpec) v1alpha1.Pointer {
+// The name is the child's in Azure, and keeps says that the parent keeps what it does not declare.
+func Clash(child *v1alpha1.ARMResourceSpec, name string, parent *v1alpha1.ARMResourceSpec, keeps bool) v1alpha1.Pointer {
 	for _, place := range sharedPlaces[strings.ToLower(child.Type)] {
 		if place.name != "" && !strings.EqualFold(place.name, name) {
 			continue
 		}
 		ours, theirs := Lookup(outline(child), place.inChild), Lookup(outline(parent), place.inParent)
 		if ours == nil || theirs == nil {
+			continue
+		}
+		// Such a parent carries other people's policies, unless it declares that there should be none.
+		if declared, _ := theirs.([]any); keeps && place.inParent == accessPolicies && len(declared) > 0 && !sharePrincipal(ours, theirs) {
 			continue
 		}
 		if below, found := place.clash(ours, theirs); found {
@@ -138,9 +142,13 @@ func addsAnother(child, parent any) (v1alpha1.Pointer, bool) {
 }
 
 func removesDeclared(child, parent any) (v1alpha1.Pointer, bool) {
-	removed, _ := child.([]any)
+	return "", sharePrincipal(child, parent)
+}
+
+func sharePrincipal(child, parent any) bool {
+	policies, _ := child.([]any)
 	declared, _ := parent.([]any)
-	return "", slices.ContainsFunc(removed, func(policy any) bool {
+	return slices.ContainsFunc(policies, func(policy any) bool {
 		return slices.ContainsFunc(declared, func(other any) bool {
 			_, another := differs(Lookup(policy, "/objectId"), Lookup(other, "/objectId"))
 			return !another
