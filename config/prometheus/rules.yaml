@@ -69,7 +69,7 @@ groups:
           severity: critical
         annotations:
           summary: A resource was deleted outside putless, and its data is probably gone.
-          description: In the last hour, {{ $labels.job }} found a resource of type {{ $labels.resource_type }} deleted, and set out to create it again.
+          description: In the last hour, {{ $labels.job }} found a resource of type {{ $labels.resource_type }} deleted by someone else.
           runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdeletedoutside
 
       - alert: PutlessResourcesStalled

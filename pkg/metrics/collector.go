@@ -30,7 +30,7 @@ var (
 		string(drift.ReasonNotFound), string(drift.ReasonNoRecord), string(drift.ReasonRequestChanged), string(drift.ReasonDrift),
 		string(drift.ReasonRulesChanged), string(drift.ReasonFailed), string(drift.ReasonForced), string(drift.ReasonMaxAge),
 		string(drift.ReasonAlwaysPut), string(drift.ReasonStuck), string(drift.ReasonConfirm), string(drift.ReasonUnsure),
-		string(drift.ReasonLateWrite), string(drift.ReasonRestored), string(drift.ReasonRetest),
+		string(drift.ReasonLateWrite), string(drift.ReasonRestored), string(drift.ReasonRetest), string(drift.ReasonETagMoved),
 	}
 )
 
@@ -66,7 +66,7 @@ func newCollector() *collector {
 		futile:     p.counter("putless_futile_puts_total", "PUTs for a path that had drifted again after each of the last three.", "resource_type"),
 		notApplied: p.counter("putless_puts_not_applied_total", "PUTs that Azure accepted, and after which it kept the old value of a declared field.", "resource_type"),
 		learned:    p.counter("putless_paths_learned_total", "Paths of a resource that repairs have proved to move by themselves, and that draw no PUT any more.", "resource_type"),
-		deleted:    p.counter("putless_deleted_outside_total", "Resources that someone else deleted, and that a PUT was sent to create again.", "resource_type"),
+		deleted:    p.counter("putless_deleted_outside_total", "Resources that were found deleted by someone else.", "resource_type"),
 		undeclared: p.counter("putless_undeclared_changes_total", "Outside changes to values that no request declares, which were reported and kept.", "resource_type"),
 		left:       p.counter("putless_resources_left_total", "Resources that stayed in Azure, with a Warning, when their object went.", "reason"),
 		requests:   p.counter("putless_arm_requests_total", `Requests to ARM, by HTTP status, or "error" if there was no response.`, "method", "code"),

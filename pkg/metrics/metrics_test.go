@@ -97,12 +97,12 @@ func TestLabelsAreBounded(t *testing.T) {
 	got := gather(t, registry)
 	expect(t, got, map[string]float64{
 		"putless_puts_saved_total{resource_type=other}":          1001 - 500,
-		"putless_puts_total{reason=other,resource_type=a/first}": 1000 - (32 - 15),
+		"putless_puts_total{reason=other,resource_type=a/first}": 1000 - (32 - 16),
 	})
 	fixed := prometheus.NewRegistry()
 	mustNew(t, fixed)
-	// Each type has eight counters and fifteen known reasons, and one type has all the other reasons too.
-	if want := len(gather(t, fixed)) + 501*(8+15) + 18; len(got) != want {
+	// Each type has eight counters and sixteen known reasons, and one type has all the other reasons too.
+	if want := len(gather(t, fixed)) + 501*(8+16) + 17; len(got) != want {
 		t.Errorf("got %d series, want %d", len(got), want)
 	}
 }

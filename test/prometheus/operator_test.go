@@ -74,6 +74,7 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	s.throttle()
 	s.stall()
 	s.learnAndReport()
+	s.deleteOutside()
 	s.listUntilThin()
 	end := s.pause()
 
@@ -84,7 +85,7 @@ func TestPrometheusAgreesWithTheEmulator(t *testing.T) {
 	all.want("Drifted now", 1)
 	all.want("Learned by type", 1)
 	all.want("Stalled by reason", 1)
-	all.want("Drift by type", repairs, 2) // The clock had two before it was learned.
+	all.want("Drift by type", repairs, 2, 1) // The clock had two before it was learned, and a widget was deleted.
 	all.want("Types that need a rule", repairs-3)
 	all.want("Throttled requests", float64(counts.Throttled-1)) // One 429 was a lock.
 	all.job = "another"
@@ -188,7 +189,7 @@ func (s *scene) stall() {
 
 // refuseFeed first checks that the feed has told the outside edits from our own writes.
 func (s *scene) refuseFeed() {
-	s.await(`putless_change_feed_rows_total{origin="outside"} == 6`) // Five in the fight, and one of the clock.
+	s.await(`putless_change_feed_rows_total{origin="outside"} == 7`) // Five in the fight, one of the clock, and the deletion.
 	s.await(`putless_change_feeds{state="ok"} == 1`)
 	s.Azure.Inject(armtest.Fault{ID: armtest.ResourceGraph, Status: http.StatusForbidden, Code: "AccessDenied", Count: armtest.Forever})
 	s.await(`putless_change_feeds{state="refused"} == 1`)
@@ -204,6 +205,15 @@ func (s *scene) learnAndReport() {
 	s.Edit(id, `{"tags": {"team": "other"}}`)
 	s.await("putless_resources_drifted == 1")
 	s.ready = append(s.ready, "clock")
+}
+
+// deleteOutside has the first deletion of the process raise its alert.
+func (s *scene) deleteOutside() {
+	id := s.AwaitReady(widgetNames[0])
+	must(s.t, s.Azure.Delete(id))
+	s.await(`ALERTS{alertname="PutlessDeletedOutside", alertstate="firing", resource_type="example.test/widgets"}`)
+	s.await("sum(putless_deleted_outside_total) == 1")
+	s.AwaitPuts(id, 2)
 }
 
 // listUntilThin syncs enough resources to press on the quota, and then has their items lose the provisioningState.

@@ -175,7 +175,7 @@ tests:
           - exp_labels: {job: putless, resource_type: a/b, severity: critical}
             exp_annotations:
               summary: A resource was deleted outside putless, and its data is probably gone.
-              description: In the last hour, putless found a resource of type a/b deleted, and set out to create it again.
+              description: In the last hour, putless found a resource of type a/b deleted by someone else.
               runbook_url: https://github.com/putless/putless/blob/main/docs/guides/troubleshooting.md#putlessdeletedoutside
       - eval_time: 69m
         alertname: PutlessDeletedOutside
