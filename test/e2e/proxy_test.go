@@ -95,8 +95,14 @@ func (r *proxyRig) serve(flags ...string) (address string, stop func()) {
 	return "", nil
 }
 
-// sync PUTs a route table with the SDK's own client.
+// sync PUTs a route table.
 func (r *proxyRig) sync(address string) {
+	r.t.Helper()
+	r.put(address, routesID, `{"location": "westus2", "tags": {"team": "shop"}}`)
+}
+
+// put uses the SDK's own client.
+func (r *proxyRig) put(address, id, body string) {
 	r.t.Helper()
 	options := r.Azure.ClientOptions()
 	service := options.Cloud.Services[cloud.ResourceManager]
@@ -104,8 +110,9 @@ func (r *proxyRig) sync(address string) {
 	options.Cloud.Services[cloud.ResourceManager], options.Transport, options.Retry.MaxRetries = service, r.client, -1
 	resources, err := armresources.NewClient(armtest.Subscription, armtest.Credential{}, options)
 	r.must(err)
-	table := armresources.GenericResource{Location: new("westus2"), Tags: map[string]*string{"team": new("shop")}}
-	poller, err := resources.BeginCreateOrUpdateByID(r.t.Context(), routesID, "2024-05-01", table, nil)
+	var resource armresources.GenericResource
+	r.must(json.Unmarshal([]byte(body), &resource))
+	poller, err := resources.BeginCreateOrUpdateByID(r.t.Context(), id, "2024-05-01", resource, nil)
 	r.must(err)
 	_, err = poller.PollUntilDone(r.t.Context(), &runtime.PollUntilDoneOptions{Frequency: time.Second})
 	r.must(err)
