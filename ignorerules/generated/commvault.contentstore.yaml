@@ -4,6 +4,9 @@
 - type: Commvault.ContentStore/cloudAccounts
   ignore:
     - /properties/ssoUrl
+  writeOnly:
+    - /properties/backupAdminOnCcaCreate
+    - /properties/multiPersonAuthorizationOnCcaCreate
 - type: Commvault.ContentStore/cloudAccounts/plans
 - type: Commvault.ContentStore/cloudAccounts/protectionGroups
   ignore:

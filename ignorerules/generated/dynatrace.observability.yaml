@@ -9,6 +9,8 @@
   sensitive:
     - /properties/dynatraceEnvironmentProperties/environmentInfo/ingestionKey
 - type: Dynatrace.Observability/monitors/monitoredSubscriptions
+  writeOnly:
+    - /properties/operation
   comesWithParent: true
 - type: Dynatrace.Observability/monitors/singleSignOnConfigurations
 - type: Dynatrace.Observability/monitors/tagRules

@@ -4,4 +4,6 @@
 - type: Informatica.DataManagement/organizations
   sensitive:
     - /properties/linkOrganization/token
+  writeOnly:
+    - /properties/linkOrganization
 - type: Informatica.DataManagement/organizations/serverlessRuntimes

@@ -30,6 +30,8 @@
     - /properties/vnetSiteId
   sensitive:
     - /properties/resourceForestSettings/settings/*/trustPassword
+  writeOnly:
+    - /properties/ldapsSettings/pfxCertificatePassword
 - type: Microsoft.AAD/domainServices/ouContainer
   ignore:
     - /properties/containerId
@@ -40,3 +42,6 @@
   sensitive:
     - /password
     - /properties/accounts/*/password
+  writeOnly:
+    - /accountName
+    - /spn

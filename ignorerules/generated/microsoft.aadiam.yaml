@@ -7,3 +7,5 @@
   ignore:
     - /properties/privateEndpointConnections
 - type: microsoft.aadiam/privateLinkForAzureAd/privateEndpointConnections
+  writeOnly:
+    - /properties/privateLinkConnectionTags

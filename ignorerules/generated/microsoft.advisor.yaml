@@ -7,6 +7,8 @@
     - /properties/state
     - /properties/typeVersion
     - /properties/workloadName
+  readOnly:
+    - /properties/assessmentId
 - type: Microsoft.Advisor/configurations
   alwaysPut: true
 - type: Microsoft.Advisor/recommendations/suppressions

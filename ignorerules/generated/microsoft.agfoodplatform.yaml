@@ -14,9 +14,16 @@
     - /properties/extensionAuthLink
     - /properties/extensionCategory
     - /properties/installedExtensionVersion
+  readOnly:
+    - /properties/extensionId
+  writeOnly:
+    - /additionalApiProperties
+    - /extensionVersion
 - type: Microsoft.AgFoodPlatform/farmBeats/privateEndpointConnections
   ignore:
     - /properties/groupIds
 - type: Microsoft.AgFoodPlatform/farmBeats/solutions
   ignore:
     - /properties/partnerId
+  readOnly:
+    - /properties/solutionId

@@ -6,6 +6,8 @@
     - /properties/createdBy
     - /properties/lastModifiedAt
     - /properties/lastModifiedBy
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.AlertsManagement/issues
 - type: Microsoft.AlertsManagement/prometheusRuleGroups
 - type: microsoft.alertsManagement/smartDetectorAlertRules

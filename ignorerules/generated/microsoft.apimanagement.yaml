@@ -6,6 +6,8 @@
     - /properties/configurationApi/hostname
     - /properties/frontend/defaultHostname
     - /properties/targetProvisioningState
+  readOnly:
+    - /properties/createdAtUtc
 - type: Microsoft.ApiManagement/gateways/configConnections
   ignore:
     - /properties/defaultHostname
@@ -45,6 +47,11 @@
     - /properties/virtualNetworkConfiguration/vnetid
     - /properties/vpnconfiguration/subnetname
     - /properties/vpnconfiguration/vnetid
+  readOnly:
+    - /properties/createdAtUtc
+  writeOnly:
+    - /properties/certificates/*/certificatePassword
+    - /properties/hostnameConfigurations/*/certificatePassword
 - type: Microsoft.ApiManagement/service/api-version-sets
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/apis
@@ -52,6 +59,20 @@
     - /properties/isOnline
     - /requestId
     - /statusCode
+  writeOnly:
+    - /authenticationSettings
+    - /description
+    - /path
+    - /properties/apiType
+    - /properties/contentFormat
+    - /properties/contentValue
+    - /properties/format
+    - /properties/translateRequiredQueryParameters
+    - /properties/value
+    - /properties/wsdlSelector
+    - /protocols
+    - /serviceUrl
+    - /subscriptionKeyParameterNames
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/apis/diagnostics
   delete: {ifMatch: true}
@@ -75,6 +96,8 @@
 - type: Microsoft.ApiManagement/service/apis/releases
   ignore:
     - /properties/updatedDateTime
+  readOnly:
+    - /properties/createdDateTime
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/apis/resolvers
   delete: {ifMatch: true}
@@ -107,10 +130,19 @@
 - type: Microsoft.ApiManagement/service/authorizationServers
   sensitive:
     - /properties/clientSecret
+  writeOnly:
+    - /clientSecret
+    - /properties/resourceOwnerPassword
+    - /resourceOwnerPassword
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/backends
+  writeOnly:
+    - /password
+    - /properties/proxy/password
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/caches
+  writeOnly:
+    - /properties/connectionString
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/certificates
   ignore:
@@ -118,6 +150,14 @@
     - /properties/expirationDate
     - /properties/subject
     - /subject
+  readOnly:
+    - /properties/thumbprint
+    - /thumbprint
+  writeOnly:
+    - /data
+    - /password
+    - /properties/data
+    - /properties/password
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/clientApplications
   ignore:
@@ -153,10 +193,14 @@
 - type: Microsoft.ApiManagement/service/identityProviders
   sensitive:
     - /properties/clientSecret
+  writeOnly:
+    - /clientSecret
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/loggers
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/namedValues
+  writeOnly:
+    - /properties/secret
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/notifications
   noDelete: true
@@ -167,6 +211,8 @@
 - type: Microsoft.ApiManagement/service/openidConnectProviders
   sensitive:
     - /properties/clientSecret
+  writeOnly:
+    - /clientSecret
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/policies
   delete: {ifMatch: true}
@@ -182,6 +228,8 @@
     - /properties/status
     - /properties/statusDetails
     - /properties/updatedDateTime
+  readOnly:
+    - /properties/createdDateTime
 - type: Microsoft.ApiManagement/service/portalsettings
   ignore:
     - /apiVersion
@@ -208,6 +256,9 @@
   delete: {ifMatch: true}
   comesWithParent: true
 - type: Microsoft.ApiManagement/service/properties
+  writeOnly:
+    - /properties/secret
+    - /secret
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/quotas
   writeWith: PATCH
@@ -226,6 +277,9 @@
   sensitive:
     - /properties/primaryKey
     - /properties/secondaryKey
+  readOnly:
+    - /createdDate
+    - /properties/createdDate
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/tags
   delete: {ifMatch: true}
@@ -246,12 +300,23 @@
     - /properties/groups
     - /properties/registrationDate
     - /registrationDate
+  writeOnly:
+    - /password
+    - /properties/appType
+    - /properties/confirmation
+    - /properties/password
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/apis
   ignore:
     - /properties/isOnline
+  writeOnly:
+    - /properties/apiType
+    - /properties/format
+    - /properties/translateRequiredQueryParameters
+    - /properties/value
+    - /properties/wsdlSelector
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/apis/diagnostics
   delete: {ifMatch: true}
@@ -266,17 +331,26 @@
 - type: Microsoft.ApiManagement/service/workspaces/apis/releases
   ignore:
     - /properties/updatedDateTime
+  readOnly:
+    - /properties/createdDateTime
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/apis/schemas
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/apiVersionSets
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/backends
+  writeOnly:
+    - /properties/proxy/password
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/certificates
   ignore:
     - /properties/expirationDate
     - /properties/subject
+  readOnly:
+    - /properties/thumbprint
+  writeOnly:
+    - /properties/data
+    - /properties/password
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/diagnostics
   delete: {ifMatch: true}
@@ -289,6 +363,8 @@
 - type: Microsoft.ApiManagement/service/workspaces/loggers
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/namedValues
+  writeOnly:
+    - /properties/secret
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/notifications
   noDelete: true
@@ -318,6 +394,8 @@
   sensitive:
     - /properties/primaryKey
     - /properties/secondaryKey
+  readOnly:
+    - /properties/createdDate
   delete: {ifMatch: true}
 - type: Microsoft.ApiManagement/service/workspaces/tags
   delete: {ifMatch: true}

@@ -9,6 +9,8 @@
   sensitive:
     - /properties/incidentManagementConfiguration/connectionKey
     - /properties/logConfiguration/applicationInsightsConfiguration/connectionString
+  readOnly:
+    - /properties/agentIdentity/clientId
 - type: Microsoft.App/agents/connectors
   ignore:
     - /properties/deploymentError
@@ -43,6 +45,8 @@
     - /properties/customDomainConfiguration/certificatePassword
     - /properties/customDomainConfiguration/certificateValue
     - /properties/daprAIConnectionString
+  readOnly:
+    - /properties/customDomainConfiguration/thumbprint
 - type: Microsoft.App/connectedEnvironments/certificates
   ignore:
     - /properties/deploymentErrors
@@ -55,6 +59,9 @@
   sensitive:
     - /properties/password
     - /properties/value
+  readOnly:
+    - /properties/publicKeyHash
+    - /properties/thumbprint
 - type: Microsoft.App/connectedEnvironments/daprComponents
   ignore:
     - /properties/deploymentErrors
@@ -92,6 +99,8 @@
     - /properties/githubActionConfiguration/azureCredentials/tenantId
     - /properties/githubActionConfiguration/githubPersonalAccessToken
     - /properties/githubActionConfiguration/registryInfo/registryPassword
+  writeOnly:
+    - /properties/githubActionConfiguration/azureCredentials/kind
 - type: Microsoft.App/jobs
   ignore:
     - /properties/runningState
@@ -121,6 +130,8 @@
     - /properties/daprAIConnectionString
     - /properties/daprAIInstrumentationKey
     - /properties/openTelemetryConfiguration/destinationsConfiguration/dataDogConfiguration/key
+  readOnly:
+    - /properties/customDomainConfiguration/thumbprint
 - type: Microsoft.App/managedEnvironments/certificates
   ignore:
     - /properties/deploymentErrors
@@ -133,6 +144,9 @@
   sensitive:
     - /properties/password
     - /properties/value
+  readOnly:
+    - /properties/publicKeyHash
+    - /properties/thumbprint
 - type: Microsoft.App/managedEnvironments/daprComponents
   ignore:
     - /properties/deploymentErrors

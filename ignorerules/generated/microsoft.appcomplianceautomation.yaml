@@ -18,3 +18,5 @@
   ignore:
     - /properties/deliveryStatus
     - /properties/tenantId
+  readOnly:
+    - /properties/webhookId

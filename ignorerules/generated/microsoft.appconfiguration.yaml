@@ -6,6 +6,8 @@
     - /properties/privateEndpointConnections
     - /properties/endpoint
     - /properties/managedOnBehalfOfConfiguration
+  readOnly:
+    - /properties/creationDate
   createOnly:
     - /properties/createMode
 - type: Microsoft.AppConfiguration/configurationStores/keyValues
@@ -22,3 +24,5 @@
     - /properties/itemsCount
     - /properties/status
     - /properties/size
+  readOnly:
+    - /properties/created

@@ -13,6 +13,8 @@
   ignore:
     - /properties/instances
     - /properties/resourceRequests
+  writeOnly:
+    - /properties/ssoProperties/clientSecret
 - type: Microsoft.AppPlatform/Spring/apiPortals/domains
 - type: Microsoft.AppPlatform/Spring/apms
   sensitive:
@@ -37,6 +39,8 @@
     - /properties/vnetAddons/publicEndpointUrl
   sensitive:
     - /properties/secrets/*/value
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.AppPlatform/Spring/apps
   apiVersion: [2022-09-01-preview, 2022-11-01-preview, "2022-12-01", 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -46,11 +50,17 @@
     - /properties/generatedProperties
     - /properties/updatedAt
     - /properties/resourceName
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.AppPlatform/Spring/apps/deployments
   ignore:
     - /properties/appName
     - /properties/instances
     - /properties/status
+  readOnly:
+    - /properties/createdTime
+  writeOnly:
+    - /properties/source/customContainer/imageRegistryCredential/password
 - type: Microsoft.AppPlatform/Spring/apps/domains
   ignore:
     - /properties/appName
@@ -73,15 +83,24 @@
     - /properties/issuedDate
     - /properties/issuer
     - /properties/subjectName
+  readOnly:
+    - /properties/thumbprint
+  writeOnly:
+    - /properties/content
 - type: Microsoft.AppPlatform/Spring/configServers
   ignore:
     - /properties/instances
     - /properties/resourceRequests
+  writeOnly:
+    - /properties/configServer/gitProperty/password
+    - /properties/configServer/gitProperty/repositories/*/password
   noDelete: true
 - type: Microsoft.AppPlatform/Spring/configurationServices
   ignore:
     - /properties/instances
     - /properties/resourceRequests
+  writeOnly:
+    - /properties/settings/gitProperty/repositories/*/password
 - type: Microsoft.AppPlatform/Spring/containerRegistries
   sensitive:
     - /properties/credentials/password
@@ -100,11 +119,15 @@
     - /properties/operatorProperties
   sensitive:
     - /properties/environmentVariables/secrets
+  writeOnly:
+    - /properties/ssoProperties/clientSecret
 - type: Microsoft.AppPlatform/Spring/gateways/domains
 - type: Microsoft.AppPlatform/Spring/gateways/routeConfigs
 - type: Microsoft.AppPlatform/Spring/jobs
   sensitive:
     - /properties/template/environmentVariables/*/secretValue
+  writeOnly:
+    - /properties/source/customContainer/imageRegistryCredential/password
 - type: Microsoft.AppPlatform/Spring/monitoringSettings
   ignore:
     - /properties/appInsightsAgentVersions/java

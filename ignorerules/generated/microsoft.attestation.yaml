@@ -7,4 +7,7 @@
     - /properties/attestUri
     - /properties/status
     - /properties/trustModel
+  writeOnly:
+    - /properties/attestationPolicy
+    - /properties/policySigningCertificates
 - type: Microsoft.Attestation/attestationProviders/privateEndpointConnections

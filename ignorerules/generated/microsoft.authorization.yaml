@@ -17,6 +17,15 @@
     - /reviewHistoryPeriodStartDateTime
     - /scopes/*/assignmentState
     - /status
+  readOnly:
+    - /createdDateTime
+    - /properties/createdDateTime
+  writeOnly:
+    - /decisions
+    - /displayName
+    - /instances
+    - /scopes
+    - /settings
 - type: Microsoft.Authorization/accessReviewScheduleDefinitions
   ignore:
     - /createdBy
@@ -33,27 +42,57 @@
     - /reviewersType
     - /scope/assignmentState
     - /status
+  writeOnly:
+    - /backupReviewers
+    - /descriptionForAdmins
+    - /descriptionForReviewers
+    - /displayName
+    - /instances
+    - /reviewers
+    - /settings
 - type: Microsoft.Authorization/accessReviewScheduleDefinitions/instances
   ignore:
     - /properties/reviewersType
     - /properties/status
     - /reviewersType
     - /status
+  writeOnly:
+    - /backupReviewers
+    - /endDateTime
+    - /reviewers
+    - /startDateTime
 - type: Microsoft.Authorization/accessReviewScheduleSettings
+  writeOnly:
+    - /autoApplyDecisionsEnabled
+    - /defaultDecision
+    - /defaultDecisionEnabled
+    - /instanceDurationInDays
+    - /justificationRequiredOnApproval
+    - /mailNotificationsEnabled
+    - /recommendationLookBackDuration
+    - /recommendationsEnabled
+    - /recurrence
+    - /reminderNotificationsEnabled
   comesWithParent: true
 - type: Microsoft.Authorization/denyAssignments
   ignore:
     - /properties/createdBy
     - /properties/updatedBy
     - /properties/updatedOn
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Authorization/locks
 - type: Microsoft.Authorization/policyAssignments
   ignore:
     - /properties/effectiveDefinitionVersion
     - /properties/latestDefinitionVersion
+  readOnly:
+    - /properties/instanceId
 - type: Microsoft.Authorization/policyDefinitions
 - type: Microsoft.Authorization/policyDefinitions/versions
 - type: Microsoft.Authorization/policyEnrollments
+  readOnly:
+    - /properties/policyAssignmentInstanceId
 - type: Microsoft.Authorization/policyExemptions
 - type: Microsoft.Authorization/policySetDefinitions
   ignore:
@@ -77,11 +116,17 @@
     - /reviewedBy
     - /reviewedDateTime
     - /status
+  writeOnly:
+    - /displayName
+    - /justification
+    - /reviewResult
 - type: Microsoft.Authorization/roleAssignments
   ignore:
     - /properties/createdBy
     - /properties/updatedBy
     - /properties/updatedOn
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Authorization/roleAssignmentScheduleRequests
   ignore:
     - /properties/approvalId
@@ -89,11 +134,15 @@
     - /properties/requestorId
     - /properties/status
     - /properties/principalType
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Authorization/roleDefinitions
   ignore:
     - /properties/createdBy
     - /properties/updatedBy
     - /properties/updatedOn
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Authorization/roleEligibilityScheduleRequests
   ignore:
     - /properties/approvalId
@@ -101,6 +150,8 @@
     - /properties/requestorId
     - /properties/status
     - /properties/principalType
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Authorization/roleManagementPolicies
   ignore:
     - /properties/effectiveRules

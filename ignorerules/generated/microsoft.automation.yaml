@@ -8,9 +8,16 @@
     - /properties/lastModifiedBy
     - /properties/lastModifiedTime
     - /properties/state
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/certificates
   ignore:
     - /properties/expiryTime
+  readOnly:
+    - /properties/creationTime
+    - /properties/lastModifiedTime
+  writeOnly:
+    - /properties/base64Value
 - type: Microsoft.Automation/automationAccounts/compilationjobs
   ignore:
     - /properties/exception
@@ -20,18 +27,40 @@
     - /properties/startTime
     - /properties/status
     - /properties/statusDetails
+  readOnly:
+    - /properties/creationTime
+    - /properties/jobId
+    - /properties/lastModifiedTime
+  writeOnly:
+    - /location
+    - /properties/incrementNodeConfigurationBuild
+    - /tags
 - type: Microsoft.Automation/automationAccounts/configurations
   ignore:
     - /properties/jobCount
     - /properties/nodeConfigurationCount
     - /properties/state
+  readOnly:
+    - /properties/creationTime
+    - /properties/lastModifiedTime
+  writeOnly:
+    - /properties/logProgress
 - type: Microsoft.Automation/automationAccounts/connections
   ignore:
     - /properties/lastModifiedTime
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/connectionTypes
   ignore:
     - /properties/lastModifiedTime
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/credentials
+  readOnly:
+    - /properties/creationTime
+    - /properties/lastModifiedTime
+  writeOnly:
+    - /properties/password
 - type: Microsoft.Automation/automationAccounts/hybridRunbookWorkerGroups
   ignore:
     - /groupType
@@ -55,7 +84,12 @@
     - /properties/startTime
     - /properties/status
     - /properties/statusDetails
+  readOnly:
+    - /properties/creationTime
+    - /properties/jobId
 - type: Microsoft.Automation/automationAccounts/jobSchedules
+  readOnly:
+    - /properties/jobScheduleId
 - type: Microsoft.Automation/automationAccounts/modules
   ignore:
     - /properties/activityCount
@@ -65,10 +99,23 @@
     - /properties/lastModifiedTime
     - /properties/sizeInBytes
     - /properties/version
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/nodeConfigurations
   ignore:
     - /properties/lastModifiedTime
     - /properties/nodeCount
+  readOnly:
+    - /creationTime
+    - /lastModifiedTime
+    - /properties/creationTime
+  writeOnly:
+    - /incrementNodeConfigurationBuild
+    - /properties/source/hash
+    - /properties/source/value
+    - /properties/source/version
+    - /source
+    - /tags
 - type: Microsoft.Automation/automationAccounts/powerShell72Modules
   ignore:
     - /properties/activityCount
@@ -78,6 +125,8 @@
     - /properties/lastModifiedTime
     - /properties/sizeInBytes
     - /properties/version
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/privateEndpointConnections
 - type: Microsoft.Automation/automationAccounts/python2Packages
   ignore:
@@ -88,6 +137,8 @@
     - /properties/lastModifiedTime
     - /properties/sizeInBytes
     - /properties/version
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/python3Packages
   ignore:
     - /properties/activityCount
@@ -97,6 +148,8 @@
     - /properties/lastModifiedTime
     - /properties/sizeInBytes
     - /properties/version
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/runbooks
   ignore:
     - /properties/jobCount
@@ -104,6 +157,8 @@
     - /properties/lastModifiedTime
     - /properties/outputTypes
     - /properties/state
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/runbooks/draft
   ignore:
     - /apiVersion
@@ -113,6 +168,11 @@
     - /startTime
     - /status
     - /statusDetails
+  readOnly:
+    - /creationTime
+    - /lastModifiedTime
+  writeOnly:
+    - /runtimeEnvironment
 - type: Microsoft.Automation/automationAccounts/runtimeEnvironments
 - type: Microsoft.Automation/automationAccounts/runtimeEnvironments/packages
   ignore:
@@ -120,6 +180,8 @@
     - /properties/error
     - /properties/sizeInBytes
     - /properties/version
+  writeOnly:
+    - /allOf
 - type: Microsoft.Automation/automationAccounts/schedules
   ignore:
     - /properties/expiryTimeOffsetMinutes
@@ -127,28 +189,48 @@
     - /properties/nextRun
     - /properties/nextRunOffsetMinutes
     - /properties/startTimeOffsetMinutes
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/softwareUpdateConfigurations
   ignore:
     - /properties/createdBy
     - /properties/lastModifiedBy
     - /properties/lastModifiedTime
     - /properties/scheduleInfo/startTimeOffsetMinutes
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/sourceControls
+  readOnly:
+    - /properties/creationTime
+    - /properties/lastModifiedTime
+  writeOnly:
+    - /properties/securityToken
 - type: Microsoft.Automation/automationAccounts/sourceControls/sourceControlSyncJobs
   ignore:
     - /properties/exception
     - /properties/startTime
     - /properties/syncType
+  readOnly:
+    - /properties/creationTime
+    - /properties/sourceControlSyncJobId
+  writeOnly:
+    - /properties/commitId
 - type: Microsoft.Automation/automationAccounts/variables
   ignore:
     - /properties/lastModifiedTime
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/watchers
   ignore:
     - /properties/lastModifiedBy
     - /properties/lastModifiedTime
     - /properties/status
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Automation/automationAccounts/webhooks
   ignore:
     - /properties/lastInvokedTime
     - /properties/lastModifiedBy
     - /properties/lastModifiedTime
+  readOnly:
+    - /properties/creationTime

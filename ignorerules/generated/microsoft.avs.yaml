@@ -37,6 +37,8 @@
   ignore:
     - /properties/status
 - type: Microsoft.AVS/privateClouds/clusters
+  readOnly:
+    - /properties/clusterId
 - type: Microsoft.AVS/privateClouds/clusters/datastores
   ignore:
     - /properties/status
@@ -67,6 +69,11 @@
   sensitive:
     - /properties/hiddenParameters/*
     - /properties/parameters/*
+  writeOnly:
+    - /properties/hiddenParameters/*/password
+    - /properties/hiddenParameters/*/secureValue
+    - /properties/parameters/*/password
+    - /properties/parameters/*/secureValue
 - type: Microsoft.AVS/privateClouds/workloadNetworks/dhcpConfigurations
   ignore:
     - /properties/segments

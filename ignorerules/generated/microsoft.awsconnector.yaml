@@ -13,6 +13,9 @@
 - type: Microsoft.AwsConnector/cloudTrailTrails
 - type: Microsoft.AwsConnector/cloudWatchAlarms
 - type: Microsoft.AwsConnector/codeBuildProjects
+  writeOnly:
+    - /properties/awsProperties/webhook/lastModifiedSecret
+    - /properties/awsProperties/webhook/secret
 - type: Microsoft.AwsConnector/codeBuildSourceCredentialsInfos
 - type: Microsoft.AwsConnector/configServiceConfigurationRecorders
 - type: Microsoft.AwsConnector/configServiceConfigurationRecorderStatuses
@@ -54,10 +57,16 @@
 - type: Microsoft.AwsConnector/elasticBeanstalkConfigurationTemplates
 - type: Microsoft.AwsConnector/elasticBeanstalkEnvironments
 - type: Microsoft.AwsConnector/elasticLoadBalancingV2Listeners
+  writeOnly:
+    - /properties/awsProperties/defaultActions/*/authenticateOidcConfig/clientSecret
 - type: Microsoft.AwsConnector/elasticLoadBalancingV2LoadBalancers
 - type: Microsoft.AwsConnector/elasticLoadBalancingV2TargetGroups
 - type: Microsoft.AwsConnector/elasticLoadBalancingV2TargetHealthDescriptions
 - type: Microsoft.AwsConnector/emrClusters
+  writeOnly:
+    - /properties/awsProperties/kerberosAttributes/adDomainJoinPassword
+    - /properties/awsProperties/kerberosAttributes/crossRealmTrustPrincipalPassword
+    - /properties/awsProperties/kerberosAttributes/kdcAdminPassword
 - type: Microsoft.AwsConnector/guardDutyDetectors
 - type: Microsoft.AwsConnector/iamAccessKeyLastUseds
 - type: Microsoft.AwsConnector/iamAccessKeyMetadata
@@ -88,13 +97,23 @@
 - type: Microsoft.AwsConnector/organizationsAccounts
 - type: Microsoft.AwsConnector/organizationsOrganizations
 - type: Microsoft.AwsConnector/rdsDBClusters
+  writeOnly:
+    - /properties/awsProperties/manageMasterUserPassword
+    - /properties/awsProperties/masterUserPassword
 - type: Microsoft.AwsConnector/rdsDBInstances
+  writeOnly:
+    - /properties/awsProperties/manageMasterUserPassword
+    - /properties/awsProperties/masterUserPassword
+    - /properties/awsProperties/tdeCredentialPassword
 - type: Microsoft.AwsConnector/rdsDBSnapshotAttributesResults
 - type: Microsoft.AwsConnector/rdsDBSnapshots
 - type: Microsoft.AwsConnector/rdsEventSubscriptions
 - type: Microsoft.AwsConnector/rdsExportTasks
 - type: Microsoft.AwsConnector/redshiftClusterParameterGroups
 - type: Microsoft.AwsConnector/redshiftClusters
+  writeOnly:
+    - /properties/awsProperties/manageMasterPassword
+    - /properties/awsProperties/masterUserPassword
 - type: Microsoft.AwsConnector/route53DomainsDomainSummaries
 - type: Microsoft.AwsConnector/route53HostedZones
 - type: Microsoft.AwsConnector/route53ResourceRecordSets

@@ -6,6 +6,8 @@
     - /properties/billingConfig
     - /properties/isGoLocalTenant
     - /properties/tenantId
+  writeOnly:
+    - /properties/createTenantProperties
 - type: Microsoft.AzureActiveDirectory/ciamDirectories
   ignore:
     - /properties/billingConfig

@@ -18,12 +18,19 @@
   sensitive:
     - /properties/activeDirectoryInformation/keytabInformation/keytab
     - /properties/basicLoginInformation/password
+  writeOnly:
+    - /properties/k8sRaw/spec/security/activeDirectory/keytabSecret
+    - /properties/k8sRaw/spec/security/adminLoginSecret
+    - /properties/k8sRaw/spec/security/serviceCertificateSecret
+    - /properties/k8sRaw/spec/security/transparentDataEncryption/protectorSecret
 - type: Microsoft.AzureArcData/sqlManagedInstances/failoverGroups
 - type: Microsoft.AzureArcData/sqlServerEsuLicenses
   ignore:
     - /properties/activatedAt
     - /properties/tenantId
     - /properties/terminatedAt
+  readOnly:
+    - /properties/uniqueId
 - type: Microsoft.AzureArcData/sqlServerInstances
   ignore:
     - /properties/alwaysOnRole
@@ -52,6 +59,9 @@
     - /properties/migration/assessment/targetRecommendationGenerationTime
     - /properties/migration/assessment/version
     - /properties/traceFlags
+  readOnly:
+    - /properties/createTime
+    - /properties/vmId
 - type: Microsoft.AzureArcData/sqlServerInstances/availabilityGroups
   ignore:
     - /properties/collectionTimestamp
@@ -89,6 +99,9 @@
     - /properties/replicas/value/*/state/operationalStateDescription
     - /properties/replicas/value/*/state/recoveryHealthDescription
     - /properties/replicas/value/*/state/synchronizationHealthDescription
+  readOnly:
+    - /properties/availabilityGroupId
+    - /properties/vmId
 - type: Microsoft.AzureArcData/sqlServerInstances/databases
   ignore:
     - /properties/earliestRestoreDate
@@ -97,6 +110,10 @@
     - /properties/migration/assessment/databaseAssessments
     - /properties/migration/assessment/targetReadiness
     - /properties/migration/assessment/targetRecommendationGenerationTime
+  readOnly:
+    - /properties/vmId
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.AzureArcData/sqlServerLicenses
   ignore:
     - /properties/lastActivatedAt

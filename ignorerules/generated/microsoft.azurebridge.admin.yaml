@@ -2,6 +2,12 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.AzureBridge.Admin/activations
+  writeOnly:
+    - /azureRegistrationResourceIdentifier
+    - /displayName
+    - /expiration
+    - /marketplaceSyndicationEnabled
+    - /usageReportingEnabled
 - type: Microsoft.AzureBridge.Admin/activations/downloadedProducts
   ignore:
     - /properties/productDetailsProperties

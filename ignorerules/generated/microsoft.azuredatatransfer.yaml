@@ -17,7 +17,11 @@
     - /properties/linkStatus
   sensitive:
     - /properties/passphrase
+  readOnly:
+    - /properties/flowId
 - type: Microsoft.AzureDataTransfer/pipelines
   ignore:
     - /properties/connections
 - type: Microsoft.AzureDataTransfer/pipelines/flowProfiles
+  readOnly:
+    - /properties/flowProfileId

@@ -11,3 +11,10 @@
     - /properties/computeProfile/baseVirtualMachineProfile/osProfile/adminPassword
     - /properties/computeProfile/baseVirtualMachineProfile/osProfile/customData
     - /properties/computeProfile/baseVirtualMachineProfile/osProfile/windowsConfiguration/additionalUnattendContent/*/content
+  readOnly:
+    - /properties/computeProfile/baseVirtualMachineProfile/timeCreated
+    - /properties/timeCreated
+    - /properties/uniqueId
+  writeOnly:
+    - /properties/additionalLocationsProfile/locationProfiles/*/virtualMachineProfileOverride/extensionProfile/extensions/*/properties/protectedSettings
+    - /properties/computeProfile/baseVirtualMachineProfile/extensionProfile/extensions/*/properties/protectedSettings

@@ -38,6 +38,8 @@
     - /properties/planState
     - /properties/recoveryGroupsSetting/additionalGroups/*/systemData
     - /properties/recoveryGroupsSetting/defaultGroup/systemData
+  writeOnly:
+    - /properties/planType
 - type: Microsoft.AzureResilienceManagement/usagePlans
   ignore:
     - /properties/errorDetails

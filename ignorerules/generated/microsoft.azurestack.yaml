@@ -12,4 +12,6 @@
   ignore:
     - /properties/billingModel
     - /properties/cloudId
+  writeOnly:
+    - /properties/registrationToken
 - type: Microsoft.AzureStack/registrations/customerSubscriptions

@@ -42,6 +42,8 @@
     - /properties/status
     - /properties/supportStatus
     - /properties/trialDaysRemaining
+  readOnly:
+    - /properties/reportedProperties/clusterId
 - type: Microsoft.AzureStackHCI/clusters/arcSettings
   ignore:
     - /properties/aggregateState
@@ -52,6 +54,8 @@
     - /properties/aggregateState
     - /properties/managedBy
     - /properties/perNodeExtensionDetails
+  writeOnly:
+    - /properties/extensionParameters/protectedSettings
 - type: Microsoft.AzureStackHCI/clusters/deploymentSettings
   ignore:
     - /properties/deploymentConfiguration/scaleUnits/*/deploymentData/assemblyInfo/packageVersion
@@ -64,6 +68,8 @@
     - /properties/reportedProperties
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
 - type: Microsoft.AzureStackHCI/clusters/securitySettings
   ignore:
     - /properties/securityComplianceStatus
@@ -87,6 +93,8 @@
     - /properties/reportedProperties
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
 - type: Microsoft.AzureStackHCI/edgeMachines
   ignore:
     - /properties/claimedBy
@@ -112,6 +120,11 @@
     - /properties/reportedProperties
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
+  writeOnly:
+    - /properties/fileSystem
+    - /properties/resolutionStrategy
 - type: Microsoft.AzureStackHCI/edgeMachines/disks/privilegedJobs
   ignore:
     - /properties/endTimeUtc
@@ -119,6 +132,8 @@
     - /properties/reportedProperties
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
 - type: Microsoft.AzureStackHCI/edgeMachines/gpus
   ignore:
     - /properties/acceleratorType
@@ -134,6 +149,8 @@
     - /properties/pciLocation
     - /properties/status
     - /properties/totalMemoryInBytes
+  readOnly:
+    - /properties/gpuId
 - type: Microsoft.AzureStackHCI/edgeMachines/gpus/jobs
   ignore:
     - /properties/endTimeUtc
@@ -142,6 +159,8 @@
     - /properties/reportedProperties
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
 - type: Microsoft.AzureStackHCI/edgeMachines/jobs
   ignore:
     - /properties/endTimeUtc
@@ -155,6 +174,8 @@
     - /properties/reportedProperties/validationStatus
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
 - type: Microsoft.AzureStackHCI/edgeMachines/networkAdapters/jobs
   ignore:
     - /properties/endTimeUtc
@@ -162,6 +183,10 @@
     - /properties/reportedProperties
     - /properties/startTimeUtc
     - /properties/status
+  readOnly:
+    - /properties/jobId
+  writeOnly:
+    - /properties/resolutionStrategy
 - type: Microsoft.AzureStackHCI/edgeMachines/updates
 - type: Microsoft.AzureStackHCI/edgeMachines/volumes
   ignore:
@@ -211,6 +236,10 @@
   ignore:
     - /properties/diskSizeBytes
     - /properties/status
+  readOnly:
+    - /properties/creationData/sourceUniqueId
+    - /properties/timeCreated
+    - /properties/uniqueId
 - type: Microsoft.AzureStackHCI/storageContainers
   ignore:
     - /properties/availableSizeMB
@@ -222,6 +251,8 @@
   sensitive:
     - /properties/downloadUrl
     - /properties/localVhdPath
+  readOnly:
+    - /properties/creationData/sourceUniqueId
 - type: Microsoft.AzureStackHCI/virtualMachineInstances
   ignore:
     - /properties/guestAgentInstallStatus/agentVersion
@@ -237,6 +268,9 @@
     - /properties/httpProxyConfig/httpProxy
     - /properties/httpProxyConfig/httpsProxy
     - /properties/osProfile/adminPassword
+  readOnly:
+    - /properties/guestAgentInstallStatus/vmUuid
+    - /properties/vmId
   comesWithParent: true
 - type: Microsoft.AzureStackHCI/virtualMachineInstances/guestAgents
   ignore:
@@ -255,7 +289,12 @@
     - /properties/osProfile/adminPassword
     - /properties/osProfile/linuxConfiguration/ssh/publicKeys/*/keyData
     - /properties/osProfile/windowsConfiguration/ssh/publicKeys/*/keyData
+  readOnly:
+    - /properties/guestAgentProfile/vmUuid
+    - /properties/vmId
 - type: Microsoft.AzureStackHCI/virtualMachines/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.AzureStackHCI/virtualMachines/guestAgents
   ignore:
     - /properties/status

@@ -7,3 +7,5 @@
     - /properties/externalStoreDefault/encryptionCertThumbprint
     - /properties/externalStoreDefault/lastBackupTime
     - /properties/externalStoreDefault/nextBackupTime
+  writeOnly:
+    - /properties/externalStoreDefault/password

@@ -36,6 +36,10 @@
     - /properties/provisioningStateTransitionTime
   sensitive:
     - /properties/password
+  readOnly:
+    - /properties/publicData
+  writeOnly:
+    - /properties/data
 - type: Microsoft.Batch/batchAccounts/pools
   ignore:
     - /properties/allocationState
@@ -57,6 +61,10 @@
     - /properties/startTask/containerSettings/registry/password
     - /properties/userAccounts/*/linuxUserConfiguration/sshPrivateKey
     - /properties/userAccounts/*/password
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/scaleSettings/fixedScale/nodeDeallocationOption
 - type: Microsoft.Batch/batchAccounts/privateEndpointConnections
   ignore:
     - /properties/groupIds

@@ -22,6 +22,12 @@
     - /properties/statusReasonCode
     - /properties/systemId
     - /properties/targetClouds
+  writeOnly:
+    - /address
+    - /displayName
+    - /enabledAzurePlans
+    - /invoiceEmailOptIn
+    - /poNumber
 - type: Microsoft.Billing/billingAccounts/billingProfiles/customers/policies
   comesWithParent: true
 - type: Microsoft.Billing/billingAccounts/billingProfiles/customers/transfers
@@ -37,6 +43,8 @@
 - type: Microsoft.Billing/billingAccounts/billingProfiles/invoiceSections
   ignore:
     - /properties/systemId
+  writeOnly:
+    - /displayName
 - type: Microsoft.Billing/billingAccounts/billingProfiles/invoiceSections/transfers
   ignore:
     - /properties/canceledBy
@@ -65,6 +73,11 @@
     - /properties/modifiedOn
     - /properties/principalDisplayName
     - /properties/principalTenantName
+  readOnly:
+    - /properties/createdByPrincipalId
+    - /properties/createdOn
+    - /properties/customerId
+    - /properties/modifiedByPrincipalId
 - type: Microsoft.Billing/billingAccounts/billingSubscriptionAliases
   ignore:
     - /properties/billingPolicies
@@ -117,6 +130,11 @@
     - /properties/modifiedOn
     - /properties/principalDisplayName
     - /properties/principalTenantName
+  readOnly:
+    - /properties/createdByPrincipalId
+    - /properties/createdOn
+    - /properties/customerId
+    - /properties/modifiedByPrincipalId
 - type: Microsoft.Billing/billingAccounts/enrollmentAccounts/billingRoleAssignments
   ignore:
     - /properties/billingAccountDisplayName
@@ -136,6 +154,11 @@
     - /properties/modifiedOn
     - /properties/principalDisplayName
     - /properties/principalTenantName
+  readOnly:
+    - /properties/createdByPrincipalId
+    - /properties/createdOn
+    - /properties/customerId
+    - /properties/modifiedByPrincipalId
 - type: Microsoft.Billing/billingAccounts/invoiceSections
 - type: Microsoft.Billing/billingAccounts/lineOfCredit
   ignore:
@@ -169,7 +192,15 @@
     - /properties/reviewalDate
     - /properties/subscriptionDisplayName
     - /properties/subscriptionName
+  readOnly:
+    - /properties/creationDate
+    - /properties/customerId
 - type: Microsoft.Billing/promotions
   ignore:
     - /properties/effectiveDateTime
     - /properties/expiryDate
+  readOnly:
+    - /properties/lastUpdatedDateTime
+  writeOnly:
+    - /properties/orderId
+    - /sku

@@ -15,6 +15,8 @@
     - /properties/customerResourceId
     - /properties/orderId
     - /properties/productDetails
+  readOnly:
+    - /properties/customerId
 - type: Microsoft.BillingBenefits/credits/sources
 - type: Microsoft.BillingBenefits/discounts
   ignore:

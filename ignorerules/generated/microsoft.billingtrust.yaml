@@ -8,6 +8,8 @@
     - /properties/initialValues/*/domains/*/error
     - /properties/initialValues/*/domains/*/state
     - /properties/nextEvaluation
+  writeOnly:
+    - /properties/initialValues
   comesWithParent: true
 - type: Microsoft.BillingTrust/assessments/rules
   ignore:

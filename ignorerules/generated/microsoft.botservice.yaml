@@ -11,6 +11,8 @@
     - /properties/isDeveloperAppInsightsApiKeySet
     - /properties/migrationToken
     - /properties/networkSecurityPerimeterConfigurations
+  writeOnly:
+    - /properties/developerAppInsightsApiKey
 - type: Microsoft.BotService/botServices/channels
   ignore:
     - /properties/properties/callbackUrl
@@ -35,6 +37,10 @@
     - /properties/properties/signingSecret
     - /properties/properties/verificationToken
     - /properties/properties/verifyToken
+  writeOnly:
+    - /properties/properties/apiKey
+    - /properties/properties/password
+    - /properties/properties/phoneNumbers/*/acsSecret
 - type: Microsoft.BotService/botServices/Connections
   ignore:
     - /properties/settingId

@@ -44,6 +44,8 @@
     - /properties/lastModifiedTime
     - /properties/statusDetails
     - /properties/targetResourceId
+  readOnly:
+    - /properties/creationTime
   comesWithParent: true
 - type: Microsoft.Cache/redisEnterprise/privateEndpointConnections
   ignore:

@@ -10,6 +10,20 @@
     - /properties/planInformation
     - /properties/requestDateTime
     - /properties/reservations
+  readOnly:
+    - /properties/createdDateTime
+  writeOnly:
+    - /location
+    - /properties/appliedScopeProperties
+    - /properties/appliedScopes
+    - /properties/appliedScopeType
+    - /properties/billingScopeId
+    - /properties/instanceFlexibility
+    - /properties/quantity
+    - /properties/renew
+    - /properties/reservedResourceProperties
+    - /properties/reservedResourceType
+    - /sku
 - type: Microsoft.Capacity/resourceProviders/locations/serviceLimits
   ignore:
     - /properties/currentValue

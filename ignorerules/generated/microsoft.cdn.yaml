@@ -12,6 +12,8 @@
   ignore:
     - /properties/extendedProperties
     - /properties/resourceState
+  readOnly:
+    - /properties/frontdoorId
 - type: Microsoft.Cdn/profiles/afdEndpoints
   ignore:
     - /properties/deploymentStatus
@@ -79,6 +81,8 @@
     - /properties/parameters/expirationDate
     - /properties/parameters/subject
     - /properties/profileName
+  readOnly:
+    - /properties/parameters/thumbprint
 - type: Microsoft.Cdn/profiles/secrets
   apiVersion: [2021-*, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:

@@ -31,4 +31,8 @@
     - /properties/signedCertificate/signatureAlgorithm
     - /properties/signedCertificate/subject
     - /properties/signedCertificate/version
+  readOnly:
+    - /properties/intermediate/thumbprint
+    - /properties/root/thumbprint
+    - /properties/signedCertificate/thumbprint
 - type: Microsoft.CertificateRegistration/certificateOrders/certificates

@@ -22,6 +22,8 @@
     - /properties/signalGroups/azureResource/resourceHealth/status
     - /properties/signalGroups/azureResource/signals/*/status
     - /properties/signalGroups/external
+  writeOnly:
+    - /properties/icon/customData
 - type: Microsoft.CloudHealth/healthmodels/relationships
   ignore:
     - /properties/deletionDate

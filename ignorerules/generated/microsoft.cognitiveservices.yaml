@@ -15,6 +15,10 @@
     - /properties/quotaLimit
     - /properties/scheduledPurgeDate
     - /properties/skuChangeInfo
+  writeOnly:
+    - /properties/apiProperties/eventHubConnectionString
+    - /properties/apiProperties/storageAccountConnectionString
+    - /properties/restore
 - type: Microsoft.CognitiveServices/accounts/capabilityHosts
 - type: Microsoft.CognitiveServices/accounts/commitmentPlans
   ignore:
@@ -30,6 +34,8 @@
   ignore:
     - /properties/connectivityEndpoints
     - /properties/errors
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.CognitiveServices/accounts/connections
   ignore:
     - /properties/createdByWorkspaceArmId
@@ -66,6 +72,8 @@
     - /properties/managedNetwork/changeableIsolationModes
     - /properties/managedNetwork/outboundRules/*/errorInformation
     - /properties/managedNetwork/outboundRules/*/parentRuleNames
+  readOnly:
+    - /properties/managedNetwork/networkId
 - type: Microsoft.CognitiveServices/accounts/managedNetworks/outboundRules
   ignore:
     - /properties/errorInformation
@@ -97,6 +105,8 @@
     - /properties/connectivityEndpoints
     - /properties/errors
     - /properties/webEndpoint
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.CognitiveServices/accounts/raiBlocklists
 - type: Microsoft.CognitiveServices/accounts/raiBlocklists/raiBlocklistItems
 - type: Microsoft.CognitiveServices/accounts/raiPolicies
@@ -128,6 +138,8 @@
 - type: Microsoft.CognitiveServices/raiExternalSafetyProviders
   ignore:
     - /properties/lastModifiedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.CognitiveServices/raiPolicy
   sensitive:
     - /properties/egressPolicy/rules/*/action/headers/*/value

@@ -6,6 +6,8 @@
     - /properties/hostName
     - /properties/notificationHubId
     - /properties/version
+  readOnly:
+    - /properties/immutableResourceId
 - type: Microsoft.Communication/communicationServices/smtpUsernames
 - type: Microsoft.Communication/emailServices
 - type: Microsoft.Communication/emailServices/domains
@@ -22,6 +24,8 @@
   ignore:
     - /properties/dataLocation
     - /properties/lastUpdatedTimeStamp
+  readOnly:
+    - /properties/createdTimeStamp
 - type: Microsoft.Communication/emailServices/domains/suppressionLists/suppressionListAddresses
   ignore:
     - /properties/dataLocation

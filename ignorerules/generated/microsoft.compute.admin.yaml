@@ -9,4 +9,6 @@
     - /properties/status
     - /properties/subtasks
     - /properties/targetShare
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Compute.Admin/locations/quotas

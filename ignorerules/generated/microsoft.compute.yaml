@@ -16,11 +16,21 @@
     - /properties/platformFaultDomainCount
     - /properties/scheduleProfile/modifiableUntil
     - /properties/virtualMachinesAssociated
+  readOnly:
+    - /properties/provisioningTime
+    - /properties/reservationId
+    - /properties/timeCreated
 - type: Microsoft.Compute/cloudServices
+  readOnly:
+    - /properties/uniqueId
+  writeOnly:
+    - /properties/extensionProfile/extensions/*/properties/protectedSettings
 - type: Microsoft.Compute/cloudServices/updateDomains
 - type: Microsoft.Compute/diskAccesses
   ignore:
     - /properties/privateEndpointConnections
+  readOnly:
+    - /properties/timeCreated
 - type: Microsoft.Compute/diskAccesses/privateEndpointConnections
   ignore:
     - /properties/privateEndpoint
@@ -41,6 +51,10 @@
     - /properties/propertyUpdatesInProgress
     - /properties/securityProfile/confidentialVMVersion
     - /properties/shareInfo
+  readOnly:
+    - /properties/creationData/sourceUniqueId
+    - /properties/timeCreated
+    - /properties/uniqueId
 - type: Microsoft.Compute/galleries
   ignore:
     - /properties/identifier/uniqueName
@@ -80,11 +94,19 @@
   ignore:
     - /properties/instanceView
     - /properties/virtualMachines
+  readOnly:
+    - /properties/hostId
+    - /properties/provisioningTime
+    - /properties/timeCreated
 - type: Microsoft.Compute/images
 - type: Microsoft.Compute/interconnectBlocks
   ignore:
     - /properties/instanceView
     - /properties/virtualMachinesAssociated
+  readOnly:
+    - /properties/interconnectBlockId
+    - /properties/provisioningTime
+    - /properties/timeCreated
 - type: Microsoft.Compute/locations/bulkCreateCustom
   ignore:
     - /properties/partialFulfillmentPolicy/fulfilledCapacity
@@ -93,9 +115,25 @@
     - /properties/computeProfile/virtualMachineProfile/osProfile/adminPassword
     - /properties/overridesProfile/overrides/*/virtualMachineProfile/osProfile/adminPassword
     - /properties/vmSizesProfile/*/override/virtualMachineProfile/osProfile/adminPassword
+  readOnly:
+    - /properties/createdTime
+  writeOnly:
+    - /properties/computeProfile/extensions/*/properties/protectedSettings
+    - /properties/computeProfile/virtualMachineProfile/osProfile/customData
+    - /properties/computeProfile/virtualMachineProfile/vmExtensions/*/properties/protectedSettings
+    - /properties/overridesProfile
+    - /properties/vmSizesProfile/*/override/extensions/*/properties/protectedSettings
+    - /properties/vmSizesProfile/*/override/virtualMachineProfile/osProfile/customData
+    - /properties/vmSizesProfile/*/override/virtualMachineProfile/vmExtensions/*/properties/protectedSettings
 - type: Microsoft.Compute/locations/launchBulkInstancesOperations
   sensitive:
     - /properties/computeProfile/virtualMachineProfile/osProfile/adminPassword
+  readOnly:
+    - /properties/createdTime
+  writeOnly:
+    - /properties/computeProfile/extensions/*/properties/protectedSettings
+    - /properties/computeProfile/virtualMachineProfile/osProfile/customData
+    - /properties/computeProfile/virtualMachineProfile/vmExtensions/*/properties/protectedSettings
 - type: Microsoft.Compute/proximityPlacementGroups
   ignore:
     - /properties/availabilitySets
@@ -106,6 +144,8 @@
     - /properties/restorePoints
   sensitive:
     - /properties/restorePoints/*/properties/sourceMetadata/osProfile/adminPassword
+  readOnly:
+    - /properties/restorePointCollectionId
 - type: Microsoft.Compute/restorePointCollections/restorePoints
   ignore:
     - /properties/instanceView
@@ -114,6 +154,8 @@
     - /properties/sourceMetadata/userData
   sensitive:
     - /properties/sourceMetadata/osProfile/adminPassword
+  readOnly:
+    - /properties/sourceMetadata/vmId
 - type: Microsoft.Compute/scheduledActions
 - type: Microsoft.Compute/snapshots
   ignore:
@@ -125,6 +167,10 @@
     - /properties/ownerId
     - /properties/securityProfile/confidentialVMVersion
     - /properties/snapshotAccessState
+  readOnly:
+    - /properties/creationData/sourceUniqueId
+    - /properties/timeCreated
+    - /properties/uniqueId
 - type: Microsoft.Compute/sshPublicKeys
 - type: Microsoft.Compute/virtualMachines
   ignore:
@@ -134,19 +180,42 @@
     - /properties/storageProfile/imageReference/exactVersion
   sensitive:
     - /properties/osProfile/adminPassword
+  readOnly:
+    - /properties/timeCreated
+    - /properties/vmId
+  writeOnly:
+    - /properties/osProfile/customData
 - type: Microsoft.Compute/virtualMachines/diagnosticRunCommands
   ignore:
     - /properties/instanceView
+  writeOnly:
+    - /properties/protectedParameters
+    - /properties/runAsPassword
 - type: Microsoft.Compute/virtualMachines/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.Compute/virtualMachines/runCommands
   ignore:
     - /properties/instanceView
+  writeOnly:
+    - /properties/protectedParameters
+    - /properties/runAsPassword
 - type: Microsoft.Compute/virtualMachineScaleSets
   ignore:
     - /properties/virtualMachineProfile/storageProfile/imageReference/exactVersion
   sensitive:
     - /properties/virtualMachineProfile/osProfile/adminPassword
+  readOnly:
+    - /properties/timeCreated
+    - /properties/uniqueId
+    - /properties/virtualMachineProfile/timeCreated
+  writeOnly:
+    - /properties/virtualMachineProfile/extensionProfile/extensions/*/properties/protectedSettings
+    - /properties/virtualMachineProfile/osProfile/customData
+    - /properties/virtualMachineProfile/securityPostureReference/excludeExtensions/*/properties/protectedSettings
 - type: Microsoft.Compute/virtualMachineScaleSets/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.Compute/virtualMachineScaleSets/virtualMachines
   ignore:
     - /properties/instanceView
@@ -157,10 +226,24 @@
     - /properties/storageProfile/imageReference/exactVersion
   sensitive:
     - /properties/osProfile/adminPassword
+  readOnly:
+    - /instanceId
+    - /properties/timeCreated
+    - /properties/vmId
+  writeOnly:
+    - /properties/osProfile/customData
 - type: Microsoft.Compute/virtualMachineScaleSets/virtualMachines/diagnosticRunCommands
   ignore:
     - /properties/instanceView
+  writeOnly:
+    - /properties/protectedParameters
+    - /properties/runAsPassword
 - type: Microsoft.Compute/virtualMachineScaleSets/virtualMachines/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.Compute/virtualMachineScaleSets/virtualMachines/runCommands
   ignore:
     - /properties/instanceView
+  writeOnly:
+    - /properties/protectedParameters
+    - /properties/runAsPassword

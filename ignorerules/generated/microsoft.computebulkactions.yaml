@@ -4,3 +4,6 @@
 - type: Microsoft.ComputeBulkActions/locations/launchBulkInstancesOperations
   sensitive:
     - /properties/computeProfile/virtualMachineProfile/osProfile/adminPassword
+  writeOnly:
+    - /properties/computeProfile/extensions/*/properties/protectedSettings
+    - /properties/computeProfile/virtualMachineProfile/osProfile/customData

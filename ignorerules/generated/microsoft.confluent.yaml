@@ -8,6 +8,9 @@
     - /properties/ssoUrl
   sensitive:
     - /properties/linkOrganization/token
+  readOnly:
+    - /properties/createdTime
+    - /properties/organizationId
 - type: Microsoft.Confluent/organizations/environments
 - type: Microsoft.Confluent/organizations/environments/clusters
 - type: Microsoft.Confluent/organizations/environments/clusters/connectors

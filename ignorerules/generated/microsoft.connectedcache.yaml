@@ -42,6 +42,8 @@
     - /properties/statusText
   sensitive:
     - /properties/customer/verifySignupPhrase
+  readOnly:
+    - /properties/customer/customerId
 - type: Microsoft.ConnectedCache/enterpriseMccCustomers/enterpriseMccCacheNodes
   ignore:
     - /properties/additionalCacheNodeProperties/aggregatedStatusCode
@@ -111,6 +113,8 @@
     - /properties/error/additionalInfo
     - /properties/error/details
     - /properties/status
+  readOnly:
+    - /properties/cacheNode/customerId
 - type: Microsoft.ConnectedCache/ispCustomers
   ignore:
     - /properties/additionalCustomerProperties/customerAsnEstimatedEgressPeekGbps
@@ -142,6 +146,8 @@
     - /properties/statusText
   sensitive:
     - /properties/customer/verifySignupPhrase
+  readOnly:
+    - /properties/customer/customerId
 - type: Microsoft.ConnectedCache/ispCustomers/ispCacheNodes
   ignore:
     - /properties/additionalCacheNodeProperties/aggregatedStatusCode
@@ -211,3 +217,5 @@
     - /properties/error/additionalInfo
     - /properties/error/details
     - /properties/status
+  readOnly:
+    - /properties/cacheNode/customerId

@@ -12,6 +12,8 @@
     - /properties/totalMemoryGB
     - /properties/usedCpuMHz
     - /properties/usedMemoryGB
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/datastores
   ignore:
     - /properties/capacityGB
@@ -19,6 +21,8 @@
     - /properties/freeSpaceGB
     - /properties/moName
     - /properties/statuses
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/hosts
   ignore:
     - /properties/cpuMhz
@@ -30,6 +34,8 @@
     - /properties/overallCpuUsageMHz
     - /properties/overallMemoryUsageGB
     - /properties/statuses
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/resourcePools
   ignore:
     - /properties/cpuCapacityMHz
@@ -47,6 +53,8 @@
     - /properties/moName
     - /properties/networkIds
     - /properties/statuses
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/vcenters
   ignore:
     - /properties/connectionStatus
@@ -55,6 +63,9 @@
     - /properties/version
   sensitive:
     - /properties/credentials/password
+  readOnly:
+    - /properties/instanceUuid
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/vcenters/inventoryItems
   ignore:
     - /properties/changeTrackingSupported
@@ -76,6 +87,8 @@
     - /properties/toolsVersion
     - /properties/toolsVersionStatus
     - /properties/version
+  readOnly:
+    - /properties/diskEnabledUuid
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachineInstances
   ignore:
     - /properties/infrastructureProfile/customResourceName
@@ -98,6 +111,9 @@
   sensitive:
     - /properties/osProfile/adminPassword
     - /properties/osProfile/windowsConfiguration/domainUserPassword
+  readOnly:
+    - /properties/infrastructureProfile/instanceUuid
+    - /properties/resourceUid
   comesWithParent: true
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachineInstances/guestAgents
   ignore:
@@ -107,6 +123,8 @@
   sensitive:
     - /properties/credentials/password
     - /properties/credentials/privateKey
+  readOnly:
+    - /properties/uuid
   comesWithParent: true
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachines
   ignore:
@@ -132,7 +150,14 @@
     - /properties/storageProfile/scsiControllers
   sensitive:
     - /properties/osProfile/adminPassword
+  readOnly:
+    - /properties/guestAgentProfile/vmUuid
+    - /properties/instanceUuid
+    - /properties/uuid
+    - /properties/vmId
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachines/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachines/guestAgents
   ignore:
     - /properties/customResourceName
@@ -140,6 +165,8 @@
     - /properties/statuses
   sensitive:
     - /properties/credentials/password
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachines/hybridIdentityMetadata
 - type: Microsoft.ConnectedVMwarevSphere/virtualMachineTemplates
   ignore:
@@ -161,8 +188,12 @@
     - /properties/statuses
     - /properties/toolsVersion
     - /properties/toolsVersionStatus
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ConnectedVMwarevSphere/virtualNetworks
   ignore:
     - /properties/customResourceName
     - /properties/moName
     - /properties/statuses
+  readOnly:
+    - /properties/uuid

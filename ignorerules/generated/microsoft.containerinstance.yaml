@@ -17,6 +17,9 @@
     - /properties/imageRegistryCredentials/*/password
     - /properties/initContainers/*/properties/environmentVariables/*/secureValue
     - /properties/volumes/*/azureFile/storageAccountKey
+  writeOnly:
+    - /properties/extensions/*/properties/protectedSettings
+    - /properties/volumes/*/secret
 - type: Microsoft.ContainerInstance/containerGroups
   ignore:
     - /properties/containers/*/properties/instanceView
@@ -33,6 +36,9 @@
     - /properties/imageRegistryCredentials/*/password
     - /properties/initContainers/*/properties/environmentVariables/*/secureValue
     - /properties/volumes/*/azureFile/storageAccountKey
+  writeOnly:
+    - /properties/extensions/*/properties/protectedSettings
+    - /properties/volumes/*/secret
 - type: Microsoft.ContainerInstance/ngroups
   sensitive:
     - /properties/containerGroupProfiles/*/containerGroupProperties/volumes/*/azureFile/storageAccountKey

@@ -12,8 +12,14 @@
     - /properties/policies/softDeletePolicy/lastUpdatedTime
     - /properties/regionalEndpointHostNames
     - /properties/status
+  readOnly:
+    - /properties/creationDate
+  writeOnly:
+    - /properties/storageAccount/accessKey
 - type: Microsoft.ContainerRegistry/registries/agentPools
 - type: Microsoft.ContainerRegistry/registries/cacheRules
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.ContainerRegistry/registries/connectedRegistries
   ignore:
     - /properties/activation
@@ -27,6 +33,8 @@
 - type: Microsoft.ContainerRegistry/registries/credentialSets
   ignore:
     - /properties/authCredentials/*/credentialHealth
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.ContainerRegistry/registries/exportPipelines
 - type: Microsoft.ContainerRegistry/registries/importPipelines
 - type: Microsoft.ContainerRegistry/registries/packages/archives
@@ -45,13 +53,19 @@
     - /properties/runErrorMessage
   writeWith: PATCH
 - type: Microsoft.ContainerRegistry/registries/scopeMaps
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.ContainerRegistry/registries/taskRuns
   ignore:
     - /properties/runResult
 - type: Microsoft.ContainerRegistry/registries/tasks
   ignore:
     - /properties/step/baseImageDependencies
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.ContainerRegistry/registries/tokens
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.ContainerRegistry/registries/webhooks
   sensitive:
     - /properties/customHeaders

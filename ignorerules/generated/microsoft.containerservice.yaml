@@ -7,6 +7,8 @@
 - type: Microsoft.ContainerService/aiManagers/modelSources
   sensitive:
     - /properties/credential/inline/value
+  writeOnly:
+    - /properties/credential
 - type: Microsoft.ContainerService/aiManagers/namespaces
 - type: Microsoft.ContainerService/aiManagers/namespaces/modelDeployments
   ignore:
@@ -16,6 +18,9 @@
     - /properties/agentPoolProfiles/*/fqdn
     - /properties/masterProfile/fqdn
     - /properties/diagnosticsProfile/vmDiagnostics/storageUri
+  writeOnly:
+    - /properties/servicePrincipalProfile/secret
+    - /properties/windowsProfile/adminPassword
 - type: Microsoft.ContainerService/deploymentSafeguards
   comesWithParent: true
 - type: Microsoft.ContainerService/fleets
@@ -72,6 +77,8 @@
     - /properties/aadProfile/serverAppSecret
     - /properties/servicePrincipalProfile/secret
     - /properties/windowsProfile/adminPassword
+  readOnly:
+    - /properties/resourceUID
 - type: Microsoft.ContainerService/managedClusters
   apiVersion: [2017-*, 2018-*, 2019-*, 2020-*, 2021-*, "2022-01-01", 2022-01-02-preview, "2022-02-01", 2022-02-02-preview, "2022-03-01", "2022-04-01", 2022-05-02-preview, "2022-06-01", 2022-06-02-preview, "2022-07-01", 2022-07-02-preview, 2022-08-02-preview, 2022-08-03-preview, "2022-09-01", 2022-09-02-preview, 2022-10-02-preview, "2022-11-01", 2022-11-02-preview, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -119,10 +126,14 @@
   ignore:
     - /properties/managedClusterPropertiesReadOnly
 - type: Microsoft.ContainerService/nodeCustomizations
+  readOnly:
+    - /properties/identityProfile/principalId
 - type: Microsoft.ContainerService/openShiftManagedClusters
   ignore:
     - /properties/clusterVersion
     - /properties/routerProfiles/*/fqdn
+  writeOnly:
+    - /properties/authProfile/identityProviders/*/provider/secret
 - type: Microsoft.ContainerService/openShiftManagedClusters
   apiVersion: [2019-*, 202*, 203*]
   ignore:

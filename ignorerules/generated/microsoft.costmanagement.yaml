@@ -12,13 +12,25 @@
     - /properties/externalBillingAccountId
     - /properties/providerBillingAccountDisplayName
     - /properties/providerBillingAccountId
+  readOnly:
+    - /properties/createdOn
+    - /properties/modifiedOn
+  writeOnly:
+    - /properties/credentialsSecret
 - type: Microsoft.CostManagement/connectors
   ignore:
     - /properties/collection
     - /properties/providerAccountId
+  readOnly:
+    - /properties/createdOn
+    - /properties/modifiedOn
+  writeOnly:
+    - /properties/credentialsSecret
 - type: Microsoft.CostManagement/costAllocationRules
   ignore:
     - /properties/updatedDate
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.CostManagement/exports
   ignore:
     - /properties/nextRunTimeEstimate
@@ -38,6 +50,10 @@
     - /properties/deprecationTime
     - /properties/modificationTime
     - /properties/version
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.CostManagement/views
   ignore:
     - /properties/currency
+  readOnly:
+    - /properties/createdOn

@@ -11,6 +11,9 @@
     - /properties/lastModified
     - /properties/state
     - /properties/tenantId
+  readOnly:
+    - /properties/connectorId
+    - /properties/created
 - type: Microsoft.CustomerInsights/hubs/connectors/mappings
   ignore:
     - /properties/connectorMappingName
@@ -21,6 +24,8 @@
     - /properties/runId
     - /properties/state
     - /properties/tenantId
+  readOnly:
+    - /properties/created
 - type: Microsoft.CustomerInsights/hubs/interactions
   ignore:
     - /properties/dataSourcePrecedenceRules

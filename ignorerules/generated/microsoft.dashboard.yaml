@@ -12,6 +12,8 @@
     - /properties/outboundIPs
   sensitive:
     - /properties/grafanaConfigurations/smtp/password
+  writeOnly:
+    - /properties/apiKey
 - type: Microsoft.Dashboard/grafana/integrationFabrics
 - type: Microsoft.Dashboard/grafana/managedPrivateEndpoints
   ignore:

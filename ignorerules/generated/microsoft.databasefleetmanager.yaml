@@ -11,5 +11,7 @@
     - /properties/latestRestoreTime
     - /properties/originalDatabaseId
     - /properties/recoverable
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.DatabaseFleetManager/fleets/fleetspaces/firewallRules
 - type: Microsoft.DatabaseFleetManager/fleets/tiers

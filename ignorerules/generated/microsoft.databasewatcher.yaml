@@ -9,3 +9,5 @@
   ignore:
     - /properties/status
 - type: Microsoft.DatabaseWatcher/watchers/targets
+  writeOnly:
+    - /properties/targetVault/akvTargetPassword

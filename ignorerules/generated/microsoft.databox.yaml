@@ -42,3 +42,5 @@
     - /properties/details/devicePassword
     - /properties/details/importDiskDetailsCollection/*/bitLockerKey
     - /properties/details/returnToCustomerPackageDetails/carrierAccountNumber
+  writeOnly:
+    - /properties/details/destinationAccountDetails/*/sharePassword

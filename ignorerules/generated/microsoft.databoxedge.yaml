@@ -40,6 +40,8 @@
     - /properties/orderHistory
     - /properties/returnTrackingInfo
     - /properties/serialNumber
+  readOnly:
+    - /properties/orderId
   comesWithParent: true
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/orders
   apiVersion: ["2020-09-01", 2020-09-01-preview, "2020-12-01", 2021-*, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
@@ -96,6 +98,8 @@
   sensitive:
     - /properties/accountKey/encryptionCertThumbprint
     - /properties/accountKey/value
+  writeOnly:
+    - /properties/connectionString
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/storageAccounts
   ignore:
     - /properties/blobEndpoint
@@ -104,6 +108,8 @@
   ignore:
     - /properties/containerStatus
     - /properties/refreshDetails
+  readOnly:
+    - /properties/createdDateTime
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/triggers
 - type: Microsoft.DataBoxEdge/dataBoxEdgeDevices/users
   sensitive:

@@ -16,6 +16,11 @@
     - /properties/updatedBy/oid
     - /properties/updatedBy/puid
     - /properties/workspaceUrl
+  readOnly:
+    - /properties/createdDateTime
+    - /properties/managedDiskIdentity/principalId
+    - /properties/storageAccountIdentity/principalId
+    - /properties/workspaceId
 - type: Microsoft.Databricks/workspaces/privateEndpointConnections
 - type: Microsoft.Databricks/workspaces/virtualNetworkPeerings
   ignore:

@@ -14,7 +14,13 @@
     - /properties/datadogOrganizationProperties/linkingAuthCode
     - /properties/datadogOrganizationProperties/linkingClientId
     - /properties/userInfo
+  writeOnly:
+    - /properties/datadogOrganizationProperties/enterpriseAppId
+    - /properties/datadogOrganizationProperties/redirectUri
+    - /properties/sreAgentConfiguration
 - type: Microsoft.Datadog/monitors/monitoredSubscriptions
+  writeOnly:
+    - /properties/operation
 - type: Microsoft.Datadog/monitors/singleSignOnConfigurations
   ignore:
     - /properties/singleSignOnUrl

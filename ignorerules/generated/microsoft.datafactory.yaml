@@ -5,6 +5,8 @@
   ignore:
     - /properties/privateEndpointConnections
     - /properties/version
+  readOnly:
+    - /properties/createTime
 - type: Microsoft.DataFactory/factories/adfcdcs
 - type: Microsoft.DataFactory/factories/credentials
 - type: Microsoft.DataFactory/factories/dataflows
@@ -36,6 +38,8 @@
     - /versionStatus
   writeWith: PATCH
 - type: Microsoft.DataFactory/factories/linkedservices
+  writeOnly:
+    - /properties/typeProperties/sslPassword
 - type: Microsoft.DataFactory/factories/managedVirtualNetworks
   ignore:
     - /properties/alias

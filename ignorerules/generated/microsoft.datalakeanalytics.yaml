@@ -23,7 +23,14 @@
     - /properties/computePolicies
     - /properties/dataLakeStoreAccounts
     - /properties/firewallRules
+  readOnly:
+    - /properties/accountId
+    - /properties/creationTime
+  writeOnly:
+    - /properties/storageAccounts/*/properties/accessKey
 - type: Microsoft.DataLakeAnalytics/accounts/computePolicies
 - type: Microsoft.DataLakeAnalytics/accounts/DataLakeStoreAccounts
 - type: Microsoft.DataLakeAnalytics/accounts/firewallRules
 - type: Microsoft.DataLakeAnalytics/accounts/StorageAccounts
+  writeOnly:
+    - /properties/accessKey

@@ -11,6 +11,9 @@
     - /properties/firewallRules
     - /properties/trustedIdProviders
     - /properties/virtualNetworkRules
+  readOnly:
+    - /properties/accountId
+    - /properties/creationTime
 - type: Microsoft.DataLakeStore/accounts
   apiVersion: [2016-*, 2017-*, 2018-*, 2019-*, 202*, 203*]
   ignore:

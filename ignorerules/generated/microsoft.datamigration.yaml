@@ -19,11 +19,24 @@
     - /properties/targetMongoConnection/connectionString
     - /properties/targetMongoConnection/password
     - /properties/targetSqlConnection/password
+  writeOnly:
+    - /properties/backupConfiguration/targetLocation/accountKey
+    - /properties/sourceMongoConnection/userName
+    - /properties/sourceMongoConnection/useSsl
+    - /properties/targetMongoConnection/userName
+    - /properties/targetMongoConnection/useSsl
 - type: Microsoft.DataMigration/migrationServices
   ignore:
     - /properties/integrationRuntimeState
 - type: Microsoft.DataMigration/services
 - type: Microsoft.DataMigration/services/projects
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/sourceConnectionInfo/connectionString
+    - /properties/sourceConnectionInfo/password
+    - /properties/targetConnectionInfo/connectionString
+    - /properties/targetConnectionInfo/password
 - type: Microsoft.DataMigration/services/projects/files
   ignore:
     - /properties/lastModified
@@ -34,12 +47,32 @@
     - /properties/errors
     - /properties/output
     - /properties/state
+  writeOnly:
+    - /properties/input/backupFileShare/password
+    - /properties/input/connectionInfo/password
+    - /properties/input/connectionString
+    - /properties/input/driverShare/password
+    - /properties/input/password
+    - /properties/input/selectedCertificates/*/password
+    - /properties/input/selectedDatabases/*/backupFileShare/password
+    - /properties/input/sourceConnectionInfo/password
+    - /properties/input/targetConnectionInfo/password
 - type: Microsoft.DataMigration/services/serviceTasks
   ignore:
     - /properties/commands
     - /properties/errors
     - /properties/output
     - /properties/state
+  writeOnly:
+    - /properties/input/backupFileShare/password
+    - /properties/input/connectionInfo/password
+    - /properties/input/connectionString
+    - /properties/input/driverShare/password
+    - /properties/input/password
+    - /properties/input/selectedCertificates/*/password
+    - /properties/input/selectedDatabases/*/backupFileShare/password
+    - /properties/input/sourceConnectionInfo/password
+    - /properties/input/targetConnectionInfo/password
 - type: Microsoft.DataMigration/sqlMigrationServices
   ignore:
     - /properties/integrationRuntimeState

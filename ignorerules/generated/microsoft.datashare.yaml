@@ -4,17 +4,27 @@
 - type: Microsoft.DataShare/accounts
   ignore:
     - /properties/userEmail
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.DataShare/accounts/shares
   ignore:
     - /properties/userEmail
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.DataShare/accounts/shares/dataSets
+  readOnly:
+    - /properties/dataSetId
 - type: Microsoft.DataShare/accounts/shares/invitations
   ignore:
     - /properties/invitationStatus
     - /properties/respondedAt
     - /properties/sentAt
     - /properties/userEmail
+  readOnly:
+    - /properties/invitationId
 - type: Microsoft.DataShare/accounts/shares/synchronizationSettings
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.DataShare/accounts/shareSubscriptions
   ignore:
     - /properties/providerEmail
@@ -25,9 +35,13 @@
     - /properties/shareSubscriptionStatus
     - /properties/shareTerms
     - /properties/userEmail
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.DataShare/accounts/shareSubscriptions/dataSetMappings
   ignore:
     - /properties/dataSetMappingStatus
 - type: Microsoft.DataShare/accounts/shareSubscriptions/triggers
   ignore:
     - /properties/triggerStatus
+  readOnly:
+    - /properties/createdAt

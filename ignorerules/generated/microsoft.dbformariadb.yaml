@@ -10,6 +10,12 @@
     - /properties/userVisibleState
   sensitive:
     - /properties/administratorLoginPassword
+  readOnly:
+    - /properties/masterServerId
+  writeOnly:
+    - /properties/createMode
+    - /properties/restorePointInTime
+    - /properties/sourceServerId
 - type: Microsoft.DBforMariaDB/servers/configurations
   ignore:
     - /properties/allowedValues
@@ -19,6 +25,8 @@
 - type: Microsoft.DBforMariaDB/servers/firewallRules
 - type: Microsoft.DBforMariaDB/servers/privateEndpointConnections
 - type: Microsoft.DBforMariaDB/servers/securityAlertPolicies
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.DBforMariaDB/servers/virtualNetworkRules
   ignore:

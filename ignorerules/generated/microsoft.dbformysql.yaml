@@ -19,12 +19,16 @@
   sensitive:
     - /properties/administratorLoginPassword
     - /properties/importSourceProperties/sasToken
+  writeOnly:
+    - /properties/infrastructureEncryption
   createOnly:
     - /properties/createMode
     - /properties/restorePointInTime
 - type: Microsoft.DBforMySQL/flexibleServers/administrators
   comesWithParent: true
 - type: Microsoft.DBforMySQL/flexibleServers/advancedThreatProtectionSettings
+  readOnly:
+    - /properties/creationTime
   noDelete: true
 - type: Microsoft.DBforMySQL/flexibleServers/backups
 - type: Microsoft.DBforMySQL/flexibleServers/backupsV2
@@ -42,6 +46,8 @@
   comesWithParent: true
 - type: Microsoft.DBForMySql/flexibleServers/firewallRules
 - type: Microsoft.DBForMySql/flexibleServers/keys
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.DBforMySQL/flexibleServers/maintenances
   ignore:
     - /properties/maintenanceAvailableScheduleMaxTime
@@ -68,6 +74,12 @@
     - /properties/userVisibleState
   sensitive:
     - /properties/administratorLoginPassword
+  readOnly:
+    - /properties/masterServerId
+  writeOnly:
+    - /properties/createMode
+    - /properties/restorePointInTime
+    - /properties/sourceServerId
 - type: Microsoft.DBforMySQL/servers/administrators
   comesWithParent: true
 - type: Microsoft.DBforMySQL/servers/configurations
@@ -77,8 +89,12 @@
 - type: Microsoft.DBforMySQL/servers/databases
 - type: Microsoft.DBforMySQL/servers/firewallRules
 - type: Microsoft.DBforMySQL/servers/keys
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.DBforMySQL/servers/privateEndpointConnections
 - type: Microsoft.DBforMySQL/servers/securityAlertPolicies
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.DBforMySQL/servers/virtualNetworkRules
   ignore:

@@ -18,12 +18,21 @@
     - /properties/state
   sensitive:
     - /properties/administratorLoginPassword
+  writeOnly:
+    - /properties/createMode
+    - /properties/pointInTimeUTC
+    - /properties/replica/promoteMode
+    - /properties/replica/promoteOption
 - type: Microsoft.DBForPostgreSql/flexibleServers
   apiVersion: [2020-*, 2021-*, 2022-01-20-preview, "2022-12-01", 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
     - /properties/replicaCapacity
 - type: Microsoft.DBforPostgreSQL/flexibleServers/administrators
+  writeOnly:
+    - /properties/tenantId
 - type: Microsoft.DBforPostgreSQL/flexibleServers/advancedThreatProtectionSettings
+  readOnly:
+    - /properties/creationTime
   comesWithParent: true
 - type: Microsoft.DBforPostgreSQL/flexibleServers/backups
 - type: Microsoft.DBForPostgreSql/flexibleServers/configurations
@@ -48,6 +57,11 @@
   sensitive:
     - /properties/secretParameters/adminCredentials/sourceServerPassword
     - /properties/secretParameters/adminCredentials/targetServerPassword
+  readOnly:
+    - /properties/migrationId
+  writeOnly:
+    - /properties/secretParameters/sourceServerUsername
+    - /properties/secretParameters/targetServerUsername
 - type: Microsoft.DBforPostgreSQL/flexibleServers/privateEndpointConnections
   ignore:
     - /properties/groupIds
@@ -94,6 +108,12 @@
     - /properties/userVisibleState
   sensitive:
     - /properties/administratorLoginPassword
+  readOnly:
+    - /properties/masterServerId
+  writeOnly:
+    - /properties/createMode
+    - /properties/restorePointInTime
+    - /properties/sourceServerId
 - type: Microsoft.DBforPostgreSQL/servers/administrators
   comesWithParent: true
 - type: Microsoft.DBforPostgreSQL/servers/configurations
@@ -103,8 +123,12 @@
 - type: Microsoft.DBforPostgreSQL/servers/databases
 - type: Microsoft.DBforPostgreSQL/servers/firewallRules
 - type: Microsoft.DBforPostgreSQL/servers/keys
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.DBforPostgreSQL/servers/privateEndpointConnections
 - type: Microsoft.DBforPostgreSQL/servers/securityAlertPolicies
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.DBforPostgreSQL/servers/virtualNetworkRules
   ignore:

@@ -6,5 +6,11 @@
     - /properties/dncAppId
     - /properties/dncEndpoint
     - /properties/dncTenantId
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.DelegatedNetwork/delegatedSubnets
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.DelegatedNetwork/orchestrators
+  readOnly:
+    - /properties/resourceGuid

@@ -4,6 +4,8 @@
 - type: Microsoft.Deployment.Admin/locations/fileContainers
   ignore:
     - /properties/error
+  readOnly:
+    - /properties/fileContainerId
 - type: Microsoft.Deployment.Admin/locations/productPackages
   ignore:
     - /properties/isDeployable

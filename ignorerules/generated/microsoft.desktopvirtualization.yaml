@@ -2,6 +2,8 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.DesktopVirtualization/appAttachPackages
+  writeOnly:
+    - /properties/customData
 - type: Microsoft.DesktopVirtualization/applicationGroups
   ignore:
     - /properties/cloudPcResource

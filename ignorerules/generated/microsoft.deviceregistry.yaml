@@ -4,18 +4,26 @@
 - type: Microsoft.DeviceRegistry/assetEndpointProfiles
   ignore:
     - /properties/status
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/assets
   ignore:
     - /properties/status
     - /properties/version
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/discoveredAssetEndpointProfiles
 - type: Microsoft.DeviceRegistry/discoveredAssets
 - type: Microsoft.DeviceRegistry/namespaces
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/namespaces/assets
   ignore:
     - /properties/lastTransitionTime
     - /properties/status
     - /properties/version
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/namespaces/credentials
   comesWithParent: true
 - type: Microsoft.DeviceRegistry/namespaces/credentials/policies
@@ -31,10 +39,18 @@
     - /properties/lastTransitionTime
     - /properties/status
     - /properties/version
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/namespaces/discoveredAssets
 - type: Microsoft.DeviceRegistry/namespaces/discoveredDevices
 - type: Microsoft.DeviceRegistry/schemaRegistries
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/schemaRegistries/schemas
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.DeviceRegistry/schemaRegistries/schemas/schemaVersions
   ignore:
     - /properties/hash
+  readOnly:
+    - /properties/uuid

@@ -21,10 +21,18 @@
     - /properties/routing/endpoints/serviceBusQueues/*/connectionString
     - /properties/routing/endpoints/serviceBusTopics/*/connectionString
     - /properties/routing/endpoints/storageContainers/*/connectionString
+  writeOnly:
+    - /properties/storageEndpoints/*/connectionString
 - type: Microsoft.Devices/IotHubs/certificates
   ignore:
     - /properties/expiry
     - /properties/subject
+  readOnly:
+    - /properties/created
+    - /properties/thumbprint
+    - /properties/updated
+  writeOnly:
+    - /certificate
   delete: {ifMatch: true}
 - type: Microsoft.Devices/IotHubs/eventHubEndpoints/ConsumerGroups
 - type: Microsoft.Devices/iotHubs/privateEndpointConnections
@@ -33,9 +41,20 @@
     - /properties/privateEndpointConnections
     - /properties/deviceProvisioningHostName
     - /properties/serviceOperationsHostName
+  readOnly:
+    - /properties/idScope
+  writeOnly:
+    - /properties/iotHubs/*/connectionString
 - type: Microsoft.Devices/provisioningServices/certificates
   ignore:
     - /properties/expiry
     - /properties/subject
+  readOnly:
+    - /properties/created
+    - /properties/thumbprint
+    - /properties/updated
+  writeOnly:
+    - /certificate
+    - /isVerified
   delete: {ifMatch: true}
 - type: Microsoft.Devices/provisioningServices/privateEndpointConnections

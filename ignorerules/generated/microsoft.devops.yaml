@@ -2,3 +2,5 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.DevOps/pipelines
+  readOnly:
+    - /properties/pipelineId

@@ -6,3 +6,5 @@
     - /properties/dataPlaneFqdn
     - /properties/hostSuffix
     - /properties/targetContainerHostApiServerFqdn
+  writeOnly:
+    - /properties/targetContainerHostCredentialsBase64

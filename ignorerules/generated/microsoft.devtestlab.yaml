@@ -9,7 +9,11 @@
     - /properties/premiumDataDiskStorageAccount
     - /properties/publicIpId
     - /properties/vmCreationResourceGroup
+  readOnly:
+    - /properties/announcement/uniqueIdentifier
 - type: Microsoft.DevTestLab/labs/artifactsources
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/costs
   ignore:
     - /properties/labCostDetails
@@ -18,11 +22,21 @@
 - type: Microsoft.DevTestLab/labs/customimages
 - type: Microsoft.DevTestLab/labs/formulas
 - type: Microsoft.DevTestLab/labs/notificationchannels
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/policysets/policies
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/schedules
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/servicerunners
 - type: Microsoft.DevTestLab/labs/users
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/users/disks
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/users/environments
   ignore:
     - /properties/createdByUser
@@ -31,13 +45,28 @@
 - type: Microsoft.DevTestLab/labs/users/servicefabrics
   ignore:
     - /properties/applicableSchedule
+  readOnly:
+    - /properties/uniqueIdentifier
 - type: Microsoft.DevTestLab/labs/users/servicefabrics/schedules
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/virtualmachines
   ignore:
     - /properties/applicableSchedule/properties/labVmsShutdown/systemData
     - /properties/applicableSchedule/properties/labVmsStartup/systemData
     - /properties/applicableSchedule/systemData
     - /properties/lastKnownPowerState
+  readOnly:
+    - /properties/applicableSchedule/properties/labVmsShutdown/properties/createdDate
+    - /properties/applicableSchedule/properties/labVmsStartup/properties/createdDate
+  writeOnly:
+    - /properties/password
 - type: Microsoft.DevTestLab/labs/virtualmachines/schedules
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/labs/virtualnetworks
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.DevTestLab/schedules
+  readOnly:
+    - /properties/createdDate

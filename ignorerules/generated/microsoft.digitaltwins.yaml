@@ -6,6 +6,8 @@
     - /properties/privateEndpointConnections
     - /properties/hostName
     - /properties/lastUpdatedTime
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.DigitalTwins/digitalTwinsInstances/endpoints
   sensitive:
     - /properties/accessKey1
@@ -15,5 +17,7 @@
     - /properties/deadLetterSecret
     - /properties/primaryConnectionString
     - /properties/secondaryConnectionString
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.DigitalTwins/digitalTwinsInstances/privateEndpointConnections
 - type: Microsoft.DigitalTwins/digitalTwinsInstances/timeSeriesDatabaseConnections

@@ -20,6 +20,11 @@
     - /properties/identities/workloadIdentities/*/principalId
     - /properties/managedOnBehalfOfConfiguration
     - /properties/managedResourceGroup
+  readOnly:
+    - /properties/identities/clusterIdentity/clientId
+    - /properties/identities/clusterIdentity/principalId
+    - /properties/identities/kubeletIdentity/clientId
+    - /properties/identities/kubeletIdentity/principalId
 - type: Microsoft.Discovery/supercomputers/nodePools
 - type: Microsoft.Discovery/tools
 - type: Microsoft.Discovery/workspaces
@@ -29,6 +34,9 @@
     - /properties/managedResourceGroup
     - /properties/workspaceApiUri
     - /properties/workspaceUiUri
+  readOnly:
+    - /properties/workspaceIdentity/clientId
+    - /properties/workspaceIdentity/principalId
 - type: Microsoft.Discovery/workspaces/chatModelDeployments
 - type: Microsoft.Discovery/workspaces/privateEndpointConnections
   ignore:

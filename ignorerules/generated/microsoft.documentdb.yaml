@@ -7,6 +7,8 @@
     - /properties/seedNodes
   sensitive:
     - /properties/initialCassandraAdminPassword
+  writeOnly:
+    - /properties/restoreFromBackupId
 - type: Microsoft.DocumentDB/cassandraClusters/dataCenters
   ignore:
     - /properties/seedNodes
@@ -32,6 +34,10 @@
     - /properties/throughputPoolDedicatedRUs
     - /properties/throughputPoolMaxConsumableRUs
     - /properties/writeLocations
+  readOnly:
+    - /properties/instanceId
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.DocumentDB/databaseAccounts
   apiVersion: [2015-*, 2016-*, 2019-*, 2020-*, 2021-*, 2022-02-15-preview, "2022-05-15", "2022-08-15", 2022-08-15-preview, "2022-11-15", 2022-11-15-preview, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -40,13 +46,24 @@
   ignore:
     - /properties/_colls
     - /properties/_users
+  readOnly:
+    - /properties/_rid
+    - /properties/_ts
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/collections
   ignore:
     - /properties/indexes
     - /properties/shardKey
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/collections/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/containers
   ignore:
@@ -55,9 +72,17 @@
     - /properties/indexingPolicy
     - /properties/partitionKey
     - /properties/uniqueKeyPolicy
+  readOnly:
+    - /properties/_rid
+    - /properties/_ts
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/containers/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/graphs
   ignore:
@@ -66,37 +91,66 @@
     - /properties/indexingPolicy
     - /properties/partitionKey
     - /properties/uniqueKeyPolicy
+  readOnly:
+    - /properties/_rid
+    - /properties/_ts
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/graphs/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/databases/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces/tables
   ignore:
     - /properties/defaultTtl
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/keyspaces/tables/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/apis/tables
+  writeOnly:
+    - /properties/options
+    - /properties/resource
 - type: Microsoft.DocumentDB/databaseAccounts/apis/tables/settings
   ignore:
     - /properties/throughput
+  writeOnly:
+    - /properties/resource
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/tables
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/tables/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -106,6 +160,8 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/throughputSettings
   ignore:
@@ -116,10 +172,14 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/views
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraKeyspaces/views/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -128,6 +188,8 @@
     - /properties/resource/minimumThroughput
     - /properties/resource/offerReplacePending
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   comesWithParent: true
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/cassandraRoleDefinitions
@@ -154,10 +216,18 @@
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinDatabases
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinDatabases/graphs
   ignore:
     - /properties/resource/_ts
     - /properties/resource/partitionKey/systemKey
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinDatabases/graphs/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -167,6 +237,8 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinDatabases/throughputSettings
   ignore:
@@ -177,15 +249,25 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/gremlinRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbDatabases
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbDatabases/collections
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbDatabases/collections/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -195,6 +277,8 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbDatabases/throughputSettings
   ignore:
@@ -205,11 +289,15 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/mongodbUserDefinitions
   sensitive:
     - /properties/password
+  writeOnly:
+    - /properties/customData
 - type: Microsoft.DocumentDB/databaseAccounts/mongoMIRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/mongoMIRoleDefinitions
 - type: Microsoft.DocumentDB/databaseAccounts/notebookWorkspaces
@@ -226,20 +314,37 @@
     - /properties/locations/*/status
     - /properties/sqlDedicatedGatewayEndpoint
     - /properties/status
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases
   ignore:
     - /properties/resource/_colls
     - /properties/resource/_ts
     - /properties/resource/_users
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/clientEncryptionKeys
+  readOnly:
+    - /properties/resource/_rid
+    - /properties/resource/_ts
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers
   ignore:
     - /properties/resource/_ts
     - /properties/resource/materializedViewDefinition/sourceCollectionRid
     - /properties/resource/partitionKey/systemKey
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers/storedProcedures
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/options
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -249,13 +354,23 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers/triggers
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/options
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers/userDefinedFunctions
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/options
 - type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -265,6 +380,8 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/databaseAccounts/sqlRoleAssignments
 - type: Microsoft.DocumentDB/databaseAccounts/sqlRoleDefinitions
@@ -273,6 +390,10 @@
 - type: Microsoft.DocumentDB/databaseAccounts/tables
   ignore:
     - /properties/resource/_ts
+  readOnly:
+    - /properties/resource/_rid
+  writeOnly:
+    - /properties/resource/createMode
 - type: Microsoft.DocumentDB/databaseAccounts/tables/throughputSettings
   ignore:
     - /properties/resource/_ts
@@ -282,6 +403,8 @@
     - /properties/resource/offerReplacePending
     - /properties/resource/provisionedThroughputSettings/targetMaxThroughput
     - /properties/resource/softAllowedMaximumThroughput
+  readOnly:
+    - /properties/resource/_rid
   noDelete: true
 - type: Microsoft.DocumentDB/fleets
 - type: Microsoft.DocumentDB/fleets/fleetAnalytics
@@ -314,3 +437,5 @@
 - type: Microsoft.DocumentDB/mongoClusters/users
 - type: Microsoft.DocumentDB/throughputPools
 - type: Microsoft.DocumentDB/throughputPools/throughputPoolAccounts
+  readOnly:
+    - /properties/accountInstanceId

@@ -4,7 +4,11 @@
 - type: Microsoft.Edge/configTemplates
   ignore:
     - /properties/latestVersion
+  readOnly:
+    - /properties/uniqueIdentifier
 - type: Microsoft.Edge/configTemplates/configTemplateMetadatas
+  readOnly:
+    - /properties/templateUniqueIdentifier
 - type: Microsoft.Edge/configTemplates/versions
 - type: Microsoft.Edge/configurationReferences
 - type: Microsoft.Edge/configurations
@@ -19,6 +23,8 @@
     - /properties/schemaId
     - /properties/state
 - type: Microsoft.Edge/contexts
+  readOnly:
+    - /properties/uniqueIdentifier
 - type: Microsoft.Edge/contexts/siteReferences
 - type: Microsoft.Edge/contexts/workflows
   ignore:
@@ -52,6 +58,8 @@
 - type: Microsoft.Edge/solutionTemplates
   ignore:
     - /properties/latestVersion
+  readOnly:
+    - /properties/uniqueIdentifier
 - type: Microsoft.Edge/solutionTemplates/versions
   ignore:
     - /properties/internalState

@@ -12,7 +12,11 @@
     - /properties/elasticProperties/elasticCloudUser/elasticCloudSsoDefaultUrl
     - /properties/liftrResourceCategory
     - /properties/liftrResourcePreference
+  writeOnly:
+    - /properties/userInfo
 - type: Microsoft.Elastic/monitors/monitoredSubscriptions
+  writeOnly:
+    - /properties/operation
 - type: Microsoft.Elastic/monitors/openAIIntegrations
   ignore:
     - /properties/lastRefreshAt

@@ -23,3 +23,5 @@
 - type: Microsoft.ElasticSan/elasticSans/volumegroups/volumes
   ignore:
     - /properties/storageTarget
+  readOnly:
+    - /properties/volumeId

@@ -6,6 +6,8 @@
     - /properties/metricId
     - /properties/status
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.EventHub/clusters/quotaConfiguration
   writeWith: PATCH
 - type: Microsoft.EventHub/clusters/upgradePreferences
@@ -27,15 +29,21 @@
   ignore:
     - /properties/partitionIds
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.EventHub/namespaces/eventhubs/authorizationRules
 - type: Microsoft.EventHub/namespaces/eventhubs/consumergroups
   ignore:
     - /properties/eventHubPath
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.EventHub/namespaces/eventhubs/fabricShortcuts
   ignore:
     - /properties/modifiedAt
     - /properties/statusDescription
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.EventHub/namespaces/ipfilterrules
 - type: Microsoft.EventHub/namespaces/networkRuleSets
   noDelete: true
@@ -43,4 +51,6 @@
 - type: Microsoft.EventHub/namespaces/schemagroups
   ignore:
     - /properties/updatedAtUtc
+  readOnly:
+    - /properties/createdAtUtc
 - type: Microsoft.EventHub/namespaces/virtualnetworkrules

@@ -23,3 +23,5 @@
     - /properties/vmssVMList/*/latestReportId
     - /properties/vmssVMList/*/vmId
     - /properties/vmssVMList/*/vmResourceId
+  readOnly:
+    - /properties/latestAssignmentReport/vm/uuid

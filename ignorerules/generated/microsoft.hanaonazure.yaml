@@ -9,8 +9,12 @@
     - /properties/proximityPlacementGroup
     - /properties/storageProfile/hanaSids/*/memoryAllocation
     - /properties/storageProfile/osDisks/*/lun
+  readOnly:
+    - /properties/hanaInstanceId
 - type: Microsoft.HanaOnAzure/sapMonitors
   ignore:
     - /properties/managedResourceGroupName
     - /properties/sapMonitorCollectorVersion
+  writeOnly:
+    - /properties/logAnalyticsWorkspaceSharedKey
 - type: Microsoft.HanaOnAzure/sapMonitors/providerInstances

@@ -20,6 +20,9 @@
     - /properties/activationState
     - /properties/hsms
     - /properties/statusMessage
+  writeOnly:
+    - /properties/applicationTrustedIssuer
+    - /properties/managementTrustedIssuer
 - type: Microsoft.HardwareSecurityModules/paymentHsmClusters/privateEndpointConnections
   ignore:
     - /properties/groupIds

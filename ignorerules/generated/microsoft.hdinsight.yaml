@@ -18,6 +18,9 @@
     - /properties/clusterProfile/components
   sensitive:
     - /properties/clusterProfile/flinkProfile/storage/storagekey
+  writeOnly:
+    - /properties/clusterProfile/flinkProfile/catalogOptions/hive/metastoreDbConnectionPasswordSecret
+    - /properties/clusterProfile/trinoProfile/catalogOptions/hive/*/metastoreDbConnectionPasswordSecret
 - type: Microsoft.HDInsight/clusters
   ignore:
     - /properties/privateEndpointConnections
@@ -35,6 +38,11 @@
     - /properties/computeProfile/roles/*/osProfile/linuxOperatingSystemProfile/sshProfile
     - /properties/computeProfile/roles/*/scriptActions
     - /properties/securityProfile/domainUserPassword
+  readOnly:
+    - /properties/clusterId
+    - /properties/createdDate
+  writeOnly:
+    - /properties/computeProfile/roles/*/osProfile/linuxOperatingSystemProfile/password
 - type: Microsoft.HDInsight/clusters/applications
   ignore:
     - /properties/applicationState
@@ -48,6 +56,11 @@
     - /properties/computeProfile/roles/*/minInstanceCount
     - /properties/computeProfile/roles/*/osProfile/linuxOperatingSystemProfile/sshProfile
     - /properties/computeProfile/roles/*/scriptActions
+  readOnly:
+    - /properties/createdDate
+  writeOnly:
+    - /properties/computeProfile/roles/*/osProfile/linuxOperatingSystemProfile/password
+    - /properties/httpsEndpoints/*/subDomainSuffix
 - type: Microsoft.HDInsight/clusters/extensions
 - type: Microsoft.HDInsight/clusters/privateEndpointConnections
   ignore:

@@ -12,6 +12,8 @@
   ignore:
     - /properties/replacementMaps
     - /properties/sections
+  readOnly:
+    - /properties/solutionId
 - type: Microsoft.Help/troubleshooters
   ignore:
     - /properties/steps

@@ -10,6 +10,8 @@
     - /properties/state
   sensitive:
     - /properties/administratorLoginPassword
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.HorizonDb/clusters/administrators
 - type: Microsoft.HorizonDb/clusters/pools/firewallRules
 - type: Microsoft.HorizonDb/clusters/pools/replicas

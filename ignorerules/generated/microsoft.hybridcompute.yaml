@@ -8,6 +8,8 @@
 - type: Microsoft.HybridCompute/licenses
   ignore:
     - /properties/licenseDetails/assignedLicenses
+  readOnly:
+    - /properties/licenseDetails/immutableId
 - type: Microsoft.HybridCompute/machines
   ignore:
     - /properties/adFqdn
@@ -48,7 +50,12 @@
     - /properties/status
     - /properties/statusReason
     - /resources
+  readOnly:
+    - /properties/licenseProfile/esuProfile/assignedLicenseImmutableId
+    - /properties/vmUuid
 - type: Microsoft.HybridCompute/machines/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.HybridCompute/machines/licenseProfiles
   ignore:
     - /properties/esuProfile/esuEligibility
@@ -65,15 +72,21 @@
     - /properties/productProfile/productFeatures/*/disenrollmentDate
     - /properties/productProfile/productFeatures/*/enrollmentDate
     - /properties/productProfile/productFeatures/*/error
+  readOnly:
+    - /properties/esuProfile/assignedLicenseImmutableId
   comesWithParent: true
 - type: Microsoft.HybridCompute/machines/runCommands
   ignore:
     - /properties/instanceView
   sensitive:
     - /properties/runAsPassword
+  writeOnly:
+    - /properties/protectedParameters
 - type: Microsoft.HybridCompute/privateLinkScopes
   ignore:
     - /properties/privateEndpointConnections
+  readOnly:
+    - /properties/privateLinkScopeId
 - type: Microsoft.HybridCompute/privateLinkScopes/privateEndpointConnections
   ignore:
     - /properties/groupIds

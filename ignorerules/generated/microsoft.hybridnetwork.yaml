@@ -19,6 +19,8 @@
     - /properties/networkFunctionVendorConfigurations/*/userDataParameters
     - /properties/skuName
     - /properties/skuType
+  writeOnly:
+    - /properties/networkFunctionVendorConfigurations/*/osProfile/customData
 - type: Microsoft.HybridNetwork/networkFunctions
   ignore:
     - /properties/managedApplication
@@ -28,6 +30,8 @@
   sensitive:
     - /properties/networkFunctionDefinitionVersionResourceReference/id
     - /properties/secretDeploymentValues
+  writeOnly:
+    - /properties/networkFunctionUserConfigurations/*/osProfile/customData
 - type: Microsoft.HybridNetwork/publishers
 - type: Microsoft.HybridNetwork/publishers/artifactStores
   ignore:
@@ -66,4 +70,6 @@
 - type: Microsoft.HybridNetwork/vendors/vendorSkus
   sensitive:
     - /properties/networkFunctionTemplate/networkFunctionRoleConfigurations/*/storageProfile/osDisk/vhd/uri
+  writeOnly:
+    - /properties/networkFunctionTemplate/networkFunctionRoleConfigurations/*/osProfile/customData
 - type: Microsoft.HybridNetwork/vendors/vendorSkus/previewSubscriptions

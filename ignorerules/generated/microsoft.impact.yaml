@@ -6,4 +6,6 @@
   ignore:
     - /properties/insightsByCategory
     - /properties/reportedTimeUtc
+  readOnly:
+    - /properties/impactUniqueId
 - type: Microsoft.Impact/workloadImpacts/insights

@@ -16,10 +16,15 @@
     - /properties/LaMigrationDate
     - /properties/PrivateLinkScopedResources
     - /properties/TenantId
+  readOnly:
+    - /properties/CreationDate
+    - /properties/InstrumentationKey
 - type: microsoft.insights/components/analyticsItems
   ignore:
     - /TimeModified
     - /Version
+  readOnly:
+    - /TimeCreated
   comesWithParent: true
 - type: Microsoft.Insights/components/exportconfiguration
   ignore:
@@ -32,16 +37,26 @@
     - /StorageName
     - /ApplicationName
     - /ResourceGroup
+  readOnly:
+    - /InstrumentationKey
+  writeOnly:
+    - /DestinationAddress
+    - /IsEnabled
+    - /NotificationQueueUri
 - type: Microsoft.Insights/components/favorites
   ignore:
     - /TimeModified
     - /UserId
+  readOnly:
+    - /FavoriteId
 - type: microsoft.insights/components/linkedStorageAccounts
   comesWithParent: true
 - type: microsoft.insights/components/myanalyticsItems
   ignore:
     - /TimeModified
     - /Version
+  readOnly:
+    - /TimeCreated
   comesWithParent: true
 - type: microsoft.insights/components/pricingPlans
   ignore:
@@ -60,10 +75,14 @@
     - /properties/metadata/provisionedByResourceId
     - /properties/metricsIngestion/endpoint
     - /properties/privateLinkScopedResources
+  readOnly:
+    - /properties/metadata/provisionedByImmutableId
 - type: Microsoft.Insights/dataCollectionRuleAssociations
   ignore:
     - /properties/metadata/provisionedBy
     - /properties/metadata/provisionedByResourceId
+  readOnly:
+    - /properties/metadata/provisionedByImmutableId
 - type: Microsoft.Insights/dataCollectionRules
   ignore:
     - /properties/destinations/azureDataExplorer/*/ingestionUri
@@ -72,6 +91,9 @@
     - /properties/ingestionQuotas
     - /properties/metadata/provisionedBy
     - /properties/metadata/provisionedByResourceId
+  readOnly:
+    - /properties/immutableId
+    - /properties/metadata/provisionedByImmutableId
 - type: Microsoft.Insights/diagnosticSettings
 - type: microsoft.insights/guestDiagnosticSettings
 - type: microsoft.insights/guestDiagnosticSettingsAssociation

@@ -8,24 +8,44 @@
     - /properties/scheduledPurgeDate
     - /properties/securityDomainProperties
     - /properties/statusMessage
+  writeOnly:
+    - /properties/createMode
   absentOn: [{status: 204}]
 - type: Microsoft.KeyVault/managedHSMs/keys
   ignore:
     - /properties/attributes/recoveryLevel
     - /properties/keyUri
+  readOnly:
+    - /properties/attributes/created
+    - /properties/attributes/updated
+    - /properties/keyUriWithVersion
+    - /properties/rotationPolicy/attributes/created
+    - /properties/rotationPolicy/attributes/updated
 - type: Microsoft.KeyVault/managedHSMs/privateEndpointConnections
 - type: Microsoft.KeyVault/vaults
   ignore:
     - /properties/privateEndpointConnections
     - /properties/hsmPoolResourceId
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.KeyVault/vaults/accessPolicies
   alwaysPut: true
 - type: Microsoft.KeyVault/vaults/keys
   ignore:
     - /properties/attributes/recoveryLevel
     - /properties/keyUri
+  readOnly:
+    - /properties/attributes/created
+    - /properties/attributes/updated
+    - /properties/keyUriWithVersion
+    - /properties/rotationPolicy/attributes/created
+    - /properties/rotationPolicy/attributes/updated
 - type: Microsoft.KeyVault/vaults/privateEndpointConnections
   absentOn: [{status: 204}]
 - type: Microsoft.KeyVault/vaults/secrets
   ignore:
     - /properties/secretUri
+  readOnly:
+    - /properties/attributes/created
+    - /properties/attributes/updated
+    - /properties/secretUriWithVersion

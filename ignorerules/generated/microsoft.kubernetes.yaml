@@ -18,3 +18,5 @@
     - /properties/oidcIssuerProfile/issuerUrl
     - /properties/totalCoreCount
     - /properties/totalNodeCount
+  writeOnly:
+    - /properties/arcAgentryConfigurations/*/protectedSettings

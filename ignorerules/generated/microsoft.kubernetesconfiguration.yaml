@@ -18,6 +18,10 @@
     - /properties/packageUri
   sensitive:
     - /properties/configurationProtectedSettings
+  readOnly:
+    - /properties/aksAssignedIdentity/principalId
+    - /properties/creationTime
+    - /properties/lastModifiedTime
 - type: Microsoft.KubernetesConfiguration/extensions
   apiVersion: [2020-*, 2021-05-01-preview, 2021-11-01-preview, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -45,11 +49,17 @@
     - /properties/ociRepository/tlsConfig/caCertificate
     - /properties/ociRepository/tlsConfig/clientCertificate
     - /properties/ociRepository/tlsConfig/privateKey
+  writeOnly:
+    - /properties/bucket/accessKey
 - type: Microsoft.KubernetesConfiguration/privateLinkScopes
   ignore:
     - /properties/privateEndpointConnections
+  readOnly:
+    - /properties/privateLinkScopeId
 - type: Microsoft.KubernetesConfiguration/privateLinkScopes/privateEndpointConnections
 - type: Microsoft.KubernetesConfiguration/sourceControlConfigurations
   ignore:
     - /properties/complianceStatus
     - /properties/repositoryPublicKey
+  writeOnly:
+    - /properties/configurationProtectedSettings

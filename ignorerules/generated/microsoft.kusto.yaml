@@ -27,6 +27,8 @@
     - /properties/suspensionDetails
     - /properties/tableLevelSharingProperties
 - type: Microsoft.Kusto/clusters/databases/dataConnections
+  readOnly:
+    - /properties/managedIdentityObjectId
 - type: Microsoft.Kusto/clusters/databases/eventhubconnections
 - type: Microsoft.Kusto/clusters/databases/principalAssignments
   ignore:

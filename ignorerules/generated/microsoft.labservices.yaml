@@ -10,6 +10,8 @@
     - /properties/author
     - /properties/icon
     - /properties/latestOperationResult
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.LabServices/labaccounts/labs
   ignore:
     - /properties/createdByObjectId
@@ -17,6 +19,8 @@
     - /properties/invitationCode
     - /properties/latestOperationResult
     - /properties/userQuota
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.LabServices/labaccounts/labs/environmentsettings
   ignore:
     - /properties/lastChanged
@@ -26,6 +30,8 @@
     - /properties/resourceSettings/cores
     - /properties/resourceSettings/referenceVm/vmResourceId
     - /properties/resourceSettings/referenceVm/vmStateDetails
+  writeOnly:
+    - /properties/resourceSettings/referenceVm/password
 - type: Microsoft.LabServices/labaccounts/labs/environmentsettings/environments
   ignore:
     - /properties/claimedByUserName
@@ -36,6 +42,8 @@
     - /properties/networkInterface
     - /properties/passwordLastReset
     - /properties/totalUsage
+  readOnly:
+    - /properties/claimedByUserPrincipalId
 - type: Microsoft.LabServices/labaccounts/labs/users
   ignore:
     - /properties/familyName

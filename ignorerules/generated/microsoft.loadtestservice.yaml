@@ -9,3 +9,5 @@
 - type: Microsoft.LoadTestService/playwrightWorkspaces
   ignore:
     - /properties/dataplaneUri
+  readOnly:
+    - /properties/workspaceId

@@ -6,28 +6,47 @@
 - type: Microsoft.Logic/integrationAccounts/agreements
   ignore:
     - /properties/changedTime
+  readOnly:
+    - /properties/createdTime
+  writeOnly:
+    - /properties/content/edifact/receiveAgreement/protocolSettings/envelopeOverrides/*/applicationPassword
+    - /properties/content/edifact/receiveAgreement/protocolSettings/envelopeSettings/groupApplicationPassword
+    - /properties/content/edifact/sendAgreement/protocolSettings/envelopeOverrides/*/applicationPassword
+    - /properties/content/edifact/sendAgreement/protocolSettings/envelopeSettings/groupApplicationPassword
 - type: Microsoft.Logic/integrationAccounts/assemblies
 - type: Microsoft.Logic/integrationAccounts/batchConfigurations
 - type: Microsoft.Logic/integrationAccounts/certificates
   ignore:
     - /properties/changedTime
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/integrationAccounts/maps
   ignore:
     - /properties/changedTime
     - /properties/contentLink
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/integrationAccounts/partners
   ignore:
     - /properties/changedTime
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/integrationAccounts/rosettanetprocessconfigurations
   ignore:
     - /properties/changedTime
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/integrationAccounts/schemas
   ignore:
     - /properties/changedTime
     - /properties/contentLink
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/integrationAccounts/sessions
   ignore:
     - /properties/changedTime
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/integrationServiceEnvironments
 - type: Microsoft.Logic/integrationServiceEnvironments/managedApis
   ignore:
@@ -43,4 +62,6 @@
     - /properties/accessEndpoint
     - /properties/changedTime
     - /properties/version
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.Logic/workflows/accessKeys

@@ -12,12 +12,19 @@
     - /properties/planMeter
     - /properties/refillFrequencyInDays
     - /properties/suspendPlanOnOverage
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.MachineLearning/webServices
   ignore:
     - /properties/modifiedOn
     - /properties/swaggerLocation
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.MachineLearning/workspaces
   ignore:
     - /properties/studioEndpoint
     - /properties/workspaceState
     - /properties/workspaceType
+  readOnly:
+    - /properties/creationTime
+    - /properties/workspaceId

@@ -50,6 +50,9 @@
     - /properties/tenantId
     - /value/*/capabilities
     - /value/*/locationInfo
+  readOnly:
+    - /properties/creationTime
+    - /properties/workspaceId
 - type: Microsoft.MachineLearningServices/workspaces
   apiVersion: [2018-*, 2019-*, 2020-*, 2021-*, 2022-*, 2023-*, 2024-01-01-preview, "2024-04-01", 2024-04-01-preview, "2024-10-01", "2025-04-01", "2025-06-01", "2025-09-01"]
   ignore:
@@ -109,6 +112,10 @@
     - /properties/properties/sslConfiguration/key
     - /properties/properties/userAccountCredentials/adminUserPassword
     - /properties/properties/userAccountCredentials/adminUserSshPublicKey
+  readOnly:
+    - /properties/createdOn
+  writeOnly:
+    - /properties/properties/administratorAccount/password
 - type: Microsoft.MachineLearningServices/workspaces/computes
   apiVersion: ["2018-11-19", 2019-*, 202*, 203*]
   ignore:
@@ -156,6 +163,19 @@
     - /properties/latest/useDescriptionTagsFromDefinition
     - /properties/latest/versionId
     - /properties/modifiedTime
+  readOnly:
+    - /properties/createdTime
+    - /properties/datasetId
+    - /properties/datasetState/deprecatedBy/datasetId
+    - /properties/latest/createdTime
+    - /properties/latest/datasetDefinitionState/deprecatedBy/datasetId
+    - /properties/latest/datasetId
+  writeOnly:
+    - /datasetType
+    - /parameters
+    - /registration
+    - /skipValidation
+    - /timeSeries
 - type: Microsoft.MachineLearningServices/workspaces/datastores
   ignore:
     - /properties/createdBy
@@ -166,6 +186,40 @@
     - /properties/modifiedTime
   sensitive:
     - /properties/credentials/secrets
+  readOnly:
+    - /properties/createdTime
+  writeOnly:
+    - /accountKey
+    - /accountName
+    - /adlsResourceGroup
+    - /adlsSubscriptionId
+    - /authorityUrl
+    - /clientId
+    - /clientSecret
+    - /containerName
+    - /databaseName
+    - /dataStoreType
+    - /description
+    - /endpoint
+    - /enforceSSL
+    - /fileSystem
+    - /includeSecret
+    - /password
+    - /port
+    - /properties/contents/credentials/secrets
+    - /protocol
+    - /resourceUrl
+    - /sasToken
+    - /serverName
+    - /shareName
+    - /skipValidation
+    - /storageAccountResourceGroup
+    - /storageAccountSubscriptionId
+    - /storeName
+    - /tenantId
+    - /userId
+    - /userName
+    - /workspaceSystemAssignedIdentity
 - type: Microsoft.MachineLearningServices/workspaces/datastores
   apiVersion: [2020-*, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -213,6 +267,8 @@
     - /properties/status
     - /properties/statusMessages
     - /properties/services/*/status
+  readOnly:
+    - /properties/createdDateTime
 - type: Microsoft.MachineLearningServices/workspaces/labelingJobs
   ignore:
     - /properties/interactionEndpoints
@@ -221,6 +277,9 @@
     - /properties/services/*/errorMessage
     - /properties/status
     - /properties/statusMessages
+  readOnly:
+    - /properties/createdDateTime
+    - /properties/createdTimeUtc
 - type: Microsoft.MachineLearningServices/workspaces/linkedServices
 - type: Microsoft.MachineLearningServices/workspaces/linkedWorkspaces
 - type: Microsoft.MachineLearningServices/workspaces/managedNetworks
@@ -228,6 +287,8 @@
     - /properties/managedNetwork/changeableIsolationModes
     - /properties/managedNetwork/outboundRules/*/errorInformation
     - /properties/managedNetwork/outboundRules/*/parentRuleNames
+  readOnly:
+    - /properties/managedNetwork/networkId
 - type: Microsoft.MachineLearningServices/workspaces/managedNetworks/outboundRules
   ignore:
     - /properties/errorInformation
@@ -265,6 +326,8 @@
     - /properties/action/jobDefinition/status
     - /properties/action/jobDefinition/statusMessages
     - /properties/action/jobDefinition/services/*/status
+  readOnly:
+    - /properties/action/jobDefinition/createdDateTime
 - type: Microsoft.MachineLearningServices/workspaces/serverlessEndpoints
   ignore:
     - /properties/endpointState
@@ -275,3 +338,30 @@
     - /environmentImageRequest/environment/docker/baseImageRegistry/password
     - /environmentImageRequest/environment/docker/baseImageRegistry/username
     - /environmentImageRequest/environment/r/gitHubPackages/*/authToken
+  writeOnly:
+    - /aadAuthEnabled
+    - /appInsightsEnabled
+    - /authEnabled
+    - /autoScaler
+    - /cname
+    - /computeName
+    - /containerResourceRequirements
+    - /dataCollection
+    - /description
+    - /dnsNameLabel
+    - /encryptionProperties
+    - /environmentImageRequest
+    - /isDefault
+    - /keys
+    - /kvTags
+    - /livenessProbeRequirements
+    - /maxConcurrentRequestsPerContainer
+    - /maxQueueWaitMs
+    - /namespace
+    - /numReplicas
+    - /scoringTimeoutMs
+    - /sslCertificate
+    - /sslEnabled
+    - /sslKey
+    - /trafficPercentile
+    - /vnetConfiguration

@@ -5,4 +5,7 @@
   ignore:
     - /properties/clientSecretUrl
     - /properties/tenantId
+  readOnly:
+    - /properties/clientId
+    - /properties/principalId
 - type: Microsoft.ManagedIdentity/userAssignedIdentities/federatedIdentityCredentials

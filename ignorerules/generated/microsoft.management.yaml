@@ -10,6 +10,9 @@
     - /properties/details/updatedTime
     - /properties/details/version
     - /properties/tenantId
+  writeOnly:
+    - /displayName
+    - /parentId
 - type: Microsoft.Management/managementGroups/settings
   ignore:
     - /properties/tenantId

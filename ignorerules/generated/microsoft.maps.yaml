@@ -4,6 +4,8 @@
 - type: Microsoft.Maps/accounts
   ignore:
     - /properties/privateEndpointConnections
+  readOnly:
+    - /properties/uniqueId
 - type: Microsoft.Maps/accounts/creators
 - type: Microsoft.Maps/accounts/privateAtlases
 - type: Microsoft.Maps/accounts/privateEndpointConnections

@@ -13,6 +13,8 @@
     - /properties/approveAllItems
     - /properties/approveAllItemsModifiedAt
     - /properties/numberOfOffers
+  readOnly:
+    - /properties/collectionId
 - type: Microsoft.Marketplace/privateStores/collections/offers
   ignore:
     - /properties/isStopSell
@@ -26,6 +28,8 @@
     - /properties/privateStoreId
     - /properties/publisherDisplayName
     - /properties/uniqueOfferId
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.Marketplace/privateStores/offers
   ignore:
     - /properties/modifiedAt
@@ -37,6 +41,8 @@
     - /properties/privateStoreId
     - /properties/publisherDisplayName
     - /properties/uniqueOfferId
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.Marketplace/privateStores/requestApprovals
   ignore:
     - /properties/isClosed

@@ -7,11 +7,16 @@
     - /properties/apiEndpoints
     - /properties/encryption/keyVaultProperties/currentKeyIdentifier
     - /properties/storageAccounts/*/status
+  readOnly:
+    - /properties/mediaServiceId
 - type: Microsoft.Media/mediaServices/accountFilters
 - type: Microsoft.Media/mediaServices/assets
   ignore:
     - /properties/lastModified
     - /properties/storageEncryptionFormat
+  readOnly:
+    - /properties/assetId
+    - /properties/created
 - type: Microsoft.Media/mediaServices/assets/assetFilters
 - type: Microsoft.Media/mediaServices/assets/tracks
   ignore:
@@ -19,14 +24,24 @@
 - type: Microsoft.Media/mediaServices/contentKeyPolicies
   ignore:
     - /properties/options/*/policyOptionId
+  readOnly:
+    - /properties/created
+    - /properties/lastModified
+    - /properties/policyId
+  writeOnly:
+    - /properties/options/*/configuration/fairPlayPfxPassword
 - type: Microsoft.Media/mediaservices/liveEvents
   ignore:
     - /properties/lastModified
     - /properties/resourceState
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/mediaservices/liveEvents/liveOutputs
   ignore:
     - /properties/lastModified
     - /properties/resourceState
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/mediaservices/privateEndpointConnections
 - type: Microsoft.Media/mediaservices/streamingEndpoints
   ignore:
@@ -34,14 +49,22 @@
     - /properties/hostName
     - /properties/lastModified
     - /properties/resourceState
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/mediaServices/streamingLocators
   ignore:
     - /properties/contentKeys/*/tracks
     - /properties/contentKeys/*/policyName
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/mediaServices/streamingPolicies
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/mediaServices/transforms
   ignore:
     - /properties/lastModified
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/mediaServices/transforms/jobs
   ignore:
     - /properties/lastModified
@@ -51,6 +74,8 @@
     - /properties/outputs/*/state
     - /properties/startTime
     - /properties/state
+  readOnly:
+    - /properties/created
 - type: Microsoft.Media/videoAnalyzers
   ignore:
     - /properties/privateEndpointConnections
@@ -60,6 +85,8 @@
     - /properties/storageAccounts/*/status
 - type: Microsoft.Media/videoAnalyzers/accessPolicies
 - type: Microsoft.Media/videoAnalyzers/edgeModules
+  readOnly:
+    - /properties/edgeModuleId
 - type: Microsoft.Media/videoAnalyzers/livePipelines
   ignore:
     - /properties/state
@@ -69,6 +96,8 @@
     - /properties/expiration
     - /properties/state
 - type: Microsoft.Media/videoAnalyzers/pipelineTopologies
+  writeOnly:
+    - /properties/sources/*/endpoint/credentials/password
 - type: Microsoft.Media/videoAnalyzers/privateEndpointConnections
 - type: Microsoft.Media/videoAnalyzers/videos
   ignore:

@@ -10,6 +10,8 @@
     - /properties/numberOfMachines
     - /properties/serviceEndpoint
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/aksAssessments
   ignore:
     - /properties/details/confidenceRatingInPercentage
@@ -19,16 +21,22 @@
     - /properties/details/updatedTimestamp
     - /properties/details/webAppCount
     - /properties/details/webServerCount
+  readOnly:
+    - /properties/details/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/assessments
   ignore:
     - /properties/details/confidenceRatingInPercentage
     - /properties/details/pricesTimestamp
     - /properties/details/updatedTimestamp
+  readOnly:
+    - /properties/details/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/avsAssessments
   ignore:
     - /properties/details/confidenceRatingInPercentage
     - /properties/details/pricesTimestamp
     - /properties/details/updatedTimestamp
+  readOnly:
+    - /properties/details/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/businessCases
   ignore:
     - /properties/businessCaseScope
@@ -41,6 +49,8 @@
     - /properties/groupStatus
     - /properties/machineCount
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/groups/assessments
   ignore:
     - /properties/assessmentErrorSummary
@@ -63,6 +73,8 @@
     - /properties/status
     - /properties/suitabilitySummary
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/groups/avsAssessments
   ignore:
     - /properties/assessmentErrorSummary
@@ -91,6 +103,8 @@
     - /properties/totalRamInGB
     - /properties/totalStorageInGB
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/groups/sqlAssessments
   ignore:
     - /properties/pricesTimestamp
@@ -98,6 +112,8 @@
     - /properties/stage
     - /properties/status
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/groups/webAppAssessments
   ignore:
     - /properties/pricesTimestamp
@@ -105,6 +121,8 @@
     - /properties/stage
     - /properties/status
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/heterogeneousAssessments
   ignore:
     - /properties/azureLocation
@@ -116,37 +134,55 @@
 - type: Microsoft.Migrate/assessmentProjects/hypervcollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/importcollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/importSqlCollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/privateEndpointConnections
   ignore:
     - /properties/groupIds
 - type: Microsoft.Migrate/assessmentProjects/servercollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/sqlAssessments
   ignore:
     - /properties/details/confidenceRatingInPercentage
     - /properties/details/pricesTimestamp
     - /properties/details/updatedTimestamp
+  readOnly:
+    - /properties/details/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/sqlcollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/vmwarecollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/webAppAssessments
   ignore:
     - /properties/details/confidenceRatingInPercentage
     - /properties/details/pricesTimestamp
     - /properties/details/updatedTimestamp
+  readOnly:
+    - /properties/details/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/webAppCollectors
   ignore:
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/assessmentProjects/webAppCompoundAssessments
   ignore:
     - /properties/details
@@ -226,6 +262,9 @@
     - /properties/workloadInstanceProperties/replicationHealth
     - /properties/workloadInstanceProperties/replicationStatus
     - /properties/workloadInstanceProperties/replicationStatusDescription
+  writeOnly:
+    - /properties/customProperties/iisAksWorkloadDeploymentProperties/authenticationProperties/domainAdminPassword
+    - /properties/customProperties/iisAksWorkloadDeploymentProperties/authenticationProperties/gmsaUserPassword
 - type: Microsoft.Migrate/modernizeProjects/workloadInstances
   ignore:
     - /properties/allowedOperations
@@ -258,10 +297,14 @@
     - /properties/numberOfGroups
     - /properties/numberOfMachines
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/projects/groups
   ignore:
     - /properties/assessments
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.Migrate/projects/groups/assessments
   ignore:
     - /properties/confidenceRatingInPercentage
@@ -272,3 +315,5 @@
     - /properties/pricesTimestamp
     - /properties/status
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp

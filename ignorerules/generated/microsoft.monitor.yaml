@@ -6,6 +6,9 @@
     - /properties/defaultIngestionSettings
     - /properties/metrics/prometheusQueryEndpoint
     - /properties/privateEndpointConnections
+  readOnly:
+    - /properties/accountId
+    - /properties/metrics/internalId
 - type: Microsoft.Monitor/accounts/healthmodels
   ignore:
     - /properties/queryEndpoint
@@ -19,6 +22,8 @@
     - /properties/deletionDate
     - /properties/discoveredBy
     - /properties/healthState
+  writeOnly:
+    - /properties/icon/customData
 - type: Microsoft.Monitor/accounts/healthmodels/relationships
   ignore:
     - /properties/deletionDate

@@ -18,6 +18,9 @@
     - /properties/elasticBackupPolicyResourceId
     - /properties/failureReason
     - /properties/volumeSize
+  readOnly:
+    - /properties/creationDate
+    - /properties/snapshotCreationDate
 - type: Microsoft.NetApp/elasticAccounts/elasticCapacityPools
   ignore:
     - /properties/availabilityStatus
@@ -44,6 +47,8 @@
   ignore:
     - /properties/activeDirectories/*/status
 - type: Microsoft.NetApp/netAppAccounts/backupPolicies
+  readOnly:
+    - /properties/backupPolicyId
 - type: Microsoft.NetApp/netAppAccounts/backupPolicies
   apiVersion: ["2021-06-01", "2021-08-01", "2021-10-01", 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -58,10 +63,16 @@
     - /properties/failureReason
     - /properties/isLargeVolume
     - /properties/size
+  readOnly:
+    - /properties/backupId
+    - /properties/creationDate
+    - /properties/snapshotCreationDate
 - type: Microsoft.NetApp/netAppAccounts/capacityPools
   ignore:
     - /properties/totalThroughputMibps
     - /properties/utilizedThroughputMibps
+  readOnly:
+    - /properties/poolId
 - type: Microsoft.NetApp/netAppAccounts/capacityPools/caches
   ignore:
     - /properties/actualThroughputMibps
@@ -96,6 +107,8 @@
     - /properties/t2Network
     - /properties/usedBytes
     - /properties/volumeGroupName
+  readOnly:
+    - /properties/fileSystemId
 - type: Microsoft.NetApp/netAppAccounts/capacityPools/volumes
   apiVersion: [2017-*, "2019-05-01", "2019-06-01", "2019-07-01", 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -109,6 +122,9 @@
     - /properties/backupType
     - /properties/failureReason
     - /properties/volumeName
+  readOnly:
+    - /properties/backupId
+    - /properties/creationDate
 - type: Microsoft.NetApp/netAppAccounts/capacityPools/volumes/buckets
   ignore:
     - /properties/server/certificateCommonName
@@ -118,6 +134,10 @@
   sensitive:
     - /properties/server/certificateObject
 - type: Microsoft.NetApp/netAppAccounts/capacityPools/volumes/snapshots
+  readOnly:
+    - /properties/created
+    - /properties/creationDate
+    - /properties/snapshotId
 - type: Microsoft.NetApp/netAppAccounts/capacityPools/volumes/subvolumes
 - type: Microsoft.NetApp/netAppAccounts/capacityPools/volumes/volumeQuotaRules
 - type: Microsoft.NetApp/netAppAccounts/snapshotPolicies

@@ -8,6 +8,10 @@
     - /properties/defaultPredefinedSslPolicy
     - /properties/operationalState
     - /properties/trustedClientCertificates/*/properties/clientCertIssuerDN
+  readOnly:
+    - /properties/trustedClientCertificates/*/properties/validatedCertData
+  writeOnly:
+    - /properties/sslCertificates/*/properties/password
 - type: Microsoft.Network/applicationGateways/privateEndpointConnections
   ignore:
     - /properties/linkIdentifier
@@ -21,6 +25,8 @@
     - /properties/pathBasedRules
     - /properties/resourceState
 - type: Microsoft.Network/applicationSecurityGroups
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/applicationSecurityGroups/addressPrefixSets
 - type: Microsoft.Network/azureFirewalls
   ignore:
@@ -51,28 +57,46 @@
     - /properties/childCustomIpPrefixes
     - /properties/failedReason
     - /properties/publicIpPrefixes
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/ddosCustomPolicies
   ignore:
     - /properties/publicIPAddresses
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/ddosProtectionPlans
   ignore:
     - /properties/publicIpAddresses
     - /properties/virtualNetworks
     - /properties/publicIPAddresses
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsForwardingRulesets
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsForwardingRulesets/forwardingRules
 - type: Microsoft.Network/dnsForwardingRulesets/virtualNetworkLinks
 - type: Microsoft.Network/dnsResolverDomainLists
   ignore:
     - /properties/domainsUrl
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsResolverPolicies
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsResolverPolicies/dnsSecurityRules
 - type: Microsoft.Network/dnsResolverPolicies/virtualNetworkLinks
 - type: Microsoft.Network/dnsResolvers
   ignore:
     - /properties/dnsResolverState
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsResolvers/inboundEndpoints
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsResolvers/outboundEndpoints
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/dnsZones
   ignore:
     - /properties/maxNumberOfRecordsPerRecordSet
@@ -130,6 +154,8 @@
   ignore:
     - /properties/associatedNetworkInterfaces
     - /properties/qosCollectionId
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/expressRouteCircuits
   ignore:
     - /properties/authorizations/*/properties/connectionResourceUri
@@ -144,6 +170,8 @@
   preserve:
     - /properties/authorizations
     - /properties/peerings
+  writeOnly:
+    - /properties/peerings/*/properties/sharedKey
 - type: Microsoft.Network/expressRouteCircuits
   apiVersion: [2015-*, 2016-*, "2019-09-01", "2019-11-01", "2019-12-01", 202*, 203*]
   ignore:
@@ -168,6 +196,8 @@
     - /properties/peeredConnections
   preserve:
     - /properties/connections
+  writeOnly:
+    - /properties/sharedKey
 - type: Microsoft.Network/expressRouteCircuits/peerings
   apiVersion: [2015-*, 2016-*, "2019-09-01", "2019-11-01", "2019-12-01", 202*, 203*]
   ignore:
@@ -196,6 +226,8 @@
     - /properties/sTag
   preserve:
     - /properties/peerings
+  writeOnly:
+    - /properties/peerings/*/properties/sharedKey
 - type: Microsoft.Network/expressRouteCrossConnections
   apiVersion: ["2020-06-01", "2020-07-01", "2020-08-01", "2020-11-01", 2021-*, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -214,6 +246,8 @@
     - /properties/microsoftPeeringConfig/advertisedPublicPrefixInfo/*/validationState
     - /properties/primaryAzurePort
     - /properties/secondaryAzurePort
+  writeOnly:
+    - /properties/sharedKey
 - type: Microsoft.Network/expressRouteCrossConnections/peerings
   apiVersion: ["2019-09-01", "2019-11-01", "2019-12-01", 202*, 203*]
   ignore:
@@ -249,6 +283,8 @@
     - /properties/links/*/properties/routerName
     - /properties/mtu
     - /properties/provisionedBandwidthInGbps
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/ExpressRoutePorts
   ignore:
     - /properties/allocationDate
@@ -292,6 +328,8 @@
 - type: Microsoft.Network/firstPartyServiceTags
   ignore:
     - /properties/failedReason
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/frontDoors
   ignore:
     - /properties/backendPools/*/properties/backends/*/privateEndpointStatus
@@ -307,6 +345,8 @@
     - /properties/resourceState
     - /properties/routingRules/*/properties/resourceState
     - /properties/rulesEngines
+  readOnly:
+    - /properties/frontdoorId
 - type: Microsoft.Network/frontDoors/rulesEngines
   ignore:
     - /properties/resourceState
@@ -320,6 +360,8 @@
 - type: Microsoft.Network/interconnectGroups
   ignore:
     - /properties/subgroups
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/interfaceEndpoints
   ignore:
     - /properties/networkInterfaces
@@ -415,10 +457,16 @@
 - type: Microsoft.Network/networkManagers
   ignore:
     - /properties/networkManagerScopes/crossTenantScopes
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/commits
   ignore:
     - /properties/activeLocations
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/connectivityConfigurations
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/ipamPools
   ignore:
     - /properties/ipAddressType
@@ -426,21 +474,41 @@
   ignore:
     - /properties/totalNumberOfIPAddresses
 - type: Microsoft.Network/networkManagers/networkGroups
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/networkGroups/staticMembers
   ignore:
     - /properties/region
 - type: Microsoft.Network/networkManagers/routingConfigurations
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/routingConfigurations/ruleCollections
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/routingConfigurations/ruleCollections/rules
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/scopeConnections
   ignore:
     - /properties/connectionState
 - type: Microsoft.Network/networkManagers/securityAdminConfigurations
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/securityAdminConfigurations/ruleCollections
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/securityAdminConfigurations/ruleCollections/rules
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/securityUserConfigurations
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/securityUserConfigurations/ruleCollections
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/securityUserConfigurations/ruleCollections/rules
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkManagers/verifierWorkspaces
 - type: Microsoft.Network/networkManagers/verifierWorkspaces/reachabilityAnalysisIntents
 - type: Microsoft.Network/networkManagers/verifierWorkspaces/reachabilityAnalysisRuns
@@ -449,6 +517,8 @@
     - /properties/errorMessage
     - /properties/intentContent
 - type: Microsoft.Network/networkProfiles
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/networkSecurityGroups
   ignore:
     - /properties/flowLogs
@@ -461,12 +531,16 @@
     - /properties/subnets
 - type: Microsoft.Network/networkSecurityGroups/securityRules
 - type: Microsoft.Network/networkSecurityPerimeters
+  readOnly:
+    - /properties/perimeterGuid
 - type: Microsoft.Network/networkSecurityPerimeters/links
   ignore:
     - /properties/localOutboundProfiles
     - /properties/remoteOutboundProfiles
     - /properties/remotePerimeterLocation
     - /properties/status
+  readOnly:
+    - /properties/remotePerimeterGuid
 - type: Microsoft.Network/networkSecurityPerimeters/loggingConfigurations
 - type: Microsoft.Network/networkSecurityPerimeters/profiles
   ignore:
@@ -511,6 +585,8 @@
     - /properties/monitoringStatus
     - /properties/startTime
 - type: Microsoft.Network/networkWatchers/flowLogs
+  readOnly:
+    - /properties/targetResourceGuid
 - type: Microsoft.Network/networkWatchers/packetCaptures
 - type: Microsoft.Network/p2svpnGateways
   ignore:
@@ -534,6 +610,8 @@
     - /properties/numberOfRecordSets
     - /properties/numberOfVirtualNetworkLinks
     - /properties/numberOfVirtualNetworkLinksWithRegistration
+  readOnly:
+    - /properties/internalId
 - type: Microsoft.Network/privateDnsZones/A
   ignore:
     - /properties/fqdn
@@ -625,6 +703,8 @@
     - /properties/routes/*/properties/hasBgpOverride
   preserve:
     - /properties/routes
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/routeTables
   apiVersion: ["2016-06-01", "2016-09-01", "2016-12-01", 2017-*, 2018-*, 2019-*, 202*, 203*]
   ignore:
@@ -642,6 +722,8 @@
     - /properties/serviceEndpointPolicyDefinitions
 - type: Microsoft.Network/serviceEndpointPolicies/serviceEndpointPolicyDefinitions
 - type: Microsoft.Network/serviceGateways
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/trafficmanagerprofiles
   preserve:
     - /properties/endpoints
@@ -688,6 +770,8 @@
 - type: Microsoft.Network/virtualNetworkAppliances
   ignore:
     - /properties/ipConfigurations
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/virtualNetworkGateways
   ignore:
     - /properties/bgpSettings/bgpPeeringAddresses/*/defaultBgpIpAddresses
@@ -752,6 +836,8 @@
     - /properties/remoteBgpCommunities/regionalCommunity
     - /properties/remoteVirtualNetworkAddressSpace/ipamPoolPrefixAllocations/*/allocatedAddressPrefixes
     - /properties/remoteVirtualNetworkEncryption
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/virtualNetworkTaps
   ignore:
     - /properties/destinationLoadBalancerFrontEndIPConfiguration/properties/outboundRules
@@ -760,6 +846,8 @@
     - /properties/destinationLoadBalancerFrontEndIPConfiguration/properties/inboundNatPools
     - /properties/destinationLoadBalancerFrontEndIPConfiguration/properties/inboundNatRules
     - /properties/destinationLoadBalancerFrontEndIPConfiguration/properties/loadBalancingRules
+  readOnly:
+    - /properties/resourceGuid
 - type: Microsoft.Network/virtualRouters
   ignore:
     - /properties/peerings
@@ -770,9 +858,13 @@
     - /properties/p2SVpnServerConfigurations/*/properties/p2SVpnGateways
     - /properties/virtualHubs
     - /properties/vpnSites
+  writeOnly:
+    - /properties/p2SVpnServerConfigurations/*/properties/radiusServerSecret
 - type: Microsoft.Network/virtualWans/p2sVpnServerConfigurations
   ignore:
     - /properties/p2SVpnGateways
+  writeOnly:
+    - /properties/radiusServerSecret
 - type: Microsoft.Network/vpnGateways
   ignore:
     - /properties/bgpSettings/bgpPeeringAddresses/*/defaultBgpIpAddresses
@@ -793,6 +885,8 @@
     - /properties/natRules
   sensitive:
     - /properties/connections/*/properties/vpnLinkConnections/*/properties/sharedKey
+  writeOnly:
+    - /properties/connections/*/properties/sharedKey
 - type: Microsoft.Network/vpnGateways
   apiVersion: [2018-*, 2019-*, 2020-*, 2021-*, 2022-*, 2023-*, 2024-*, "2025-01-01", "2025-03-01"]
   ignore:
@@ -813,6 +907,8 @@
     - /properties/vpnLinkConnections/*/properties/ingressBytesTransferred
   sensitive:
     - /properties/vpnLinkConnections/*/properties/sharedKey
+  writeOnly:
+    - /properties/sharedKey
 - type: Microsoft.Network/vpnGateways/vpnConnections
   apiVersion: [2018-*, 2019-*, 2020-*, 2021-*, 2022-*, 2023-*, 2024-*, "2025-01-01", "2025-03-01"]
   ignore:

@@ -35,6 +35,8 @@
     - /properties/virtualMachinesAssociatedIds
   sensitive:
     - /properties/bmcCredentials/password
+  writeOnly:
+    - /properties/bmcConnectionString
 - type: Microsoft.NetworkCloud/cloudServicesNetworks
   ignore:
     - /properties/associatedResourceIds
@@ -107,6 +109,8 @@
     - /properties/nodes
   sensitive:
     - /properties/networkConfiguration/bgpServiceLoadBalancerConfiguration/bgpPeers/*/password
+  readOnly:
+    - /properties/clusterId
 - type: Microsoft.NetworkCloud/kubernetesClusters/agentPools
   ignore:
     - /properties/detailedStatus

@@ -8,20 +8,28 @@
     - /properties/serviceEndpoint
     - /properties/siteAppliancePropertiesCollection/*/agentDetails/lastHeartBeatUtc
     - /properties/siteAppliancePropertiesCollection/*/agentDetails/version
+  readOnly:
+    - /properties/masterSiteId
 - type: Microsoft.OffAzure/HyperVSites/clusters
   ignore:
     - /properties/errors
     - /properties/functionalLevel
     - /properties/status
     - /properties/updatedTimestamp
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.OffAzure/HyperVSites/hosts
   ignore:
     - /properties/errors
     - /properties/updatedTimestamp
     - /properties/version
+  readOnly:
+    - /properties/createdTimestamp
 - type: Microsoft.OffAzure/importSites
   ignore:
     - /properties/serviceEndpoint
+  readOnly:
+    - /properties/masterSiteId
 - type: Microsoft.OffAzure/MasterSites
   ignore:
     - /properties/privateEndpointConnections
@@ -52,6 +60,8 @@
     - /properties/serviceEndpoint
     - /properties/siteAppliancePropertiesCollection/*/agentDetails/lastHeartBeatUtc
     - /properties/siteAppliancePropertiesCollection/*/agentDetails/version
+  readOnly:
+    - /properties/masterSiteId
 - type: Microsoft.OffAzure/VMwareSites
   ignore:
     - /properties/agentDetails/lastHeartBeatUtc
@@ -59,9 +69,14 @@
     - /properties/serviceEndpoint
     - /properties/siteAppliancePropertiesCollection/*/agentDetails/lastHeartBeatUtc
     - /properties/siteAppliancePropertiesCollection/*/agentDetails/version
+  readOnly:
+    - /properties/masterSiteId
 - type: Microsoft.OffAzure/VMwareSites/vCenters
   ignore:
     - /properties/errors
     - /properties/perfStatisticsLevel
     - /properties/updatedTimestamp
     - /properties/version
+  readOnly:
+    - /properties/createdTimestamp
+    - /properties/instanceUuid

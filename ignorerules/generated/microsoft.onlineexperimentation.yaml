@@ -5,6 +5,8 @@
   ignore:
     - /properties/privateEndpointConnections
     - /properties/endpoint
+  readOnly:
+    - /properties/workspaceId
 - type: Microsoft.OnlineExperimentation/workspaces/privateEndpointConnections
   ignore:
     - /properties/groupIds

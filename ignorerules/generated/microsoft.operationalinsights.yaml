@@ -10,13 +10,22 @@
     - /properties/capacityReservationProperties/minCapacity
     - /properties/lastModifiedDate
     - /properties/replication/lastModifiedDate
+  readOnly:
+    - /properties/clusterId
+    - /properties/createdDate
+    - /properties/replication/createdDate
 - type: Microsoft.OperationalInsights/queryPacks
   ignore:
     - /properties/timeModified
+  readOnly:
+    - /properties/queryPackId
+    - /properties/timeCreated
 - type: Microsoft.OperationalInsights/queryPacks/queries
   ignore:
     - /properties/author
     - /properties/timeModified
+  readOnly:
+    - /properties/timeCreated
 - type: Microsoft.OperationalInsights/workspaces
   ignore:
     - /properties/failover/lastModifiedDate
@@ -30,6 +39,10 @@
     - /properties/workspaceCapping/dataIngestionStatus
     - /properties/workspaceCapping/quotaNextResetTime
     - /properties/features/unifiedSentinelBillingOnly
+  readOnly:
+    - /properties/createdDate
+    - /properties/customerId
+    - /properties/replication/createdDate
 - type: Microsoft.OperationalInsights/workspaces/dataExports
 - type: Microsoft.OperationalInsights/workspaces/dataSources
 - type: Microsoft.OperationalInsights/workspaces/features/machineGroups

@@ -9,3 +9,5 @@
     - /properties/correlationId
     - /properties/lastUpdatedOn
     - /properties/statusMessage
+  readOnly:
+    - /properties/createdOn

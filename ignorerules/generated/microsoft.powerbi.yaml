@@ -4,5 +4,8 @@
 - type: Microsoft.PowerBI/privateLinkServicesForPowerBI
   ignore:
     - /properties/privateEndpointConnections
+  writeOnly:
+    - /location
+    - /tags
 - type: Microsoft.PowerBI/privateLinkServicesForPowerBI/privateEndpointConnections
 - type: Microsoft.PowerBI/workspaceCollections

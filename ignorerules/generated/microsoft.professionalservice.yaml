@@ -9,3 +9,7 @@
     - /properties/paymentChannelType
     - /properties/status
     - /properties/term
+  readOnly:
+    - /properties/created
+  writeOnly:
+    - /location

@@ -18,8 +18,22 @@
     - /properties/status
   sensitive:
     - /properties/overrideManifestLevelFields/resourceHydrationAccounts/*/encryptedKey
+  writeOnly:
+    - /properties/copyFromLocation
+    - /properties/environmentType
+    - /properties/excludeResourceTypes
+    - /properties/frontloadLocation
+    - /properties/ignoreFields
+    - /properties/includeResourceTypes
+    - /properties/operationType
+    - /properties/overrideEndpointLevelFields
+    - /properties/overrideManifestLevelFields
+    - /properties/providerNamespace
+    - /properties/serviceFeatureFlag
 - type: Microsoft.ProviderHub/providerRegistrations/notificationRegistrations
 - type: Microsoft.ProviderHub/providerRegistrations/operations
+  writeOnly:
+    - /contents
   comesWithParent: true
 - type: Microsoft.ProviderHub/providerRegistrations/resourcetypeRegistrations
 - type: Microsoft.ProviderHub/providerRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/resourcetypeRegistrations/skus

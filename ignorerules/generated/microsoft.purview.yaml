@@ -20,5 +20,7 @@
     - /properties/mergeInfo/mergeStatus
     - /properties/mergeInfo/typeOfAccount
     - /properties/systemData
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.Purview/accounts/kafkaConfigurations
 - type: Microsoft.Purview/accounts/privateEndpointConnections

@@ -27,3 +27,6 @@
     - /properties/destinationTenantId
     - /properties/expiresAt
     - /properties/transferStatus
+  readOnly:
+    - /properties/createdAt
+    - /properties/transferId

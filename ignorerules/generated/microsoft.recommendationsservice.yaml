@@ -2,7 +2,11 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: Microsoft.RecommendationsService/accounts
+  writeOnly:
+    - /properties/reportsConnectionString
 - type: Microsoft.RecommendationsService/accounts/modeling
+  writeOnly:
+    - /properties/inputData/connectionString
 - type: Microsoft.RecommendationsService/accounts/serviceEndpoints
   ignore:
     - /properties/pairedLocation

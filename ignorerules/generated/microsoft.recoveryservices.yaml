@@ -30,6 +30,8 @@
   ignore:
     - /properties/mappingName
     - /properties/sourceTenantId
+  readOnly:
+    - /properties/createdTime
 - type: Microsoft.RecoveryServices/vaults/backupEncryptionConfigs
   ignore:
     - /properties/useSystemAssignedIdentity
@@ -70,6 +72,8 @@
     - /properties/vaultId
     - /properties/healthDetails/*/title
     - /properties/kpisHealths/*/resourceHealthDetails/*/title
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.RecoveryServices/vaults/backupFabrics/protectionContainers/protectedItems
   apiVersion: [2016-*, 2022-06-01-preview, 2022-09-01-preview, 2022-09-30-preview, "2022-10-01", 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -144,6 +148,11 @@
     - /properties/health
     - /properties/healthErrorDetails
     - /properties/rolloverEncryptionDetails
+  readOnly:
+    - /properties/internalIdentifier
+  writeOnly:
+    - /properties/customDetails/authCertificate
+    - /properties/customDetails/sourceAgentIdentity
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationNetworks/replicationNetworkMappings
   ignore:
     - /properties/fabricSpecificSettings
@@ -154,6 +163,9 @@
     - /properties/recoveryFabricFriendlyName
     - /properties/recoveryNetworkFriendlyName
     - /properties/state
+  writeOnly:
+    - /properties/fabricSpecificDetails
+    - /properties/recoveryFabricName
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers
   ignore:
     - /properties/fabricFriendlyName
@@ -162,6 +174,8 @@
     - /properties/friendlyName
     - /properties/pairingStatus
     - /properties/protectedItemCount
+  writeOnly:
+    - /properties/providerSpecificInput
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationMigrationItems
   ignore:
     - /properties/allowedOperations
@@ -209,6 +223,12 @@
     - /properties/replicationStatus
     - /properties/testMigrateState
     - /properties/testMigrateStateDescription
+  writeOnly:
+    - /properties/providerSpecificDetails/disksToInclude
+    - /properties/providerSpecificDetails/performSqlBulkRegistration
+    - /properties/providerSpecificDetails/targetSubnetName
+    - /properties/providerSpecificDetails/testSubnetName
+    - /properties/providerSpecificDetails/userSelectedOSName
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectedItems
   ignore:
     - /properties/activeLocation
@@ -376,6 +396,40 @@
     - /properties/switchProviderStateDescription
     - /properties/testFailoverState
     - /properties/testFailoverStateDescription
+  readOnly:
+    - /properties/providerSpecificDetails/internalIdentifier
+    - /properties/providerSpecificDetails/vmId
+  writeOnly:
+    - /properties/providerSpecificDetails/datastoreName
+    - /properties/providerSpecificDetails/diskEncryptionInfo
+    - /properties/providerSpecificDetails/diskEncryptionSetId
+    - /properties/providerSpecificDetails/diskExclusionInput
+    - /properties/providerSpecificDetails/disksDefault
+    - /properties/providerSpecificDetails/disksToInclude
+    - /properties/providerSpecificDetails/disksToIncludeForManagedDisks
+    - /properties/providerSpecificDetails/diskType
+    - /properties/providerSpecificDetails/hvHostVmId
+    - /properties/providerSpecificDetails/recoveryAzureNetworkId
+    - /properties/providerSpecificDetails/recoveryCloudServiceId
+    - /properties/providerSpecificDetails/recoveryContainerId
+    - /properties/providerSpecificDetails/recoveryResourceGroupId
+    - /properties/providerSpecificDetails/recoverySubnetName
+    - /properties/providerSpecificDetails/retentionDrive
+    - /properties/providerSpecificDetails/targetAzureNetworkId
+    - /properties/providerSpecificDetails/targetAzureSubnetId
+    - /properties/providerSpecificDetails/targetAzureV1ResourceGroupId
+    - /properties/providerSpecificDetails/targetAzureV2ResourceGroupId
+    - /properties/providerSpecificDetails/targetAzureVmName
+    - /properties/providerSpecificDetails/targetStorageAccountId
+    - /properties/providerSpecificDetails/targetSubnetName
+    - /properties/providerSpecificDetails/testSubnetName
+    - /properties/providerSpecificDetails/useManagedDisksForReplication
+    - /properties/providerSpecificDetails/userSelectedOSName
+    - /properties/providerSpecificDetails/vhdId
+    - /properties/providerSpecificDetails/vmDisks
+    - /properties/providerSpecificDetails/vmFriendlyName
+    - /properties/providerSpecificDetails/vmManagedDisks
+    - /properties/providerSpecificDetails/vmName
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectionClusters
   ignore:
     - /properties/sharedDiskProperties/sharedDiskProviderSpecificDetails/sharedDiskIRErrors/*/errorCodeEnum
@@ -394,6 +448,8 @@
     - /properties/state
     - /properties/targetFabricFriendlyName
     - /properties/targetProtectionContainerFriendlyName
+  writeOnly:
+    - /properties/providerSpecificInput
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationRecoveryServicesProviders
   ignore:
     - /properties/allowedScenarios
@@ -413,6 +469,10 @@
     - /properties/providerVersionState
     - /properties/resourceAccessIdentityDetails
     - /properties/serverVersion
+  writeOnly:
+    - /properties/authenticationIdentityInput
+    - /properties/dataPlaneAuthenticationIdentityInput
+    - /properties/resourceAccessIdentityInput
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationStorageClassifications/replicationStorageClassificationMappings
 - type: Microsoft.RecoveryServices/vaults/replicationFabrics/replicationvCenters
   ignore:
@@ -421,10 +481,14 @@
     - /properties/healthErrors
     - /properties/infrastructureId
     - /properties/lastHeartbeat
+  readOnly:
+    - /properties/internalId
 - type: Microsoft.RecoveryServices/vaults/replicationPolicies
   ignore:
     - /properties/friendlyName
     - /properties/providerSpecificDetails
+  writeOnly:
+    - /properties/providerSpecificInput
 - type: Microsoft.RecoveryServices/vaults/replicationProtectionIntents
   ignore:
     - /properties/friendlyName
@@ -443,6 +507,14 @@
     - /properties/providerSpecificDetails/recoveryProximityPlacementGroup
     - /properties/providerSpecificDetails/recoveryVirtualNetwork
     - /properties/providerSpecificDetails/recoveryVirtualNetworkId
+  readOnly:
+    - /properties/creationTimeUTC
+  writeOnly:
+    - /properties/providerSpecificDetails/primaryStagingStorageAccountCustomInput
+    - /properties/providerSpecificDetails/protectionProfileCustomInput
+    - /properties/providerSpecificDetails/recoveryAvailabilitySetCustomInput
+    - /properties/providerSpecificDetails/recoveryProximityPlacementGroupCustomInput
+    - /properties/providerSpecificDetails/recoveryVirtualNetworkCustomInput
 - type: Microsoft.RecoveryServices/vaults/replicationRecoveryPlans
   ignore:
     - /properties/allowedOperations
@@ -457,4 +529,6 @@
     - /properties/providerSpecificDetails
     - /properties/recoveryFabricFriendlyName
     - /properties/replicationProviders
+  writeOnly:
+    - /properties/providerSpecificInput
 - type: Microsoft.RecoveryServices/vaults/replicationVaultSettings

@@ -5,6 +5,9 @@
   ignore:
     - /properties/platformWorkloadIdentityProfile/platformWorkloadIdentities/*/clientId
     - /properties/workerProfilesStatus
+  writeOnly:
+    - /properties/clusterProfile/pullSecret
+    - /properties/servicePrincipalProfile/clientSecret
 - type: Microsoft.RedHatOpenShift/openShiftClusters
   apiVersion: ["2023-11-22", 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:

@@ -13,11 +13,15 @@
     - /properties/serviceBusEndpoint
     - /properties/status
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.Relay/namespaces/AuthorizationRules
 - type: Microsoft.Relay/namespaces/HybridConnections
   ignore:
     - /properties/listenerCount
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.Relay/namespaces/HybridConnections/authorizationRules
 - type: Microsoft.Relay/namespaces/networkRuleSets
   noDelete: true
@@ -27,5 +31,7 @@
     - /properties/isDynamic
     - /properties/listenerCount
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
   absentOn: [{status: 204}]
 - type: Microsoft.Relay/namespaces/WcfRelays/authorizationRules

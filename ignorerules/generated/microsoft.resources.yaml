@@ -18,6 +18,14 @@
     - /properties/timestamp
     - /properties/validatedResources
     - /properties/outputs
+  writeOnly:
+    - /identity
+    - /properties/expressionEvaluationOptions
+    - /properties/extensionConfigs
+    - /properties/externalInputDefinitions
+    - /properties/externalInputs
+    - /properties/parameters/*/expression
+    - /properties/template
 - type: Microsoft.Resources/deploymentScripts
   ignore:
     - /properties/status
@@ -37,6 +45,14 @@
     - /properties/failedResources
     - /properties/resources
     - /properties/outputs
+  writeOnly:
+    - /properties/bypassStackOutOfSyncError
+    - /properties/extensionConfigs
+    - /properties/externalInputDefinitions
+    - /properties/externalInputs
+    - /properties/parameters/*/expression
+    - /properties/template
+    - /properties/templateLink
 - type: Microsoft.Resources/deploymentStacksWhatIfResults
   ignore:
     - /properties/changes
@@ -44,6 +60,13 @@
     - /properties/deploymentStackLastModified
     - /properties/diagnostics
     - /properties/error
+  writeOnly:
+    - /properties/extensionConfigs
+    - /properties/externalInputDefinitions
+    - /properties/externalInputs
+    - /properties/parameters/*/expression
+    - /properties/template
+    - /properties/templateLink
 - type: Microsoft.Resources/resourceGroups
 - type: Microsoft.Resources/tags
   comesWithParent: true

@@ -5,3 +5,8 @@
 - type: Microsoft.Scheduler/jobCollections/jobs
   ignore:
     - /properties/status
+  writeOnly:
+    - /properties/action/errorAction/request/authentication/password
+    - /properties/action/errorAction/request/authentication/secret
+    - /properties/action/request/authentication/password
+    - /properties/action/request/authentication/secret

@@ -11,6 +11,9 @@
     - /properties/managementEndpoints
     - /properties/operationsStatus
     - /properties/productVersion
+  writeOnly:
+    - /properties/domainUserCredentials/passwordSecret
+    - /properties/domainUserCredentials/userNameSecret
 - type: Microsoft.Scom/managedInstances/managedGateways
   ignore:
     - /properties/connectionStatus

@@ -28,6 +28,8 @@
     - /properties/status
   sensitive:
     - /properties/credentials/password
+  readOnly:
+    - /properties/uuid
   comesWithParent: true
 - type: Microsoft.ScVmm/virtualMachines
   ignore:
@@ -44,13 +46,19 @@
     - /properties/storageProfile/disks/*/volumeType
   sensitive:
     - /properties/osProfile/adminPassword
+  readOnly:
+    - /properties/guestAgentProfile/vmUuid
 - type: Microsoft.ScVmm/virtualMachines/extensions
+  writeOnly:
+    - /properties/protectedSettings
 - type: Microsoft.ScVmm/virtualMachines/guestAgents
   ignore:
     - /properties/customResourceName
     - /properties/status
   sensitive:
     - /properties/credentials/password
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ScVmm/virtualMachines/hybridIdentityMetadata
 - type: Microsoft.ScVmm/virtualMachineTemplates
   ignore:
@@ -77,6 +85,8 @@
     - /properties/version
   sensitive:
     - /properties/credentials/password
+  readOnly:
+    - /properties/uuid
 - type: Microsoft.ScVmm/vmmServers/inventoryItems
   ignore:
     - /properties/cpuCount
@@ -89,3 +99,6 @@
     - /properties/osType
     - /properties/osVersion
     - /properties/powerState
+  readOnly:
+    - /properties/biosGuid
+    - /properties/uuid

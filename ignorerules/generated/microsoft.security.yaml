@@ -36,6 +36,8 @@
 - type: Microsoft.Security/automations
   ignore:
     - /properties/actions/*/sasPolicyName
+  writeOnly:
+    - /properties/actions/*/connectionString
 - type: Microsoft.Security/autoProvisioningSettings
 - type: Microsoft.Security/customRecommendations
   ignore:
@@ -55,6 +57,8 @@
     - /properties/metadata/updatedBy
     - /properties/metadata/updatedOn
     - /properties/tenantId
+  readOnly:
+    - /properties/metadata/createdOn
 - type: Microsoft.Security/informationProtectionPolicies
   ignore:
     - /properties/lastModifiedUtc
@@ -105,12 +109,16 @@
   ignore:
     - /properties/provisioningStatusMessage
     - /properties/provisioningStatusUpdateTimeUtc
+  readOnly:
+    - /properties/projectId
 - type: Microsoft.Security/securityConnectors/devops/azureDevOpsOrgs/projects/repos
   ignore:
     - /properties/provisioningStatusMessage
     - /properties/provisioningStatusUpdateTimeUtc
     - /properties/repoUrl
     - /properties/visibility
+  readOnly:
+    - /properties/repoId
 - type: Microsoft.Security/securityConnectors/devops/policyAssignments
   ignore:
     - /properties/provisioningStatusMessage
@@ -122,21 +130,34 @@
     - /properties/metadata/lastUpdatedBy
     - /properties/metadata/lastUpdatedOn
     - /properties/standardType
+  readOnly:
+    - /properties/metadata/createdOn
 - type: Microsoft.Security/sensitivitySettings
+  writeOnly:
+    - /sensitiveInfoTypesIds
+    - /sensitivityThresholdLabelId
+    - /sensitivityThresholdLabelOrder
 - type: Microsoft.Security/serverVulnerabilityAssessments
   comesWithParent: true
 - type: Microsoft.Security/serverVulnerabilityAssessmentsSettings
 - type: Microsoft.Security/settings
   noDelete: true
 - type: Microsoft.Security/sqlVulnerabilityAssessments
+  readOnly:
+    - /properties/creationTime
   comesWithParent: true
 - type: Microsoft.Security/sqlVulnerabilityAssessments/baselineRules
+  writeOnly:
+    - /latestScan
+    - /results
 - type: Microsoft.Security/standardAssignments
   ignore:
     - /properties/attestationData/complianceDate
     - /properties/metadata/createdBy
     - /properties/metadata/lastUpdatedBy
     - /properties/metadata/lastUpdatedOn
+  readOnly:
+    - /properties/metadata/createdOn
 - type: Microsoft.Security/standards
   ignore:
     - /properties/standardType

@@ -17,6 +17,8 @@
     - /properties/createdBy
     - /properties/lastModifiedBy
     - /properties/lastModifiedTimeUtc
+  readOnly:
+    - /properties/createdTimeUtc
 - type: Microsoft.SecurityInsights/bookmarks
 - type: Microsoft.SecurityInsights/bookmarks/relations
   ignore:
@@ -32,9 +34,13 @@
     - /properties/relatedAlertProductNames
     - /properties/tactics
     - /properties/totalComments
+  readOnly:
+    - /properties/createdTimeUtc
 - type: Microsoft.SecurityInsights/cases/comments
   ignore:
     - /properties/userInfo
+  readOnly:
+    - /properties/createdTimeUtc
 - type: Microsoft.SecurityInsights/cases/relations
   ignore:
     - /properties/bookmarkId
@@ -42,6 +48,9 @@
     - /properties/caseIdentifier
     - /properties/sourceRelationNode/relationNodeKind
     - /properties/targetRelationNode/relationNodeKind
+  writeOnly:
+    - /properties/sourceRelationNode
+    - /properties/targetRelationNode
 - type: Microsoft.SecurityInsights/contentPackages
 - type: Microsoft.SecurityInsights/contentTemplates
   ignore:
@@ -53,9 +62,14 @@
     - /properties/auth/authorizationCode
     - /properties/auth/clientSecret
     - /properties/auth/password
+  writeOnly:
+    - /properties/auth/apiKey
+    - /properties/password
 - type: Microsoft.SecurityInsights/entityQueries
   ignore:
     - /properties/lastModifiedTimeUtc
+  readOnly:
+    - /properties/createdTimeUtc
 - type: Microsoft.SecurityInsights/fileImports
   ignore:
     - /properties/errorFile
@@ -68,6 +82,8 @@
     - /properties/state
     - /properties/totalRecordCount
     - /properties/validRecordCount
+  readOnly:
+    - /properties/createdTimeUTC
 - type: Microsoft.SecurityInsights/hunts
 - type: Microsoft.SecurityInsights/hunts/comments
 - type: Microsoft.SecurityInsights/hunts/relations
@@ -85,10 +101,15 @@
     - /properties/relatedAnalyticRuleIds
     - /properties/teamInformation/primaryChannelUrl
     - /properties/teamInformation/teamId
+  readOnly:
+    - /properties/createdTimeUtc
+    - /properties/teamInformation/teamCreationTimeUtc
 - type: Microsoft.SecurityInsights/incidents/comments
   ignore:
     - /properties/author
     - /properties/lastModifiedTimeUtc
+  readOnly:
+    - /properties/createdTimeUtc
 - type: Microsoft.SecurityInsights/incidents/relations
   ignore:
     - /properties/relatedResourceKind
@@ -97,6 +118,8 @@
 - type: Microsoft.SecurityInsights/incidents/tasks
   ignore:
     - /properties/lastModifiedTimeUtc
+  readOnly:
+    - /properties/createdTimeUtc
 - type: Microsoft.SecurityInsights/metadata
 - type: Microsoft.SecurityInsights/onboardingStates
 - type: Microsoft.SecurityInsights/securityMLAnalyticsSettings
@@ -119,6 +142,9 @@
     - /properties/repositoryAccess/code
     - /properties/repositoryAccess/state
     - /properties/repositoryAccess/token
+  writeOnly:
+    - /properties/repositoryAccess
+    - /properties/repositoryResourceInfo/webhook/rotateWebhookSecret
 - type: Microsoft.SecurityInsights/threatIntelligence/indicators
   ignore:
     - /properties/additionalData

@@ -7,6 +7,8 @@
     - /properties/metricId
     - /properties/serviceBusEndpoint
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.ServiceBus/namespaces/AuthorizationRules
 - type: Microsoft.ServiceBus/namespaces/disasterRecoveryConfigs
   ignore:
@@ -28,6 +30,8 @@
     - /properties/messageCount
     - /properties/sizeInBytes
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.ServiceBus/namespaces/queues/authorizationRules
 - type: Microsoft.ServiceBus/namespaces/topics
   ignore:
@@ -36,6 +40,8 @@
     - /properties/sizeInBytes
     - /properties/subscriptionCount
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.ServiceBus/namespaces/topics/authorizationRules
 - type: Microsoft.ServiceBus/namespaces/topics/subscriptions
   ignore:
@@ -43,5 +49,7 @@
     - /properties/countDetails
     - /properties/messageCount
     - /properties/updatedAt
+  readOnly:
+    - /properties/createdAt
 - type: Microsoft.ServiceBus/namespaces/topics/subscriptions/rules
 - type: Microsoft.ServiceBus/namespaces/virtualnetworkrules

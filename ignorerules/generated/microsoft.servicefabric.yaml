@@ -4,6 +4,8 @@
 - type: Microsoft.ServiceFabric/clusters
   ignore:
     - /properties/clusterEndpoint
+  readOnly:
+    - /properties/clusterId
 - type: Microsoft.ServiceFabric/clusters
   apiVersion: [2016-*, 2018-*, 2019-*, 202*, 203*]
   ignore:
@@ -25,8 +27,12 @@
     - /properties/ipv6Address
   sensitive:
     - /properties/adminPassword
+  readOnly:
+    - /properties/clusterId
 - type: Microsoft.ServiceFabric/managedClusters/applications
 - type: Microsoft.ServiceFabric/managedClusters/applications/services
 - type: Microsoft.ServiceFabric/managedClusters/applicationTypes
 - type: Microsoft.ServiceFabric/managedClusters/applicationTypes/versions
 - type: Microsoft.ServiceFabric/managedClusters/nodeTypes
+  writeOnly:
+    - /properties/vmExtensions/*/properties/protectedSettings

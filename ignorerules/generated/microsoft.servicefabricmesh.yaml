@@ -12,6 +12,8 @@
     - /properties/status
     - /properties/statusDetails
     - /properties/unhealthyEvaluation
+  writeOnly:
+    - /properties/services/*/properties/codePackages/*/imageRegistryCredential/password
 - type: Microsoft.ServiceFabricMesh/gateways
   ignore:
     - /properties/ipAddress
@@ -30,3 +32,5 @@
   ignore:
     - /properties/status
     - /properties/statusDetails
+  writeOnly:
+    - /properties/azureFileParameters/accountKey

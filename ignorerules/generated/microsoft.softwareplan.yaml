@@ -4,3 +4,5 @@
 - type: Microsoft.SoftwarePlan/hybridUseBenefits
   ignore:
     - /properties/lastUpdatedDate
+  readOnly:
+    - /properties/createdDate

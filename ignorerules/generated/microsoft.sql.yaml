@@ -22,6 +22,11 @@
     - /properties/virtualClusterId
   sensitive:
     - /properties/administratorLoginPassword
+  readOnly:
+    - /properties/createTime
+    - /properties/servicePrincipal/principalId
+  writeOnly:
+    - /properties/dnsZonePartner
   createOnly:
     - /properties/managedInstanceCreateMode
     - /properties/restorePointInTime
@@ -29,6 +34,8 @@
 - type: Microsoft.Sql/managedInstances/administrators
   comesWithParent: true
 - type: Microsoft.Sql/managedInstances/advancedThreatProtectionSettings
+  readOnly:
+    - /properties/creationTime
   comesWithParent: true
 - type: Microsoft.Sql/managedInstances/azureADOnlyAuthentications
   comesWithParent: true
@@ -39,6 +46,17 @@
     - /properties/extendedAccessibilityInfo
     - /properties/failoverGroupId
     - /properties/status
+  readOnly:
+    - /properties/creationDate
+  writeOnly:
+    - /properties/autoCompleteRestore
+    - /properties/crossSubscriptionRestorableDroppedDatabaseId
+    - /properties/crossSubscriptionSourceDatabaseId
+    - /properties/crossSubscriptionTargetManagedInstanceId
+    - /properties/lastBackupName
+    - /properties/storageContainerIdentity
+    - /properties/storageContainerSasToken
+    - /properties/storageContainerUri
   createOnly:
     - /properties/createMode
     - /properties/longTermRetentionBackupResourceId
@@ -47,6 +65,8 @@
     - /properties/restorePointInTime
     - /properties/sourceDatabaseId
 - type: Microsoft.Sql/managedInstances/databases/advancedThreatProtectionSettings
+  readOnly:
+    - /properties/creationTime
   comesWithParent: true
 - type: Microsoft.Sql/managedInstances/databases/backupLongTermRetentionPolicies
   noDelete: true
@@ -63,10 +83,18 @@
     - /properties/columnName
     - /properties/tableName
 - type: Microsoft.Sql/managedInstances/databases/securityAlertPolicies
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Sql/managedInstances/databases/transparentDataEncryption
   noDelete: true
 - type: Microsoft.Sql/managedInstances/databases/vulnerabilityAssessments
+  writeOnly:
+    - /properties/storageAccountAccessKey
+    - /properties/storageContainerPath
+    - /properties/storageContainerSasKey
   comesWithParent: true
 - type: Microsoft.Sql/managedInstances/databases/vulnerabilityAssessments/rules/baselines
 - type: Microsoft.Sql/managedInstances/distributedAvailabilityGroups
@@ -98,21 +126,42 @@
     - /properties/partnerLinkRole
     - /properties/sourceReplicaId
     - /properties/targetReplicaId
+  readOnly:
+    - /properties/distributedAvailabilityGroupId
+  writeOnly:
+    - /properties/primaryAvailabilityGroupName
+    - /properties/secondaryAvailabilityGroupName
+    - /properties/sourceEndpoint
+    - /properties/targetDatabase
 - type: Microsoft.Sql/managedInstances/dnsAliases
   ignore:
     - /properties/azureDnsRecord
     - /properties/publicAzureDnsRecord
+  writeOnly:
+    - /createDnsRecord
 - type: Microsoft.Sql/managedInstances/dtc
   ignore:
     - /properties/dtcHostNameDnsSuffix
   comesWithParent: true
 - type: Microsoft.Sql/managedInstances/encryptionProtector
+  readOnly:
+    - /properties/thumbprint
   noDelete: true
 - type: Microsoft.Sql/managedInstances/keys
+  readOnly:
+    - /properties/creationDate
+    - /properties/thumbprint
+  writeOnly:
+    - /properties/serverKeyType
+    - /properties/uri
 - type: Microsoft.Sql/managedInstances/privateEndpointConnections
 - type: Microsoft.Sql/managedInstances/restorableDroppedDatabases/backupShortTermRetentionPolicies
   noDelete: true
 - type: Microsoft.Sql/managedInstances/securityAlertPolicies
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Sql/managedInstances/serverConfigurationOptions
   comesWithParent: true
@@ -121,6 +170,8 @@
     - /properties/certificateName
   sensitive:
     - /properties/publicBlob
+  readOnly:
+    - /properties/thumbprint
 - type: Microsoft.Sql/managedInstances/sqlAgent
   noDelete: true
 - type: Microsoft.Sql/managedInstances/startStopSchedules
@@ -129,6 +180,10 @@
     - /properties/nextRunAction
   comesWithParent: true
 - type: Microsoft.Sql/managedInstances/vulnerabilityAssessments
+  writeOnly:
+    - /properties/storageAccountAccessKey
+    - /properties/storageContainerPath
+    - /properties/storageContainerSasKey
   comesWithParent: true
 - type: Microsoft.Sql/servers
   ignore:
@@ -141,9 +196,13 @@
     - /properties/workspaceFeature
   sensitive:
     - /properties/administratorLoginPassword
+  writeOnly:
+    - /properties/createMode
 - type: Microsoft.Sql/servers/administrators
   comesWithParent: true
 - type: Microsoft.Sql/servers/advancedThreatProtectionSettings
+  readOnly:
+    - /properties/creationTime
   noDelete: true
 - type: Microsoft.Sql/servers/advisors
   ignore:
@@ -153,6 +212,8 @@
     - /properties/recommendationsStatus
     - /properties/recommendedActions
 - type: Microsoft.Sql/servers/auditingPolicies
+  writeOnly:
+    - /properties/storageAccountKey
   noDelete: true
 - type: Microsoft.Sql/servers/auditingSettings
   sensitive:
@@ -193,6 +254,12 @@
     - /properties/serviceTierAdvisors
     - /properties/status
     - /properties/transparentDataEncryption
+  readOnly:
+    - /properties/creationDate
+    - /properties/databaseId
+    - /properties/keys/*/thumbprint
+  writeOnly:
+    - /properties/sampleName
   createOnly:
     - /properties/createMode
     - /properties/longTermRetentionBackupResourceId
@@ -205,6 +272,8 @@
     - /properties/sourceDatabaseId
     - /properties/sourceResourceId
 - type: Microsoft.Sql/servers/databases/advancedThreatProtectionSettings
+  readOnly:
+    - /properties/creationTime
   noDelete: true
 - type: Microsoft.Sql/servers/databases/advisors
   ignore:
@@ -241,6 +310,8 @@
     - /properties/validSince
   writeWith: PATCH
 - type: Microsoft.Sql/servers/databases/auditingPolicies
+  writeOnly:
+    - /properties/storageAccountKey
   noDelete: true
 - type: Microsoft.Sql/servers/databases/auditingSettings
   sensitive:
@@ -273,6 +344,17 @@
 - type: Microsoft.Sql/servers/databases/extensions
   sensitive:
     - /properties/administratorLoginPassword
+  writeOnly:
+    - /properties/administratorLogin
+    - /properties/authenticationType
+    - /properties/databaseEdition
+    - /properties/maxSizeBytes
+    - /properties/networkIsolation
+    - /properties/operationMode
+    - /properties/serviceObjectiveName
+    - /properties/storageKey
+    - /properties/storageKeyType
+    - /properties/storageUri
 - type: Microsoft.Sql/servers/databases/geoBackupPolicies
   ignore:
     - /properties/storageType
@@ -304,10 +386,16 @@
 - type: Microsoft.Sql/servers/databases/securityAlertPolicies
   sensitive:
     - /properties/storageAccountAccessKey
+  readOnly:
+    - /properties/creationTime
   noDelete: true
 - type: Microsoft.Sql/servers/databases/sqlVulnerabilityAssessments/baselines
+  writeOnly:
+    - /properties/latestScan
   comesWithParent: true
 - type: Microsoft.Sql/servers/databases/sqlVulnerabilityAssessments/baselines/rules
+  writeOnly:
+    - /properties/latestScan
 - type: Microsoft.Sql/servers/databases/syncGroups
   ignore:
     - /properties/lastSyncTime
@@ -319,12 +407,16 @@
   ignore:
     - /properties/privateEndpointName
     - /properties/syncState
+  writeOnly:
+    - /properties/password
 - type: Microsoft.Sql/servers/databases/transparentDataEncryption
   noDelete: true
 - type: Microsoft.Sql/servers/databases/vulnerabilityAssessments
   sensitive:
     - /properties/storageAccountAccessKey
     - /properties/storageContainerSasKey
+  writeOnly:
+    - /properties/storageContainerPath
   comesWithParent: true
 - type: Microsoft.Sql/servers/databases/vulnerabilityAssessments/rules/baselines
 - type: Microsoft.Sql/servers/databases/workloadGroups
@@ -345,9 +437,13 @@
   ignore:
     - /properties/currentSku
     - /properties/state
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.Sql/servers/encryptionProtector
   ignore:
     - /properties/subregion
+  readOnly:
+    - /properties/thumbprint
   noDelete: true
 - type: Microsoft.Sql/servers/extendedAuditingSettings
   sensitive:
@@ -358,12 +454,16 @@
     - /properties/partnerServers/*/replicationRole
     - /properties/replicationRole
     - /properties/replicationState
+  writeOnly:
+    - /properties/secondaryType
 - type: Microsoft.Sql/servers/firewallRules
 - type: Microsoft.Sql/servers/ipv6FirewallRules
 - type: Microsoft.Sql/servers/jobAgents
   ignore:
     - /properties/state
 - type: Microsoft.Sql/servers/jobAgents/credentials
+  writeOnly:
+    - /properties/password
 - type: Microsoft.Sql/servers/jobAgents/jobs
   ignore:
     - /properties/version
@@ -378,12 +478,19 @@
     - /properties/stepId
     - /properties/stepName
     - /properties/target/serverName
+  readOnly:
+    - /properties/createTime
 - type: Microsoft.Sql/servers/jobAgents/jobs/steps
 - type: Microsoft.Sql/servers/jobAgents/privateEndpoints
+  readOnly:
+    - /properties/privateEndpointId
 - type: Microsoft.Sql/servers/jobAgents/targetGroups
 - type: Microsoft.Sql/servers/keys
   ignore:
     - /properties/subregion
+  writeOnly:
+    - /properties/serverKeyType
+    - /properties/uri
 - type: Microsoft.Sql/servers/outboundFirewallRules
 - type: Microsoft.Sql/servers/privateEndpointConnections
   ignore:
@@ -391,6 +498,8 @@
 - type: Microsoft.Sql/servers/securityAlertPolicies
   sensitive:
     - /properties/storageAccountAccessKey
+  readOnly:
+    - /properties/creationTime
   noDelete: true
 - type: Microsoft.Sql/servers/sqlVulnerabilityAssessments
   comesWithParent: true
@@ -408,6 +517,8 @@
   sensitive:
     - /properties/storageAccountAccessKey
     - /properties/storageContainerSasKey
+  writeOnly:
+    - /properties/storageContainerPath
   comesWithParent: true
 - type: Microsoft.Sql/virtualClusters
   ignore:

@@ -6,9 +6,21 @@
     - /properties/clusterConfiguration
     - /properties/clusterManagerType
     - /properties/scaleType
+  writeOnly:
+    - /properties/wsfcDomainProfile/storageAccountPrimaryKey
 - type: Microsoft.SqlVirtualMachine/sqlVirtualMachineGroups/availabilityGroupListeners
 - type: Microsoft.SqlVirtualMachine/sqlVirtualMachines
   ignore:
     - /properties/additionalVmPatch
     - /properties/osType
     - /properties/troubleshootingStatus
+  writeOnly:
+    - /properties/autoBackupSettings/password
+    - /properties/autoBackupSettings/storageAccessKey
+    - /properties/keyVaultCredentialSettings/servicePrincipalSecret
+    - /properties/serverConfigurationsManagementSettings/sqlConnectivityUpdateSettings/sqlAuthUpdatePassword
+    - /properties/serverConfigurationsManagementSettings/sqlConnectivityUpdateSettings/sqlAuthUpdateUserName
+    - /properties/storageConfigurationSettings/enableStorageConfigBlade
+    - /properties/wsfcDomainCredentials/clusterBootstrapAccountPassword
+    - /properties/wsfcDomainCredentials/clusterOperatorAccountPassword
+    - /properties/wsfcDomainCredentials/sqlServiceAccountPassword

@@ -25,6 +25,8 @@
     - /properties/statusOfPrimary
     - /properties/statusOfSecondary
     - /properties/storageAccountSkuConversionStatus
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Storage/storageAccounts/advancedPlatformMetrics
   ignore:
     - /properties/lastModifiedTime
@@ -57,6 +59,11 @@
   delete: {ifMatch: true}
   comesWithParent: true
 - type: Microsoft.Storage/storageAccounts/connectors
+  readOnly:
+    - /properties/creationTime
+    - /properties/uniqueId
+  writeOnly:
+    - /properties/testConnection
 - type: Microsoft.Storage/storageAccounts/dataShares
   ignore:
     - /properties/dataShareIdentifier
@@ -66,6 +73,8 @@
     - /properties/keyVaultProperties/currentVersionedKeyIdentifier
     - /properties/keyVaultProperties/lastKeyRotationTimestamp
     - /properties/lastModifiedTime
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.Storage/storageAccounts/fileServices
   noDelete: true
 - type: Microsoft.Storage/storageAccounts/fileServices/shares
@@ -101,6 +110,8 @@
 - type: Microsoft.Storage/storageAccounts/objectReplicationPolicies
   ignore:
     - /properties/enabledTime
+  readOnly:
+    - /properties/policyId
 - type: Microsoft.Storage/storageAccounts/privateEndpointConnections
 - type: Microsoft.Storage/storageAccounts/queueServices
   noDelete: true
@@ -121,6 +132,8 @@
     - /properties/runStatus/summaryReportPath
     - /properties/runStatus/taskId
     - /properties/runStatus/taskVersion
+  readOnly:
+    - /properties/runStatus/taskAssignmentId
 - type: Microsoft.Storage/storageAccounts/tableServices
   noDelete: true
 - type: Microsoft.Storage/storageAccounts/tableServices/tables

@@ -12,6 +12,8 @@
     - /properties/mountCommand
     - /properties/rootSquashSettings/status
     - /properties/throughputProvisionedMBps
+  readOnly:
+    - /properties/clusterUuid
 - type: Microsoft.StorageCache/amlFilesystems/autoExportJobs
   ignore:
     - /properties/status

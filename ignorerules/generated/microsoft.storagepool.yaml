@@ -11,3 +11,5 @@
     - /properties/sessions
     - /properties/status
     - /properties/tpgs/*/endpoints
+  writeOnly:
+    - /properties/tpgs/*/acls/*/credentials

@@ -21,11 +21,21 @@
     - /properties/resourceLocation
     - /properties/serverManagementErrorCode
     - /properties/serviceLocation
+  writeOnly:
+    - /location
+    - /tags
 - type: Microsoft.StorageSync/storageSyncServices/syncGroups
+  writeOnly:
+    - /location
+    - /tags
 - type: Microsoft.StorageSync/storageSyncServices/syncGroups/cloudEndpoints
   ignore:
     - /properties/changeEnumerationStatus
     - /properties/lastOperationName
+  writeOnly:
+    - /location
+    - /properties/storageAccountKey
+    - /tags
 - type: Microsoft.StorageSync/storageSyncServices/syncGroups/serverEndpoints
   ignore:
     - /properties/cloudTieringStatus
@@ -35,3 +45,6 @@
     - /properties/recallStatus
     - /properties/serverEndpointProvisioningStatus
     - /properties/syncStatus
+  writeOnly:
+    - /location
+    - /tags

@@ -5,7 +5,12 @@
   ignore:
     - /properties/capacityAllocated
     - /properties/capacityAssigned
+  readOnly:
+    - /properties/clusterId
+    - /properties/createdDate
 - type: Microsoft.StreamAnalytics/clusters/privateEndpoints
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.StreamAnalytics/streamingjobs
   ignore:
     - /properties/inputs/*/properties/diagnostics
@@ -23,7 +28,15 @@
     - /properties/outputs/*/properties/datasource/properties/password
     - /properties/outputs/*/properties/datasource/properties/sharedAccessPolicyKey
     - /properties/outputs/*/properties/datasource/properties/storageAccounts/*/accountKey
+  readOnly:
+    - /properties/createdDate
+    - /properties/jobId
+  writeOnly:
+    - /properties/functions/*/properties/properties/binding/properties/apiKey
+    - /properties/outputs/*/properties/datasource/properties/apiKey
 - type: Microsoft.StreamAnalytics/streamingjobs/functions
+  writeOnly:
+    - /properties/properties/binding/properties/apiKey
 - type: Microsoft.StreamAnalytics/streamingjobs/inputs
   ignore:
     - /properties/diagnostics
@@ -40,4 +53,6 @@
     - /properties/datasource/properties/password
     - /properties/datasource/properties/sharedAccessPolicyKey
     - /properties/datasource/properties/storageAccounts/*/accountKey
+  writeOnly:
+    - /properties/datasource/properties/apiKey
 - type: Microsoft.StreamAnalytics/streamingjobs/transformations

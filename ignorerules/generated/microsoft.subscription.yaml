@@ -7,6 +7,10 @@
     - /properties/acceptOwnershipUrl
     - /properties/managementGroupId
     - /properties/subscriptionOwnerId
+  readOnly:
+    - /properties/createdTime
+  writeOnly:
+    - /properties/additionalProperties
 - type: Microsoft.Subscription/changeTenantRequest
   ignore:
     - /properties/acceptedDate
@@ -15,5 +19,13 @@
     - /properties/sourceOwnerId
     - /properties/sourceTenantId
     - /properties/status
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.Subscription/policies
+  readOnly:
+    - /properties/policyId
+  writeOnly:
+    - /blockSubscriptionsIntoTenant
+    - /blockSubscriptionsLeavingTenant
+    - /exemptedPrincipals
 - type: Microsoft.Subscription/subscriptionDefinitions

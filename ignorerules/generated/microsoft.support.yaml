@@ -4,7 +4,11 @@
 - type: Microsoft.Support/fileWorkspaces
   ignore:
     - /properties/expirationTime
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Support/fileWorkspaces/files
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Support/supportTickets
   ignore:
     - /properties/isTemporaryTicket
@@ -18,7 +22,11 @@
     - /properties/status
     - /properties/supportPlanDisplayName
     - /properties/supportPlanType
+  readOnly:
+    - /properties/createdDate
 - type: Microsoft.Support/supportTickets/communications
   ignore:
     - /properties/communicationDirection
     - /properties/communicationType
+  readOnly:
+    - /properties/createdDate

@@ -10,6 +10,11 @@
     - /properties/adlaResourceId
     - /properties/encryption/cmk/status
     - /properties/extraProperties
+  readOnly:
+    - /properties/workspaceUID
+  writeOnly:
+    - /properties/azureADOnlyAuthentication
+    - /properties/sqlAdministratorLoginPassword
 - type: Microsoft.Synapse/workspaces
   apiVersion: ["2021-06-01", 2021-06-01-preview, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
@@ -17,10 +22,14 @@
 - type: Microsoft.Synapse/workspaces/administrators
   comesWithParent: true
 - type: Microsoft.Synapse/workspaces/auditingSettings
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Synapse/workspaces/azureADOnlyAuthentications
   ignore:
     - /properties/state
+  readOnly:
+    - /properties/creationDate
   noDelete: true
 - type: Microsoft.Synapse/workspaces/bigDataPools
   ignore:
@@ -38,8 +47,12 @@
 - type: Microsoft.Synapse/workspaces/encryptionProtector
   ignore:
     - /properties/subregion
+  readOnly:
+    - /properties/thumbprint
   noDelete: true
 - type: Microsoft.Synapse/workspaces/extendedAuditingSettings
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Synapse/workspaces/firewallRules
 - type: Microsoft.Synapse/workspaces/integrationRuntimes
@@ -99,21 +112,34 @@
   noDelete: true
 - type: Microsoft.Synapse/workspaces/privateEndpointConnections
 - type: Microsoft.Synapse/workspaces/securityAlertPolicies
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlAdministrators
   comesWithParent: true
 - type: Microsoft.Synapse/workspaces/sqlDatabases
   ignore:
     - /properties/status
+  readOnly:
+    - /properties/databaseGuid
 - type: Microsoft.Synapse/workspaces/sqlPools
   ignore:
     - /properties/currentServiceObjectiveName
     - /properties/requestedServiceObjectiveName
+  readOnly:
+    - /properties/sqlPoolGuid
+  writeOnly:
+    - /properties/createMode
+    - /properties/sourceDatabaseId
 - type: Microsoft.Synapse/workspaces/sqlPools
   apiVersion: [2020-04-01-preview, "2021-06-01", 2021-06-01-preview, 2022-*, 2023-*, 2024-*, 2025-*, 2026-*, 2027-*, 2028-*, 2029-*, 203*, 204*]
   ignore:
     - /properties/status
 - type: Microsoft.Synapse/workspaces/sqlPools/auditingSettings
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/dataMaskingPolicies
   ignore:
@@ -123,6 +149,8 @@
   noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/dataMaskingPolicies/rules
 - type: Microsoft.Synapse/workspaces/sqlPools/extendedAuditingSettings
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/geoBackupPolicies
   ignore:
@@ -139,10 +167,18 @@
     - /properties/columnName
     - /properties/tableName
 - type: Microsoft.Synapse/workspaces/sqlPools/securityAlertPolicies
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/storageAccountAccessKey
   noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/transparentDataEncryption
   noDelete: true
 - type: Microsoft.Synapse/workspaces/sqlPools/vulnerabilityAssessments
+  writeOnly:
+    - /properties/storageAccountAccessKey
+    - /properties/storageContainerPath
+    - /properties/storageContainerSasKey
   comesWithParent: true
 - type: Microsoft.Synapse/workspaces/sqlPools/vulnerabilityAssessments/rules/baselines
 - type: Microsoft.Synapse/workspaces/sqlPools/workloadGroups
@@ -150,4 +186,7 @@
 - type: Microsoft.Synapse/workspaces/trustedServiceByPassConfiguration
   alwaysPut: true
 - type: Microsoft.Synapse/workspaces/vulnerabilityAssessments
+  writeOnly:
+    - /properties/storageAccountAccessKey
+    - /properties/storageContainerSasKey
   comesWithParent: true

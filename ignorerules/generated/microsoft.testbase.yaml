@@ -7,6 +7,8 @@
 - type: Microsoft.TestBase/testBaseAccounts/actionRequests
   ignore:
     - /properties/status
+  readOnly:
+    - /properties/creationDate
 - type: Microsoft.TestBase/testBaseAccounts/credentials
 - type: Microsoft.TestBase/testBaseAccounts/customerEvents
 - type: Microsoft.TestBase/testBaseAccounts/customImages
@@ -17,6 +19,8 @@
     - /properties/status
     - /properties/validationResults
     - /properties/vhdFileName
+  readOnly:
+    - /properties/creationTime
 - type: Microsoft.TestBase/testBaseAccounts/draftPackages
   ignore:
     - /properties/draftPackagePath

@@ -8,7 +8,18 @@
     - /properties/dataAccessId
     - /properties/status
     - /properties/supportsCustomerManagedKey
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /properties/storageConfiguration/managementKey
 - type: Microsoft.TimeSeriesInsights/environments/accessPolicies
 - type: Microsoft.TimeSeriesInsights/environments/eventSources
+  readOnly:
+    - /properties/creationTime
+  writeOnly:
+    - /localTimestamp
+    - /properties/sharedAccessKey
 - type: Microsoft.TimeSeriesInsights/environments/privateEndpointConnections
 - type: Microsoft.TimeSeriesInsights/environments/referenceDataSets
+  readOnly:
+    - /properties/creationTime

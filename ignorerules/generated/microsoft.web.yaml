@@ -9,6 +9,8 @@
     - /properties/password
 - type: Microsoft.Web/connectionGateways
 - type: Microsoft.Web/connections
+  writeOnly:
+    - /properties/api/properties/entity/properties/properties/connectionParameters/*/oAuthSettings/clientSecret
 - type: Microsoft.Web/containerApps
   ignore:
     - /properties/configuration/ingress/fqdn
@@ -17,7 +19,11 @@
   sensitive:
     - /properties/configuration/secrets/*/value
 - type: Microsoft.Web/csrs
+  writeOnly:
+    - /properties/password
 - type: Microsoft.Web/customApis
+  writeOnly:
+    - /properties/connectionParameters/*/oAuthSettings/clientSecret
 - type: Microsoft.Web/hostingEnvironments
   ignore:
     - /properties/privateEndpointConnections
@@ -56,6 +62,27 @@
 - type: Microsoft.Web/managedHostingEnvironments
   ignore:
     - /properties/apiManagementAccount
+  writeOnly:
+    - /properties/allowedMultiSizes
+    - /properties/allowedWorkerSizes
+    - /properties/apiManagementAccountId
+    - /properties/clusterSettings
+    - /properties/databaseEdition
+    - /properties/databaseServiceObjective
+    - /properties/environmentCapacities
+    - /properties/internalLoadBalancingMode
+    - /properties/lastAction
+    - /properties/lastActionResult
+    - /properties/maximumNumberOfMachines
+    - /properties/multiRoleCount
+    - /properties/multiSize
+    - /properties/networkAccessControlList
+    - /properties/upgradeDomains
+    - /properties/vipMappings
+    - /properties/vnetName
+    - /properties/vnetResourceGroupName
+    - /properties/vnetSubnetName
+    - /properties/workerPools
 - type: Microsoft.Web/publishingUsers
   sensitive:
     - /properties/publishingPassword
@@ -70,7 +97,13 @@
     - /properties/subscription
     - /properties/resourceGroup
 - type: Microsoft.Web/serverfarms/virtualNetworkConnections/gateways
+  writeOnly:
+    - /properties/vpnPackageUri
 - type: Microsoft.Web/serverfarms/virtualNetworkConnections/routes
+  writeOnly:
+    - /kind
+    - /location
+    - /tags
 - type: Microsoft.Web/sites
   ignore:
     - /properties/privateEndpointConnections
@@ -96,6 +129,12 @@
     - /properties/resourceGroup
   sensitive:
     - /properties/siteConfig/azureStorageAccounts/*/accessKey
+  writeOnly:
+    - /properties/siteConfig/connectionStrings/*/connectionString
+    - /properties/siteConfig/metadata
+    - /properties/siteConfig/properties/connectionStrings/*/connectionString
+    - /properties/siteConfig/properties/publishingPassword
+    - /properties/snapshotInfo
 - type: Microsoft.Web/sites/backups
   ignore:
     - /properties/correlationId
@@ -106,6 +145,18 @@
     - /properties/sizeInBytes
     - /properties/status
     - /properties/websiteSizeInBytes
+  readOnly:
+    - /properties/created
+  writeOnly:
+    - /properties/adjustConnectionStrings
+    - /properties/appServicePlan
+    - /properties/databases/*/connectionString
+    - /properties/hostingEnvironment
+    - /properties/ignoreConflictingHostNames
+    - /properties/ignoreDatabases
+    - /properties/operationType
+    - /properties/overwrite
+    - /properties/siteName
 - type: Microsoft.Web/sites/basicPublishingCredentialsPolicies
   ignore:
     - /apiVersion
@@ -157,6 +208,21 @@
     - /properties/platform/systemData
   sensitive:
     - /properties/azureStorageAccounts/*/accessKey
+  writeOnly:
+    - /clientSecret
+    - /facebookAppSecret
+    - /googleClientSecret
+    - /microsoftAccountClientSecret
+    - /properties/clientSecret
+    - /properties/connectionStrings/*/connectionString
+    - /properties/databases/*/connectionString
+    - /properties/facebookAppSecret
+    - /properties/gitHubClientSecret
+    - /properties/googleClientSecret
+    - /properties/microsoftAccountClientSecret
+    - /properties/publishingPassword
+    - /properties/twitterConsumerSecret
+    - /twitterConsumerSecret
 - type: Microsoft.Web/sites/deployments
 - type: Microsoft.Web/sites/domainOwnershipIdentifiers
 - type: Microsoft.Web/sites/extensions
@@ -165,6 +231,14 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  writeOnly:
+    - /properties/appOffline
+    - /properties/connectionString
+    - /properties/dbType
+    - /properties/packageUri
+    - /properties/setParameters
+    - /properties/setParametersXmlFileUri
+    - /properties/skipAppData
   noDelete: true
 - type: Microsoft.Web/sites/functions
   ignore:
@@ -175,6 +249,9 @@
   ignore:
     - /properties/virtualIP
 - type: Microsoft.Web/sites/hybridconnection
+  writeOnly:
+    - /properties/entityConnectionString
+    - /properties/resourceConnectionString
 - type: Microsoft.Web/sites/hybridConnectionNamespaces/relays
 - type: Microsoft.Web/sites/instances/deployments
 - type: Microsoft.Web/sites/instances/extensions
@@ -182,17 +259,33 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  writeOnly:
+    - /properties/appOffline
+    - /properties/connectionString
+    - /properties/dbType
+    - /properties/packageUri
+    - /properties/setParameters
+    - /properties/setParametersXmlFileUri
+    - /properties/skipAppData
   noDelete: true
 - type: Microsoft.Web/sites/networkConfig
   comesWithParent: true
 - type: Microsoft.Web/sites/premieraddons
+  writeOnly:
+    - /plan
+    - /sku
 - type: Microsoft.Web/sites/privateAccess
   noDelete: true
 - type: Microsoft.Web/sites/privateEndpointConnections
 - type: Microsoft.Web/sites/publicCertificates
+  readOnly:
+    - /properties/thumbprint
 - type: Microsoft.Web/sites/sitecontainers
   sensitive:
     - /properties/passwordSecret
+  readOnly:
+    - /properties/createdTime
+    - /properties/lastModifiedTime
 - type: Microsoft.Web/sites/siteextensions
 - type: Microsoft.Web/sites/slots
   ignore:
@@ -219,6 +312,12 @@
     - /properties/resourceGroup
   sensitive:
     - /properties/siteConfig/azureStorageAccounts/*/accessKey
+  writeOnly:
+    - /properties/siteConfig/connectionStrings/*/connectionString
+    - /properties/siteConfig/metadata
+    - /properties/siteConfig/properties/connectionStrings/*/connectionString
+    - /properties/siteConfig/properties/publishingPassword
+    - /properties/snapshotInfo
 - type: Microsoft.Web/sites/slots/backups
   ignore:
     - /properties/correlationId
@@ -229,6 +328,18 @@
     - /properties/sizeInBytes
     - /properties/status
     - /properties/websiteSizeInBytes
+  readOnly:
+    - /properties/created
+  writeOnly:
+    - /properties/adjustConnectionStrings
+    - /properties/appServicePlan
+    - /properties/databases/*/connectionString
+    - /properties/hostingEnvironment
+    - /properties/ignoreConflictingHostNames
+    - /properties/ignoreDatabases
+    - /properties/operationType
+    - /properties/overwrite
+    - /properties/siteName
 - type: Microsoft.Web/sites/slots/basicPublishingCredentialsPolicies
   ignore:
     - /apiVersion
@@ -280,6 +391,21 @@
     - /properties/platform/systemData
   sensitive:
     - /properties/azureStorageAccounts/*/accessKey
+  writeOnly:
+    - /clientSecret
+    - /facebookAppSecret
+    - /googleClientSecret
+    - /microsoftAccountClientSecret
+    - /properties/clientSecret
+    - /properties/connectionStrings/*/connectionString
+    - /properties/databases/*/connectionString
+    - /properties/facebookAppSecret
+    - /properties/gitHubClientSecret
+    - /properties/googleClientSecret
+    - /properties/microsoftAccountClientSecret
+    - /properties/publishingPassword
+    - /properties/twitterConsumerSecret
+    - /twitterConsumerSecret
 - type: Microsoft.Web/sites/slots/deployments
 - type: Microsoft.Web/sites/slots/domainOwnershipIdentifiers
 - type: Microsoft.Web/sites/slots/extensions
@@ -287,6 +413,14 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  writeOnly:
+    - /properties/appOffline
+    - /properties/connectionString
+    - /properties/dbType
+    - /properties/packageUri
+    - /properties/setParameters
+    - /properties/setParametersXmlFileUri
+    - /properties/skipAppData
   noDelete: true
 - type: Microsoft.Web/sites/slots/functions
   ignore:
@@ -297,6 +431,9 @@
   ignore:
     - /properties/virtualIP
 - type: Microsoft.Web/sites/slots/hybridconnection
+  writeOnly:
+    - /properties/entityConnectionString
+    - /properties/resourceConnectionString
 - type: Microsoft.Web/sites/slots/hybridConnectionNamespaces/relays
 - type: Microsoft.Web/sites/slots/instances/deployments
 - type: Microsoft.Web/sites/slots/instances/extensions
@@ -304,17 +441,33 @@
     - /properties/complete
     - /properties/deployer
     - /properties/startTime
+  writeOnly:
+    - /properties/appOffline
+    - /properties/connectionString
+    - /properties/dbType
+    - /properties/packageUri
+    - /properties/setParameters
+    - /properties/setParametersXmlFileUri
+    - /properties/skipAppData
   noDelete: true
 - type: Microsoft.Web/sites/slots/networkConfig
   comesWithParent: true
 - type: Microsoft.Web/sites/slots/premieraddons
+  writeOnly:
+    - /plan
+    - /sku
 - type: Microsoft.Web/sites/slots/privateAccess
   noDelete: true
 - type: Microsoft.Web/sites/slots/privateEndpointConnections
 - type: Microsoft.Web/sites/slots/publicCertificates
+  readOnly:
+    - /properties/thumbprint
 - type: Microsoft.Web/sites/slots/sitecontainers
   sensitive:
     - /properties/passwordSecret
+  readOnly:
+    - /properties/createdTime
+    - /properties/lastModifiedTime
 - type: Microsoft.Web/sites/slots/siteextensions
 - type: Microsoft.Web/sites/slots/sourcecontrols
   sensitive:
@@ -322,13 +475,23 @@
   comesWithParent: true
 - type: Microsoft.Web/sites/slots/virtualNetworkConnections
 - type: Microsoft.Web/sites/slots/virtualNetworkConnections/gateways
+  writeOnly:
+    - /location
+    - /properties/vpnPackageUri
+    - /tags
 - type: Microsoft.Web/sites/sourcecontrols
   sensitive:
     - /properties/gitHubActionConfiguration/containerConfiguration/password
   comesWithParent: true
 - type: Microsoft.Web/sites/virtualNetworkConnections
 - type: Microsoft.Web/sites/virtualNetworkConnections/gateways
+  writeOnly:
+    - /location
+    - /properties/vpnPackageUri
+    - /tags
 - type: Microsoft.Web/sourcecontrols
+  writeOnly:
+    - /properties/tokenSecret
 - type: Microsoft.Web/staticSites
   ignore:
     - /properties/privateEndpointConnections
@@ -353,7 +516,11 @@
   sensitive:
     - /properties/connectionString
 - type: Microsoft.Web/staticSites/builds/linkedBackends
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Web/staticSites/builds/userProvidedFunctionApps
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Web/staticSites/config
   alwaysPut: true
 - type: Microsoft.Web/staticSites/customDomains
@@ -362,11 +529,19 @@
     - /properties/status
     - /properties/validationToken
     - /properties/domainName
+  readOnly:
+    - /properties/createdOn
+  writeOnly:
+    - /properties/validationMethod
 - type: Microsoft.Web/staticSites/databaseConnections
   ignore:
     - /properties/configurationFiles
   sensitive:
     - /properties/connectionString
 - type: Microsoft.Web/staticSites/linkedBackends
+  readOnly:
+    - /properties/createdOn
 - type: Microsoft.Web/staticSites/privateEndpointConnections
 - type: Microsoft.Web/staticSites/userProvidedFunctionApps
+  readOnly:
+    - /properties/createdOn

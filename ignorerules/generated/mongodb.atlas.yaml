@@ -7,6 +7,8 @@
     - /properties/clusterCount
     - /properties/organizationId
     - /properties/projectName
+  readOnly:
+    - /properties/projectId
 - type: MongoDB.Atlas/organizations/projects/clusters
   ignore:
     - /properties/backups

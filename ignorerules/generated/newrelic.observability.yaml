@@ -11,5 +11,7 @@
   sensitive:
     - /properties/newRelicAccountProperties/accountInfo/ingestionKey
 - type: NewRelic.Observability/monitors/monitoredSubscriptions
+  writeOnly:
+    - /properties/patchOperation
   comesWithParent: true
 - type: NewRelic.Observability/monitors/tagRules

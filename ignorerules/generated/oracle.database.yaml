@@ -44,6 +44,18 @@
     - /properties/usedDataStorageSizeInTbs
   sensitive:
     - /properties/adminPassword
+  readOnly:
+    - /properties/timeCreated
+  writeOnly:
+    - /properties/cloneType
+    - /properties/isPreviewVersionWithServiceTermsAccepted
+    - /properties/peerDbId
+    - /properties/refreshableModel
+    - /properties/source
+    - /properties/sourceLocation
+    - /properties/sourceOcid
+    - /properties/timestamp
+    - /properties/useLatestAvailableBackupTimeStamp
 - type: Oracle.Database/autonomousDatabases/autonomousDatabaseBackups
   ignore:
     - /properties/autonomousDatabaseOcid
@@ -87,6 +99,8 @@
     - /properties/ociUrl
     - /properties/storageServerVersion
     - /properties/totalStorageSizeInGbs
+  readOnly:
+    - /properties/timeCreated
 - type: Oracle.Database/cloudVmClusters
   ignore:
     - /properties/compartmentId
@@ -108,6 +122,10 @@
     - /properties/storageManagementType
     - /properties/subnetOcid
     - /properties/vipIds
+  readOnly:
+    - /properties/timeCreated
+  writeOnly:
+    - /properties/computeNodes
 - type: Oracle.Database/cloudVmClusters/virtualNetworkAddresses
   ignore:
     - /properties/lifecycleDetails
@@ -129,6 +147,9 @@
     - /properties/version
   sensitive:
     - /properties/adminPassword
+  writeOnly:
+    - /properties/initialDataStorageSizeInGb
+    - /properties/pdbName
 - type: Oracle.Database/exadbVmClusters
   ignore:
     - /properties/backupSubnetOcid
@@ -159,6 +180,8 @@
     - /properties/ocid
     - /properties/ociUrl
     - /properties/vmClusterCount
+  writeOnly:
+    - /properties/highCapacityDatabaseStorageInput
 - type: Oracle.Database/networkAnchors
   ignore:
     - /properties/cidrBlock
@@ -170,6 +193,9 @@
     - /properties/ociSubnetId
     - /properties/ociVcnId
     - /properties/vnetId
+  writeOnly:
+    - /properties/dnsForwardingRules
+    - /properties/dnsListeningEndpointAllowedCidrs
 - type: Oracle.Database/oracleSubscriptions
   ignore:
     - /properties/addSubscriptionOperationState
@@ -178,6 +204,9 @@
     - /properties/cloudAccountState
     - /properties/lastOperationStatusDetail
     - /properties/saasSubscriptionId
+  writeOnly:
+    - /properties/intent
+    - /properties/productCode
 - type: Oracle.Database/resourceAnchors
   ignore:
     - /properties/linkedCompartmentId

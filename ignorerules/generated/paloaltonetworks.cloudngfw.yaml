@@ -20,6 +20,8 @@
 - type: PaloAltoNetworks.Cloudngfw/firewalls/logIngestionSettings
   comesWithParent: true
 - type: PaloAltoNetworks.Cloudngfw/firewalls/metrics
+  writeOnly:
+    - /properties/applicationInsightsConnectionString
   comesWithParent: true
 - type: PaloAltoNetworks.Cloudngfw/globalRulestacks
 - type: PaloAltoNetworks.Cloudngfw/globalRulestacks/certificates

@@ -2,6 +2,10 @@
 # Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.
 # A type with no rule was examined, and needs nothing beyond normalization.
 - type: PureStorage.Block/reservations
+  readOnly:
+    - /properties/reservationInternalId
+  writeOnly:
+    - /properties/marketplace/saaSResourceId
 - type: PureStorage.Block/storagePools
   ignore:
     - /properties/avs
@@ -10,15 +14,38 @@
     - /properties/platformConsoleSettings/subnets/*/managementIpAddress
     - /properties/platformConsoleSettings/subnets/*/serviceBackendIps
     - /properties/provisionedIops
+  readOnly:
+    - /properties/storagePoolInternalId
 - type: PureStorage.Block/storagePools/volumeGroups
+  readOnly:
+    - /properties/storagePoolInternalId
+    - /properties/volumeGroupInternalId
+  writeOnly:
+    - /properties/sourceRecoverableVolumeGroupResourceId
+    - /properties/sourceSnapshotResourceId
+    - /properties/sourceType
+    - /properties/sourceVolumeGroupResourceId
 - type: PureStorage.Block/storagePools/volumeGroups/snapshots
   ignore:
     - /properties/createdByPolicy
     - /properties/softDeletion
     - /properties/space
     - /properties/volumeSnapshots
+  readOnly:
+    - /properties/createdAt
+  writeOnly:
+    - /properties/sourceSnapshotResourceId
 - type: PureStorage.Block/storagePools/volumeGroups/volumes
   ignore:
     - /properties/serialNumber
     - /properties/softDeletion
     - /properties/space
+  readOnly:
+    - /properties/createdAt
+  writeOnly:
+    - /properties/sourceRecoverableVolumeResourceId
+    - /properties/sourceSerialNumber
+    - /properties/sourceType
+    - /properties/sourceVolumeGroupResourceId
+    - /properties/sourceVolumeResourceId
+    - /properties/sourceVolumeSnapshot

@@ -205,7 +205,8 @@ func (f *bicepFile) variants(t bicepType) []*schema {
 func (f *bicepFile) addMembers(s *schema, properties map[string]bicepProperty) {
 	s.Properties = make(map[string]*schema, len(properties))
 	for name, p := range sorted(properties) {
-		member := &schema{target: f.schema(p.Type), withheld: p.Flags&bicepWriteOnly != 0 || passwordName.MatchString(strings.ToLower(name))}
+		member := &schema{target: f.schema(p.Type), writeOnly: p.Flags&bicepWriteOnly != 0}
+		member.withheld = member.writeOnly || passwordName.MatchString(strings.ToLower(name))
 		if p.Flags&bicepReadOnly != 0 {
 			member.ReadOnly = new(true)
 		}

@@ -69,6 +69,7 @@ func TestBicep(t *testing.T) {
 	for name, test := range map[string]struct {
 		build                       func(*typesFile)
 		ignore, preserve, sensitive string
+		readOnly, writeOnly         string
 	}{
 		"arrays and maps": {ignore: "byZone/*/load ports/*/load state", build: func(f *typesFile) {
 			port := f.object("Port", f.text("load", bicepReadOnly), f.text("number", 0))
@@ -89,10 +90,10 @@ func TestBicep(t *testing.T) {
 			f.scoped("Test.A/widgets@2019-01-01", f.object("Old", f.text("size", bicepReadOnly)), 0)
 			f.widgets(version)
 		}},
-		"incarnations, switches and masters": {ignore: "state", build: func(f *typesFile) {
+		"incarnations, switches and masters": {ignore: "state", readOnly: "createdAt masterServerId", build: func(f *typesFile) {
 			f.widgets(version, f.text("createdAt", bicepReadOnly), f.text("tlsEnabled", bicepReadOnly), f.text("masterServerId", bicepReadOnly))
 		}},
-		"stamps beside what a GET withholds": {ignore: "c/updatedAt state", sensitive: "d", build: func(f *typesFile) {
+		"stamps beside what a GET withholds": {ignore: "c/updatedAt state", sensitive: "d", readOnly: "a/updatedAt b/updatedAt", writeOnly: "a/script b/adminPassword", build: func(f *typesFile) {
 			stamp := f.text("updatedAt", bicepReadOnly)
 			f.widgets(version,
 				member("a", f.object("A", stamp, f.text("script", bicepWriteOnly)), 0),
@@ -100,7 +101,7 @@ func TestBicep(t *testing.T) {
 				member("c", f.object("C", stamp, f.text("size", 0)), 0),
 				member("d", f.add(`{"$type": "StringType", "sensitive": true}`), 0))
 		}},
-		"children and references": {ignore: "links/*/properties/load state usedBy", preserve: "links", build: func(f *typesFile) {
+		"children and references": {ignore: "links/*/properties/load state usedBy", preserve: "links", writeOnly: "stores/*/properties/password", build: func(f *typesFile) {
 			link, store := f.object("LinkProperties", f.text("load", bicepReadOnly)), f.object("StoreProperties", f.text("password", 0))
 			gadget := f.object("GadgetProperties", f.text("wear", bicepReadOnly))
 			f.resource("Test.A/widgets/widgetLinks@"+version, link)
@@ -117,6 +118,7 @@ func TestBicep(t *testing.T) {
 			var f typesFile
 			test.build(&f)
 			want := entry{Type: "Test.A/widgets", Ignore: underProperties(test.ignore), Preserve: underProperties(test.preserve), Sensitive: underProperties(test.sensitive)}
+			want.ReadOnly, want.WriteOnly = underProperties(test.readOnly), underProperties(test.writeOnly)
 			if diff := cmp.Diff(want, entriesOfBoth(t, Source{}, f.source())[want.Type]); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}

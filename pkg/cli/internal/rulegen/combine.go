@@ -30,6 +30,7 @@ func combine(r *resource, e, fromSwagger entry) []entry {
 		}
 	}
 	e.Ignore = outermost(e.Ignore)
+	e.ReadOnly = slices.DeleteFunc(e.ReadOnly, func(path string) bool { return covers(e.Ignore, path) })
 
 	if versions := r.versionsOtherThan(r.putAt); versions != nil && fromSwagger.WriteWith != "" {
 		limited = append(limited, entry{Type: e.Type, APIVersion: versions, WriteWith: fromSwagger.WriteWith})
@@ -39,6 +40,11 @@ func combine(r *resource, e, fromSwagger entry) []entry {
 
 func union(a, b []string) []string {
 	return append(a, slices.DeleteFunc(slices.Clone(b), func(path string) bool { return slices.Contains(a, path) })...)
+}
+
+// covers reports whether a path is one of the others, or lies within one.
+func covers(others []string, path string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return strings.HasPrefix(path+"/", other+"/") })
 }
 
 // outermost drops the paths that lie within another.

@@ -54,6 +54,9 @@ func derive(r *resource, all resources, c *census) entry {
 	}
 	d.findSecrets(r.root, "")
 	d.findIrregularities()
+	if r.hasGet {
+		d.findWriteOnly(r.root, "")
+	}
 	return d.entry
 }
 
@@ -91,9 +94,12 @@ func (d *deriver) findNoise(parent *field, at position) {
 		if slices.Contains(d.entry.Ignore, string(path)) {
 			continue
 		}
-		if d.isNoise(key, f, at) && !d.betraysSecretEdit(key, parent) {
-			d.entry.Ignore = append(d.entry.Ignore, string(path))
-			continue
+		if d.isReadOnly(key, f, at) {
+			if !d.betraysReplacement(key, at) && !d.betraysSecretEdit(key, parent) {
+				d.entry.Ignore = append(d.entry.Ignore, string(path))
+				continue
+			}
+			d.entry.ReadOnly = append(d.entry.ReadOnly, string(path))
 		}
 		if strings.EqualFold(string(at.path), "/properties") && d.holdsChildren(f, parent) {
 			// Azure would refuse the live children in a PUT, so they are only left out of the hash.
@@ -110,12 +116,10 @@ func (d *deriver) findNoise(parent *field, at position) {
 	}
 }
 
-// isNoise believes a read-only flag only if nothing speaks against it.
-func (d *deriver) isNoise(key string, f *field, at position) bool {
+// isReadOnly believes a read-only flag only if nothing speaks against it. A wrong one would hide drift, and have a PUT erase the value.
+func (d *deriver) isReadOnly(key string, f *field, at position) bool {
 	switch {
 	case !f.readOnly, key == "properties", slices.Contains(identifiers, key):
-		return false
-	case !at.embedded && (membername.MarksIncarnation(d.resource.kind(), key) || masterName.MatchString(key)):
 		return false
 	case d.acceptedAtOtherLevel(key, at), d.census.acceptedElsewhere(d.resource.provider(), at.within, f):
 		return false
@@ -126,6 +130,11 @@ func (d *deriver) isNoise(key string, f *field, at position) bool {
 		return true
 	}
 	return !d.census.namesSetting(f.name) && !hasStatedInput(f)
+}
+
+// betraysReplacement recognizes a read-only field that may be the only sign of a resource that was made again, or promoted.
+func (d *deriver) betraysReplacement(key string, at position) bool {
+	return !at.embedded && (membername.MarksIncarnation(d.resource.kind(), key) || masterName.MatchString(key))
 }
 
 // betraysSecretEdit recognizes a read-only field that may be the only sign of a new value which a GET withholds.

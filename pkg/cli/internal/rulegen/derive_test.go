@@ -225,7 +225,7 @@ func TestChildrenThatCannotBeSentBack(t *testing.T) {
 		list(body("Widget", `"stores": `+array(ref("Store"))), body("Store", ""), body("Create", `"stores": `+array(ref("NewStore"))),
 			`"NewStore": `+object(`"properties": {"required": ["accessKey"], "properties": {"accessKey": `+plain+`}}`)))))
 
-	want := entry{Type: "Test.A/widgets", Ignore: []string{"/properties/stores"}}
+	want := entry{Type: "Test.A/widgets", Ignore: []string{"/properties/stores"}, WriteOnly: underProperties("stores/*/properties/accessKey")}
 	if diff := cmp.Diff(want, got[want.Type]); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

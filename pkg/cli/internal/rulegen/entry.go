@@ -14,6 +14,8 @@ type entry struct {
 	Ignore     []string `yaml:"ignore,omitempty"`
 	Preserve   []string `yaml:"preserve,omitempty"`
 	Sensitive  []string `yaml:"sensitive,omitempty"`
+	ReadOnly   []string `yaml:"readOnly,omitempty"`
+	WriteOnly  []string `yaml:"writeOnly,omitempty"`
 
 	CreateOnly []string           `yaml:"createOnly,omitempty"`
 	WriteWith  string             `yaml:"writeWith,omitempty"`

@@ -29,6 +29,8 @@ type field struct {
 	mutability []string
 	// withheld is set if Bicep's definitions call it write-only, or by a password's name.
 	withheld bool
+	// hiddenAt is the newest api-version at which Bicep's definitions call it write-only, and shownAt the newest at which they do not.
+	hiddenAt, shownAt string
 	// stated is set if a model goes out of its way to call it writable.
 	stated bool
 	secret bool
@@ -50,6 +52,8 @@ type declaration struct {
 	name, definition string
 	readOnly         bool
 	required         bool
+	// inReply is set if the object that holds the field is part of a GET's reply.
+	inReply bool
 }
 
 // merger builds the fields of one type.
@@ -150,6 +154,11 @@ func (f *field) note(d declaration) {
 	}
 	f.mutability = union(f.mutability, d.schema.Mutability)
 	f.withheld = f.withheld || d.schema.withheld
+	if d.inReply && d.schema.writeOnly {
+		f.hiddenAt = max(f.hiddenAt, d.apiVersion)
+	} else if d.inReply {
+		f.shownAt = max(f.shownAt, d.apiVersion)
+	}
 	f.required = f.required || d.required
 	f.returned = f.returned || d.returned
 	f.stated = f.stated || d.schema.access() == userSets
@@ -193,7 +202,7 @@ func (c *contents) add(f *field, m model) error {
 			c.members[key] = append(c.members[key], declaration{
 				model: model{member, m.input && !readOnly, m.returned && !member.withheld, m.apiVersion},
 				name:  name, definition: part.name,
-				readOnly: readOnly, required: m.input && slices.Contains(sent, name),
+				readOnly: readOnly, required: m.input && slices.Contains(sent, name), inReply: m.returned,
 			})
 		}
 		for _, element := range []*schema{part.Items, part.Values.schema} {

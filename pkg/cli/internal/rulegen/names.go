@@ -2,7 +2,7 @@ package rulegen
 
 import "regexp"
 
-// Names here are in lower case, except for switchName, which needs to see where a word ends.
+// Names here are in lower case, except for switchName and questionName, which need to see where a word ends.
 
 // envelope is what ARM defines for every resource. Normalization deals with some of it, and the rest does not move by itself.
 var envelope = []string{"id", "name", "type", "systemdata", "location", "tags", "kind", "sku", "plan", "zones", "identity", "extendedlocation"}
@@ -22,6 +22,11 @@ var (
 
 	// passwordName is what no GET returns, although many schemas do not say so.
 	passwordName = regexp.MustCompile(`(password|secret|(account|access|api|policy|shared)key|connectionstring)$`)
+
+	// protectedName is what the providers of machines and containers take and never return, and do not flag.
+	protectedName = regexp.MustCompile(`protected(settings|parameters)$|^(customdata|securevalue)$`)
+	// questionName asks about a password, and holds none.
+	questionName = regexp.MustCompile(`^(is|has|use|require|requires|generate|regenerate)[A-Z]`)
 
 	digestName = regexp.MustCompile(`^(thumbprint|publickeyhash|publicdata|(public|validated)certdata)$|withversion$`)
 	stampName  = regexp.MustCompile(`^(last|time)?(modified|updated)(at|on|date|time|datetime)?(utc)?$|^(revision|_ts)$`)

@@ -40,8 +40,8 @@ func TestIrregularTypes(t *testing.T) {
 		{Type: "Test.A/guarded", Delete: &rulefile.Delete{IfMatch: true}},
 		{Type: "Test.A/missing", AbsentOn: []rulefile.Absence{{Status: 204}}},
 		{Type: "Test.A/quiet"},
-		{Type: "Test.A/copies", CreateOnly: underProperties("createMode sourceId")},
-		{Type: "Test.A/modes"},
+		{Type: "Test.A/copies", CreateOnly: underProperties("createMode sourceId"), WriteOnly: underProperties("script")},
+		{Type: "Test.A/modes", WriteOnly: underProperties("createMode sourceId")},
 	} {
 		if diff := cmp.Diff(want, got[want.Type]); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)

@@ -30,6 +30,8 @@ type schema struct {
 	subtypes []*schema
 	// withheld is set if a request has the value and a GET does not.
 	withheld bool
+	// writeOnly is Bicep's flag. Unlike withheld, it owes nothing to a name.
+	writeOnly bool
 }
 
 // mapValues is additionalProperties: a schema, or a boolean that says nothing about the values.

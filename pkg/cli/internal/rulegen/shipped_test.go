@@ -114,6 +114,40 @@ func TestCorpusGeneratedRulesHideNoEdit(t *testing.T) {
 	}
 }
 
+// A PUT under keep leaves out what a readOnly rule names, so a wrong one erases a value.
+func TestCorpusNoPutSetsAReadOnlyValue(t *testing.T) {
+	for _, c := range corpus.Read[recordedCase](t, "cases.jsonl.gz") {
+		id, err := arm.ParseID(c.ID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var desired any
+		if err := json.Unmarshal(c.Desired, &desired); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range readOnlyIn(desired, rules.Builtin().For(id.Type(), c.APIVersion).Root(), "") {
+			t.Errorf("%s: the PUT sets %s", c.Name, path)
+		}
+	}
+}
+
+func readOnlyIn(value any, cursor rules.Cursor, at string) (paths []string) {
+	if value != nil && cursor.Has(rules.ReadOnly) {
+		return []string{at}
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for name, member := range value {
+			paths = append(paths, readOnlyIn(member, cursor.Step(name), at+"/"+name)...)
+		}
+	case []any:
+		for _, element := range value {
+			paths = append(paths, readOnlyIn(element, cursor.Step("0"), at+"/*")...)
+		}
+	}
+	return paths
+}
+
 // A type that nobody has written a rule for has the generated rules, and those for all types.
 func TestCorpusTypesWithNoRuleOfTheirOwn(t *testing.T) {
 	forAll := rules.Builtin().For("Test.A/widgets", "2024-01-01").Rules()
