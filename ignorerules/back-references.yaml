@@ -1,4 +1,5 @@
 # Fields that a write to some other resource fills in, and that the Swagger does not mark read-only in every version.
+# A path under both ignore and preserve is one that a request can set too, so a PUT sends it back.
 
 - type: "*"
   adr: 0013-back-references
@@ -86,6 +87,8 @@
   adr: 0013-back-references
   ignore:
     - /properties/natGateway
+  preserve:
+    - /properties/natGateway
   cases:
     - name: a NAT gateway takes the address
       baseline: {properties: {}}
@@ -99,6 +102,8 @@
 - type: Microsoft.Compute/availabilitySets
   adr: 0013-back-references
   ignore:
+    - /properties/virtualMachines
+  preserve:
     - /properties/virtualMachines
   cases:
     - name: a virtual machine joins the set

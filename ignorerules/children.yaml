@@ -83,10 +83,11 @@
     - /properties/inputs
     - /properties/outputs
     - /properties/functions
+    - /properties/transformation
   cases:
     - name: a child is made as a resource of its own
       baseline: {properties: {inputs: [], outputs: [], functions: []}}
-      observed: {properties: {inputs: [{name: a}], outputs: [{name: a}], functions: [{name: a}]}}
+      observed: {properties: {inputs: [{name: a}], outputs: [{name: a}], functions: [{name: a}], transformation: {name: a}}}
       expect: skip
     - name: one appears in a collection that is declared empty
       desired: {properties: {inputs: []}}

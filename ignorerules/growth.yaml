@@ -158,18 +158,23 @@
       observed: {properties: {version: 1.9.1}}
       expect: put
 
-# The channel is in the cluster's request, which a pool's rule cannot see.
+# A pool is upgraded with its cluster, whose request a pool's rule cannot see. So the rule has no condition.
 - type: Microsoft.ContainerService/managedClusters/agentPools
   adr: 0007-values-that-only-grow
   preserve:
-    - /properties/orchestratorVersion
+    - {path: /properties/orchestratorVersion, override: true, ifGreater: true}
   cases:
     - name: the pool is upgraded with its cluster
       baseline: {properties: {orchestratorVersion: 1.29.4}}
       observed: {properties: {orchestratorVersion: 1.30.2}}
       expect: skip
-    - name: someone upgrades a pool whose version is declared
+    - name: so is one whose version is declared
       desired: {properties: {orchestratorVersion: 1.29.4}}
       baseline: {properties: {orchestratorVersion: 1.29.4}}
       observed: {properties: {orchestratorVersion: 1.30.2}}
+      expect: skip
+    - name: someone takes the pool below the declared version
+      desired: {properties: {orchestratorVersion: 1.30.2}}
+      baseline: {properties: {orchestratorVersion: 1.30.2}}
+      observed: {properties: {orchestratorVersion: 1.29.4}}
       expect: put

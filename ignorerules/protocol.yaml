@@ -6,6 +6,12 @@
   delete:
     query: {deleteEmptyServerFarm: false}
 
+# The parameter is required, and its other value deletes the cluster or the machine that was attached.
+- type: Microsoft.MachineLearningServices/workspaces/computes
+  adr: 0025-types-that-break-the-contract
+  delete:
+    query: {underlyingResourceAction: Detach}
+
 # The Swagger requires If-Match.
 - type:
     - Microsoft.Storage/storageAccounts/blobServices/containers/immutabilityPolicies
@@ -89,6 +95,10 @@
     - Microsoft.Relay/namespaces/wcfRelays
   adr: 0025-types-that-break-the-contract
   absentOn: {status: 204}
+
+- type: Microsoft.Storage/storageAccounts/blobServices/containers/immutabilityPolicies
+  adr: 0025-types-that-break-the-contract
+  absentOn: {status: 200, when: {path: /properties/state, oneOf: [Deleted]}}
 
 - type: Microsoft.Authorization/roleAssignments
   adr: 0025-types-that-break-the-contract

@@ -302,3 +302,18 @@
       baseline: {properties: {outputErrorPolicy: Stop}}
       observed: {properties: {outputErrorPolicy: Drop}}
       expect: put
+
+# The schemas flag it, and recorded PUTs set it all the same. So a PUT carries it.
+- type: Microsoft.SignalRService/signalR
+  adr: 0039-read-only-and-write-only
+  preserve:
+    - /properties/hostNamePrefix
+  cases:
+    - name: the prefix is filled in
+      baseline: {properties: {}}
+      observed: {properties: {hostNamePrefix: chat}}
+      expect: skip
+    - name: someone turns off the use of keys
+      baseline: {properties: {disableLocalAuth: false}}
+      observed: {properties: {disableLocalAuth: true}}
+      expect: put

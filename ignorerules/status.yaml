@@ -1,4 +1,5 @@
 # Timestamps and reports that a service keeps, where the Swagger is missing or does not mark them read-only.
+# A path under both ignore and preserve is one that a request can set too, so a PUT sends it back.
 
 # No time of creation or of the last edit goes on every type: either may be the only sign of a new secret.
 - type: "*"
@@ -66,6 +67,9 @@
   ignore:
     - /properties/metadata/updatedBy
     - /properties/metadata/updatedOn
+  preserve:
+    - /properties/metadata/updatedBy
+    - /properties/metadata/updatedOn
   cases:
     - name: a write changes nothing
       baseline: {properties: {metadata: {category: Tags}}}
@@ -95,6 +99,9 @@
   ignore:
     - /properties/monitorConfig/profileMonitorStatus
     - /properties/endpoints/*/properties/endpointMonitorStatus
+  preserve:
+    - /properties/monitorConfig/profileMonitorStatus
+    - /properties/endpoints/*/properties/endpointMonitorStatus
   cases:
     - name: a probe fails
       desired: {properties: {endpoints: [{name: west}]}}
@@ -116,6 +123,8 @@
   adr: 0014-status-and-timestamps
   ignore:
     - /properties/endpointMonitorStatus
+  preserve:
+    - /properties/endpointMonitorStatus
   cases:
     - name: a probe fails
       type: Microsoft.Network/trafficManagerProfiles/externalEndpoints
@@ -132,6 +141,8 @@
   adr: 0014-status-and-timestamps
   ignore:
     - /properties/peeringState
+  preserve:
+    - /properties/peeringState
   cases:
     - name: the other side peers back
       baseline: {properties: {peeringState: Initiated}}
@@ -146,6 +157,8 @@
   adr: 0014-status-and-timestamps
   ignore:
     - /properties/authorizationUseStatus
+  preserve:
+    - /properties/authorizationUseStatus
   cases:
     - name: a gateway redeems the authorization
       baseline: {properties: {authorizationUseStatus: Available}}
@@ -159,6 +172,9 @@
 - type: Microsoft.ContainerService/managedClusters
   adr: 0014-status-and-timestamps
   ignore:
+    - /properties/networkProfile/loadBalancerProfile/effectiveOutboundIPs
+    - /properties/networkProfile/natGatewayProfile/effectiveOutboundIPs
+  preserve:
     - /properties/networkProfile/loadBalancerProfile/effectiveOutboundIPs
     - /properties/networkProfile/natGatewayProfile/effectiveOutboundIPs
   cases:

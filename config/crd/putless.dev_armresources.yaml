@@ -376,10 +376,34 @@ spec:
                           description: Code narrows the rule to one error code.
                           type: string
                         status:
-                          description: Status is 204, or a 4xx other than 401, 408
-                            and 429.
+                          description: Status is 204, a 4xx other than 401, 408 and
+                            429, or 200 together with when.
                           format: int32
                           type: integer
+                        when:
+                          description: When is what the body of a 200 holds if the
+                            resource is absent. It needs oneOf.
+                          properties:
+                            oneOf:
+                              description: OneOf lists the values, as text, for which
+                                the condition holds.
+                              items:
+                                type: string
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            path:
+                              description: Pointer is a JSON Pointer (RFC 6901) with
+                                no empty segment.
+                              maxLength: 1024
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a JSON Pointer, such as /properties/state;
+                                  within a name, write ~ as ~0 and / as ~1
+                                rule: self.matches(r'^(/([^/~]|~[01])+)+$')
+                          required:
+                          - path
+                          type: object
                       required:
                       - status
                       type: object
@@ -392,14 +416,14 @@ spec:
                     maxLength: 256
                     type: string
                   alsoRead:
-                    description: AlsoRead lists children whose GET shows what that
-                      of the resource hides.
+                    description: AlsoRead lists further GETs, which show what the
+                      first one hides.
                     items:
                       description: AlsoRead is a second GET.
                       properties:
                         at:
                           description: At is the object in the resource whose members
-                            are the child's properties.
+                            are the properties in the reply.
                           maxLength: 1024
                           type: string
                           x-kubernetes-validations:
@@ -407,13 +431,24 @@ spec:
                               within a name, write ~ as ~0 and / as ~1
                             rule: self.matches(r'^(/([^/~]|~[01])+)+$')
                         get:
-                          description: Get is the child's type and name, such as config/web.
+                          description: Get is a child's type and name, such as config/web.
+                            Left out, the resource itself is read again.
                           pattern: ^\w[\w-]{0,63}/\w[\w-]{0,63}$
                           type: string
+                        query:
+                          additionalProperties:
+                            type: string
+                          description: Query holds query parameters, unescaped. It
+                            cannot set the api-version.
+                          maxProperties: 32
+                          minProperties: 1
+                          type: object
                       required:
                       - at
-                      - get
                       type: object
+                      x-kubernetes-validations:
+                      - message: alsoRead needs get or query
+                        rule: has(self.get) || has(self.query)
                     maxItems: 4
                     type: array
                     x-kubernetes-list-type: atomic
@@ -540,7 +575,8 @@ spec:
                       description: PermanentError is a refusal that no retry ends.
                       properties:
                         code:
-                          description: Code is the error's code.
+                          description: Code is the error's code. A * stands for any
+                            text.
                           minLength: 1
                           type: string
                         cure:
@@ -662,7 +698,8 @@ spec:
                         that holds further values. An ordinary PUT follows.
                       properties:
                         code:
-                          description: Code is the error's code.
+                          description: Code is the error's code. A * stands for any
+                            text.
                           minLength: 1
                           type: string
                         message:

@@ -150,7 +150,16 @@ func parseEndpoint(s string) (*url.URL, error) {
 
 // Get reads a resource. A missing one is an *Error of class NotFound.
 func (c *Client) Get(ctx context.Context, id ID, apiVersion string) (Resource, error) {
-	resp, err := c.read(ctx, http.MethodGet, id, "", apiVersion)
+	return c.GetWith(ctx, id, apiVersion, nil)
+}
+
+// GetWith is Get with further query parameters, unescaped. They cannot set the api-version.
+func (c *Client) GetWith(ctx context.Context, id ID, apiVersion string, parameters map[string]string) (Resource, error) {
+	query, err := furtherQuery(parameters)
+	if err != nil {
+		return Resource{}, refusal("InvalidQuery", err)
+	}
+	resp, err := c.read(ctx, request{method: http.MethodGet, query: query}, id, "", apiVersion)
 	if err != nil {
 		return Resource{}, err
 	}
@@ -162,7 +171,7 @@ func (c *Client) Ask(ctx context.Context, id ID, apiVersion, action string) ([]b
 	if err := checkAction(action); err != nil {
 		return nil, refusal("InvalidAction", err)
 	}
-	resp, err := c.read(ctx, http.MethodPost, id, "/"+action, apiVersion)
+	resp, err := c.read(ctx, request{method: http.MethodPost}, id, "/"+action, apiVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -210,8 +219,8 @@ func (p Precondition) header() (map[string]string, error) {
 	return map[string]string{}, nil
 }
 
-func (c *Client) read(ctx context.Context, method string, id ID, suffix, apiVersion string) (armwire.Response, error) {
-	resp, err := c.call(ctx, request{method: method}, id, suffix, apiVersion)
+func (c *Client) read(ctx context.Context, req request, id ID, suffix, apiVersion string) (armwire.Response, error) {
+	resp, err := c.call(ctx, req, id, suffix, apiVersion)
 	// A foreign reply is an *Error only for a read. After a write it leaves the outcome unknown.
 	if tooLarge, ok := errors.AsType[*tooLargeError](err); ok {
 		return resp, &Error{Status: tooLarge.status, Code: "ResponseTooLarge", Message: tooLarge.Error(), Class: Permanent}

@@ -44,6 +44,8 @@ type Error struct {
 	Class      Class
 	// Foreign is set for an answer that is not ARM's own, such as a gateway's 404. It says nothing of the resource.
 	Foreign bool
+	// Lasting is set where a rule knows that no retry ends the error. The class Permanent is only a guess from the code.
+	Lasting bool
 	// Unregistered is the provider that ARM names when it asks for one to be registered, or "". It need not be the resource's own.
 	Unregistered string
 }

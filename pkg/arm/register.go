@@ -18,6 +18,6 @@ func (c *Client) RegisterProvider(ctx context.Context, id ID, provider string) e
 	if err := checkTypeSegment(provider); err != nil {
 		return refusal("InvalidResourceNamespace", err)
 	}
-	_, err = c.read(ctx, http.MethodPost, subscription, "/providers/"+provider+"/register", providersAPIVersion)
+	_, err = c.read(ctx, request{method: http.MethodPost}, subscription, "/providers/"+provider+"/register", providersAPIVersion)
 	return err
 }

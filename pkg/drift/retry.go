@@ -50,10 +50,12 @@ const (
 	Throttled
 	// Unauthorized means that the write was refused for a permission, which may be on its way.
 	Unauthorized
+	// FailedForGood means that the write was accepted, and then failed for a cause that no retry ends.
+	FailedForGood
 )
 
 // refused reports whether the write is known not to have been applied.
-func (k FailureKind) refused() bool { return k != Unknown && k != FailedLater }
+func (k FailureKind) refused() bool { return k != Unknown && k != FailedLater && k != FailedForGood }
 
 // Failed returns the record after a write failed: void, with the time of the next attempt.
 func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Record {
@@ -73,7 +75,7 @@ func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Re
 		retry.Refusals = last.Refusals + 1
 	case Raced:
 		retry.Races = last.Races + 1
-	case RefusedForGood:
+	case RefusedForGood, FailedForGood:
 		retry.Refusals, delay = lastingRefusals, pace(period)
 	case Unauthorized:
 		if retry.Failures >= UnauthorizedAttempts {

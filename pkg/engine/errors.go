@@ -41,11 +41,22 @@ func failureOf(err error) drift.FailureKind {
 	return drift.RefusedForNow
 }
 
+// failureOfOperation gives up on quick retries only where a rule says so, since most codes of a failed operation are unknown.
+func (s *step) failureOfOperation(err *arm.Error) drift.Failure {
+	failure := drift.Failure{Kind: drift.FailedLater, RetryAfter: err.RetryAfter}
+	if s.rules.Cure(err.Code, err.Message) != "" {
+		failure.Kind = drift.FailedForGood
+	}
+	return failure
+}
+
 // withCure makes an error permanent, and says what to do, if a rule knows that no retry ends it.
 func (s *step) withCure(err error) error {
 	if azure, ok := errors.AsType[*arm.Error](err); ok && !azure.Foreign {
 		if cure := s.rules.Cure(azure.Code, azure.Message); cure != "" {
-			return explained(azure, arm.Permanent, cure)
+			lasting := *azure
+			lasting.Lasting = true
+			return explained(&lasting, arm.Permanent, cure)
 		}
 	}
 	return err

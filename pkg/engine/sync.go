@@ -211,9 +211,9 @@ func (s *syncStep) readWhole(ctx context.Context) *Result {
 		return ended
 	}
 	s.checkList(ctx)
-	s.reading = s.reading.WithParts(s.ID, s.goal.Request.Rules(), func(child arm.ID) observe.Reading {
-		s.Client.Admit(child, arm.Reads, arm.Immediate)
-		return observe.Get(ctx, s.Client, child, s.APIVersion, nil)
+	s.reading = s.reading.WithParts(s.ID, s.goal.Request.Rules(), func(second observe.Second) observe.Reading {
+		s.Client.Admit(second.ID, arm.Reads, arm.Immediate)
+		return second.Get(ctx, s.Client, s.APIVersion)
 	})
 	return nil
 }
@@ -309,7 +309,7 @@ func (s *syncStep) pollPut(ctx context.Context) *Result {
 		return nil
 	case progress.State == arm.Failed:
 		cause := s.ofEarlierRequest(s.withCure(progress.Failure))
-		s.update(s.result.Record.Failed(drift.Failure{Kind: drift.FailedLater, RetryAfter: progress.Failure.RetryAfter}, s.now(), s.goal.Period))
+		s.update(s.result.Record.Failed(s.failureOfOperation(progress.Failure), s.now(), s.goal.Period))
 		return new(s.retryLater(ctx, OperationFailed, cause))
 	case progress.State == forbidden:
 		s.update(s.result.Record.Unwatched(s.now()))
@@ -338,6 +338,7 @@ func (s *syncStep) ofEarlierRequest(err error) error {
 	}
 	if azure, ok := errors.AsType[*arm.Error](err); ok {
 		withheld := *azure
+		withheld.Lasting = false // The new request may well be the cure.
 		withheld.Message = "Azure's message is hidden, because it is about an earlier version of the request and may quote that version's secrets"
 		return &withheld
 	}

@@ -18,7 +18,11 @@ import (
 func (m *Mask) Withheld(body []byte, hides func(pointer string, value any) bool) []string {
 	live, _ := jsonutil.Decode(body) // A body that cannot be read is reported by its hash.
 	var names []string
+	createOnly := m.set.CreateOnly()
 	for _, rule := range m.set.Rules() {
+		if slices.Contains(createOnly, rule.Path) {
+			continue // No update sends it, so none can lose it.
+		}
 		if name := jsontext.Pointer(rule.Path).LastToken(); (rule.Kind == rules.Sensitive || rule.Kind == rules.WriteOnly) && !rulefile.IsGlob(name) {
 			names = append(names, name)
 		}

@@ -2,6 +2,8 @@ package intercept
 
 import (
 	"net/http"
+	"net/url"
+	"slices"
 	"testing"
 
 	"github.com/putless/putless/pkg/armtest"
@@ -23,5 +25,25 @@ func TestDriftInAWebAppsConfigurationIsForwarded(t *testing.T) {
 		if puts := w.azure.Counts().Puts; puts != 2+i {
 			t.Fatalf("after the edit %s, Azure has had %d PUTs", edit, puts)
 		}
+	}
+}
+
+func TestSecondReadHasTheQueryOfItsRule(t *testing.T) {
+	w := newWorld(t, armtest.Synchronous)
+	c := w.start()
+	request := c.request(http.MethodPut, w.azure.URL()+group+"/providers/Microsoft.StreamAnalytics/streamingjobs/j"+query, `{"location": "westus2"}`)
+	var expanded []string
+	resp, err := c.through.Do(Call{
+		Request: request, Body: []byte(`{"location": "westus2"}`),
+		Forward: func() (*http.Response, error) { return w.azure.Do(request) },
+		Get: func(u *url.URL) (*http.Response, error) {
+			expanded = append(expanded, u.Query()["$expand"]...)
+			return w.azure.Do(c.request(http.MethodGet, u.String(), ""))
+		},
+	})
+	w.check(err)
+	w.check(resp.Body.Close())
+	if !slices.Equal(expanded, []string{"inputs,outputs,functions,transformation"}) {
+		t.Errorf("the reads expanded %q", expanded)
 	}
 }

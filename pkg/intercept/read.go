@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/arm/armwire"
@@ -65,8 +66,13 @@ func (r *read) observe(id arm.ID, set *rules.Set) drift.Observation {
 
 // withParts observes a read, and sends the second GETs that the rules ask for.
 func (x *exchange) withParts(id arm.ID, set *rules.Set, first *read) drift.Observation {
-	return observe.Reading{Observation: first.observe(id, set)}.WithParts(id, set, func(child arm.ID) observe.Reading {
-		second, err := x.fetch(x.onARM(&url.URL{Path: child.String(), RawQuery: first.URL.RawQuery}))
+	return observe.Reading{Observation: first.observe(id, set)}.WithParts(id, set, func(wanted observe.Second) observe.Reading {
+		child, query := wanted.ID, first.URL.Query()
+		for name, value := range wanted.Query {
+			query.Set(name, value)
+		}
+		// Only forms take + for a space.
+		second, err := x.fetch(x.onARM(&url.URL{Path: child.String(), RawQuery: strings.ReplaceAll(query.Encode(), "+", "%20")}))
 		if err != nil || second.observe(child, nil).Outcome == drift.Unavailable {
 			return observe.Failure(child, errors.Join(err, observe.ErrAnotherResource), nil)
 		}

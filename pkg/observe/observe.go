@@ -31,7 +31,11 @@ func (r Reading) Forbidden() bool {
 
 // Get reads a resource. Here and below, the rules may be nil.
 func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, set *rules.Set) Reading {
-	resource, err := client.Get(ctx, id, apiVersion)
+	return get(ctx, client, id, apiVersion, nil, set)
+}
+
+func get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, query map[string]string, set *rules.Set) Reading {
+	resource, err := client.GetWith(ctx, id, apiVersion, query)
 	reading := Reading{Observation: drift.Observation{Outcome: drift.Found, Body: resource.Body, Tagged: resource}}
 	switch {
 	case resource.Foreign:
@@ -42,7 +46,18 @@ func Get(ctx context.Context, client *arm.Client, id arm.ID, apiVersion string, 
 	default:
 		reading.CheckID = true
 	}
-	return reading
+	return reading.unlessTombstone(set)
+}
+
+// unlessTombstone takes a body for a 404 where a rule says that the provider shows a deleted resource in that way.
+func (r Reading) unlessTombstone(set *rules.Set) Reading {
+	if r.Outcome != drift.Found || !set.ShowsAbsence(r.Body) {
+		return r
+	}
+	return Reading{
+		Observation: drift.Observation{Outcome: drift.Missing},
+		Err:         &arm.Error{Status: http.StatusOK, Code: "Deleted", Message: "the resource does not exist", Class: arm.NotFound},
+	}
 }
 
 // Reply reads the answer to a GET that another client has sent.
@@ -53,7 +68,7 @@ func Reply(id arm.ID, response armwire.Response, set *rules.Set) Reading {
 	if response.Foreign() {
 		return Failure(id, foreign(response.Status), set)
 	}
-	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: response.Body, CheckID: true, Tagged: response}}
+	return Reading{Observation: drift.Observation{Outcome: drift.Found, Body: response.Body, CheckID: true, Tagged: response}}.unlessTombstone(set)
 }
 
 // Failure reads the error of a GET, or of a DELETE, whose 404 and 405 mean the same.

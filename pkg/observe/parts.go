@@ -1,24 +1,38 @@
 package observe
 
 import (
+	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/rules"
 )
 
+// Second is a GET that an alsoRead rule asks for.
+type Second struct {
+	ID arm.ID
+	// Query holds its parameters besides the api-version, unescaped.
+	Query map[string]string
+}
+
+// Get sends it.
+func (s Second) Get(ctx context.Context, client *arm.Client, apiVersion string) Reading {
+	return get(ctx, client, s.ID, apiVersion, s.Query, nil)
+}
+
 // WithParts adds to a resource that was found the second GETs that its rules ask for. If one fails, Err says why.
-func (r Reading) WithParts(id arm.ID, set *rules.Set, get func(arm.ID) Reading) Reading {
+func (r Reading) WithParts(id arm.ID, set *rules.Set, send func(Second) Reading) Reading {
 	if r.Outcome != drift.Found {
 		return r
 	}
 	for _, rule := range set.SecondReads() {
-		child, err := arm.ParseID(id.String() + "/" + rule.Get)
+		child, err := arm.ParseID(strings.TrimSuffix(id.String()+"/"+rule.Get, "/"))
 		part := Failure(id, &arm.Error{Code: "InvalidResourceID", Message: "the path in the rule alsoRead does not form a valid ARM ID when added to this resource's ID", Class: arm.Permanent}, nil)
 		if err == nil {
-			part = get(child)
+			part = send(Second{child, rule.Query})
 		}
 		if azure, ok := errors.AsType[*arm.Error](part.Err); ok && azure.Status >= http.StatusInternalServerError {
 			part.Outcome = drift.Unavailable // The error is temporary, so wait for the part rather than take a baseline without it.

@@ -83,7 +83,7 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 
 	live := observe.Get(ctx, azure, id, record.APIVersion, g.Rules)
 	if record.WholeHash != "" {
-		live = live.WithParts(id, g.Rules, func(child arm.ID) observe.Reading { return observe.Get(ctx, azure, child, record.APIVersion, nil) })
+		live = live.WithParts(id, g.Rules, func(second observe.Second) observe.Reading { return second.Get(ctx, azure, record.APIVersion) })
 	}
 	if live.Outcome == drift.Missing {
 		return &diffreport.Comparison{Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound}, nil

@@ -183,8 +183,8 @@ func (s *situation) operationSummary() summary {
 	}
 	// Conflicts pass by themselves, however long they take.
 	azure, _ := errors.AsType[*arm.Error](s.result.Err)
-	conflict := azure != nil && azure.Class == arm.Conflict
-	if retry := s.result.Record.Retry; retry != nil && retry.Failures >= patience && !conflict && !s.deleting {
+	conflict, lasting := azure != nil && azure.Class == arm.Conflict, azure != nil && azure.Lasting
+	if retry := s.result.Record.Retry; retry != nil && (retry.Failures >= patience || lasting) && !conflict && !s.deleting {
 		failed.condition = conditionStalled
 	}
 	return failed

@@ -78,8 +78,11 @@ func TestWhichFailuresStall(t *testing.T) {
 		"a long outage":              {situation{result: failed(engine.WriteRefused, arm.Transient, 99)}, conditionReconciling},
 		"a few failed operations":    {situation{result: failed(engine.OperationFailed, arm.Permanent, patience-1)}, conditionReconciling},
 		"too many failed operations": {situation{result: failed(engine.OperationFailed, arm.Permanent, patience)}, conditionStalled},
-		"operations that conflict":   {situation{result: failed(engine.OperationFailed, arm.Conflict, 99)}, conditionReconciling},
-		"deletions that fail":        {situation{result: failed(engine.OperationFailed, arm.Permanent, 99), deleting: true}, conditionReconciling},
+		"a change that cannot be made": {situation{result: engine.Result{
+			Phase: engine.OperationFailed, Err: &arm.Error{Class: arm.Permanent, Lasting: true}, Record: drift.Record{Retry: &drift.Retry{Failures: 1}},
+		}}, conditionStalled},
+		"operations that conflict": {situation{result: failed(engine.OperationFailed, arm.Conflict, 99)}, conditionReconciling},
+		"deletions that fail":      {situation{result: failed(engine.OperationFailed, arm.Permanent, 99), deleting: true}, conditionReconciling},
 	} {
 		if got, _ := test.summarize(); got.condition != test.want || !got.failure {
 			t.Errorf("%s: got %+v, want a failure that is %s", name, got, test.want)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
@@ -75,7 +76,7 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 		}
 	}
 	for _, rule := range protocol.AbsentOn {
-		add(kindAbsentOn, strings.TrimSpace(fmt.Sprint(rule.Status, " ", rule.Code)), rule.Line, &terms{absence: rule})
+		add(kindAbsentOn, describeAbsence(rule), rule.Line, &terms{absence: rule})
 	}
 	for _, rule := range protocol.PermanentErrors {
 		add(kindPermanentError, describeRefusal(rule.Refusal), rule.Line, &terms{refusal: rule.Refusal, cure: rule.Cure})
@@ -98,6 +99,13 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 	addSwitch(kindNoDelete, protocol.NoDelete)
 	addSwitch(kindComesWithParent, protocol.ComesWithParent)
 	return all
+}
+
+func describeAbsence(absence rulefile.Absence) string {
+	if when := absence.When; when != nil {
+		return fmt.Sprintf("%d when %s is one of %q", absence.Status, when.Path.Value, when.OneOf)
+	}
+	return strings.TrimSpace(fmt.Sprint(absence.Status, " ", absence.Code))
 }
 
 func describeRefusal(refusal rulefile.Refusal) string {
@@ -193,6 +201,22 @@ func (s *Set) Absent(status int, code string) bool {
 	return s.find(kindAbsentOn, func(r *Rule) bool { return r.terms.absence.Matches(status, code) }) != nil
 }
 
+// ShowsAbsence reports whether a rule takes the body of a 200 for a 404.
+func (s *Set) ShowsAbsence(body []byte) bool {
+	return s.find(kindAbsentOn, func(r *Rule) bool {
+		when := r.terms.absence.When
+		if when == nil {
+			return false
+		}
+		value, _ := jsonutil.Decode(body) // A body that cannot be read shows nothing.
+		for _, name := range rulefile.Segments(when.Path.Value) {
+			object, _ := value.(map[string]any)
+			value = object[jsonutil.Spelling(object, name)]
+		}
+		return value != nil && (&Condition{oneOf: when.OneOf}).Accepts(fmt.Sprint(value))
+	}) != nil
+}
+
 // Cure returns what to do about a refusal that no retry ends, and "" for any other error.
 func (s *Set) Cure(code, message string) string {
 	if rule := s.find(kindPermanentError, func(r *Rule) bool { return r.terms.refusal.Matches(code, message) }); rule != nil {
@@ -208,7 +232,7 @@ func (s *Set) Recovers(code, message string) bool {
 
 // Recovery returns the JSON object to merge into the PUT that recovers from an error with the code, or nil.
 func (s *Set) Recovery(code string) []byte {
-	if rule := s.find(kindRecover, func(r *Rule) bool { return strings.EqualFold(r.terms.refusal.Code, code) }); rule != nil {
+	if rule := s.find(kindRecover, func(r *Rule) bool { return r.terms.refusal.HasCode(code) }); rule != nil {
 		return slices.Clone(rule.terms.send)
 	}
 	return nil

@@ -54,8 +54,10 @@ type Rule struct {
 	// by names the members that make up the key of a Keyed array.
 	by     []string
 	Origin Origin
-	// Get is the child that an alsoRead rule names, such as config/web.
+	// Get is the child that an alsoRead rule names, such as config/web, or "" for the resource itself.
 	Get string
+	// Query holds the parameters of an alsoRead rule's GET, unescaped.
+	Query map[string]string
 
 	segments []string
 	terms    *terms
@@ -94,8 +96,8 @@ func (c *Condition) Accepts(value string) bool {
 // String describes the rule on one line.
 func (r *Rule) String() string {
 	text := strings.TrimSpace(string(r.Kind) + " " + r.Path)
-	if r.Get != "" {
-		text += " from " + r.Get
+	if r.Kind == kindAlsoRead {
+		text += " from " + r.source()
 	}
 	if r.Override {
 		text += " override"
@@ -165,7 +167,7 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 		all = append(all, Rule{Kind: kindSettledState, Path: state.Value, Origin: at(state.Line)})
 	}
 	for _, read := range spec.AlsoRead {
-		all = append(all, Rule{Kind: kindAlsoRead, Path: read.At.Value, Get: read.Get, Origin: at(read.At.Line)})
+		all = append(all, secondRead(read, at(read.At.Line)))
 	}
 	if spec.AlwaysPut {
 		all = append(all, Rule{Kind: AlwaysPut, Origin: at(spec.AlwaysPutLine)})

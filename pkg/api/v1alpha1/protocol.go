@@ -71,17 +71,21 @@ type DeleteRule struct {
 
 // Absence is an answer that stands for a 404.
 type Absence struct {
-	// Status is 204, or a 4xx other than 401, 408 and 429.
+	// Status is 204, a 4xx other than 401, 408 and 429, or 200 together with when.
 	Status int32 `json:"status"`
 
 	// Code narrows the rule to one error code.
 	// +optional
 	Code string `json:"code,omitempty"`
+
+	// When is what the body of a 200 holds if the resource is absent. It needs oneOf.
+	// +optional
+	When *When `json:"when,omitempty"`
 }
 
 // Refusal picks some of Azure's errors.
 type Refusal struct {
-	// Code is the error's code.
+	// Code is the error's code. A * stands for any text.
 	// +kubebuilder:validation:MinLength=1
 	Code string `json:"code"`
 

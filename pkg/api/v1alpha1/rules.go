@@ -65,7 +65,7 @@ type Rules struct {
 	// +optional
 	AlwaysPut bool `json:"alwaysPut,omitempty"`
 
-	// AlsoRead lists children whose GET shows what that of the resource hides.
+	// AlsoRead lists further GETs, which show what the first one hides.
 	// +kubebuilder:validation:MaxItems=4
 	// +listType=atomic
 	// +optional
@@ -134,11 +134,20 @@ type When struct {
 }
 
 // AlsoRead is a second GET.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.get) || has(self.query)",message="alsoRead needs get or query"
 type AlsoRead struct {
-	// Get is the child's type and name, such as config/web.
+	// Get is a child's type and name, such as config/web. Left out, the resource itself is read again.
 	// +kubebuilder:validation:Pattern=`^\w[\w-]{0,63}/\w[\w-]{0,63}$`
-	Get string `json:"get"`
+	// +optional
+	Get string `json:"get,omitempty"`
 
-	// At is the object in the resource whose members are the child's properties.
+	// Query holds query parameters, unescaped. It cannot set the api-version.
+	// +kubebuilder:validation:MinProperties=1
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Query map[string]string `json:"query,omitempty"`
+
+	// At is the object in the resource whose members are the properties in the reply.
 	At Pointer `json:"at"`
 }

@@ -151,8 +151,8 @@ func (c *Comparison) readRecord(held Held) {
 
 // read fails unless the GET says what the operator would do.
 func read(ctx context.Context, azure *arm.Client, held Held, set *rules.Set, partsNeeded bool) (drift.Observation, error) {
-	reading := observe.Get(ctx, azure, held.ID, held.APIVersion, set).WithParts(held.ID, set, func(child arm.ID) observe.Reading {
-		return observe.Get(ctx, azure, child, held.APIVersion, nil)
+	reading := observe.Get(ctx, azure, held.ID, held.APIVersion, set).WithParts(held.ID, set, func(second observe.Second) observe.Reading {
+		return second.Get(ctx, azure, held.APIVersion)
 	})
 	switch {
 	case reading.Outcome == drift.Found && reading.Err != nil && partsNeeded, reading.Outcome == drift.Unavailable, reading.Outcome == drift.Refused && !set.AlwaysPut():

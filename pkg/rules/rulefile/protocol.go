@@ -48,12 +48,14 @@ type Delete struct {
 type Absence struct {
 	Status int    `yaml:"status"`
 	Code   string `yaml:"code,omitempty"`
-	Line   int    `yaml:"-"`
+	// When is set for a 200, and tests its body.
+	When *When `yaml:"when,omitempty"`
+	Line int   `yaml:"-"`
 }
 
-// Matches ignores letter case.
+// Matches ignores letter case. It is false for a rule that tests the body.
 func (a Absence) Matches(status int, code string) bool {
-	return a.Status == status && (a.Code == "" || strings.EqualFold(a.Code, code))
+	return a.When == nil && a.Status == status && (a.Code == "" || strings.EqualFold(a.Code, code))
 }
 
 // Refusal picks errors by their code and, where a provider has one code for several causes, by a part of their message.
@@ -63,9 +65,12 @@ type Refusal struct {
 	Line    int    `yaml:"-"`
 }
 
+// HasCode ignores letter case. A * in the rule's code stands for any text.
+func (r Refusal) HasCode(code string) bool { return matchAnyGlob([]string{r.Code}, code) }
+
 // Matches ignores letter case.
 func (r Refusal) Matches(code, message string) bool {
-	return strings.EqualFold(r.Code, code) && strings.Contains(strings.ToLower(message), strings.ToLower(r.Message))
+	return r.HasCode(code) && strings.Contains(strings.ToLower(message), strings.ToLower(r.Message))
 }
 
 // PermanentError is a refusal that no retry ends.
@@ -139,7 +144,7 @@ func (p *parser) query(node *yaml.Node, query map[string]Text) {
 		case !parameterSyntax.MatchString(name):
 			p.problem(pair[0], "query parameter %.80q may hold only letters, digits and _ . $ -", name)
 		case strings.EqualFold(name, "api-version"):
-			p.problem(pair[0], "a rule cannot set %s: a DELETE has the api-version of its resource", name)
+			p.problem(pair[0], "a rule cannot set %s: a request has the api-version of its resource", name)
 		case seen[strings.ToLower(name)]:
 			p.problem(pair[0], "query parameter %.80q appears twice", name)
 		case ok:
@@ -155,10 +160,11 @@ func (p *parser) absence(node *yaml.Node) Absence {
 	p.mapping(node, fields{
 		"status": func(n *yaml.Node) {
 			if rule.Status, _ = strconv.Atoi(n.Value); n.Tag == "!!str" || !canMeanAbsent(rule.Status) {
-				p.problem(n, "status must be 204, or a 4xx other than 401, 408 and 429, and is %s", describe(n))
+				p.problem(n, "status must be 204, a 4xx other than 401, 408 and 429, or 200 together with when, and is %s", describe(n))
 			}
 		},
 		"code": func(n *yaml.Node) { rule.Code, _ = p.text(n, "an error code") },
+		"when": func(n *yaml.Node) { rule.When = p.when(n) },
 	})
 	switch {
 	case len(p.problems) > before:
@@ -166,6 +172,10 @@ func (p *parser) absence(node *yaml.Node) Absence {
 		p.problem(node, "absentOn needs a status")
 	case rule.Status == http.StatusNoContent && rule.Code != "":
 		p.problem(node, "a 204 has no body, and so no code")
+	case (rule.Status == http.StatusOK) != (rule.When != nil):
+		p.problem(node, "status 200 and when go together, as in {status: 200, when: {path: /properties/state, oneOf: [Deleted]}}")
+	case rule.When != nil && (rule.Code != "" || rule.When.Path.Value == "" || IsGlob(rule.When.Path.Value) || len(rule.When.OneOf) == 0):
+		p.problem(node, "a 200 needs when, with oneOf and a path that has no *, and has no code")
 	}
 	return rule
 }
@@ -173,7 +183,7 @@ func (p *parser) absence(node *yaml.Node) Absence {
 // canMeanAbsent leaves out what ARM answers before it has looked for the resource.
 func canMeanAbsent(status int) bool {
 	unlooked := []int{http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusTooManyRequests}
-	return status == http.StatusNoContent || status/100 == 4 && !slices.Contains(unlooked, status)
+	return status == http.StatusOK || status == http.StatusNoContent || status/100 == 4 && !slices.Contains(unlooked, status)
 }
 
 // refusal reads a mapping of code, message and the further keys.

@@ -34,8 +34,17 @@ func (s Spec) Removals() []Removal {
 			all = append(all, Removal{key, rule, rest})
 		}
 	}
-	add("ignore", func(s *Spec) *[]Text { return &s.Ignore })
+	// A path that is both ignored and preserved counts as one rule, since either would do for a skip.
+	for i, rule := range s.Ignore {
+		rest := s
+		rest.Ignore = without(s.Ignore, i)
+		rest.Preserve = slices.DeleteFunc(slices.Clone(s.Preserve), func(p Preserve) bool { return p.carries(rule) })
+		all = append(all, Removal{"ignore", rule, rest})
+	}
 	for i, rule := range s.Preserve {
+		if slices.ContainsFunc(s.Ignore, rule.carries) {
+			continue
+		}
 		rest := s
 		rest.Preserve = without(s.Preserve, i)
 		all = append(all, Removal{"preserve", rule.Path, rest})
@@ -49,6 +58,11 @@ func (s Spec) Removals() []Removal {
 	add("instants", func(s *Spec) *[]Text { return &s.Instants })
 	add("settledStates", func(s *Spec) *[]Text { return &s.SettledStates })
 	return all
+}
+
+// carries reports whether all that the rule adds to an ignore rule is that a PUT carries the value.
+func (p Preserve) carries(ignored Text) bool {
+	return p == Preserve{Path: p.Path} && p.Path.Value == ignored.Value
 }
 
 func without[T any](list []T, i int) []T { return slices.Concat(list[:i], list[i+1:]) }

@@ -15,7 +15,6 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/rules/knowntypes"
 )
@@ -120,8 +119,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.note(id.String(), "a GET of this type does not show whether a PUT is needed, so it cannot be adopted without one")
 		return
 	}
-	get := func(id arm.ID) observe.Reading { return im.get(ctx, id, version, set) }
-	reading := get(id).WithParts(id, set, get)
+	reading := im.get(ctx, id, version, set)
 	if reading.Err != nil {
 		im.fail(id.String(), reading.Err)
 		return

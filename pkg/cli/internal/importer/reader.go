@@ -15,9 +15,17 @@ const maxAttempts = 4
 // reader keeps within the pacing, and tries again where that may help.
 type reader struct{ azure *arm.Client }
 
-func (r reader) get(ctx context.Context, id arm.ID, apiVersion string, set *rules.Set) (reading observe.Reading) {
+// get reads a resource, with the second GETs that its rules ask for.
+func (r reader) get(ctx context.Context, id arm.ID, apiVersion string, set *rules.Set) observe.Reading {
+	first := r.read(ctx, id, set, func() observe.Reading { return observe.Get(ctx, r.azure, id, apiVersion, set) })
+	return first.WithParts(id, set, func(second observe.Second) observe.Reading {
+		return r.read(ctx, second.ID, nil, func() observe.Reading { return second.Get(ctx, r.azure, apiVersion) })
+	})
+}
+
+func (r reader) read(ctx context.Context, id arm.ID, set *rules.Set, send func() observe.Reading) (reading observe.Reading) {
 	err := r.paced(ctx, id, func() error {
-		reading = observe.Get(ctx, r.azure, id, apiVersion, set)
+		reading = send()
 		return reading.Err
 	})
 	if err != nil {

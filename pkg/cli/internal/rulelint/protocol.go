@@ -12,6 +12,11 @@ func (l *linter) checkProtocol(entry *rulefile.Entry) bool {
 	if reflect.ValueOf(entry.Spec.Protocol).IsZero() {
 		return false
 	}
+	// A permanent error only slows the retries, and ARM has some codes for all types.
+	rest := entry.Spec.Protocol
+	if rest.PermanentErrors = nil; reflect.ValueOf(rest).IsZero() {
+		return true
+	}
 	for _, resourceType := range entry.Types {
 		if provider := rulefile.Segments("/" + resourceType)[0]; rulefile.IsGlob(provider) {
 			l.problem(entry, entry.Line, "type %s spans providers: a rule about the protocol must name its provider", resourceType)
