@@ -97,3 +97,22 @@ func TestDeletionFromOutsideIsDrift(t *testing.T) {
 		t.Errorf("status.lastDrift is %+v, and the counter %d", found, count)
 	}
 }
+
+func TestImmutableEditStallsAndDriftIsStillReported(t *testing.T) {
+	s := newScene(t)
+	s.Azure.Define(originType, func(b *armtest.Behavior) { b.Immutable = []string{"/properties/host"} })
+	s.Start()
+	s.Create("origin", originSpec)
+	s.Patch("origin", `spec: {body: {properties: {tls: "1.2"}}}`)
+	s.awaitValue(originID, "/properties/tls", "1.2")
+	s.AwaitReady("origin")
+
+	s.Patch("origin", `spec: {body: {properties: {host: new.example}}}`)
+	s.awaitReason("origin", "Stalled", "PropertyChangeNotAllowed")
+	s.Edit(originID, `{"properties": {"tls": "1.0"}}`)
+	s.AwaitCondition("origin", "Drifted", "/properties/tls")
+
+	s.Patch("origin", `spec: {body: {properties: {host: old.example}}}`)
+	s.awaitValue(originID, "/properties/tls", "1.2")
+	s.awaitReason("origin", "Ready", "Synced")
+}
