@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ func (o Observation) ETag() string {
 }
 
 func etagIn(body []byte) string {
+	if !bytes.Contains(body, []byte(`tag"`)) && !bytes.Contains(body, []byte(`Tag"`)) { // Most bodies that have none are spared the parsing.
+		return ""
+	}
 	return cmp.Or(textAt(body, "etag"), textAt(body, "properties", "etag"))
 }
 

@@ -75,11 +75,15 @@ func (f *facts) described(d difference, live any) Difference {
 	return d.Difference
 }
 
-// stillKnown describes the known differences afresh, since a rule may now excuse one or call it write-only.
+// stillKnown describes the known differences afresh, since a rule may now excuse one or call it write-only,
+// and 0.2.0 did not describe them.
 // New rules can change digests and indexes, so a difference is also found by its path.
 func (f *facts) stillKnown() []Difference {
-	if len(f.Record.Known) == 0 {
-		return f.Record.Known
+	misdescribed := func(d Difference) bool {
+		return d.Hidden && (d.NotShown || d.NotApplied) == f.Request.isWriteOnly(d.Path)
+	}
+	if len(f.Record.Known) == 0 || f.Record.Declared != "" && !f.newRules() && !slices.ContainsFunc(f.Record.Known, misdescribed) {
+		return f.Record.Known // This spares a resource at rest the comparison.
 	}
 	known, unmet := slices.Clone(f.Record.Known), f.unmet()
 	live, _ := jsonutil.Decode(f.wholeOrFirst()) // The differences were found in it.

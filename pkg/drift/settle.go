@@ -32,7 +32,7 @@ func (f *facts) settle() *Decision {
 		record.ManagedHash, stale = f.managedHash(), true
 	}
 	sign, steadied := f.steadied()
-	if record.Sign = sign; sign == nil || !record.hides() {
+	if record.Sign = sign; !record.hides() || sign == nil && (stale || f.hurried) { // The interception may have taken the baseline from a body alone.
 		record.Sign = f.sign(record)
 	}
 	if fields, ended := f.endedStreaks(); stale || ended || steadied || (record.Sign == nil) != (sign == nil) {

@@ -101,7 +101,7 @@ type Result struct {
 	Decision drift.Decision
 	// Forecast is set by Watch: it is what Sync would do.
 	Forecast drift.Decision
-	// LeftOut and NotCarried are as drift.Input.LeftOut gives them, if the holder has never written the resource.
+	// LeftOut and NotCarried are as drift.Input.LeftOut gives them, if the holder had not written the resource before this step.
 	LeftOut, NotCarried []string
 	// Keeps says that undeclared values are kept. Kept is set if the step has found them changed.
 	Keeps bool

@@ -232,6 +232,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 			return new(s.end(ctx, Held, 0, err))
 		}
 	}
+	s.noteLeftOut()
 	before := s.result.Record
 	s.result.Record = *decision.Record
 	//safeguard:tombstone

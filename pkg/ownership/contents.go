@@ -40,6 +40,11 @@ func isBeneath(resource, ancestor string) bool {
 // IsBeneath reports whether the object's resource lies beneath the other's.
 func (o *Object) IsBeneath(other *Object) bool { return isBeneath(o.Resource, other.Resource) }
 
+// HoldsDetached reports whether the object has a note that the resource is meant to stay.
+func (o *Object) HoldsDetached(id string) bool {
+	return slices.ContainsFunc(o.Detached, func(left Detached) bool { return strings.EqualFold(left.ID, id) })
+}
+
 // WithGoing returns o, and the owners of resources beneath its own that are being deleted too.
 func (o *Object) WithGoing(others []*Object) []*Object {
 	going := slices.DeleteFunc(slices.Clone(others), func(other *Object) bool {

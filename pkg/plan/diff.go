@@ -68,7 +68,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	held.Watched, held.Adopt, held.Restraint, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraint, may.Undeclared
-	held.Claimed = claimsIn(ctx, whole, obj.Namespace)
+	held.Claimed = orDetached(owned.Object{Object: obj, Conditions: obj.Status.Conditions}, claimsIn(ctx, whole, obj.Namespace))
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
@@ -93,6 +93,13 @@ func claimsIn(ctx context.Context, api client.Client, namespace string) func(id 
 		return slices.ContainsFunc(all, func(other v1alpha1.ARMResource) bool {
 			return strings.EqualFold(other.Status.ID, id) && other.Status.DryRun == nil
 		})
+	}
+}
+
+// orDetached adds the children that objects have left beneath the resource, and that are meant to stay.
+func orDetached(obj owned.Object, claimed func(id string) bool) func(id string) bool {
+	return func(id string) bool {
+		return obj.Describe(drift.Record{}, ownership.Settings{}).HoldsDetached(id) || claimed(id)
 	}
 }
 

@@ -161,7 +161,7 @@ func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARM
 		return held, err
 	}
 	held.Watched, held.Adopt, held.Restraint, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraint, may.Undeclared
-	held.Claimed = func(id string) bool { return p.claimed[strings.ToLower(id)] }
+	held.Claimed = orDetached(p.owned(obj), func(id string) bool { return p.claimed[strings.ToLower(id)] })
 	if rival, lost := p.rivals[name]; lost {
 		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, annotation.Policy)
 	}

@@ -32,6 +32,9 @@ func (p *pass[T]) announcePut(ctx context.Context) {
 			p.announceFutile(ctx, sent.Drift)
 		}
 		p.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
+		if hidden := p.result.NotCarried; len(hidden) > 0 {
+			p.event(ctx, corev1.EventTypeWarning, "NotCarried", "Put", "The PUT lacked values that Azure hides and the body does not declare. If they were set, check that they still are: "+listPaths(hidden))
+		}
 	}
 	if p.result.Decision.NotApplied || p.result.Decision.NotShown {
 		reason, note := unmetNote(p.result.Record)

@@ -20,9 +20,9 @@ type memory struct {
 	// exportsReadBody says that the last export asked for the resource's body, which no list keeps.
 	exportsReadBody bool
 
-	// editSeen is when a PUT of this generation first had to wait for the objects of children.
-	editSeen       time.Time
-	editGeneration int64
+	// graceEnds is until when a PUT of the request with the digest graceFor waits for the objects of children.
+	graceEnds time.Time
+	graceFor  string
 
 	// failedPasses counts the syncs in a row that failed or had to wait.
 	failedPasses int

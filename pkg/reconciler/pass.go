@@ -90,7 +90,10 @@ func (p *pass[T]) step(ctx context.Context, goal engine.Goal) error {
 		return err
 	}
 	before := p.record().Owned
-	if err := p.took(p.engine.Sync(ctx, p.target(), goal)); err != nil {
+	if err := p.took(p.engine.Sync(ctx, p.target(), goal)); errors.Is(err, errInGrace) {
+		p.result.Phase, p.result.After = engine.Postponed, max(p.memory.graceEnds.Sub(p.now()), time.Millisecond)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	p.announceOwned(ctx, before)

@@ -79,7 +79,9 @@ func (p *pass[T]) writeReport(obj T, record drift.Record) {
 
 func (p *pass[T]) report(record drift.Record) Report {
 	report := Report{Generation: p.obj.GetGeneration(), NotApplied: record.NotApplied(), NotShown: record.NotShown(), Paused: p.may.Paused}
-	if p.result.Live != nil || record.LastPut != nil {
+	if record.LastPut != nil {
+		report.LeftOut = new([]string)
+	} else if p.result.Live != nil {
 		report.LeftOut, report.NotCarried = &p.result.LeftOut, p.result.NotCarried
 	}
 	if p.result.Phase == engine.Settled {

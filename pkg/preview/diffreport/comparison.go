@@ -96,7 +96,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	}
 	if claimed := held.Claimed; claimed != nil {
 		held.Claimed = func(id string) bool {
-			note := fmt.Sprintf("The body does not have %s. A PUT leaves it as it is, because another object manages it.", id)
+			note := fmt.Sprintf("The body does not have %s. A PUT leaves it as it is, because another object manages it or has detached it.", id)
 			isClaimed := claimed(id)
 			c.noteIf(isClaimed && !slices.Contains(c.Notes, note), note)
 			return isClaimed

@@ -36,7 +36,10 @@ func (s Search) Above(ctx context.Context, id arm.ID) (Peers, error) {
 	return s.find(ctx, s.Asker.GetNamespace(), above(id)...)
 }
 
-// Claimed reports whether another object manages the resource, or is about to. It fails if an object may do so that cannot be identified yet.
+// ErrUnidentified is the error of Claimed for an object that may turn out to name the resource.
+var ErrUnidentified = errors.New("it is not known yet which resource that object names")
+
+// Claimed reports whether another object manages the resource, or is about to.
 func (s Search) Claimed(ctx context.Context, id arm.ID) (bool, error) {
 	synced, err := s.Namesakes(ctx, id)
 	unsynced, unidentified := s.identified(ctx, s.Asker.GetNamespace(), []arm.ID{id})
@@ -46,7 +49,7 @@ func (s Search) Claimed(ctx context.Context, id arm.ID) (bool, error) {
 		case peer.Resource == id.Key() && (peer.MayWrite() || peer.Namespace == s.Asker.GetNamespace() && !peer.Watches):
 			return true, nil
 		case peer.Resource == "":
-			err = fmt.Errorf("the edit would delete %s, and waits until it is known whether %s takes that over", id, peer)
+			err = cmp.Or(err, fmt.Errorf("the edit would delete %s, which %s may take over: %w", id, peer, ErrUnidentified))
 		}
 	}
 	return false, err
