@@ -122,7 +122,11 @@ func (c *Client) page(ctx context.Context, req request, path, apiVersion, next s
 		Value        []listItem
 		NextLink, ID string
 	}
-	switch err := json.Unmarshal(resp.Body, &list, lenient, readItems()); {
+	var into any = &list
+	if jsontext.Value(resp.Body).Kind() == '[' {
+		into = &list.Value // Some lists, such as a web app's virtualNetworkConnections, are bare arrays.
+	}
+	switch err := json.Unmarshal(resp.Body, into, lenient, readItems()); {
 	case errors.Is(err, errTooManyItems):
 		return Page{}, &Error{Status: resp.Status, Code: "InvalidResponse", Message: errTooManyItems.Error(), Class: Permanent}
 	case err == nil && list.Value == nil && list.ID != "":

@@ -153,7 +153,8 @@ func printImport(cmd *cobra.Command, result importer.Result) error {
 		}
 	}
 	list("Not imported:", result.Notes)
-	list("These secrets were not imported, and a later PUT without them may fail or erase them. Once the object is Ready, supply the ones that you use with spec.valuesFrom:", result.Secrets)
+	list("These secrets are not printed. Every PUT carries them over from Azure, so you need not supply them:", result.Secrets)
+	list("Azure does not show these values, so a PUT cannot carry them, and may fail or erase them. Once the object is Ready, supply the ones that you use with spec.valuesFrom:", result.Hidden)
 	list("Left out because of an error:", result.Failures)
 	switch {
 	case len(result.Failures) == 0:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/secret"
 )
 
 const (
@@ -59,19 +60,16 @@ func (r *Request) isWriteOnly(pointer string) bool {
 	return r.Secret(pointer) || r.rules.WriteOnly(pointer)
 }
 
-// stars is the least that masks a secret. Fewer are a wildcard.
-const stars = "***"
-
 // standsIn reports whether a live value only stands in for one that Azure hides.
 func (r *Request) standsIn(pointer string, value any) bool {
 	text, _ := value.(string)
-	return isMasked(value) && (r.isWriteOnly(pointer) || len(text) >= len(stars) && strings.Trim(text, "*") == "")
+	return isMasked(value) && (r.isWriteOnly(pointer) || secret.IsStars(text))
 }
 
 // isMasked tells a placeholder from a secret that Azure does return, which must match like any other value.
 func isMasked(value any) bool {
 	text, isText := value.(string)
-	return value == nil || isText && (strings.Trim(text, "*") == "" || strings.Contains(text, stars) || strings.EqualFold(strings.Trim(text, "<>[]"), "redacted"))
+	return value == nil || isText && secret.IsMask(text)
 }
 
 func without(all []difference, digests []string) []difference {

@@ -31,6 +31,8 @@ type Request struct {
 	memo    *Memo
 	built   *fingerprint.Mask
 	update  *fingerprint.Mask
+	// secretAt is made when Secret is first called, which a resource at rest never does.
+	secretAt func(pointer string) bool
 }
 
 // NewRequest fails if the body is not a JSON object within the limits.

@@ -22,15 +22,23 @@ const (
 	redacted       = "[redacted]"
 )
 
-// Secret reports whether a JSON Pointer is sensitive by the rules, or leads to a value from a secret store.
+// Secret reports whether the request's value at a JSON Pointer is a secret. Where it has no string or number, the place decides.
+// Elements are numbered as in the paths of a difference.
 func (r *Request) Secret(pointer string) bool {
+	if r.secretAt == nil {
+		body, _ := r.mask().Normalize(r.desired.Body) // The mask was made from this body.
+		r.secretAt = secret.Test{Ruled: r.rules.Sensitive}.In(body)
+	}
 	for path := range r.desired.Secrets {
 		if jsontext.Pointer(strings.ToLower(path)).Contains(jsontext.Pointer(strings.ToLower(pointer))) {
 			return true
 		}
 	}
-	return r.rules.Sensitive(pointer)
+	return r.secretAt(pointer)
 }
+
+// Secrets returns Desired.Secrets.
+func (r *Request) Secrets() map[string]string { return r.desired.Secrets }
 
 // Scrub removes from a message the secrets of the request and of the live body, if there is one.
 func (r *Request) Scrub(message string, live []byte) string {
@@ -110,9 +118,8 @@ func spellingsOf(value string) []string {
 // secretsIn leaves out ARM IDs, since most messages hold a fragment of one.
 func (r *Request) secretsIn(body []byte) []string {
 	var secrets []string
-	found := secret.Scan(body, r.rules.Sensitive)
-	for _, v := range found.Values {
-		if len(v.Text) >= minGuessedSecret && !secret.IsID(v.Text) && (v.Sensitive || found.Named(v.Path) || secret.HasCredential(v.Text)) {
+	for _, v := range (secret.Test{Ruled: r.rules.Sensitive}).Scan(body) {
+		if v.Secret() && len(v.Text) >= minGuessedSecret && !secret.IsID(v.Text) {
 			secrets = append(secrets, v.Text)
 		}
 	}

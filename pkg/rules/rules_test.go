@@ -115,10 +115,7 @@ func TestSensitive(t *testing.T) {
 	set := own(t, "sensitive: [/properties/value]")
 	for path, want := range map[string]bool{
 		"/properties/value/0":                    true,
-		"/properties/administratorLoginPassword": true,
-		"/properties/InstrumentationKey":         true,
-		"/properties/connectionStrings/0/value":  true,
-		"/properties/keyVaultUri":                false,
+		"/properties/administratorLoginPassword": false,
 		"/tags/owner":                            false,
 	} {
 		if got := set.Sensitive(path); got != want {

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -96,14 +95,12 @@ func (s *Set) Settled(state string) bool {
 	return slices.ContainsFunc(s.rules, func(r Rule) bool { return r.Kind == kindSettledState && strings.EqualFold(r.Path, state) })
 }
 
-var tellingName = regexp.MustCompile(`(?i)passw(or)?d|passphrase|pwd|secret|token|credential|connection_?string|sas(ur[il])?$|keys?\d?$`)
-
-// Sensitive reports whether the value at a JSON Pointer lies under a sensitive rule, or under a name such as password.
+// Sensitive reports whether the value at a JSON Pointer lies under a sensitive rule.
 func (s *Set) Sensitive(pointer string) bool {
 	cursor := s.root
 	for segment := range jsontext.Pointer(pointer).Tokens() {
 		cursor = cursor.Step(segment)
-		if cursor.Has(Sensitive) || tellingName.MatchString(segment) {
+		if cursor.Has(Sensitive) {
 			return true
 		}
 	}

@@ -25,7 +25,7 @@ func (s *search) propose() (spec rulefile.Spec, ok bool) {
 				spec.Preserve = appendNew(spec.Preserve, rulefile.Preserve{Path: text(m.at.named)})
 			}
 		case changed:
-			if path := string(m.at.before); s.mask.Declares(path) && (s.Secret(path) || s.secrets.Named(path)) {
+			if path := string(m.at.before); s.mask.Declares(path) && (s.Secret(path) || s.wasSecret(path)) {
 				return spec, false // A PUT would carry what Azure shows in its place, and a new secret would never be sent.
 			}
 			if IdentifiesElement(m.at.every) {

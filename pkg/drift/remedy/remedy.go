@@ -71,8 +71,8 @@ type search struct {
 	// moves are those at the paths.
 	moves []move
 	probe probe
-	// secrets are those of the body that the moves start from.
-	secrets secret.Body
+	// wasSecret judges the values of the body that the moves start from.
+	wasSecret func(pointer string) bool
 }
 
 func newSearch(d Drift) (*search, error) {
@@ -97,7 +97,7 @@ func newSearch(d Drift) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.secrets = secret.Scan(normalized, d.Rules.Sensitive)
+	s.wasSecret = secret.Test{Ruled: d.Rules.Sensitive}.In(normalized)
 	before, err := jsonutil.Decode(normalized)
 	if err != nil {
 		return nil, err

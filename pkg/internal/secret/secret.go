@@ -1,73 +1,108 @@
-// Package secret finds the secrets in a JSON body, so that errors, diffs and suggested rules agree on what to hide.
+// Package secret is the one test for a secret, so that import, plan, diff, errors and suggested rules agree on what to hide.
 package secret
 
 import (
 	"bytes"
-	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/internal/jsonutil"
 )
 
-var credential = regexp.MustCompile(`(?i)(key|passw(or)?d|pwd|secret|token|signature)"?\s*(=|":)|[?&](sig|code)=|://[^/\s]*:[^/\s]*@|PRIVATE KEY-----`)
+// Sign is what shows a value to be a secret.
+type Sign uint8
 
-// credentialMarks spare most texts the pattern, which is slow on the large bodies that a failed sync searches for secrets.
-// Every match of the pattern must hold one of them, so a new alternative in it may need a new mark.
-var credentialMarks = []string{"=", `":`, "@", "-----"}
+// The signs, in the order in which they are looked for.
+const (
+	// None marks a value that may be shown.
+	None Sign = iota
+	// Stored marks a value that came from a secret store.
+	Stored
+	// Ruled marks a value under a sensitive rule.
+	Ruled
+	// Credential marks a text that holds one.
+	Credential
+	// Paired marks a value that its neighbour calls a secret, as in {"name": "DB_PASSWORD", "value": "..."}.
+	Paired
+	// Named marks a value whose name suggests a secret.
+	Named
+)
 
-// HasCredential reports whether text holds a private key, or a credential within a connection string or a URL.
-func HasCredential(text string) bool {
-	return slices.ContainsFunc(credentialMarks, func(mark string) bool { return strings.Contains(text, mark) }) && credential.MatchString(text)
+// Test tells secrets from other values. Its zero value goes by names and texts alone.
+type Test struct {
+	// Stored and Ruled report whether a JSON Pointer lies at or below a value from a secret store, and under a sensitive rule.
+	Stored, Ruled func(pointer string) bool
 }
 
 // Value is a string or a number in a body.
 type Value struct {
 	Path, Text string
-	// Sensitive marks a string at a sensitive path. It leaves out ARM IDs, which only point at a secret.
-	Sensitive bool
+	Number     bool
+	Sign       Sign
 }
 
-// Body is what Scan has found.
-type Body struct {
-	Values []Value
-	// pairs are the objects such as {"name": "DB_PASSWORD", "value": "..."}.
-	pairs map[jsontext.Pointer]bool
-}
+// Secret reports whether the value must not be shown.
+func (v Value) Secret() bool { return v.Sign != None }
 
-// Scan reads a body as far as it is JSON. The function is that of the rules in force: rules.Set.Sensitive.
-func Scan(body []byte, sensitive func(pointer string) bool) Body {
-	found := Body{pairs: map[jsontext.Pointer]bool{}}
+// Scan judges each string and number of a body, as far as the body is JSON.
+func (t Test) Scan(body []byte) []Value {
+	var values []Value
+	near := newSurroundings()
 	decoder := jsonutil.NewDecoder(bytes.TrimPrefix(body, []byte("\ufeff")))
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return found
-		}
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
 		container, position := decoder.StackIndex(decoder.StackDepth())
-		isName, isString := container == '{' && position%2 == 1, token.Kind() == '"'
-		if isName || !isString && token.Kind() != '0' {
+		if container == '{' && position%2 == 1 {
+			near.addMember(decoder.StackPointer())
 			continue
 		}
-		text, path := token.String(), decoder.StackPointer()
-		found.Values = append(found.Values, Value{string(path), text, isString && !IsID(text) && sensitive(string(path))})
-		if member := strings.ToLower(path.LastToken()); (member == "name" || member == "key") && sensitive(string(jsontext.Pointer("").AppendToken(text))) {
-			found.pairs[path.Parent()] = true
+		if kind := token.Kind(); kind == '"' || kind == '0' || kind == 't' {
+			text, path := token.String(), decoder.StackPointer()
+			if near.addValue(path, text); kind != 't' {
+				values = append(values, Value{Path: string(path), Text: text, Number: kind == '0'})
+			}
 		}
+	}
+	for i := range values {
+		values[i].Sign = t.sign(values[i], near)
+	}
+	return values
+}
+
+// Is judges a value whose body is not at hand, so it cannot see what the value's neighbours say.
+func (t Test) Is(v Value) bool { return t.sign(v, newSurroundings()) != None }
+
+// Place reports whether a JSON Pointer is a place for a secret, whatever lies there.
+func (t Test) Place(pointer string) bool { return t.Is(Value{Path: pointer, Text: "/"}) }
+
+// In returns a function that judges the value at a JSON Pointer of a body, in any letter case.
+// Where the body has no string or number, or only a mask, it judges the place.
+func (t Test) In(body []byte) func(pointer string) bool {
+	verdicts := map[string]bool{}
+	for _, v := range t.Scan(body) {
+		if v.Secret() || !IsMask(v.Text) {
+			verdicts[strings.ToLower(v.Path)] = v.Secret()
+		}
+	}
+	return func(pointer string) bool {
+		if verdict, found := verdicts[strings.ToLower(pointer)]; found {
+			return verdict
+		}
+		return t.Place(pointer)
 	}
 }
 
-// Named reports whether a path lies at or below the value of a pair whose name is sensitive.
-func (b Body) Named(path string) bool {
-	for at := jsontext.Pointer(path); at != ""; at = at.Parent() {
-		if b.pairs[at.Parent()] && strings.EqualFold(at.LastToken(), "value") {
-			return true
-		}
+func (t Test) sign(v Value, near *surroundings) Sign {
+	switch {
+	case t.Stored != nil && t.Stored(v.Path):
+		return Stored
+	case v.Text == "":
+		return None
+	case t.Ruled != nil && t.Ruled(v.Path):
+		return Ruled
+	case HasCredential(v.Text):
+		return Credential
 	}
-	return false
+	if sign := near.byName(v); sign != None && !isPublic(v.Text) {
+		return sign
+	}
+	return None
 }
-
-// IsID reports whether text is an ARM ID.
-func IsID(text string) bool { return strings.HasPrefix(strings.ToLower(text), "/subscriptions/") }

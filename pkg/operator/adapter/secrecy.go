@@ -11,11 +11,10 @@ import (
 	"github.com/putless/putless/pkg/internal/secret"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/expression"
-	"github.com/putless/putless/pkg/rules"
 )
 
-// byName tells a secret by its name alone, such as password.
-var byName = new(rules.Set).Sensitive
+// byLooks tells a secret by its name and its text, since the rules of another object's resource are not at hand.
+var byLooks secret.Test
 
 // visited ends a cycle of resourceRefs.
 type visited map[v1alpha1.ResourceRef]bool
@@ -26,7 +25,7 @@ func (a *adapter) isSecret(ctx context.Context, obj *v1alpha1.ARMResource, r arm
 	switch {
 	case ref == nil || ref.Path == armresource.IDPath || seen[*ref]:
 		return r.SecretKeyRef != nil, nil
-	case byName(string(ref.Path)):
+	case byLooks.Place(string(ref.Path)):
 		return true, nil
 	}
 	seen[*ref] = true
@@ -97,7 +96,7 @@ func textsOf(value any) []string {
 	if json.Unmarshal(raw, &texts[0]) == nil {
 		return texts
 	}
-	for _, v := range secret.Scan(raw, byName).Values {
+	for _, v := range byLooks.Scan(raw) {
 		if len(v.Text) >= minSecretPart && !secret.IsID(v.Text) {
 			texts = append(texts, v.Text)
 		}
@@ -109,9 +108,8 @@ func textsOf(value any) []string {
 // If an expression could read them, its result would be a secret, and nothing in the spec would show that.
 func withholdSecretsIn(raw []byte) (any, error) {
 	tree, err := armresource.DecodeReply(raw)
-	found := secret.Scan(raw, byName)
-	for _, v := range found.Values {
-		if err == nil && v.Path != "" && (v.Sensitive || found.Named(v.Path) || secret.HasCredential(v.Text)) {
+	for _, v := range byLooks.Scan(raw) {
+		if err == nil && v.Path != "" && v.Secret() {
 			tree, err = armresource.Set(tree, v1alpha1.Pointer(v.Path), expression.Withheld)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/internal/secret"
-	"github.com/putless/putless/pkg/rules"
 )
 
 const (
@@ -22,23 +21,36 @@ const (
 
 // Censor masks secrets. It knows them by place and by value, since Azure echoes values elsewhere and reorders arrays.
 type Censor struct {
-	rules   *rules.Set
-	paths   []jsontext.Pointer // of values from a secret store, as anyIndex spells them
-	values  map[string]bool    // in lower case
-	replace func(value any) any
+	test secret.Test
+	// verdicts are those on the values of whole bodies, where their neighbours could be seen.
+	verdicts map[placed]bool
+	values   map[string]bool // in lower case
+	replace  func(value any) any
 }
 
-// Censor learns the secrets in the comparison's bodies. Apply passes each secret string or number through replace.
-func (c *Comparison) Censor(replace func(value any) any) *Censor {
-	censor := &Censor{rules: c.Rules, values: map[string]bool{}, replace: replace}
+// placed is a text in lower case, at a path as anyIndex spells it.
+type placed struct {
+	path jsontext.Pointer
+	text string
+}
+
+func place(v secret.Value) placed { return placed{anyIndex(v.Path), strings.ToLower(v.Text)} }
+
+// Censor learns the secrets in the comparison's bodies and in any others. Apply passes each secret string or number through replace.
+func (c *Comparison) Censor(replace func(value any) any, others ...[]byte) *Censor {
+	censor := &Censor{verdicts: map[placed]bool{}, values: map[string]bool{}, replace: replace}
+	var stored []jsontext.Pointer
 	for path, value := range c.Secrets {
-		censor.paths = append(censor.paths, anyIndex(path))
+		stored = append(stored, anyIndex(path))
 		censor.learnText(value)
 	}
-	for _, body := range [][]byte{c.Desired, c.Baseline, c.Observed} {
-		found := secret.Scan(body, c.Rules.Sensitive)
-		for _, v := range found.Values {
-			if found.Named(v.Path) || v.Sensitive && len(v.Text) >= minGuessedSecret || censor.fromStore(v.Path) {
+	censor.test = secret.Test{Ruled: c.Rules.Sensitive, Stored: func(path string) bool {
+		return slices.ContainsFunc(stored, func(at jsontext.Pointer) bool { return at.Contains(anyIndex(path)) })
+	}}
+	for _, body := range append([][]byte{c.Desired, c.Baseline, c.Observed}, others...) {
+		for _, v := range censor.test.Scan(body) {
+			censor.verdicts[place(v)] = censor.verdicts[place(v)] || v.Secret()
+			if v.Sign == secret.Stored || v.Sign == secret.Paired || v.Secret() && len(v.Text) >= minGuessedSecret && !secret.IsID(v.Text) {
 				censor.learnText(v.Text)
 			}
 		}
@@ -68,31 +80,32 @@ func (c *Censor) Apply(path string, value any) any {
 		}
 		return masked
 	case json.Number:
-		if c.coversPath(path) || c.values[v.String()] {
+		if c.isSecret(secret.Value{Path: path, Text: v.String(), Number: true}) || c.values[v.String()] {
 			return c.replace(v)
 		}
 	case string:
-		if c.coversPath(path) || c.holdsSecret(v) {
+		if c.isSecret(secret.Value{Path: path, Text: v}) || c.quotesSecret(v) {
 			return c.replace(v)
 		}
 	}
 	return value
 }
 
-func (c *Censor) coversPath(path string) bool { return c.rules.Sensitive(path) || c.fromStore(path) }
-
-func (c *Censor) fromStore(path string) bool {
-	return slices.ContainsFunc(c.paths, func(stored jsontext.Pointer) bool { return stored.Contains(anyIndex(path)) })
+func (c *Censor) isSecret(v secret.Value) bool {
+	if verdict, found := c.verdicts[place(v)]; found {
+		return verdict
+	}
+	return c.test.Is(v)
 }
 
-func (c *Censor) holdsSecret(text string) bool {
+func (c *Censor) quotesSecret(text string) bool {
 	text = strings.ToLower(strings.TrimSpace(text))
 	for known := range c.values {
 		if text == known || len(known) >= minQuotedSecret && strings.Contains(text, known) {
 			return true
 		}
 	}
-	return secret.HasCredential(text)
+	return false
 }
 
 // anyIndex spells a path in lower case, with - for each index.

@@ -26,7 +26,7 @@ type Comparison struct {
 	Rules                      *rules.Set
 	// Baseline is nil without a snapshot, and Observed if the resource was not found.
 	replay.Bodies
-	// Secrets are the values that came from a secret store, by path.
+	// Secrets are the values that came from a secret store, by path. Those of the last request are empty, since only their paths are kept.
 	Secrets map[string]string
 	Record  drift.Record
 
@@ -80,7 +80,7 @@ type Held struct {
 
 // FromAzure reads the resource, and decides as the object's next sync would.
 func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
-	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Secrets: held.Secrets}
+	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion}
 	key, decide := held.Key, drift.Forecast
 	if key == nil {
 		key, decide = replay.Key(), drift.Preview
@@ -106,9 +106,11 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", held.Name, err)
 	}
+	recalling := g.Request.Recalling(c.Record)
+	c.Secrets = recalling.Secrets()
 	observed, err := read(ctx, azure, held, g.Rules, c.Record.WholeHash != "")
 	if err != nil {
-		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, g.Request, c.Baseline))
+		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, recalling, c.Baseline))
 	}
 	whole, err := observed.Whole()
 	if err != nil {

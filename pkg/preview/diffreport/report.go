@@ -118,7 +118,7 @@ func (c *Comparison) Report() (*Report, error) {
 	}
 	unmet, err := mask.Unmet(c.managed(mask, c.Observed))
 	for _, change := range unmet {
-		withheld := change.New == nil && censor.coversPath(change.Path)
+		withheld := change.New == nil && censor.test.Place(change.Path)
 		known := slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == change.Path })
 		if slices.Contains(c.Paths, change.Path) || c.Baseline == nil && !withheld && !known {
 			r.Unmet = append(r.Unmet, show(change.Path, change.New, change.Old))

@@ -64,6 +64,8 @@ func TestSecretsAreMasked(t *testing.T) {
 		"a named value":           {`{"env": []}`, `{"env": [{"name": "DB_PASSWORD", "value": "s3cr3t"}]}`},
 		"a connection string":     {`{}`, `{"url": "Server=a;Password=s3cr3t"}`},
 		"a signed URL":            {`{}`, `{"url": "https://a/b?sv=1&sig=s3cr3t"}`},
+		"a header":                {`{}`, `{"headers": {"X-Auth": "Bearer s3cr3t"}}`},
+		"a secure value":          {`{"p": {"type": "SecureString", "value": "s3cr3t1"}}`, `{"p": {"type": "SecureString", "value": "s3cr3t2"}}`},
 		"an older stored value":   {`{"list": [{"v": "s3cr3t-old"}]}`, `{"list": []}`},
 		"an echo of a stored one": {`{}`, `{"echo": "run --with S3CR3T-store"}`},
 	} {

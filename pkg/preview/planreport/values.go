@@ -3,12 +3,14 @@ package planreport
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/wI2L/jsondiff"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/preview/diffreport"
 )
 
@@ -87,21 +89,50 @@ func (e *Entry) addValues(c *diffreport.Comparison, earlier any) error {
 	if err != nil {
 		return err
 	}
-	edits, err := jsondiff.CompareWithoutMarshal(earlier, desired)
+	edits, err := jsondiff.CompareWithoutMarshal(earlier, desired, jsondiff.LCS())
 	if err != nil {
 		return err
 	}
-	censor, inAzure := c.Censor(func(any) any { return diffreport.Placeholder }), e.Changes
+	before, err := jsonutil.Encode(earlier)
+	if err != nil {
+		return err
+	}
+	censor := c.Censor(func(any) any { return diffreport.Placeholder }, before)
+	inAzure := slices.Clone(e.Changes)
 	for _, edit := range edits {
 		change := diffreport.Change{Path: edit.Path, Old: censor.Apply(edit.Path, edit.OldValue), New: censor.Apply(edit.Path, edit.Value)}
-		shown := slices.ContainsFunc(inAzure, func(other diffreport.Change) bool {
-			return jsontext.Pointer(other.Path).Contains(jsontext.Pointer(edit.Path)) || jsontext.Pointer(edit.Path).Contains(jsontext.Pointer(other.Path))
-		})
 		if edit.Type == jsondiff.OperationRemove {
-			e.Removed = append(e.Removed, change)
-		} else if !shown {
+			e.addRemoval(change)
+		} else if !slices.ContainsFunc(inAzure, func(shown diffreport.Change) bool { return covers(shown, change) }) {
 			e.Changes = append(e.Changes, change)
 		}
 	}
 	return nil
 }
+
+// addRemoval lists an element that leaves a list only once, although Azure's list differs by it too.
+func (e *Entry) addRemoval(removal diffreport.Change) {
+	i := slices.IndexFunc(e.Changes, func(shown diffreport.Change) bool {
+		return inOneList(shown.Path, removal.Path) && sameValue(shown.Old, removal.Old)
+	})
+	if i >= 0 && e.Changes[i].New != nil {
+		return // It shows as replaced.
+	}
+	if e.Removed = append(e.Removed, removal); i >= 0 {
+		e.Changes = slices.Delete(e.Changes, i, i+1)
+	}
+}
+
+// covers reports whether a difference from Azure already shows an edit to the request.
+func covers(shown, edit diffreport.Change) bool {
+	at, edited := jsontext.Pointer(shown.Path), jsontext.Pointer(edit.Path)
+	return at.Contains(edited) || edited.Contains(at) || inOneList(shown.Path, edit.Path) && sameValue(shown.New, edit.New)
+}
+
+// inOneList reports whether two paths lead to elements of one list. Their numbers say little, since Azure may reorder it.
+func inOneList(a, b string) bool {
+	list := func(path string) string { return strings.TrimRight(path, "-0123456789") }
+	return list(a) == list(b) && strings.HasSuffix(list(a), "/")
+}
+
+func sameValue(a, b any) bool { return strings.EqualFold(textutil.JSON(a), textutil.JSON(b)) }

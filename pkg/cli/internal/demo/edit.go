@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/secret"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -84,8 +85,9 @@ func possibleEdits(r *resource, live []byte) []edit {
 	if declared["tags"] != nil && current["tags"] != nil {
 		candidates = append(candidates, edit{resource: r, path: "/tags/added-by-hand", value: "yes"})
 	}
+	isSecret := secret.Test{Ruled: set.Sensitive}.In(spec.Body.Raw)
 	for _, e := range candidates {
-		hidden := set.Sensitive(string(e.path)) || slices.Contains(r.object.Status.KnownDifferences, string(e.path))
+		hidden := isSecret(string(e.path)) || slices.Contains(r.object.Status.KnownDifferences, string(e.path))
 		before := edit{path: e.path, value: e.old}
 		if changes, err := mask.Diff(before.patch(), e.patch()); err == nil && len(changes) > 0 && !hidden {
 			edits = append(edits, e)

@@ -16,76 +16,112 @@ import (
 	"github.com/putless/putless/pkg/rules"
 )
 
-// pruner cuts a GET's body down to a request. When unsure it keeps a value, since a PUT may erase what is left out.
+// pruner cuts a GET's body down to a request. When unsure it keeps a value, since only what is declared is repaired.
 type pruner struct {
 	id       arm.ID
 	imported func(id string) bool
-	isSecret map[jsontext.Pointer]bool
-	// objects are those that are kept, and secrets the values that were taken out of them.
-	objects, secrets []string
+	// lists has, for each secret and each mask in place of one, the list of the request that is to name it.
+	lists map[jsontext.Pointer]*[]string
+	// objects are those that Azure shows.
+	objects []string
+	request
 }
 
-// harmless matches the values of switches such as passwordAuth, whose drift must not go unseen for their names.
-var harmless = regexp.MustCompile("(?i)^(|enabled|disabled|true|false|none)$")
+// request is the body that a GET stands for, and the paths of the values that it lacks.
+type request struct {
+	body []byte
+	// secrets are those that Azure shows, so a PUT can carry them. It cannot carry the hidden values.
+	secrets, hidden []string
+}
 
-// writable returns the request that a body stands for, and the paths of the secrets that it lacks.
-func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) bool) (request []byte, secrets []string, err error) {
+// position is where in a body the pruner is.
+type position struct {
+	path   jsontext.Pointer
+	cursor rules.Cursor
+	// userData marks a place below a member such as tags, and inList one in an element of a list.
+	userData, inList bool
+}
+
+func (at position) step(segment string) position {
+	at.userData = at.userData || membername.Of([]byte(at.path.LastToken())) == membername.UserData
+	at.path, at.cursor = at.path.AppendToken(segment), at.cursor.Step(segment)
+	return at
+}
+
+func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) bool) (request, error) {
 	tree, err := jsonutil.Decode(body)
 	if err != nil {
-		return nil, nil, err
+		return request{}, err
 	}
-	p := &pruner{id: id, imported: imported, isSecret: map[jsontext.Pointer]bool{}}
-	scan := secret.Scan(body, set.Sensitive)
-	for _, value := range scan.Values {
-		p.isSecret[jsontext.Pointer(value.Path)] = !harmless.MatchString(value.Text) && (value.Sensitive || scan.Named(value.Path) || secret.HasCredential(value.Text))
+	p := &pruner{id: id, imported: imported, lists: map[jsontext.Pointer]*[]string{}}
+	test := secret.Test{Ruled: set.Sensitive}
+	values := test.Scan(body)
+	for _, value := range values {
+		// A mask that was declared would be sent as the new secret.
+		if secret.IsMask(value.Text) && (value.Secret() || test.Place(value.Path)) || secret.IsStars(value.Text) {
+			p.lists[jsontext.Pointer(value.Path)] = &p.hidden
+		} else if value.Secret() {
+			p.lists[jsontext.Pointer(value.Path)] = &p.secrets
+		}
 	}
-	tree, _ = p.prune(tree, "", set.Root(), false)
-	p.addWriteOnly(set, scan)
+	tree, _ = p.prune(tree, position{cursor: set.Root()})
+	p.addWriteOnly(set, values)
 	slices.Sort(p.secrets)
-	request, err = jsonutil.Encode(tree)
-	return request, slices.Compact(p.secrets), err
+	slices.Sort(p.hidden)
+	p.hidden = slices.Compact(p.hidden)
+	p.body, err = jsonutil.Encode(tree)
+	return p.request, err
 }
 
-func (p *pruner) prune(value any, at jsontext.Pointer, cursor rules.Cursor, userData bool) (kept any, keep bool) {
-	if cursor.Has(rules.Ignore) {
+func (p *pruner) prune(value any, at position) (kept any, keep bool) {
+	if at.cursor.Has(rules.Ignore) || at.cursor.Has(rules.ReadOnly) {
 		return nil, false
 	}
-	if p.isSecret[at] {
-		p.secrets = append(p.secrets, string(at))
+	if list := p.lists[at.path]; list != nil {
+		*list = append(*list, string(at.path))
 		return nil, false
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		p.objects = append(p.objects, string(at))
-		members := map[string]any{}
-		for name, member := range value {
-			if !userData && (member == nil || p.isAssigned(at, name, value)) {
-				continue
-			}
-			inUserData := userData || membername.Of([]byte(name)) == membername.UserData
-			if kept, keep := p.prune(member, at.AppendToken(name), cursor.Step(name), inUserData); keep {
-				members[name] = kept
-			}
-		}
-		return members, true
+		return p.pruneObject(value, at)
 	case []any:
-		// Declaring a list of children, even an empty one, would have a PUT delete those that are not in it.
-		if isPreserved(cursor) && (len(value) == 0 || slices.ContainsFunc(value, func(element any) bool { return p.hasOwnObject(at, element) })) {
-			return nil, false
-		}
-		elements := make([]any, len(value))
-		for i, element := range value {
-			index := strconv.Itoa(i)
-			if elements[i], keep = p.prune(element, at.AppendToken(index), cursor.Step(index), userData); !keep {
-				if p.isSecret[at.AppendToken(index)] {
-					p.secrets = append(p.secrets, string(at))
-				}
-				return nil, false // With an element missing, the array would not be adopted.
-			}
-		}
-		return elements, true
+		return p.pruneList(value, at)
 	}
-	return value, true
+	// Someone else moves a preserved value. If it were declared, a PUT would move it back, as with a pool's nodeImageVersion.
+	return value, !isPreserved(at.cursor)
+}
+
+func (p *pruner) pruneObject(object map[string]any, at position) (kept any, keep bool) {
+	p.objects = append(p.objects, string(at.path))
+	members := map[string]any{}
+	for name, member := range object {
+		below := at.step(name)
+		if !below.userData && (member == nil || p.isAssigned(at.path, name, object)) {
+			continue
+		}
+		if kept, keep := p.prune(member, below); keep {
+			members[name] = kept
+		}
+	}
+	// Some providers refuse an empty object that their own GET shows. It is kept only where its presence says something.
+	name := at.path.LastToken()
+	_, notIndex := strconv.Atoi(name)
+	isEnvelope := at.path == "" || at.path == "/properties"
+	return members, len(members) > 0 || isEnvelope || secret.IsID(name) || at.inList && notIndex == nil || len(object) == 0 && (at.userData || at.inList)
+}
+
+func (p *pruner) pruneList(list []any, at position) (kept any, keep bool) {
+	// Declaring a list of children, even an empty one, would have a PUT delete those that are not in it.
+	if isPreserved(at.cursor) && (len(list) == 0 || slices.ContainsFunc(list, func(element any) bool { return p.hasOwnObject(at.path, element) })) {
+		return nil, false
+	}
+	elements, whole := make([]any, len(list)), true
+	at.inList = true
+	for i, element := range list {
+		elements[i], keep = p.prune(element, at.step(strconv.Itoa(i)))
+		whole = whole && keep
+	}
+	return elements, whole // A list that lacked an element would not be adopted. One that is left out is carried.
 }
 
 func isPreserved(cursor rules.Cursor) bool {
@@ -119,10 +155,10 @@ func (p *pruner) isAssigned(at jsontext.Pointer, name string, object map[string]
 	switch {
 	case membername.Of([]byte(name)).IsBookkeeping():
 		return true
-	case key == "id", key == "type", key == "systemdata":
+	case key == "id", key == "systemdata":
 		return at == "" || isEmbeddedChild
-	case key == "name":
-		return at == ""
+	case key == "name", key == "type":
+		return at == "" // Traffic Manager refuses an embedded endpoint that has no type.
 	case principal.MatchString(key):
 		return jsontext.Pointer("/identity").Contains(at) || kind == "userassignedidentities"
 	}
@@ -131,10 +167,10 @@ func (p *pruner) isAssigned(at jsontext.Pointer, name string, object map[string]
 	return (at == "" || at.LastToken() == "properties") && membername.MarksIncarnation(kind, key) && !secret.IsID(text)
 }
 
-// addWriteOnly adds the sensitive paths that Azure does not show, where the object that would hold them is declared.
-func (p *pruner) addWriteOnly(set *rules.Set, shown secret.Body) {
+// addWriteOnly adds the sensitive and write-only paths that Azure does not show, where it shows the object that would hold them.
+func (p *pruner) addWriteOnly(set *rules.Set, shown []secret.Value) {
 	for _, rule := range set.Rules() {
-		if rule.Kind != rules.Sensitive || strings.Contains(path.Base(rule.Path), "*") {
+		if rule.Kind != rules.Sensitive && rule.Kind != rules.WriteOnly || strings.Contains(path.Base(rule.Path), "*") {
 			continue
 		}
 		for _, object := range p.objects {
@@ -143,8 +179,8 @@ func (p *pruner) addWriteOnly(set *rules.Set, shown secret.Body) {
 			isShown := func(v secret.Value) bool {
 				return v.Text != "" && jsontext.Pointer(at).Contains(jsontext.Pointer(v.Path))
 			}
-			if matches && !slices.ContainsFunc(shown.Values, isShown) {
-				p.secrets = append(p.secrets, at)
+			if matches && !slices.ContainsFunc(shown, isShown) {
+				p.hidden = append(p.hidden, at)
 			}
 		}
 	}

@@ -33,8 +33,10 @@ type Versions struct {
 type Result struct {
 	// Objects has parents before their children.
 	Objects []v1alpha1.ARMResource
-	// Failures say what is left out for an error, Notes what is left out on purpose, and Secrets which values a PUT may need.
-	Failures, Notes, Secrets []string
+	// Failures say what is left out for an error, and Notes what is left out on purpose.
+	Failures, Notes []string
+	// Secrets name, by object, the values that Azure shows and a PUT carries. Hidden name those that it does not show.
+	Secrets, Hidden []string
 }
 
 type resource struct {
@@ -53,8 +55,7 @@ type importer struct {
 	found          map[string]resource
 }
 
-// Import reads the resources and all below them. It fails only if it is interrupted.
-func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) (Result, error) {
+func newImporter(azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) *importer {
 	im := &importer{
 		reader: reader{azure}, catalog: catalog, versions: versions,
 		named: map[string]bool{}, visited: map[string]bool{}, found: map[string]resource{},
@@ -62,6 +63,12 @@ func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids 
 	for _, id := range ids {
 		im.named[id.Key()] = true
 	}
+	return im
+}
+
+// Import reads the resources and all below them. It fails only if it is interrupted.
+func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) (Result, error) {
+	im := newImporter(azure, catalog, ids, versions)
 	for _, id := range ids {
 		im.visit(ctx, id, versions.Named)
 	}
@@ -86,6 +93,7 @@ func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids 
 		im.Objects = append(im.Objects, *objects[key])
 	}
 	slices.Sort(im.Secrets)
+	slices.Sort(im.Hidden)
 	return im.Result, nil
 }
 

@@ -26,13 +26,13 @@ func (im *importer) declare(r resource, imported func(id string) bool) (*v1alpha
 	if built, err := arm.NewID(parent, r.id.Type(), r.id.Name()); err != nil || built.Key() != r.id.Key() {
 		return nil, fmt.Errorf("an ARMResource cannot declare a %s", r.id.Type())
 	}
-	body, secrets, err := writable(r.id, im.catalog.For(r.id.Type(), r.apiVersion), r.observed.Body, imported)
+	req, err := writable(r.id, im.catalog.For(r.id.Type(), r.apiVersion), r.observed.Body, imported)
 	if err != nil {
 		return nil, err
 	}
 	// The resource was not made by this object, and its former owner may still count on it.
 	annotations := map[string]string{annotation.Adopt: "only", annotation.Policy: "detach-on-delete"}
-	g, err := goal.New(replay.Key(), im.catalog, goal.Object{ID: r.id, APIVersion: r.apiVersion, Body: body, Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}})
+	g, err := goal.New(replay.Key(), im.catalog, goal.Object{ID: r.id, APIVersion: r.apiVersion, Body: req.body, Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}})
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +45,20 @@ func (im *importer) declare(r resource, imported func(id string) bool) (*v1alpha
 	}
 
 	name := objectName(r.id)
-	if len(secrets) > 0 {
-		im.Secrets = append(im.Secrets, name+": "+strings.Join(secrets, ", "))
+	if len(req.secrets) > 0 {
+		im.Secrets = append(im.Secrets, name+": "+strings.Join(req.secrets, ", "))
+		// A Namespace that asks for reset would otherwise have the first PUT erase them.
+		annotations[annotation.Undeclared] = string(drift.Keep)
+	}
+	if len(req.hidden) > 0 {
+		im.Hidden = append(im.Hidden, name+": "+strings.Join(req.hidden, ", "))
 	}
 	return &v1alpha1.ARMResource{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ARMResource"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: annotations},
 		Spec: v1alpha1.ARMResourceSpec{
 			Type: r.id.Type(), APIVersion: r.apiVersion, Name: r.id.Name(),
-			Parent: &v1alpha1.Parent{ID: cmp.Or(parent.String(), "/")}, Body: runtime.RawExtension{Raw: body},
+			Parent: &v1alpha1.Parent{ID: cmp.Or(parent.String(), "/")}, Body: runtime.RawExtension{Raw: req.body},
 		},
 	}, nil
 }
