@@ -65,19 +65,3 @@
       baseline: {properties: {zoneRedundant: true}}
       observed: {properties: {zoneRedundant: false}}
       expect: put
-
-# The administrator counts at creation only. After that it is the child administrators/ActiveDirectory.
-- type: [Microsoft.Sql/servers, Microsoft.Sql/managedInstances]
-  adr: 0038-values-that-another-operation-sets
-  preserve:
-    - {path: /properties/administrators, override: true, when: {path: /properties/administrators/sid}}
-  cases:
-    - name: the child names another administrator
-      desired: {properties: {administrators: {login: dbas, sid: a}}}
-      baseline: {properties: {administrators: {login: dbas, sid: a}}}
-      observed: {properties: {administrators: {login: platform, sid: b}}}
-      expect: skip
-    - name: a server that declares none gains one
-      baseline: {properties: {}}
-      observed: {properties: {administrators: {login: stranger, sid: b}}}
-      expect: put

@@ -49,6 +49,11 @@
   adr: 0025-types-that-break-the-contract
   createOnly: [/properties/restore]
 
+# An update with another administrator is refused. After creation it is the child administrators/ActiveDirectory.
+- type: [Microsoft.Sql/servers, Microsoft.Sql/managedInstances]
+  adr: 0025-types-that-break-the-contract
+  createOnly: [/properties/administrators]
+
 # An update is checked against the etag in its body.
 - type:
     - Microsoft.SecurityInsights/*

@@ -100,7 +100,7 @@ func (f *facts) unsteadyBaseline(doubtful []difference) *Decision {
 func (f *facts) baseline(known []difference) Record {
 	record := f.Request.baselineOf(f.Record)
 	f.stamp(&record)
-	record.Recorded, record.Known = f.Now, f.known(known)
+	record.Recorded, record.Known = f.Now, f.known(f.withFixed(known))
 	record.Fields, record.Sign = f.learnedAtBaseline(record.Known), f.sign(record)
 	f.account(&record)
 	return record

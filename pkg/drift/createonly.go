@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,21 @@ func (r *Request) updateMask() *fingerprint.Mask {
 		}
 	}
 	return r.update
+}
+
+// withFixed adds the create-only values that Azure shows otherwise. No update can change them, so they are only reported.
+func (f *facts) withFixed(known []difference) []difference {
+	r := f.Request
+	if r.updateMask() == r.mask() {
+		return known
+	}
+	all, _ := r.mask().Unmet(f.managed(f.wholeOrFirst())) // A body that cannot be read is reported by the hash.
+	for _, change := range all {
+		if change.Old != nil && change.New != nil && !r.updateMask().Declares(change.Path) && !r.isWriteOnly(change.Path) && len(known) < maxDifferences {
+			known = append(slices.Clip(known), difference{Difference: Difference{Path: truncate(change.Path), Digest: r.changeDigest(change)}})
+		}
+	}
+	return known
 }
 
 // needsRead reports whether the body to send depends on the resource, or on whether there is one.

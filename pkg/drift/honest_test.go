@@ -143,3 +143,16 @@ func TestETagThatMovesByItselfComesToRest(t *testing.T) {
 		h.expect(tagged(61), Put, ReasonRetest)
 	}
 }
+
+func TestCreateOnlyValueThatAzureShowsOtherwiseIsReported(t *testing.T) {
+	h := newHistory(t)
+	h.want(`{"properties": {"size": 1, "tier": "a", "mode": "copy"}}`, "createOnly: [/properties/tier, /properties/mode]")
+	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+	h.accept(resting)
+	h.expect(found(resting), Skip, ReasonRecorded)
+	h.wantPaths(h.Record.NotShown())
+	h.wantBody(h.expect(found(retiered), Put, ReasonDrift), `{"properties":{"size":1}}`)
+	h.accept(retiered)
+	h.expect(found(retiered), Skip, ReasonRecorded)
+	h.wantPaths(h.Record.NotShown(), "/properties/tier")
+}

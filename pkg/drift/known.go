@@ -85,7 +85,7 @@ func (f *facts) stillKnown() []Difference {
 	if len(f.Record.Known) == 0 || f.Record.Declared != "" && !f.newRules() && !slices.ContainsFunc(f.Record.Known, misdescribed) {
 		return f.Record.Known // This spares a resource at rest the comparison.
 	}
-	known, unmet := slices.Clone(f.Record.Known), f.unmet()
+	known, unmet := slices.Clone(f.Record.Known), f.withFixed(f.unmet())
 	live, _ := jsonutil.Decode(f.wholeOrFirst()) // The differences were found in it.
 	for i, old := range known {
 		at := slices.IndexFunc(unmet, func(d difference) bool { return d.Digest == old.Digest })

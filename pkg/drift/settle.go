@@ -24,7 +24,7 @@ func (f *facts) settle() *Decision {
 	}
 	if f.baselineLacksParts() {
 		f.stamp(&record)
-		record.Rules, record.Known, stale = f.Request.rules.Digest(), f.known(f.unmetInWhole()), true
+		record.Rules, record.Known, stale = f.Request.rules.Digest(), f.known(f.withFixed(f.unmetInWhole())), true
 	}
 	// A record of 0.2.0 or earlier has no places. The request is known to be the one that was sent, so they can be added.
 	if record.Declared == "" || record.Lingering != nil && len(f.lingering()) < len(record.Lingering) {

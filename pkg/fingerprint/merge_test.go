@@ -164,3 +164,12 @@ func TestNear(t *testing.T) {
 		}
 	}
 }
+
+func TestAReferenceIsShownByItsID(t *testing.T) {
+	mask := maskOf(t, "", `{"pool":{"id":"`+group+`a","name":"a"}}`)
+	for live, want := range map[string][]string{`{"id":"` + group + `a"}`: nil, `{"id":"` + group + `b"}`: {"/pool/id"}, `{"id":"` + group + `a","x":1}`: {"/pool/name"}} {
+		if got := pathsOf(must(mask.Unmet([]byte(`{"pool":` + live + `}`)))(t)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", live, got, want)
+		}
+	}
+}

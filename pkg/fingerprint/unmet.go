@@ -85,6 +85,9 @@ func (c *comparison) value(cursor rules.Cursor, path jsontext.Pointer, name stri
 }
 
 func (c *comparison) members(cursor rules.Cursor, path jsontext.Pointer, want, got map[string]any) {
+	if id, _ := got["id"].(string); len(got) == 1 && isARMID([]byte(id)) && want["id"] != nil {
+		want = map[string]any{"id": want["id"]} // A reference. Clients send the whole object that it points at, and Azure keeps only the ID.
+	}
 	spelling := spellings(got)
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		live, ok := got[name]

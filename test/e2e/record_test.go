@@ -77,20 +77,18 @@ func TestEditBetweenPutAndBaselineIsNotBlessed(t *testing.T) {
 }
 
 func TestValueThatAzureRewritesBecomesAKnownDifference(t *testing.T) {
-	for name, c := range map[string]struct {
-		style armtest.OperationStyle
-		puts  int
-	}{"the reply shows it": {armtest.Synchronous, 1}, "it survives one more PUT": {armtest.LocationHeader, 2}} {
+	const puts = 2 // Azure might have ignored the value only at creation.
+	for name, style := range map[string]armtest.OperationStyle{"the reply shows it": armtest.Synchronous, "the reply does not": armtest.LocationHeader} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
-			s.Azure.Define("Microsoft.Network/trafficManagerProfiles", func(b *armtest.Behavior) { b.Create, b.Update = c.style, c.style })
+			s.Azure.Define("Microsoft.Network/trafficManagerProfiles", func(b *armtest.Behavior) { b.Create, b.Update = style, style })
 			s.Azure.SetPolicyTags(map[string]string{"team": "policy"})
 			s.Start()
 			s.Create("profile", profileSpec)
-			s.wantPuts(s.AwaitReady("profile"), c.puts)
+			s.wantPuts(s.AwaitReady("profile"), puts)
 
 			s.Patch("profile", `spec: {body: {tags: {stage: test}}}`)
-			s.ExpectRest("profile", c.puts+1)
+			s.ExpectRest("profile", puts+1)
 			if known := s.Get("profile").Status.KnownDifferences; !slices.Equal(known, []string{"/tags/team"}) {
 				t.Errorf("status.knownDifferences is %q, want the tag", known)
 			}
