@@ -39,7 +39,7 @@ func (f *facts) takeBaseline() *Decision {
 // asWritten is takeBaseline for a body whose every difference has an explanation.
 func (f *facts) asWritten() *Decision {
 	record := &f.Record
-	ignored := slices.DeleteFunc(f.unexplained(), func(d difference) bool { return d.withheld || d.blank })
+	ignored := slices.DeleteFunc(f.unexplained(), func(d difference) bool { return d.withheld || d.harmless })
 	// Some providers ignore a setting at creation, and apply it in an update.
 	if record.LastPut.Reason == ReasonNotFound && len(ignored) > 0 {
 		decision := f.put(ReasonConfirm, pathsOf(ignored))

@@ -24,8 +24,8 @@ type difference struct {
 	withheld bool
 	// absent marks a value of which the body shows nothing.
 	absent bool
-	// blank marks a difference in which no declared value is missing: an extra element, or an empty text that Azure leaves out.
-	blank bool
+	// harmless marks one that is no cause for a Warning, unless a PUT was meant to end it.
+	harmless bool
 }
 
 // differences lists the declared values that a body does not show, less those that count at creation only.
@@ -40,13 +40,13 @@ func (r *Request) differences(body []byte) ([]difference, error) {
 			Difference: Difference{Path: truncate(change.Path), Digest: r.changeDigest(change)},
 			withheld:   r.isWriteOnly(change.Path) && change.Old != nil && isMasked(change.New),
 			absent:     change.New == nil,
-			blank:      change.Old == nil || change.Old == "" && change.New == nil,
+			harmless:   r.isHarmless(change),
 		}
 	}
 	if len(all) > maxDifferences {
 		rest := r.key.Digest("differences", digestsOf(all[maxDifferences:])...)
-		blank := !slices.ContainsFunc(all[maxDifferences:], func(d difference) bool { return !d.withheld && !d.blank })
-		all = append(all[:maxDifferences], difference{Difference: Difference{Path: furtherPaths, Digest: rest}, blank: blank})
+		harmless := !slices.ContainsFunc(all[maxDifferences:], func(d difference) bool { return !d.withheld && !d.harmless })
+		all = append(all[:maxDifferences], difference{Difference: Difference{Path: furtherPaths, Digest: rest}, harmless: harmless})
 	}
 	return all, nil
 }
@@ -54,6 +54,16 @@ func (r *Request) differences(body []byte) ([]difference, error) {
 func (r *Request) changeDigest(change fingerprint.Change) string {
 	values, _ := json.Marshal([]any{change.Old, change.New}) // They were decoded from JSON.
 	return r.key.Digest("difference", change.Path, string(values))
+}
+
+// isHarmless covers an extra element, an empty text that asks for the default, the resource's name, which the URL gives,
+// a text that Azure indents in its own way, and whatever a rule says that no GET shows.
+func (r *Request) isHarmless(change fingerprint.Change) bool {
+	declared, isText := change.Old.(string)
+	shown, _ := change.New.(string)
+	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return change.Old == nil || isText && (declared == "" || squeezed(declared) == squeezed(shown)) ||
+		slices.Contains([]string{"/id", "/name", "/type"}, change.Path) || r.rules.WriteOnly(change.Path)
 }
 
 func (r *Request) isWriteOnly(pointer string) bool {

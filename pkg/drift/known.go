@@ -68,7 +68,7 @@ func (f *facts) known(all []difference) (known []Difference) {
 }
 
 func (f *facts) described(d difference, live any) Difference {
-	d.Hidden, d.NotShown = d.withheld || d.absent && !d.blank, !d.NotApplied && !d.withheld && !d.blank
+	d.Hidden, d.NotShown = d.withheld || d.absent && !d.harmless, !d.NotApplied && !d.withheld && !d.harmless
 	if d.absent && !d.withheld {
 		d.Near = truncate(f.Request.mask().Near(live, d.Path))
 	}
