@@ -156,3 +156,13 @@ func TestCreateOnlyValueThatAzureShowsOtherwiseIsReported(t *testing.T) {
 	h.expect(found(retiered), Skip, ReasonRecorded)
 	h.wantPaths(h.Record.NotShown(), "/properties/tier")
 }
+
+func TestHarmlessDifferencesDrawNoWarningAndNoSecondPut(t *testing.T) {
+	const shown = `{"name": "parent/g", "properties": {"version": "1.31", "xml": "<a>\n\t<b/></a>", "key": "{{stored}}", "list": [1, 2]}}`
+	h := newHistory(t)
+	h.want(`{"name": "g", "properties": {"version": "", "xml": "<a><b/></a>", "key": "k", "list": [1]}}`, "writeOnly: [/properties/key]")
+	h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+	h.accept(shown)
+	h.expect(found(shown), Skip, ReasonRecorded)
+	h.wantPaths(h.Record.NotShown())
+}

@@ -80,7 +80,7 @@ func (f *facts) described(d difference, live any) Difference {
 // New rules can change digests and indexes, so a difference is also found by its path.
 func (f *facts) stillKnown() []Difference {
 	misdescribed := func(d Difference) bool {
-		return d.Hidden && (d.NotShown || d.NotApplied) == f.Request.isWriteOnly(d.Path)
+		return d.Hidden && (d.NotShown || d.NotApplied) == f.Request.isWriteOnly(d.Path) || d.NotShown && f.Request.rules.WriteOnly(d.Path)
 	}
 	if len(f.Record.Known) == 0 || f.Record.Declared != "" && !f.newRules() && !slices.ContainsFunc(f.Record.Known, misdescribed) {
 		return f.Record.Known // This spares a resource at rest the comparison.
