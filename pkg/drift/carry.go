@@ -27,7 +27,8 @@ func (f *facts) carried() []byte {
 	written := f.Request.declaredIn(f.Record).Written
 	//safeguard:undeclared-values-are-carried
 	keep := f.Keeps()
-	body, err := f.Request.mask().Carry(f.wholeOrFirst(), fingerprint.Merge{Keep: keep, Written: written, Hides: f.Request.standsIn})
+	live := f.wholeOrFirst()
+	body, err := f.Request.mask().Carry(live, fingerprint.Merge{Keep: keep, Written: written, Hides: f.Request.standsIn(live)})
 	if err != nil {
 		f.fail(unreadable(err))
 	}

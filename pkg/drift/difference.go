@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/secret"
@@ -70,10 +71,15 @@ func (r *Request) isWriteOnly(pointer string) bool {
 	return r.Secret(pointer) || r.rules.WriteOnly(pointer)
 }
 
-// standsIn reports whether a live value only stands in for one that Azure hides.
-func (r *Request) standsIn(pointer string, value any) bool {
-	text, _ := value.(string)
-	return isMasked(value) && (r.isWriteOnly(pointer) || secret.IsStars(text))
+// standsIn returns a function that reports whether a value of the live body only stands in for one that Azure hides.
+func (r *Request) standsIn(live []byte) func(pointer string, value any) bool {
+	unset := sync.OnceValue(func() map[string]bool {
+		return secret.Unset(secret.Test{}.Scan(live), func(pointer string) bool { return r.rules.Sensitive(pointer) || r.rules.WriteOnly(pointer) })
+	})
+	return func(pointer string, value any) bool {
+		text, _ := value.(string)
+		return secret.IsStars(text) || isMasked(value) && r.isWriteOnly(pointer) && (value != "" || !unset()[pointer])
+	}
 }
 
 // isMasked tells a placeholder from a secret that Azure does return, which must match like any other value.

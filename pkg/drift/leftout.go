@@ -60,7 +60,7 @@ func (r *Request) topmostUndeclared(pointer string) string {
 
 func (r *Request) notCarried(body []byte) []string {
 	var paths []string
-	for _, hidden := range r.mask().Withheld(body, r.standsIn) {
+	for _, hidden := range r.mask().Withheld(body, r.standsIn(body)) {
 		isCreateOnly := func(pattern string) bool { return strings.EqualFold(pattern, anyIndex(hidden)) }
 		if shape := truncate(anyIndex(hidden)); len(paths) < maxDifferences && !slices.Contains(paths, shape) && !slices.ContainsFunc(r.rules.CreateOnly(), isCreateOnly) {
 			paths = append(paths, shape)

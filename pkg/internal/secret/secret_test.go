@@ -83,6 +83,19 @@ func TestWhereABodyHasNoValueThePlaceDecides(t *testing.T) {
 	}
 }
 
+func TestAnEmptySecretIsUnsetOnlyIfItsFeatureIsUnused(t *testing.T) {
+	values := Test{}.Scan([]byte(`{"a": {"connectionString": "", "containerName": ""}, "b": {"password": "", "token": "", "user": "me"},
+		"c": {"radiusServerSecret": "", "radiusServerAddress": "", "adminPassword": ""}}`))
+	unset := Unset(values, func(pointer string) bool {
+		return pointer == "/a/connectionString" || pointer == "/c/radiusServerSecret" || pointer == "/c/adminPassword"
+	})
+	for path, want := range map[string]bool{"/a/connectionString": true, "/b/password": false, "/c/radiusServerSecret": true, "/c/adminPassword": false} {
+		if unset[path] != want {
+			t.Errorf("%s: unset is %t", path, !want)
+		}
+	}
+}
+
 func BenchmarkHasCredential(b *testing.B) {
 	long := strings.Repeat("x", 1_500_000)
 	for name, text := range map[string]string{"plain": long, "with a mark": long + "="} {

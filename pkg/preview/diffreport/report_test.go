@@ -78,6 +78,13 @@ func TestSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestWhereTheLastRequestHadASecretIsMasked(t *testing.T) {
+	r := report(t, "", `{"motto": "s3cr3t", "size": 1}`, `{"motto": "other", "size": 2}`, map[string]string{"/motto": ""})
+	if text := r.Text(false); strings.Contains(text, "s3cr3t") || !strings.Contains(text, "+ 2") {
+		t.Error(text)
+	}
+}
+
 func TestPlainValuesAreNotMasked(t *testing.T) {
 	r := report(t, "", `{"passwordAuth": "Enabled", "useKey": false}`, `{"passwordAuth": "Enabled", "useKey": true, "public": "Enabled"}`, nil)
 	if text := r.Text(false); strings.Contains(text, Placeholder) || len(r.Changes) != 2 {

@@ -56,16 +56,20 @@ func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) b
 	p := &pruner{id: id, imported: imported, lists: map[jsontext.Pointer]*[]string{}}
 	test := secret.Test{Ruled: set.Sensitive}
 	values := test.Scan(body)
+	unset := secret.Unset(values, func(pointer string) bool { return set.Sensitive(pointer) || set.WriteOnly(pointer) })
 	for _, value := range values {
+		if unset[value.Path] {
+			continue
+		}
 		// A mask that was declared would be sent as the new secret.
-		if secret.IsMask(value.Text) && (value.Secret() || test.Place(value.Path)) || secret.IsStars(value.Text) {
+		if secret.IsMask(value.Text) && (value.Secret() || test.Place(value.Path) || set.WriteOnly(value.Path)) || secret.IsStars(value.Text) {
 			p.lists[jsontext.Pointer(value.Path)] = &p.hidden
 		} else if value.Secret() {
 			p.lists[jsontext.Pointer(value.Path)] = &p.secrets
 		}
 	}
 	tree, _ = p.prune(tree, position{cursor: set.Root()})
-	p.addWriteOnly(set, values)
+	p.addWriteOnly(set, slices.DeleteFunc(values, func(v secret.Value) bool { return v.Text == "" && !unset[v.Path] }))
 	slices.Sort(p.secrets)
 	slices.Sort(p.hidden)
 	p.hidden = slices.Compact(p.hidden)
@@ -177,7 +181,7 @@ func (p *pruner) addWriteOnly(set *rules.Set, shown []secret.Value) {
 			at := object + "/" + path.Base(rule.Path)
 			matches, _ := path.Match(strings.ToLower(rule.Path), strings.ToLower(at))
 			isShown := func(v secret.Value) bool {
-				return v.Text != "" && jsontext.Pointer(at).Contains(jsontext.Pointer(v.Path))
+				return jsontext.Pointer(at).Contains(jsontext.Pointer(v.Path))
 			}
 			if matches && !slices.ContainsFunc(shown, isShown) {
 				p.hidden = append(p.hidden, at)
