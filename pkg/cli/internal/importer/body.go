@@ -48,6 +48,11 @@ func (at position) step(segment string) position {
 	return at
 }
 
+func (at position) isElement() bool {
+	_, err := strconv.Atoi(at.path.LastToken())
+	return at.inList && err == nil
+}
+
 func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) bool) (request, error) {
 	tree, err := jsonutil.Decode(body)
 	if err != nil {
@@ -85,14 +90,17 @@ func (p *pruner) prune(value any, at position) (kept any, keep bool) {
 		*list = append(*list, string(at.path))
 		return nil, false
 	}
-	switch value := value.(type) {
-	case map[string]any:
-		return p.pruneObject(value, at)
-	case []any:
-		return p.pruneList(value, at)
+	if list, ok := value.([]any); ok {
+		return p.pruneList(list, at)
 	}
 	// Someone else moves a preserved value. If it were declared, a PUT would move it back, as with a pool's nodeImageVersion.
-	return value, !isPreserved(at.cursor)
+	if isPreserved(at.cursor) && !at.isElement() {
+		return nil, false
+	}
+	if object, ok := value.(map[string]any); ok {
+		return p.pruneObject(object, at)
+	}
+	return value, true
 }
 
 func (p *pruner) pruneObject(object map[string]any, at position) (kept any, keep bool) {
@@ -108,10 +116,8 @@ func (p *pruner) pruneObject(object map[string]any, at position) (kept any, keep
 		}
 	}
 	// Some providers refuse an empty object that their own GET shows. It is kept only where its presence says something.
-	name := at.path.LastToken()
-	_, notIndex := strconv.Atoi(name)
 	isEnvelope := at.path == "" || at.path == "/properties"
-	return members, len(members) > 0 || isEnvelope || secret.IsID(name) || at.inList && notIndex == nil || len(object) == 0 && (at.userData || at.inList)
+	return members, len(members) > 0 || isEnvelope || secret.IsID(at.path.LastToken()) || at.isElement() || len(object) == 0 && (at.userData || at.inList)
 }
 
 func (p *pruner) pruneList(list []any, at position) (kept any, keep bool) {

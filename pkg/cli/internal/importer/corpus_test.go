@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/big"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -132,6 +133,9 @@ func leaves(body []byte) map[string]bool {
 	walk = func(path string, value any) {
 		switch value := value.(type) {
 		case nil:
+		case json.Number:
+			exact, _ := new(big.Rat).SetString(value.String()) // So that 4.0 is 4.
+			walk(path, exact.RatString())
 		case map[string]any:
 			for name, member := range value {
 				if walk(path+"/"+name, member); strings.HasPrefix(name, "/") {

@@ -44,11 +44,11 @@ func TestWritableKeepsWhatAPutWouldErase(t *testing.T) {
 
 func TestWritableLeavesOutWhatIsNotForAManifest(t *testing.T) {
 	id, _ := arm.ParseID(thing)
-	set, err := new(rules.Set).With("mine", []byte("{preserve: [/pools/*/image], readOnly: [/born], writeOnly: [/seed], sensitive: [/login/pin]}"))
+	set, err := new(rules.Set).With("mine", []byte("{preserve: [/pools/*/image, /power], readOnly: [/born], writeOnly: [/seed], sensitive: [/login/pin]}"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := writable(id, set, []byte(`{"born": 1, "pools": [{"name": "a", "image": "1"}], "login": {"password": "***"}, "passwords": ["a", "b"],
+	got, err := writable(id, set, []byte(`{"born": 1, "power": {"code": "on"}, "pools": [{"name": "a", "image": "1"}], "login": {"password": "***"}, "passwords": ["a", "b"],
 		"env": [{"name": "DB_PASSWORD", "value": "s"}, {"name": "MODE", "value": "fast"}], "headers": {"X": "Bearer s", "Accept": "*"}}`), func(string) bool { return false })
 	if want := `{"env":[{"name":"DB_PASSWORD"},{"name":"MODE","value":"fast"}],"headers":{"Accept":"*"},"pools":[{"name":"a"}]}`; err != nil || string(got.body) != want {
 		t.Errorf("got %s, %v, want %s", got.body, err, want)
