@@ -69,7 +69,7 @@ func (f *facts) declaredOnceSent() string {
 		return f.Request.seal(declarations{Offered: values, Nulls: f.nulls(nil)})
 	case f.Record.Declared == "" && (f.Record.Owned.Written || !f.AsksOwnership):
 		earlier.Nulls = f.nulls(nil) // Nobody knows which of them are new.
-	case !f.Record.Void() && f.Record.LastPut != nil:
+	case !f.Record.Void() && f.Record.LastPut != nil && !f.owesResend():
 		earlier.Offered = nil // What had to be reported of it has been.
 	}
 	if !f.hurried { // The interception would not take this back after a refusal.
@@ -117,10 +117,17 @@ func (f *facts) withRemnants(paths []string) []string {
 	return paths
 }
 
+// anyRemnant stands in Sent.Changes for the remnants of a resource that was not read before its PUT.
+const anyRemnant = "*"
+
 // lingering lists the remnants that are as they were before our PUT. Any other value there is a default, or someone else's.
 func (f *facts) lingering() []remnant {
 	before := slices.Concat(orZero(f.Record.LastPut).Changes, digestsOf(f.Record.Lingering))
-	return slices.DeleteFunc(f.Request.remnants(f.Record, f.wholeOrFirst()), func(one remnant) bool { return !slices.Contains(before, one.Digest) })
+	return slices.DeleteFunc(f.Request.remnants(f.Record, f.wholeOrFirst()), func(one remnant) bool {
+		//safeguard:what-lingers-is-reported
+		lingers := slices.Contains(before, one.Digest) || slices.Contains(before, anyRemnant)
+		return !lingers
+	})
 }
 
 // nulls returns those of the request, unless Azure has ignored one.
@@ -140,11 +147,20 @@ func (f *facts) account(record *Record) {
 	if f.Request.WasSent(f.Record) {
 		now.Written, now.Offered = values, nil
 	}
+	//safeguard:places-outlast-a-late-put
+	if f.owesResend() {
+		// A PUT that may still land would bring back what has left.
+		now.Written, now.Offered = now.Written.Union(earlier.Written), now.Offered.Union(earlier.Offered)
+		now.Secrets = append(now.Secrets, earlier.Secrets...)
+	}
 	record.Lingering = nil
 	for _, one := range lingering {
 		record.Lingering, now.Secrets = append(record.Lingering, one.Difference), append(now.Secrets, earlier.Secrets...)
 		if earlier.Written.Has(one.place) {
-			now.Written = now.Written.Union(one.place)
+			// An element is kept with all that was declared in it, since it may be declared again with less.
+			//safeguard:element-lingers-with-its-members
+			members := earlier.Written.Within(one.place)
+			now.Written = now.Written.Union(one.place).Union(members)
 		} else if !one.null {
 			now.Offered = now.Offered.Union(one.place)
 		}

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/putless/putless/pkg/ownership"
 )
@@ -20,6 +21,7 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	mask, tombstone := f.Request.mask(), f.tombstone(reason, paths)
 	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body}
 	// With values to carry, the condition is never given up: a blind PUT could destroy them.
+	//safeguard:condition-is-never-given-up
 	decision.Conditional = mask.Preserves() || f.Keeps()
 	if f.Observed.Outcome != Found {
 		// Someone else may create the resource between the GET and the PUT.
@@ -81,8 +83,17 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	switch {
 	case f.retrying() && f.Record.Void():
 		sent.Changes, sent.Adds = f.Record.LastPut.Changes, f.Record.LastPut.Adds
+		if f.Observed.Outcome == Found && f.owesResend() {
+			// An earlier request may have landed since the first attempt.
+			sent.Changes = slices.Concat(sent.Changes, digestsOf(request.remnants(f.Record, f.wholeOrFirst())))
+			slices.Sort(sent.Changes)
+			sent.Changes = slices.Compact(sent.Changes)
+		}
 	case f.Observed.Outcome == Found:
 		sent.Changes, sent.Adds = f.toBeEnded()
+	case f.Observed.Outcome != Missing && f.Record.Declared != "":
+		//safeguard:remnants-of-an-unread-resource
+		sent.Changes = []string{anyRemnant}
 	}
 	return record
 }

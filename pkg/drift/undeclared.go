@@ -31,12 +31,14 @@ func (in *Input) Keeps() bool {
 		return asked == Keep
 	}
 	owned := in.Record.Owned
+	//safeguard:keep-is-the-default-for-what-was-found
 	found := owned.Found() || in.AsksOwnership && !owned.MayWrite() && !owned.HasOwned()
 	return found && in.Observed.Outcome != NoGet && !in.Request.rules.AlwaysPut()
 }
 
 // owesReset reports whether changes were kept, and are no longer to be.
 func (in *Input) owesReset() bool {
+	//safeguard:reset-undoes-what-was-kept
 	return in.Record.LastKept != nil && in.Record.LastKept.Unrepaired && !in.Keeps()
 }
 
@@ -101,6 +103,8 @@ func (f *facts) nextKept() (_ *Drift, isNews bool) {
 }
 
 // kept takes a new baseline, with no PUT, if all that has changed is someone else's.
+//
+//safeguard:kept-change-draws-no-put
 func kept(f *facts) *Decision {
 	if !f.Keeps() {
 		return nil
@@ -128,7 +132,9 @@ func kept(f *facts) *Decision {
 	if f.fail(next.err); decision.Action == Read {
 		return decision
 	}
-	decision.Record, decision.Kept = cmp.Or(decision.Record, &next.Record), report
+	decision.Record = cmp.Or(decision.Record, &next.Record)
+	//safeguard:kept-change-is-reported
+	decision.Kept = report
 	if decision.Action == Skip {
 		decision.Reason = ReasonKept
 	}

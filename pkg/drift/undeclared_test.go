@@ -166,6 +166,31 @@ func TestValueThatAzureKeepsIsReportedUntilItGoes(t *testing.T) {
 	}
 }
 
+func TestValueOfALatePutIsReportedOnceItHasLeft(t *testing.T) {
+	const landed = `{"tags": {"a": "1"}, "properties": {"size": 1, "tier": "a"}}`
+	for _, refused := range []bool{false, true} {
+		h := adopted(t)
+		h.want(`{"tags": {"a": "1"}, "properties": {"size": 1}}`, "")
+		h.expect(found(resting), Put, ReasonRequestChanged)
+		h.Record = h.Record.Failed(Failure{Kind: Unknown}, h.Now, h.Period)
+
+		h.want(sized, "")
+		h.expect(found(resting), Put, ReasonRequestChanged)
+		reason := ReasonLateWrite
+		if refused {
+			h.Record, reason = h.Record.Failed(Failure{Kind: RefusedForNow}, h.Now, h.Period), ReasonRequestChanged
+		} else {
+			h.accept(resting)
+			h.expect(found(resting), Skip, ReasonRecorded)
+		}
+		h.pass(landingWindow)
+		h.expect(found(landed), Put, reason)
+		h.accept(landed)
+		h.expect(found(landed), Skip, ReasonRecorded)
+		h.wantPaths(h.Record.NotApplied(), "/tags/a")
+	}
+}
+
 func TestChildOfAnotherObjectIsCarriedAndIsNoDrift(t *testing.T) {
 	const rule, both = "preserve: [/properties/subnets]", `{"properties":{"subnets":[{"name":"a"},{"name":"b"}]}}`
 	for body, sent := range map[string]string{`{}`: `{"properties":{"subnets":[{"name":"b"}]}}`, `{"properties":{"subnets":[{"name":"a"}]}}`: both} {

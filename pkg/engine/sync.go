@@ -136,8 +136,11 @@ func (s *syncStep) run(ctx context.Context) Result {
 			}
 			ended = s.readWhole(ctx)
 			// A type with no GET is written unseen, so one stray 405 must not pass for that.
+			record := &s.result.Record
+			//safeguard:no-get-is-confirmed-for-what-was-found
+			mayKeep := record.Owned.Found() && record.Void()
 			//safeguard:no-get-is-confirmed
-			if ended == nil && s.reading.Outcome == drift.NoGet && !s.result.Record.Owned.Owns() {
+			if ended == nil && s.reading.Outcome == drift.NoGet && (!record.Owned.Owns() || mayKeep) {
 				s.urgency = arm.Immediate
 				ended = s.readWhole(ctx)
 			}
@@ -243,6 +246,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	s.result.Sent = &decision
 
 	var when arm.Precondition
+	//safeguard:condition-of-a-put
 	if decision.Conditional {
 		when = arm.Precondition{IfMatch: s.reading.ETag(), IfAbsent: s.reading.Outcome == drift.Missing}
 	}

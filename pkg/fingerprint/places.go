@@ -75,6 +75,20 @@ func (p Places) Has(other Places) bool {
 	return p != nil
 }
 
+// Within returns the places that lie at or below those of other.
+func (p Places) Within(other Places) Places {
+	if len(other) == 0 {
+		return p
+	}
+	within := Places{}
+	for key, below := range other {
+		if p[key] != nil {
+			within[key] = p[key].Within(below)
+		}
+	}
+	return within
+}
+
 // less returns the places that other lacks, or nil if there are none.
 func (p Places) less(other Places) (rest Places) {
 	if other == nil {
