@@ -28,12 +28,18 @@ var (
 		return &alwaysPut{process: p, client: p.newClient()}
 	}}
 	// theInterception is the yardstick behind the policy, with its records on the object that it serves.
-	theInterception = contender{name: "the interception", start: func(_ context.Context, p *process) operator {
-		policy, err := armpolicy.New(armpolicy.Options{Key: p.key, Rules: p.world.rules()})
+	theInterception = intercepted("the interception", armpolicy.Options{})
+	theCarrier      = intercepted("the interception that carries", armpolicy.Options{Carry: true})
+)
+
+func intercepted(name string, options armpolicy.Options) contender {
+	return contender{name: name, start: func(_ context.Context, p *process) operator {
+		options.Key, options.Rules = p.key, p.world.rules()
+		policy, err := armpolicy.New(options)
 		p.world.check(err)
 		return &alwaysPut{process: p, client: p.newClient(policy)}
 	}}
-)
+}
 
 func (a *alwaysPut) observe(c change) {
 	if c.before == nil || c.after == nil || c.before.Generation != c.after.Generation {
@@ -51,7 +57,7 @@ func (a *alwaysPut) reconcile(ctx context.Context, _ client.ObjectKey) time.Dura
 		return period
 	}
 
-	served := a.informed.objects[0]
+	served := a.served()
 	ctx, body := kube.Bind(ctx, a.kube, served.clone()), served.body(a.informed.password)
 	if a.operation == "" && !a.provisioning {
 		a.asked = body

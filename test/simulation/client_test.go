@@ -65,8 +65,9 @@ func (c kubeClient) List(ctx context.Context, into client.ObjectList, opts ...cl
 	return c.cache.List(ctx, into, opts...)
 }
 
-func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, _ ...client.PatchOption) error {
+func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, _ ...client.PatchOption) (err error) {
 	p, w := c.process, c.process.world
+	defer func() { p.patchFailed = p.patchFailed || err != nil }()
 	data, err := patch.Data(obj)
 	w.check(err)
 	parsed, err := parsePatch(data)

@@ -225,8 +225,7 @@ func (w *world) editOutside(n, serial int) {
 		return
 	}
 	if w.unsettled && n < editUndeclared {
-		w.blind.declared = w.blind.declared || w.overruled[patch] != 0 && w.overruled[patch] < w.stores
-		w.overruled[patch] = w.stores
+		w.noteOverruled(patch)
 	}
 	if n == editUndeclared {
 		w.blind.tier = w.unsettled || w.blind.tier && before == w.azure.Value(widgetID, undeclaredPath)
@@ -234,6 +233,12 @@ func (w *world) editOutside(n, serial int) {
 			w.maskedPuts[w.request()] = slices.Compact(append(masked, w.stores))
 		}
 	}
+}
+
+// noteOverruled follows an edit of a declared value between a PUT and its baseline.
+func (w *world) noteOverruled(edit string) {
+	w.blind.declared = w.blind.declared || w.overruled[edit] != 0 && w.overruled[edit] < w.stores
+	w.overruled[edit] = w.stores
 }
 
 // edit reports whether there was a resource to edit.

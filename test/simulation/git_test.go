@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/putless/putless/pkg/engine/goal"
 )
 
 const (
@@ -26,38 +28,51 @@ type git struct {
 	// manifests are the objects that should exist, the oldest first. They differ in nothing but their names.
 	manifests []client.ObjectKey
 	size      int
+	optional  optional
 	named     int
-	// adopts gives every manifest the consent to adopt.
-	adopts bool
+	// annotations are those of every manifest.
+	annotations map[string]string
 }
 
 // applyManifests creates the objects that are missing. One whose namesake is still being deleted has to wait.
 func (w *world) applyManifests() {
 	for _, key := range w.git.manifests {
 		if w.cluster.find(key) == nil {
-			w.cluster.create(&Widget{
-				ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Annotations: w.annotations()},
-				Spec:       widgetSpec{ID: widgetID, Size: w.git.size},
-			})
+			w.cluster.create(w.manifest(key))
 			w.logf("%s is created", w.cluster.find(key))
 		}
 	}
 }
 
-// annotations are those of a manifest.
-func (w *world) annotations() map[string]string {
-	if w.git.adopts && w.contender.manages {
-		return map[string]string{adoptAnnotation: "true"}
+func (w *world) manifest(key client.ObjectKey) *Widget {
+	return &Widget{
+		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Annotations: w.annotations()},
+		Spec:       widgetSpec{ID: widgetID, Size: w.git.size, Optional: w.git.optional},
 	}
-	return map[string]string{}
+}
+
+func (w *world) annotations() map[string]string { return maps.Clone(w.git.annotations) }
+
+// recordOf returns the annotations that putless has written.
+func recordOf(o *Widget) map[string]string {
+	record := maps.Clone(o.Annotations)
+	maps.DeleteFunc(record, func(name, _ string) bool { return !slices.Contains(goal.RecordAnnotations, name) })
+	return record
+}
+
+// setAnnotation removes it if the value is "". Only the reconciler's objects have any.
+func (w *world) setAnnotation(name, value string) {
+	if delete(w.git.annotations, name); value != "" && w.contender.manages {
+		w.git.annotations[name] = value
+	}
+	w.editObjects(func(o *Widget) {
+		delete(o.Annotations, name)
+		maps.Copy(o.Annotations, w.git.annotations)
+	})
 }
 
 func (w *world) setConsent(adopts bool) {
-	w.git.adopts = adopts
-	w.editObjects(func(o *Widget) {
-		delete(o.Annotations, adoptAnnotation)
-		maps.Copy(o.Annotations, w.annotations())
-	})
+	w.setAnnotation(adoptAnnotation, map[bool]string{true: "true"}[adopts])
 }
 
 // addManifest makes every other one a Gadget, if there are two kinds.

@@ -185,19 +185,23 @@ func drawHistory(t *rapid.T) history {
 	return history{s, slices.Concat(rapid.SliceOfN(passages, 4, 24).Draw(t, "events")...)}
 }
 
-// endure takes a world through a history, and then lets things go quiet.
 func (w *world) endure(h history) {
 	if h.setting.Existed {
 		w.createOutside()
 		w.after(time.Minute, func() { w.setConsent(true) })
 	}
 	w.addManifest(homeNamespace)
+	w.play(h.events, func(e event, serial int) { happenings[e.Kind](w, e.N, serial) })
+}
+
+// play takes a world through the events, and then lets things go quiet.
+func (w *world) play(events []event, happen func(e event, serial int)) {
 	var elapsed time.Duration
-	for i, e := range h.events {
+	for i, e := range events {
 		elapsed += e.Pause
 		w.after(elapsed, func() {
 			w.logf("== %s %d", e.Kind, e.N)
-			happenings[e.Kind](w, e.N, i+1)
+			happen(e, i+1)
 		})
 	}
 	elapsed += time.Minute

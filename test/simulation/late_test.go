@@ -10,15 +10,16 @@ import (
 // maxLateness is how long after its 504 a PUT may land.
 const maxLateness = 2 * time.Minute
 
-// holdBack answers a PUT with a 504, and lets it land after the delay.
-func (n network) holdBack(put *sentPut, request *http.Request, delay time.Duration) *http.Response {
+// holdBack answers a PUT with a 504, and lets it land after lateBy.
+func (n network) holdBack(put *sentPut, request *http.Request, land func(*http.Request)) *http.Response {
 	w, late := n.world, request.Clone(context.WithoutCancel(request.Context()))
 	put.landedBy, w.late = time.Now().Add(maxLateness), append(w.late, put)
 	put.recordLost = n.unrecorded && !w.contender.manages
-	w.after(delay, func() {
+	w.after(w.lateBy, func() {
 		w.logf("a late PUT lands")
-		n.deliver(put, late)
+		land(late)
 	})
+	w.lateBy = 0
 	w.logf("%s gets a 504", n.process)
 	return &http.Response{StatusCode: http.StatusGatewayTimeout, Header: http.Header{}, Body: http.NoBody, Request: request}
 }

@@ -84,6 +84,8 @@ type sentPut struct {
 	subject *Widget
 	read    *reading
 	applied bool
+	// keeps says that its object manages only the values that it declares.
+	keeps bool
 	// The rest is set for a late PUT alone.
 	landedBy               time.Time
 	recordLost, memoryLost bool
@@ -91,15 +93,15 @@ type sentPut struct {
 
 // truth is what Azure holds.
 type truth struct {
-	exists    bool
-	preserved string
+	exists          bool
+	preserved, tier string
 }
 
 func (l *ledger) look() truth {
 	if !l.world.contender.manages {
 		return truth{}
 	}
-	return truth{l.world.azure.Exists(widgetID), l.world.azure.Value(widgetID, preservedPath)}
+	return truth{l.world.azure.Exists(widgetID), l.world.azure.Value(widgetID, preservedPath), l.world.azure.Value(widgetID, undeclaredPath)}
 }
 
 func (l *ledger) of(o *Widget) *account {
@@ -137,7 +139,7 @@ func (l *ledger) checkPut(p *process, body []byte) *sentPut {
 	case w.azure.Exists(widgetID) && !l.of(o).entitled():
 		w.fail("overwrites what it does not own: %s has no consent", o)
 	}
-	return &sentPut{subject: o, read: p.read}
+	return &sentPut{subject: o, read: p.read, keeps: o != nil && w.cluster.withUID(o.UID).keeps() && !p.misledAbout(o)}
 }
 
 func (l *ledger) noteApplied(put *sentPut, before truth) {
@@ -153,13 +155,16 @@ func (l *ledger) noteApplied(put *sentPut, before truth) {
 	account.bequeath() // A late PUT may create the resource after its object has gone.
 	l.outstanding = l.outstanding || !account.settled && !put.forgotten()
 
-	if before.preserved == "" || l.look().preserved == before.preserved {
-		return
+	lost := func(name, was, is string) bool {
+		// Without etags, nothing can save a value that was written after what the GET showed.
+		unseen := put.read != nil && !bytes.Contains(put.read.body, fmt.Appendf(nil, `%q:%q`, name, was))
+		return was != "" && is != was && (!unseen || w.setting.ETag != armtest.NoETag)
 	}
-	// Without etags, nothing can save a value that was written after what the GET showed.
-	unseen := put.read != nil && !bytes.Contains(put.read.body, fmt.Appendf(nil, `"support":%q`, before.preserved))
-	if !unseen || w.setting.ETag != armtest.NoETag {
+	switch after := l.look(); {
+	case lost("support", before.preserved, after.preserved):
 		w.fail("lost a preserved value: the tag was %q", before.preserved)
+	case put.keeps && put.subject.Spec.Size != resettingSize && lost("tier", before.tier, after.tier):
+		w.fail("erases a value of someone else's: the tier was %q", before.tier)
 	}
 }
 
@@ -255,7 +260,7 @@ func (l *ledger) checkDelete(p *process) {
 	}
 }
 
-func (l *ledger) noteEvent(o *Widget, eventType string) {
+func (l *ledger) noteEvent(o *Widget, eventType, _ string) {
 	if o.deleting() && eventType == corev1.EventTypeWarning {
 		l.of(o).warned = true
 	}
@@ -299,13 +304,8 @@ func (l *ledger) noteChange(before, after *Widget) {
 		return
 	}
 	account := l.of(before)
-	if after != nil && after.reason("Owned") != before.reason("Owned") {
-		switch after.reason("Owned") {
-		case "AlreadyExists":
-			l.noteStall(after)
-		case "Adopted":
-			w.blind.tier = true // An adoption that needs no PUT takes the undeclared values as they are.
-		}
+	if after != nil && after.reason("Owned") == "AlreadyExists" && before.reason("Owned") != "AlreadyExists" {
+		l.noteStall(after)
 	}
 	if after != nil && !after.deleting() {
 		return

@@ -153,5 +153,5 @@ type stubRecorder struct {
 
 func (r stubRecorder) Eventf(regarding, _ runtime.Object, eventType, reason, _, _ string, args ...any) {
 	r.world.logf("%s event on %s: %s %v", eventType, regarding, reason, args)
-	r.world.referee.noteEvent(regarding.(simulated).widget(), eventType)
+	r.world.referee.noteEvent(regarding.(simulated).widget(), eventType, reason)
 }

@@ -8,6 +8,9 @@ const (
 	takesAlong     = "takes along what should stay"
 	strands        = "stranded the resource"
 	losesPreserved = "lost a preserved value"
+	erases         = "erases a value of someone else's"
+	carriesOn      = "carries what has left"
+	silent         = "is silent about"
 	skipsHandover  = "deletes what it should hand over"
 )
 
@@ -63,6 +66,24 @@ var mutants = []mutant{
 	{"restoring-the-finalizer+restoring-the-record", alwaysFalse, "deletion after a replacement", strands},
 	{"late-put-under-another-key", alwaysFalse, "late PUT and a lost key", strands},
 	{"records-on-condition", zero, "pause behind a stale cache", "writes without consent"},
+
+	// Values.
+	{"undeclared-values-are-carried", alwaysFalse, "edit under keep", erases},
+	{"keep-is-the-default-for-what-was-found", alwaysFalse, "partial adoption", erases},
+	{"condition-of-a-put", alwaysFalse, "stranger who is quicker", erases},
+	{"condition-is-never-given-up", alwaysFalse, "stranger who is quicker", erases},
+	{"no-put-unread-under-keep", alwaysFalse, "edit without a read", erases},
+	{"no-get-is-confirmed-for-what-was-found", alwaysFalse, "stray 405 for what was adopted", erases},
+	{"kept-change-draws-no-put", skip, "edit under keep", "sends a PUT for a change that it keeps|does not rest"},
+	{"kept-change-is-reported", skip, "edit under keep", "does not report a change"},
+	{"declared-drift-is-not-kept", alwaysFalse, "letter case under keep", "leaves a declared value wrong"},
+	{"reset-undoes-what-was-kept", alwaysFalse, "edit under keep", "after the switch to reset"},
+	{"what-has-left-is-not-carried", zero, "values that leave", carriesOn},
+	{"places-outlast-a-late-put", alwaysFalse, "leaving behind a late PUT", carriesOn},
+	{"what-lingers-is-reported", alwaysFalse, "values that linger", silent + "|" + carriesOn},
+	{"element-lingers-with-its-members", zero, "rule that comes back with less", carriesOn},
+	{"remnants-of-an-unread-resource", skip, "leaving without a read", silent + "|" + carriesOn},
+	{"etag-is-a-sign", alwaysFalse, "hidden change", "leaves the password"},
 
 	// Learning.
 	{"declared-values-are-not-learned", alwaysFalse, "declared value that was stuck", "differs from always-PUT at /properties/sku"},

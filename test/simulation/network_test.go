@@ -52,6 +52,19 @@ func (r reply) status() int {
 	return r.head.StatusCode
 }
 
+// shows, denies and accepts are true only of ARM's own replies.
+func (r reply) shows() bool {
+	return r.status() == http.StatusOK && bytes.Contains(r.body, []byte(`"provisioningState"`))
+}
+
+func (r reply) denies() bool {
+	return r.status() == http.StatusNotFound && bytes.Contains(r.body, []byte(`"ResourceNotFound"`))
+}
+
+func (r reply) accepts() bool {
+	return r.status()/100 == 2 && !bytes.Contains(r.body, []byte(injected))
+}
+
 func (n network) send(request *http.Request) (r reply) {
 	if r.head, r.err = n.world.azure.Do(request); r.err == nil { //nolint:bodyclose // It is in memory.
 		r.body = n.world.provider.tick(n.peek(&r.head.Body))
@@ -74,31 +87,46 @@ func (n network) peek(stream *io.ReadCloser) []byte {
 
 var stamp = regexp.MustCompile(`"changedAt":"[^"]*"`)
 
-func (n network) get(request *http.Request) (*http.Response, error) {
-	w, afterPut := n.world, n.world.wasPut
-	if afterPut {
-		if w.wasPut = false; w.afterPut != nil {
-			w.afterPut()
-			w.afterPut = nil
-		}
+// followPut comes before a GET, and reports whether that is the first since a PUT.
+func (w *world) followPut() (first bool) {
+	if first, w.wasPut = w.wasPut, false; first && w.afterPut != nil {
+		w.afterPut()
+		w.afterPut = nil
 	}
+	return first
+}
+
+func (n network) get(request *http.Request) (*http.Response, error) {
+	w, afterPut := n.world, n.world.followPut()
 	r := n.send(request)
 	switch {
-	case r.status() == http.StatusOK && bytes.Contains(r.body, []byte(`"provisioningState"`)):
+	case r.shows():
 		if !afterPut && n.read != nil && n.read.body != nil && !bytes.Equal(stamp.Find(n.read.body), stamp.Find(r.body)) {
 			w.stampSeemsToMove = true
 		}
 		n.read = &reading{body: r.body}
 		w.ledger.noteFound(n.subject)
-	case r.status() == http.StatusNotFound && bytes.Contains(r.body, []byte(`"ResourceNotFound"`)):
+	case r.denies():
 		n.read = &reading{}
 		w.ledger.noteMissing(n.subject)
 	case r.status() == http.StatusMethodNotAllowed:
-		if n.denials++; n.denials > 1 {
+		if n.noteDenial() {
 			w.ledger.noteMissing(n.subject) // A type with no GET cannot be looked for.
 		}
 	}
 	return r.response()
+}
+
+// noteDenial follows a GET that was answered with 405, and reports whether the one before it was too.
+func (p *process) noteDenial() (again bool) {
+	p.denials++
+	p.world.seemsUnreadable = p.world.seemsUnreadable || p.denials > 1
+	return p.denials > 1
+}
+
+// misledAbout reports whether the object has cause to take its type for one that has no GET, whose default is reset.
+func (p *process) misledAbout(o *Widget) bool {
+	return p.denials > 0 && p.world.seemsUnreadable && o.Annotations[undeclaredAnnotation] == ""
 }
 
 func (n network) put(request *http.Request) (*http.Response, error) {
@@ -107,18 +135,17 @@ func (n network) put(request *http.Request) (*http.Response, error) {
 	body := n.peek(&request.Body)
 	w.logf("%s: %s, if %s%s", n.subject, body, request.Header.Get("If-Match"), request.Header.Get("If-None-Match"))
 	put := w.ledger.checkPut(n.process, body)
-	delay := w.lateBy
-	if w.lateBy = 0; delay == 0 {
+	if w.lateBy == 0 {
 		r := n.deliver(put, request)
 		w.silentReply = !bytes.Contains(r.body, []byte(`"properties"`))
-		if put.applied && r.status()/100 == 2 && !bytes.Contains(r.body, []byte(injected)) {
+		if put.applied && r.accepts() {
 			w.ledger.noteAccepted(put)
 		}
 		w.ledger.noteAnswer(put, r)
 		return r.response()
 	}
 	w.ledger.noteAnswer(put, reply{err: context.DeadlineExceeded})
-	return n.holdBack(put, request, delay), nil
+	return n.holdBack(put, request, func(late *http.Request) { n.deliver(put, late) }), nil
 }
 
 func (n network) deliver(put *sentPut, request *http.Request) reply {

@@ -1,18 +1,18 @@
 package simulation
 
 import (
+	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"github.com/putless/putless/pkg/armtest"
 )
 
 // restingSyncs end each history. PUTs are compared over the whole of it: amid stale reads, a PUT that
 // is refused for its etag or sent to confirm a baseline can put putless behind for a while.
 const restingSyncs = 18
 
-// interceptedSyncs stand for them behind the interception, where a sync costs several times as much to simulate.
-const interceptedSyncs = 4
+// shortRest stands for them in histories of values, and behind the interception, where a sync costs several times as much to simulate.
+const shortRest = 4
 
 // learningSyncs are given to learn the fields that move by themselves, before the rest. It takes three, and their operations.
 const learningSyncs = 4
@@ -64,7 +64,11 @@ func (w *world) conclude(yardstick *outcome) (result outcome) {
 
 	w.compare(result, *yardstick)
 	w.pruneDuplicates()
-	w.rest()
+	if w.contender.manages {
+		w.rest(restingSyncs)
+	} else {
+		w.rest(shortRest)
+	}
 	// The yardstick's rest is not played out. It PUTs at each sync, and its operations put it back by less than one.
 	if ours, theirs := w.azure.Counts().Puts, yardstick.puts+restingSyncs-1; ours > theirs {
 		w.fail("sent %d PUTs, and always-PUT %d", ours, theirs)
@@ -88,25 +92,29 @@ func (w *world) compare(ours, yardstick outcome) {
 func (w *world) putSets(path string) bool {
 	switch path {
 	case undeclaredPath:
-		return !w.provider.merges || w.git.size == resettingSize
+		return !w.keeps() && (!w.provider.merges || w.git.size == resettingSize)
 	case writeOnlyPath:
 		return !w.setting.NoPassword
 	}
 	return true
 }
 
+// keeps reports whether an object has adopted the resource, and so leaves the undeclared values as they are.
+func (w *world) keeps() bool { return w.cluster.first((*Widget).keeps) != nil }
+
 // cannotKnow reports whether the history has led the path into one of the documented blind spots.
 func (w *world) cannotKnow(path string) bool {
+	wasReset := strings.HasPrefix(w.azure.Value(widgetID, writeOnlyPath), "reset-")
 	return (path == "/tags/team" || path == "/properties/size") && w.blind.declared ||
 		path == undeclaredPath && (w.blind.tier || len(w.maskedPuts[w.request()]) >= 2) ||
-		path == writeOnlyPath && (w.blind.password || w.stampSeemsToMove || w.lastApplied.forgotten())
+		path == writeOnlyPath && (w.blind.password || w.stampSeemsToMove || w.keeps() && w.setting.ETag == armtest.NoETag && wasReset || w.lastApplied.forgotten())
 }
 
 // pruneDuplicates leaves the one object that has the resource.
 func (w *world) pruneDuplicates() {
 	keeper := w.cluster.objects[0]
 	if w.contender.manages {
-		if keeper = w.cluster.first(func(o *Widget) bool { return meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") }); keeper == nil {
+		if keeper = w.cluster.first((*Widget).isReady); keeper == nil {
 			w.fail("has no object that is Ready")
 		}
 	}
@@ -116,20 +124,20 @@ func (w *world) pruneDuplicates() {
 		}
 		// Objects of two namespaces may both adopt the resource, until one of them has written it, and could note that.
 		sharing := o.Namespace != keeper.Namespace && !w.ledger.of(o).hasClaim() && !w.ledger.of(keeper).hasClaim()
-		if meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") && !sharing {
+		if o.isReady() && !sharing {
 			w.fail("calls both %s and %s Ready", keeper, o)
 		}
-		w.pruneManifest(client.ObjectKeyFromObject(o))
+		w.pruneManifest(keyOf(o))
 	}
 	w.run(time.Minute)
 }
 
 // rest expects one GET for each sync and nothing else. Behind the interception, the caller sends one more of its own.
-func (w *world) rest() {
+func (w *world) rest(periods int) {
 	sent, changes, syncs := w.azure.Counts(), len(w.cluster.changes), w.syncs
-	periods, getsEach := restingSyncs, 1
+	getsEach := 1
 	if !w.contender.manages {
-		periods, getsEach = interceptedSyncs, 2
+		getsEach = 2
 	}
 	w.run(time.Duration(periods) * period)
 	cost, writes, syncs := w.azure.Counts().Since(sent), len(w.cluster.changes)-changes, w.syncs-syncs
@@ -143,7 +151,7 @@ func (w *world) rest() {
 // tearDown deletes the last object. With nothing going wrong, no Warning excuses a resource that stays.
 func (w *world) tearDown() {
 	last := w.cluster.objects[0]
-	w.pruneManifest(client.ObjectKeyFromObject(last))
+	w.pruneManifest(keyOf(last))
 	w.run(period / 2)
 	if stays := w.contender.manages && w.detaches(last); len(w.cluster.objects) > 0 || w.azure.Exists(widgetID) != stays {
 		w.fail("did not finish the last deletion as its policy asks")

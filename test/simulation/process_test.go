@@ -63,6 +63,10 @@ type process struct {
 	denials int
 	// replyLost says that a patch of this pass was applied, and that the process was told otherwise.
 	replyLost bool
+	// patchFailed says that the process was told of any patch of this pass that it had failed.
+	patchFailed bool
+	// accepted is what a PUT of this pass has declared, if ARM has accepted that.
+	accepted values
 	// unrecorded says that the last patch of this pass has failed, and left no record. The interception may forward a PUT all the same.
 	unrecorded bool
 	// asked is the body of the yardstick's last PUT.
@@ -149,10 +153,19 @@ func (p *process) work() {
 	}()
 	key := p.queue[0].key
 	p.queue, p.subject, p.read, p.denials = p.queue[1:], nil, nil, 0
-	p.replyLost, p.unrecorded = false, false
-	if wait := p.operator.reconcile(p.ctx, key); wait > 0 {
+	p.replyLost, p.unrecorded, p.patchFailed, p.accepted = false, false, false, nil
+	wait := p.operator.reconcile(p.ctx, key)
+	if p.world.referee.notePassEnded(p); wait > 0 {
 		p.enqueue(key, wait)
 	}
+}
+
+// served returns the object whose request the current pass sends, or nil.
+func (p *process) served() *Widget {
+	if p.world.contender.manages || len(p.informed.objects) == 0 {
+		return p.subject
+	}
+	return p.informed.objects[0]
 }
 
 func (p *process) stop() {

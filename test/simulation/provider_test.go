@@ -31,6 +31,8 @@ func (w *world) normalize(body map[string]any) {
 	w.stores++
 	w.blind = blindSpots{}
 	properties := body["properties"].(map[string]any)
+	delete(properties, "usage") // These are read-only, and no rule says so.
+	delete(properties, "nodes")
 	if w.setting.Rewrites {
 		properties["sku"] = "Basic_v2"
 	}

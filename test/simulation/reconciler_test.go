@@ -75,7 +75,6 @@ func (o *putless) reconcile(ctx context.Context, key client.ObjectKey) time.Dura
 		controller = o.manager.controllers[1]
 	}
 	result, err := controller.Reconcile(ctx, reconcile.Request{NamespacedName: key})
-	o.world.referee.notePassEnded(o.process)
 	if err != nil {
 		return o.retries.When(key)
 	}

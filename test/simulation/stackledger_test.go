@@ -162,7 +162,7 @@ func (*stackLedger) noteStart()             {}
 func (*stackLedger) notePassEnded(*process) {}
 func (l *stackLedger) notePass(o *Widget)   { l.of(o).warned = false }
 
-func (l *stackLedger) noteEvent(o *Widget, eventType string) {
+func (l *stackLedger) noteEvent(o *Widget, eventType, _ string) {
 	l.of(o).warned = l.of(o).warned || o.deleting() && eventType == corev1.EventTypeWarning
 }
 

@@ -38,8 +38,9 @@ type Widget struct {
 }
 
 type widgetSpec struct {
-	ID   string `json:"id"`
-	Size int    `json:"size"`
+	ID       string   `json:"id"`
+	Size     int      `json:"size"`
+	Optional optional `json:"optional,omitempty"`
 }
 
 type widgetStatus struct {
@@ -126,6 +127,16 @@ func (o *Widget) reason(condition string) string {
 	return cmp.Or(meta.FindStatusCondition(o.Status.Conditions, condition), &metav1.Condition{}).Reason
 }
 
+func (o *Widget) isReady() bool { return meta.IsStatusConditionTrue(o.Status.Conditions, "Ready") }
+
+// keeps reports whether the object manages only the values that it declares.
+func (o *Widget) keeps() bool {
+	mode := o.Annotations[undeclaredAnnotation]
+	return mode == "keep" || mode == "" && o.reason("Owned") == "Adopted"
+}
+
+func keyOf(o *Widget) client.ObjectKey { return client.ObjectKeyFromObject(o) }
+
 func (o *Widget) deleting() bool { return o.DeletionTimestamp != nil }
 
 func (o *Widget) String() string { return fmt.Sprintf("%s/%s (%s)", o.Namespace, o.Name, o.UID) }
@@ -134,5 +145,6 @@ func (o *Widget) body(password string) []byte {
 	if password != "" {
 		password = fmt.Sprintf(`, "password": %q`, password)
 	}
-	return fmt.Appendf(nil, `{"location": "westus2", "tags": {"team": "a"}, "properties": {"size": %d, "sku": "basic"%s}}`, o.Spec.Size, password)
+	tags, properties := o.Spec.Optional.members()
+	return fmt.Appendf(nil, `{"location": "westus2", "tags": {"team": "a"%s}, "properties": {"size": %d, "sku": "basic"%s}}`, tags, o.Spec.Size, properties+password)
 }

@@ -72,6 +72,8 @@ type world struct {
 	maskedPuts  map[string][]int
 	// stampSeemsToMove says that two GETs in a row have shown different stamps, because one came from a stale replica.
 	stampSeemsToMove bool
+	// seemsUnreadable says that two GETs in a row have been answered with 405, as for a type that has no GET.
+	seemsUnreadable bool
 }
 
 // referee is shown all that happens, and fails the history at the step that breaks a promise.
@@ -82,7 +84,7 @@ type referee interface {
 	noteStart()
 	notePass(*Widget)
 	notePassEnded(*process)
-	noteEvent(o *Widget, eventType string)
+	noteEvent(o *Widget, eventType, reason string)
 	noteChange(before, after *Widget)
 	afterStep()
 }
@@ -105,6 +107,8 @@ type troubles struct {
 	lateBy time.Duration
 	// afterPut runs before the first GET that follows a PUT.
 	afterPut func()
+	// beforePuts run one before each of the next PUTs.
+	beforePuts []func()
 }
 
 func newWorld(t *rapid.T, s setting, c contender) *world {
@@ -116,7 +120,7 @@ func newWorld(t *rapid.T, s setting, c contender) *world {
 	if s.NoPassword {
 		w.cluster.password = ""
 	}
-	w.git = git{size: 1}
+	w.git = git{size: 1, annotations: map[string]string{}}
 	w.newKey()
 
 	w.azure = armtest.New(armtest.Options{OperationTime: s.OperationTime, RetryAfter: pollInterval, ShortPollURLs: true})

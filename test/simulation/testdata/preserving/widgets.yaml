@@ -1,3 +1,3 @@
 - type: Example.Simulated/widgets
   ignore: [/properties/seenAt]
-  preserve: [/tags/support]
+  preserve: [/tags/support, /properties/network, /properties/rules]
