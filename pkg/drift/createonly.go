@@ -14,7 +14,7 @@ import (
 func (r *Request) updateMask() *fingerprint.Mask {
 	if r.update == nil {
 		r.update = r.mask()
-		if body, changed := r.asUpdate(r.desired.Body); changed {
+		if body, changed := r.asUpdate(r.desired.Body, nil); changed {
 			r.update, _ = fingerprint.NewMask(r.rules, body) // It is a part of a body that has been parsed.
 		}
 	}
@@ -44,15 +44,16 @@ func (in *Input) needsRead() bool {
 	return keeps || r.mask().Preserves() || r.rules.ETagInBody() != "" || r.updateMask() != r.mask()
 }
 
-// asUpdate returns a body without its create-only values, and whether it had any.
-func (r *Request) asUpdate(body []byte) (_ []byte, changed bool) {
+// asUpdate returns a body without its create-only values, and whether it had any. The live body may be nil.
+func (r *Request) asUpdate(body, live []byte) (_ []byte, changed bool) {
 	patterns := r.rules.CreateOnly()
 	if len(patterns) == 0 {
 		return body, false
 	}
 	tree, _ := jsonutil.Decode(body) // Bodies have been parsed before they get here.
+	shown, _ := jsonutil.Decode(live)
 	for _, pattern := range patterns {
-		changed = dropMembers(tree, rulefile.Segments(pattern)) || changed
+		changed = dropMembers(tree, shown, rulefile.Segments(pattern)) || changed
 	}
 	if changed {
 		body, _ = jsonutil.Encode(tree)
@@ -61,15 +62,16 @@ func (r *Request) asUpdate(body []byte) (_ []byte, changed bool) {
 }
 
 // dropMembers never removes an element of an array: Azure would take that for a deletion.
-func dropMembers(tree any, pattern []string) (dropped bool) {
+func dropMembers(tree, live any, pattern []string) (dropped bool) {
 	switch container := tree.(type) {
 	case map[string]any:
+		object, _ := live.(map[string]any)
 		for name, member := range container {
-			switch {
+			switch shown := object[jsonutil.Spelling(object, name)]; {
 			case !rulefile.MatchGlob(pattern[0], strings.ToLower(name)):
 			case len(pattern) > 1:
-				dropped = dropMembers(member, pattern[1:]) || dropped
-			case !asksForUpdate(member):
+				dropped = dropMembers(member, shown, pattern[1:]) || dropped
+			case !suitsAnUpdate(member, shown):
 				delete(container, name)
 				dropped = true
 			}
@@ -77,15 +79,16 @@ func dropMembers(tree any, pattern []string) (dropped bool) {
 	case []any:
 		for i, element := range container {
 			if len(pattern) > 1 && rulefile.MatchGlob(pattern[0], strconv.Itoa(i)) {
-				dropped = dropMembers(element, pattern[1:]) || dropped
+				dropped = dropMembers(element, nil, pattern[1:]) || dropped
 			}
 		}
 	}
 	return dropped
 }
 
-// asksForUpdate spares PostgreSQL's createMode: Update, which a change of its major version needs.
-func asksForUpdate(value any) bool {
+// suitsAnUpdate spares PostgreSQL's createMode: Update, which a change of its major version needs, and the mode Default
+// where Azure shows it, as Cosmos DB does.
+func suitsAnUpdate(value, shown any) bool {
 	text, _ := value.(string)
-	return strings.EqualFold(text, "Update")
+	return strings.EqualFold(text, "Update") || text == "Default" && shown == text
 }

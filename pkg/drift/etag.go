@@ -97,12 +97,14 @@ func (f *facts) hiddenChange() *Decision {
 		}
 		sign.Streak++
 	}
-	if f.Learn && sign.Streak >= streakToLearn && !f.retrying() {
+	if f.Learn && !f.retrying() {
 		if f.Earlier.Outcome == Unread {
 			return &Decision{Action: Read}
 		}
+		// While it moves between two reads, either someone is still writing or it does so by itself. The next syncs tell which.
 		earlier := f.Request.signOf(f.Earlier).ETag
-		if sign.Restless = sign.Streak >= streakWithoutProof || earlier != sign.ETag && earlier != f.Request.signOf(f.Observed).ETag; sign.Restless {
+		moving := earlier != sign.ETag && earlier != f.Request.signOf(f.Observed).ETag
+		if sign.Restless = sign.Streak >= streakWithoutProof || moving && sign.Streak >= streakToLearn; sign.Restless || moving {
 			decision, record := f.skip(), f.Record
 			record.Sign, decision.Record = &sign, &record
 			return decision

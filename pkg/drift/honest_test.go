@@ -96,6 +96,7 @@ func watched(t *testing.T) (h *history, repair func(etag int)) {
 	return h, func(etag int) {
 		t.Helper()
 		h.pass(time.Hour)
+		h.Earlier = tagged(etag)
 		h.wantPaths(h.expect(tagged(etag), Put, ReasonETagMoved).Paths, "/properties/password")
 		h.accept("")
 		h.expect(tagged(-etag), Skip, ReasonRecorded)
@@ -112,7 +113,7 @@ func TestMovedETagDrawsOnePutForAHiddenValue(t *testing.T) {
 	}
 	h.wantPaths(h.Record.UnwatchedValues())
 
-	h.ReportOnly = true
+	h.ReportOnly, h.Earlier = true, tagged(100)
 	if !h.expect(tagged(100), Wait, ReasonReported).Drifted {
 		t.Error("the move is not reported")
 	}
@@ -126,17 +127,20 @@ func TestMovedETagDrawsOnePutForAHiddenValue(t *testing.T) {
 }
 
 func TestETagThatMovesByItselfComesToRest(t *testing.T) {
-	for secondRead, puts := range map[int]int{1000: streakToLearn - 1, 0: streakWithoutProof - 1} {
+	for betweenReads, syncs := range map[int]int{1000: streakToLearn, 0: streakWithoutProof} {
 		h, repair := watched(t)
-		for etag := 1; etag <= puts; etag++ {
+		for etag := 1; etag <= syncs; etag++ {
+			if betweenReads == 0 && etag < syncs {
+				repair(etag)
+				continue
+			}
+			h.wantPaths(h.Record.UnwatchedValues())
+			h.pass(time.Hour)
+			h.Earlier = Observation{}
+			h.expect(tagged(etag), Read, "")
 			h.Earlier = tagged(etag)
-			repair(etag)
+			h.expect(tagged(etag+betweenReads), Skip, ReasonUnchanged)
 		}
-		h.pass(time.Hour)
-		h.Earlier = Observation{}
-		h.expect(tagged(50), Read, "")
-		h.Earlier = tagged(50)
-		h.expect(tagged(50+secondRead), Skip, ReasonUnchanged)
 		h.expect(tagged(60), Skip, ReasonUnchanged)
 		h.wantPaths(h.Record.UnwatchedValues(), "/properties/password")
 		h.pass(retestAfter)
@@ -155,6 +159,14 @@ func TestCreateOnlyValueThatAzureShowsOtherwiseIsReported(t *testing.T) {
 	h.accept(retiered)
 	h.expect(found(retiered), Skip, ReasonRecorded)
 	h.wantPaths(h.Record.NotShown(), "/properties/tier")
+}
+
+func TestDefaultModeStaysInAnUpdateIfAzureShowsIt(t *testing.T) {
+	for live, want := range map[string]string{`{"mode": "Default"}`: `{"mode":"Default"}`, `{"other": 1}`: `{}`} {
+		h := atRest(t)
+		h.want(`{"mode": "Default"}`, "createOnly: [/mode]")
+		h.wantBody(h.expect(found(live), Put, ReasonRequestChanged), want)
+	}
 }
 
 func TestHarmlessDifferencesDrawNoWarningAndNoSecondPut(t *testing.T) {

@@ -40,7 +40,7 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 		}
 	}
 	if !f.hurried {
-		decision.Body, _ = f.Request.asUpdate(decision.Body)
+		decision.Body, _ = f.Request.asUpdate(decision.Body, f.Observed.Body)
 	}
 	return decision
 }

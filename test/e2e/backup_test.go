@@ -86,12 +86,12 @@ func TestRestoreCostsNoPutButForHiddenValuesAndDrift(t *testing.T) {
 	for _, obj := range backup {
 		s.AwaitReady(obj.Name)
 	}
-	for name, puts := range map[string]int{"group": 1, "network": 1, "subnet": 1, "database": 3, "routes": 2, "profile": 3} {
+	for name, puts := range map[string]int{"group": 1, "network": 1, "subnet": 1, "database": 3, "routes": 1, "profile": 3} {
 		s.ExpectRest(name, puts)
 	}
 	wantReason(t, s.Env, "database", "Restored")
 	wantValue(t, s.Env, databaseID, passwordPath, "first-password")
-	s.AwaitEvent("routes", "DriftDetected", "/tags/undeclared")
+	s.AwaitEvent("routes", "UndeclaredChanged", "/tags/undeclared")
 	s.AwaitEvent("profile", "DriftDetected", "/tags/stage")
 
 	s.Delete("subnet")

@@ -170,7 +170,7 @@ func TestPlanTellsDeletionFromDetachmentAndStalls(t *testing.T) {
 		t.Error(diff)
 	}
 	out := s.plan(1)
-	wantText(t, out, `- /tags/team: "shop"`, `+ /tags/team: "web"`, `- /tags/tier: "gold" (no longer sent)`, "! /tags/owner")
+	wantText(t, out, `- /tags/team: "shop"`, `+ /tags/team: "web"`, `- /tags/tier: "gold" (no longer sent)`, "= /tags/owner")
 	wantText(t, s.plan(2, "--operator-namespace", "default"), "has no Secret putless-key")
 }
 

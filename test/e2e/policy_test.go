@@ -76,6 +76,8 @@ func TestDryRunSaysWhyAPutWouldBeSent(t *testing.T) {
 	s.Patch("routes", `{metadata: {annotations: {`+skipPolicy+`}}}`)
 	awaitDryRun(false, "Unchanged")
 	s.Edit(routesID, `{"tags": {"owner": "someone"}}`)
+	awaitDryRun(false, "Kept")
+	s.Patch("routes", `metadata: {annotations: {putless.dev/undeclared: reset}}`)
 	awaitDryRun(true, "Drift", "/tags/owner")
 	s.Delete("routes")
 	s.AwaitEmpty()

@@ -49,6 +49,9 @@ func TestRestDespiteWhatAzureMakesOfARequest(t *testing.T) {
 	env.Start()
 	env.Create("database", database)
 
+	env.Await(func() (string, bool) {
+		return "the etag is not known to move by itself", len(env.Get("database").Status.Unwatched) > 0
+	})
 	env.ExpectRest("database", 1)
 	wantValue(t, env, databaseID, "/tags/costCenter", "42")
 	wantValue(t, env, databaseID, "/location", "West US 2")
