@@ -104,6 +104,7 @@ func (n network) get(request *http.Request) (*http.Response, error) {
 		if !afterPut && n.read != nil && n.read.body != nil && !bytes.Equal(stamp.Find(n.read.body), stamp.Find(r.body)) {
 			w.stampSeemsToMove = true
 		}
+		w.etags.note(r, !afterPut && n.read != nil)
 		n.read = &reading{body: r.body}
 		w.ledger.noteFound(n.subject)
 	case r.denies():

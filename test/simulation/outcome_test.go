@@ -3,8 +3,6 @@ package simulation
 import (
 	"strings"
 	"time"
-
-	"github.com/putless/putless/pkg/armtest"
 )
 
 // restingSyncs end each history. PUTs are compared over the whole of it: amid stale reads, a PUT that
@@ -107,7 +105,7 @@ func (w *world) cannotKnow(path string) bool {
 	wasReset := strings.HasPrefix(w.azure.Value(widgetID, writeOnlyPath), "reset-")
 	return (path == "/tags/team" || path == "/properties/size") && w.blind.declared ||
 		path == undeclaredPath && (w.blind.tier || len(w.maskedPuts[w.request()]) >= 2) ||
-		path == writeOnlyPath && (w.blind.password || w.stampSeemsToMove || w.keeps() && w.setting.ETag == armtest.NoETag && wasReset || w.lastApplied.forgotten())
+		path == writeOnlyPath && (w.blind.password || w.stampSeemsToMove || w.keeps() && !w.etagShowsResets() && wasReset || w.lastApplied.forgotten())
 }
 
 // pruneDuplicates leaves the one object that has the resource.

@@ -29,6 +29,7 @@ type provider struct {
 // normalize is applied to what a PUT stores.
 func (w *world) normalize(body map[string]any) {
 	w.stores++
+	w.etags.puts++
 	w.blind = blindSpots{}
 	properties := body["properties"].(map[string]any)
 	delete(properties, "usage") // These are read-only, and no rule says so.

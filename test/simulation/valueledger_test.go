@@ -13,9 +13,6 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 )
 
-// restlessStreak is at how many syncs in a row an etag must move to be taken for one that moves by itself.
-const restlessStreak = 10
-
 // valueLedger is the referee of a history of values. It leaves ownership to ledger, and judges whose each value is.
 type valueLedger struct {
 	world *world
@@ -35,13 +32,6 @@ type valueLedger struct {
 	syncs int
 	// reports counts the events UndeclaredChanged.
 	reports int
-
-	// etag is that of the last GET. moves counts the PUTs since it was last seen to stand still for half a period.
-	etag      string
-	etagSince time.Time
-	moves     int
-	// etagSeemsToMove says that it has differed between two GETs in a row, or at too many syncs in a row.
-	etagSeemsToMove bool
 }
 
 // valuePut is a PUT, and what its sender knew.
@@ -106,7 +96,7 @@ func (l *valueLedger) get(n network, request *http.Request) reply {
 	switch {
 	case r.shows():
 		n.read = &reading{body: r.body}
-		l.noteETag(r.head.Header.Get("ETag"), again)
+		w.etags.note(r, again)
 		l.noteRead(n.served(), r.body)
 	case r.denies():
 		n.read = &reading{}
@@ -128,15 +118,6 @@ func (l *valueLedger) noteRead(o *Widget, body []byte) {
 	}
 	declared, seen, actual := w.valuesIn(o.body("")), w.valuesIn(body), w.valuesInAzure()
 	maps.DeleteFunc(l.owed[o.UID], func(at, _ string) bool { return declared[at] == "" && seen[at] != actual[at] })
-}
-
-func (l *valueLedger) noteETag(etag string, again bool) {
-	if etag != l.etag {
-		l.etag, l.etagSince = etag, time.Now()
-		l.etagSeemsToMove = l.etagSeemsToMove || again || l.moves+1 >= restlessStreak
-	} else if time.Since(l.etagSince) >= period/2 {
-		l.moves = 0
-	}
 }
 
 func (l *valueLedger) put(n network, request *http.Request) (*http.Response, error) {
@@ -178,7 +159,6 @@ func (l *valueLedger) deliver(n network, put valuePut, request *http.Request) re
 		l.checkApplied(put, before)
 	}
 	w.lastApplied = put.sentPut
-	l.moves++
 	for at := range put.declared {
 		l.ours[at] = true
 	}

@@ -157,7 +157,7 @@ func (o *Widget) names(at string) bool {
 
 func (m *meddling) checkPassword() {
 	got := m.azure.Value(widgetID, writeOnlyPath)
-	unseen := m.setting.ETag == armtest.NoETag || m.blind.password || m.ledger.etagSeemsToMove
+	unseen := m.blind.password || !m.etagShowsResets()
 	if !m.setting.NoPassword && got != m.cluster.password && !m.lastApplied.forgotten() && (!unseen || !strings.HasPrefix(got, "reset-")) {
 		m.fail("leaves the password %q", got)
 	}

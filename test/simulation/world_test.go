@@ -72,6 +72,7 @@ type world struct {
 	maskedPuts  map[string][]int
 	// stampSeemsToMove says that two GETs in a row have shown different stamps, because one came from a stale replica.
 	stampSeemsToMove bool
+	etags            etagWatch
 	// seemsUnreadable says that two GETs in a row have been answered with 405, as for a type that has no GET.
 	seemsUnreadable bool
 }
