@@ -29,7 +29,7 @@ func (f *facts) decideOwnership() {
 		asked.Consent = asked.Consent || f.Adopt && f.needsNoPut() && record.restsIn(f.Request.rules, f.state)
 	}
 	record.Owned = ownership.Decide(asked)
-	f.lazy.unmet = nil // What is managed depends on the ownership.
+	f.lazy = facts{}.lazy // What is managed depends on the ownership, and so does whether the baseline stays.
 
 	// What the record says of earlier PUTs is not about a resource that someone else made. A backup's baseline still tells what has drifted.
 	keepsBaseline := asked.AsBaseline || record.Restored && !record.Void() && record.Owned.Owns()

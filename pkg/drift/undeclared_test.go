@@ -134,6 +134,12 @@ func TestNoPutGoesOutUnreadUnderKeep(t *testing.T) {
 	h.expect(Observation{Outcome: NoGet}, Wait, ReasonReadFailed)
 }
 
+func TestResourceThatIsBackAndChangedIsAdoptedAfresh(t *testing.T) {
+	h := adopted(t)
+	h.Record.Owned = ownership.State{Reason: ownership.Creating, Before: ownership.Created, Written: true}
+	h.wantBody(h.expect(found(resized), Put, ReasonNoRecord), `{"properties":{"size":1,"tier":"a"}}`)
+}
+
 func TestOnlyWhatAPutHasSetCanLeave(t *testing.T) {
 	const tagged, shown = `{"tags": {"a": "1"}, "properties": {"size": 1}}`, `{"tags": {"a": "1"}, "properties": {"size": 1, "tier": "a"}}`
 	h := adopted(t)
