@@ -23,6 +23,7 @@ func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
 
 // carried is the request's body with the values of others, for a resource that was found.
 func (f *facts) carried() []byte {
+	f.cede() // An object may have claimed a child since the baseline, which changes nothing in Azure.
 	//safeguard:what-has-left-is-not-carried
 	written := f.Request.declaredIn(f.Record).Written
 	//safeguard:undeclared-values-are-carried

@@ -11,7 +11,7 @@ import (
 // that has moved to an object of its own. Each gets a preserve rule, so it is carried and is no drift.
 func (f *facts) cede() {
 	desired := &f.Request.desired
-	if desired.Claimed == nil || f.Request.Vouched(f.Record) && !f.newRules() && f.Record.Lingering == nil && f.hash() == f.Record.Hash {
+	if desired.Claimed == nil {
 		return
 	}
 	var spec rulefile.Spec

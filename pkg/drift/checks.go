@@ -1,9 +1,6 @@
 package drift
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 func operationRunning(f *facts) *Decision {
 	if !f.Record.At(StageRunning) {
@@ -169,7 +166,7 @@ func unsteady(f *facts) *Decision {
 	}
 	paths := pathsOf(f.unexplained())
 	changed, _ := f.driftedPaths()
-	others := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return containsPath(paths, path) })
+	others := otherFields(changed, paths)
 	if left := f.untilRepair(); left > 0 && len(others) == 0 {
 		return wait(ReasonNotDue, f.untilDue(left))
 	}

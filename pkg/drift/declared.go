@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/putless/putless/pkg/fingerprint"
 )
@@ -21,6 +22,9 @@ type declarations struct {
 	Offered fingerprint.Places `json:"offered,omitempty"`
 	// Nulls are those that have had their effect.
 	Nulls fingerprint.Places `json:"nulls,omitempty"`
+	// Fresh is what the last PUT was the first to declare, and Before a digest of what Azure showed there. A baseline clears them.
+	Fresh  fingerprint.Places `json:"fresh,omitempty"`
+	Before string             `json:"before,omitempty"`
 	// Secrets are the paths of the values that came from a secret store.
 	Secrets []string `json:"secrets,omitempty"`
 }
@@ -43,7 +47,7 @@ func (r *Request) seal(d declarations) string {
 			return sealed
 		}
 		d.Written, d.Offered, d.Nulls = d.Written.Upto(depth), d.Offered.Upto(depth), d.Nulls.Upto(depth)
-		if depth < 1 {
+		if d.Fresh = nil; depth < 1 {
 			d = declarations{}
 		}
 	}
@@ -64,6 +68,10 @@ func (r *Request) Recalling(record Record) *Request {
 func (f *facts) declaredOnceSent() string {
 	earlier := f.Request.declaredIn(f.Record)
 	values, _ := f.Request.mask().Places()
+	if earlier.Fresh = nil; f.Observed.Outcome == Found {
+		earlier.Fresh = values.Less(earlier.Written.Union(earlier.Offered))
+		earlier.Before = f.digestAt(earlier.Fresh)
+	}
 	switch {
 	case f.Observed.Outcome == Missing:
 		return f.Request.seal(declarations{Offered: values, Nulls: f.nulls(nil)})
@@ -76,6 +84,28 @@ func (f *facts) declaredOnceSent() string {
 		earlier.Offered = earlier.Offered.Union(values)
 	}
 	return f.Request.seal(earlier)
+}
+
+// takeBackFailedPut forgets the places that the last PUT was the first to declare, if it has failed and changed nothing there.
+// Otherwise, to undo an edit that Azure accepted and then failed would erase the values that others have at those places.
+func (f *facts) takeBackFailedPut() {
+	if !f.Record.OperationFailed || f.Record.Write != nil || f.Record.Unanswered != nil {
+		return
+	}
+	if earlier := f.Request.declaredIn(f.Record); earlier.Fresh != nil && f.digestAt(earlier.Fresh) == earlier.Before {
+		earlier.Written, earlier.Offered = earlier.Written.Less(earlier.Fresh), earlier.Offered.Less(earlier.Fresh)
+		f.Record.Declared = f.Request.seal(earlier)
+	}
+}
+
+// digestAt covers what Azure shows at the places. It is "" for none.
+func (f *facts) digestAt(places fingerprint.Places) string {
+	if places == nil {
+		return ""
+	}
+	values, _ := f.Request.mask().ValuesAt(f.wholeOrFirst(), places) // A body that cannot be read is reported by the hash.
+	text, _ := json.Marshal(values)                                  // They were decoded from JSON.
+	return f.Request.key.Digest("values", string(text))
 }
 
 // declaredOnceAccepted returns Record.Declared once Azure has accepted the request.
@@ -93,17 +123,37 @@ type remnant struct {
 	null  bool
 }
 
-// remnants lists those of a body. A null counts only until it has had its effect: what Azure shows there afterwards is a default.
+// remnants lists those of a body. Once a null has had its effect, what Azure shows there is a default, and no remnant.
+// It counts again when someone has changed that value, and then until it goes.
 func (r *Request) remnants(record Record, body []byte) (all []remnant) {
 	earlier := r.declaredIn(record)
+	changed := slices.Concat(orZero(record.LastPut).Changes, digestsOf(record.Lingering))
+	atBaseline := sync.OnceValue(func() map[string]bool {
+		baseline, err := r.key.OpenSnapshot(record.Snapshot)
+		if err != nil || record.Write != nil {
+			return nil
+		}
+		digests := map[string]bool{}
+		found, _ := r.mask().Remnants(baseline, nil) // It has been read before.
+		for _, one := range found {
+			digests[r.remnantDigest(one)] = true
+		}
+		return digests
+	})
 	found, _ := r.mask().Remnants(body, earlier.Written.Union(earlier.Offered)) // A body that cannot be read is reported by the hash.
 	for _, one := range found {
-		if len(all) < maxDifferences && (!one.Null || !earlier.Nulls.Has(one.Place)) {
-			text, _ := json.Marshal([]any{one.Place, one.Value}) // They were decoded from JSON.
-			all = append(all, remnant{Difference{Path: truncate(one.Path), Digest: r.key.Digest("remnant", string(text))}, one.Place, one.Null})
+		digest := r.remnantDigest(one)
+		isDefault := one.Null && earlier.Nulls.Has(one.Place) && !slices.Contains(changed, digest) && (atBaseline() == nil || atBaseline()[digest])
+		if len(all) < maxDifferences && !isDefault {
+			all = append(all, remnant{Difference{Path: truncate(one.Path), Digest: digest}, one.Place, one.Null})
 		}
 	}
 	return all
+}
+
+func (r *Request) remnantDigest(one fingerprint.Remnant) string {
+	text, _ := json.Marshal([]any{one.Place, one.Value}) // They were decoded from JSON.
+	return r.key.Digest("remnant", string(text))
 }
 
 // withRemnants adds to the paths that a PUT is to change those of the values that it is to remove.

@@ -43,7 +43,10 @@ func gather(in Input) *facts {
 	}
 	f.missesParts = len(f.Observed.Parts) < len(in.Observed.Parts)
 	f.assemble()
-	f.cede()
+	f.takeBackFailedPut()
+	if !f.Request.Vouched(f.Record) || f.newRules() || f.Record.Lingering != nil || f.hash() != f.Record.Hash {
+		f.cede() // A resource at rest is spared the search for other objects.
+	}
 	f.state = provisioningState(f.Observed.Body)
 	record := &f.Record
 	switch rests := record.restsIn(f.Request.rules, f.state); {
@@ -84,7 +87,8 @@ func (in *Input) hasGet() bool {
 
 // isAnotherResource reports whether the body's ID shows it to be of another resource. Some providers spell the ID differently
 // or leave it out, which is accepted if the baseline does the same. With no baseline, such a body is rejected only if
-// a PUT would copy preserved values from it.
+// a PUT would copy values from it. Any type may be under keep, however odd its IDs, so keep rejects only a body that
+// has no ID and lacks the request's properties.
 func (in *Input) isAnotherResource() bool {
 	stated := textAt(in.Observed.Body, "id")
 	if strings.EqualFold(stated, in.Request.desired.ID) {
@@ -93,7 +97,10 @@ func (in *Input) isAnotherResource() bool {
 	if baseline, err := in.snapshot(); err == nil {
 		return !strings.EqualFold(stated, textAt(baseline, "id"))
 	}
-	return in.Request.mask().Preserves() && (stated != "" || !hasProperties(in.Observed.Body))
+	if in.Request.mask().Preserves() {
+		return stated != "" || !hasProperties(in.Observed.Body)
+	}
+	return in.Keeps() && stated == "" && !hasProperties(in.Observed.Body) && hasProperties(in.Request.desired.Body)
 }
 
 // snapshot returns the body that the record has kept. It fails if there is none.
@@ -219,4 +226,13 @@ func SameField(a, b string) bool { return anyIndex(a) == anyIndex(b) }
 
 func containsPath(paths []string, path string) bool {
 	return slices.ContainsFunc(paths, func(other string) bool { return SameField(other, path) })
+}
+
+// otherFields returns the paths that are not the same field as any of those to leave out.
+func otherFields(paths, leaveOut []string) []string {
+	fields := make(map[string]bool, len(leaveOut))
+	for _, path := range leaveOut {
+		fields[anyIndex(path)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return fields[anyIndex(path)] })
 }

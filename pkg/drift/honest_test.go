@@ -56,6 +56,13 @@ func TestDeletionIsDriftOnce(t *testing.T) {
 	}
 
 	h = atRest(t)
+	h.Record = h.Record.AfterRestore()
+	h.Record.ID = "/subscriptions/other/resourceGroups/g"
+	if h.expect(missing, Put, ReasonNotFound).Deleted {
+		t.Error("a restore into another subscription counts as a deletion")
+	}
+
+	h = atRest(t)
 	h.ReportOnly = true
 	reported, repeated := h.expect(missing, Wait, ReasonReported), h.expect(missing, Wait, ReasonReported)
 	if h.ForcePut = "go"; !reported.Deleted || repeated.Deleted || h.expect(missing, Put, ReasonNotFound).Deleted {

@@ -1,10 +1,16 @@
 package drift
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // deletedOutside reports whether the resource, which is missing, was there as ours, and has not been PUT since it went.
 func (f *facts) deletedOutside() bool {
 	record, last := &f.Record, f.Record.LastPut
+	if record.Restored && !strings.EqualFold(record.ID, f.Request.desired.ID) {
+		return false // A backup from another subscription says nothing of this one.
+	}
 	creating := last != nil && (last.Reason == ReasonNotFound || last.Reason == ReasonRecover)
 	return record.Hash != "" || f.hadOwned && (last == nil || record.Readable && !creating)
 }

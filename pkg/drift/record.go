@@ -34,6 +34,8 @@ type Record struct {
 
 	// Declared says where requests have declared values. It is sealed.
 	Declared string `json:"declared,omitempty"`
+	// OperationFailed says that the last PUT which Azure accepted has failed since, and so may have set nothing.
+	OperationFailed bool `json:"operationFailed,omitempty"`
 	// Lingering lists the values that Azure still has, although they have left the request or it has null there.
 	Lingering []Difference `json:"lingering,omitempty"`
 

@@ -103,7 +103,7 @@ func (r *Request) baselineOf(record Record) Record {
 		record.Owned = accepted(record.Owned) // The PUT got no answer, and Azure shows that it was applied.
 	}
 	record.Write, record.Retry, record.Suspect, record.Unsteady = nil, nil, nil, nil
-	if record.LastPut != nil {
+	if record.OperationFailed = false; record.LastPut != nil {
 		last := *record.LastPut
 		last.Changes, last.Adds, record.LastPut = nil, nil, &last
 	}

@@ -63,6 +63,7 @@ func (r *Record) Failed(failure Failure, now time.Time, period time.Duration) Re
 	if failure.Kind.refused() {
 		record.Unanswered = r.Unanswered
 	}
+	record.OperationFailed = r.OperationFailed || r.At(StageRunning)
 	retry := &Retry{Failures: last.Failures + 1, UnsureSince: last.UnsureSince, Recover: failure.Recover}
 	doubled := backoff(retry.Failures)
 	delay := min(doubled, maxBackoff, pace(period))

@@ -79,7 +79,7 @@ func (f *facts) driftedPaths() (paths []string, known bool) {
 func (f *facts) keptPaths() []string {
 	changed, _ := f.changedPaths()
 	drifted, _ := f.driftedPaths()
-	return slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return containsPath(drifted, path) || f.Record.HasLearned(path) })
+	return slices.DeleteFunc(otherFields(changed, drifted), f.Record.HasLearned)
 }
 
 // nextKept returns the report of the undeclared changes, and whether it is news. A field that moves by itself would

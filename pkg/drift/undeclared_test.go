@@ -236,3 +236,56 @@ func TestPlacesOfAHugeBodyFitTheRecord(t *testing.T) {
 		t.Errorf("%d bytes hold %v", len(sealed), written)
 	}
 }
+
+func TestChildThatIsClaimedAtRestSurvivesEveryPut(t *testing.T) {
+	const both = `{"properties":{"subnets":[{"name":"a"},{"name":"b"}]}}`
+	for _, body := range []string{`{"properties":{"subnets":[{"name":"a"}]}}`, `{"properties":{"subnets":null}}`} {
+		h := newHistory(t)
+		h.AsksOwnership, h.Adopt = true, true
+		h.want(`{"properties":{"subnets":[{"name":"a"}]}}`, "preserve: [/properties/subnets]")
+		h.expect(found(both), Skip, ReasonAdopted)
+
+		h.want(body, "preserve: [/properties/subnets]")
+		h.Request.desired.Claimed = func(id string) bool { return strings.HasSuffix(id, "/g/subnets/b") }
+		h.Request.desired.Undeclared, h.ForcePut, h.Observed = Reset, "now", found(both)
+		decision, err := Decide(h.Input)
+		if h.check(err); !strings.Contains(string(decision.Body), `"b"`) {
+			t.Errorf("for %s, the PUT has %s", body, decision.Body)
+		}
+	}
+}
+
+func TestNullThatDoesNotUndoADriftIsReported(t *testing.T) {
+	const body = `{"properties": {"size": 1, "tier": null}}`
+	for after, want := range map[string][]string{resting: nil, retiered: {"/properties/tier"}} {
+		h := newHistory(t)
+		h.want(body, "")
+		h.expect(Observation{Outcome: Missing}, Put, ReasonNotFound)
+		h.accept(resting)
+		h.expect(found(resting), Skip, ReasonRecorded)
+		h.expect(found(retiered), Put, ReasonDrift)
+		h.accept(after)
+		h.expect(found(after), Skip, ReasonRecorded)
+		h.expect(found(after), Skip, ReasonUnchanged)
+		h.edit(strings.Replace(body, "{", `{"tags": {},`, 1), after, after)
+		h.wantPaths(h.Record.NotApplied(), want...)
+	}
+}
+
+func TestManyChangesAreSortedInLinearTime(t *testing.T) {
+	body := func(value int) string {
+		members := make([]string, 5000)
+		for i := range members {
+			members[i] = fmt.Sprintf(`"k%d": %d`, i, value)
+		}
+		return `{"properties": {` + strings.Join(members, ",") + `}}`
+	}
+	h := newHistory(t)
+	h.AsksOwnership, h.Adopt = true, true
+	h.want(body(1), "")
+	h.expect(found(body(1)), Skip, ReasonAdopted)
+	began := time.Now()
+	if h.expect(found(body(2)), Put, ReasonDrift); time.Since(began) > 3*time.Second {
+		t.Errorf("the decision took %s", time.Since(began))
+	}
+}

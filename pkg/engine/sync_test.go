@@ -48,6 +48,17 @@ func TestAnswerThatProvesNothingDrawsNoPut(t *testing.T) {
 	}
 }
 
+func TestUnknownJSONIsNotCarriedFrom(t *testing.T) {
+	r := restingRig(t)
+	r.loseRecord(true)
+	r.restart()
+	r.undeclared = drift.Keep
+	r.declare(widget(1, "first"), "")
+	r.inject(armtest.Fault{Method: http.MethodGet, Count: armtest.Forever, Status: http.StatusOK, Body: `{"upstream": "starting"}`})
+	r.until(r.sync, engine.ReadFailed)
+	r.wantPuts(1)
+}
+
 func TestTypeWithNoGetIsPutOnceAPeriod(t *testing.T) {
 	r := restingRig(t, func(b *armtest.Behavior) { b.NoGet = true })
 	r.settle()
@@ -287,5 +298,24 @@ func TestPollsAreASecondApart(t *testing.T) {
 		if after := r.sync().After; after < time.Second {
 			t.Errorf("the next poll is due in %s", after)
 		}
+	}
+}
+
+func TestEditThatIsTakenBackAfterItsOperationFailed(t *testing.T) {
+	for applied, want := range map[bool]string{false: "theirs", true: ""} {
+		r := newRig(t, asynchronous)
+		r.undeclared = drift.Keep
+		r.declare(`{"properties": {"size": 1}}`, "")
+		r.settle()
+		r.must(r.azure.Edit(widgetID, `{"properties": {"acl": "theirs"}}`))
+
+		r.declare(`{"properties": {"size": 1, "acl": "invalid"}}`, "")
+		r.inject(armtest.Fault{Method: http.MethodPut, FailOperation: true, Applied: applied, Count: 2})
+		r.until(r.sync, engine.OperationFailed)
+		r.until(r.sync, engine.OperationFailed)
+		r.declare(`{"properties": {"size": 1}}`, "")
+		r.inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusConflict})
+		r.settle()
+		r.wantValue("/properties/acl", want)
 	}
 }

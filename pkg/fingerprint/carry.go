@@ -76,7 +76,8 @@ func (m Merge) declared(s spot, request, live any) (_ any, changed bool) {
 			return object, m.members(s, object, current, m.Keep)
 		}
 	case []any:
-		if array, ok := request.([]any); ok {
+		// A null is merged as an empty list is: it leaves room only for the elements that a rule gives to others.
+		if array, ok := request.([]any); ok || request == nil {
 			return m.elements(s, array, current, m.Keep && isShared(array, s.at.key()))
 		}
 	}
@@ -105,7 +106,8 @@ func (m Merge) undeclared(s spot, live any, wanted bool) (_ any, carried bool) {
 	case []any:
 		array, carried := m.elements(s, []any{}, value, wanted && s.left[nameless] == nil)
 		// Some providers keep the children that a PUT leaves out, so a list that has lost its last one is sent empty.
-		return array, carried || whole || wanted && preserved
+		emptied := wanted && preserved && s.left != nil
+		return array, carried || emptied || whole && len(value) == 0
 	}
 	return live, whole && (m.Hides == nil || !m.Hides(string(s.path), live))
 }
@@ -150,6 +152,22 @@ func (m Merge) elements(s spot, request, live []any, wanted bool) (merged []any,
 		}
 	}
 	return merged, changed
+}
+
+// membersOf is memberOf for many names of one value. It also tells a null from an absent member.
+func membersOf(value any) func(name string) (member any, found bool) {
+	object, _ := value.(map[string]any)
+	spelling := spellings(object)
+	return func(name string) (any, bool) {
+		if member, found := object[name]; found {
+			return member, true
+		}
+		name, found := spelling[strings.ToLower(name)]
+		if !found {
+			return nil, false
+		}
+		return object[name], true
+	}
 }
 
 // spellings maps lower-case names to the names as written.

@@ -1,8 +1,6 @@
 package fingerprint
 
 import (
-	"strings"
-
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -31,12 +29,9 @@ func managed(cursor rules.Cursor, request, live any) any {
 }
 
 func managedMembers(cursor rules.Cursor, request, live map[string]any) map[string]any {
-	ours, spelling := map[string]any{}, spellings(request)
+	ours, inRequest := map[string]any{}, membersOf(request)
 	for name, value := range live {
-		declared, isDeclared := request[name]
-		if other, found := spelling[strings.ToLower(name)]; found && !isDeclared {
-			declared, isDeclared = request[other], true
-		}
+		declared, isDeclared := inRequest(name)
 		if !isDeclared {
 			continue
 		}

@@ -1,9 +1,11 @@
 package fingerprint
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/putless/putless/pkg/rules"
 )
@@ -58,6 +60,12 @@ func TestThreeWayMerge(t *testing.T) {
 		},
 		"nothing into a list of scalars, an empty list or a null": {
 			request: `{"keys":["get"],"none":[],"gone":null}`, live: `{"keys":["get","purge"],"none":[{"name":"a"}],"gone":{"a":1}}`,
+		},
+		"not a list that holds only masks": {
+			rules: `preserve: [/more]`, request: `{}`, live: `{"keys":["***","***"],"more":["***"]}`,
+		},
+		"a preserved element into a null, as into an empty list": {
+			reset: true, rules: `preserve: [/rules/b]`, request: `{"rules":null}`, live: `{"rules":[{"name":"a"},{"name":"b"}]}`, want: `{"rules":[{"name":"b"}]}`,
 		},
 		"not what has left, leaf by leaf": {
 			earlier: `{"tags":{"Ours":"1"},"properties":{"acls":{"ips":["a"]}}}`, request: `{}`,
@@ -170,6 +178,29 @@ func TestAReferenceIsShownByItsID(t *testing.T) {
 	for live, want := range map[string][]string{`{"id":"` + group + `a"}`: nil, `{"id":"` + group + `b"}`: {"/pool/id"}, `{"id":"` + group + `a","x":1}`: {"/pool/name"}} {
 		if got := pathsOf(must(mask.Unmet([]byte(`{"pool":` + live + `}`)))(t)); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", live, got, want)
+		}
+	}
+}
+
+func TestLargeBodyIsWalkedInLinearTime(t *testing.T) {
+	many := func(format string) string {
+		parts := make([]string, 20_000)
+		for i := range parts {
+			parts[i] = fmt.Sprintf(format, i)
+		}
+		return strings.Join(parts, ",")
+	}
+	wide := maskOf(t, "", `{"map":{`+many(`"ours%d":1`)+`}}`)
+	live := []byte(`{"map":{` + many(`"theirs%d":1`) + `}}`)
+	nested := maskOf(t, "", `{"list":[`+many(`{"ips":["%d"]}`)+`]}`)
+	for name, walk := range map[string]func(){
+		"Places":   func() { nested.Places() },
+		"Strays":   func() { wide.Strays(live, nil) },
+		"Withheld": func() { wide.Withheld(live, hidesStars) },
+	} {
+		began := time.Now()
+		if walk(); time.Since(began) > 3*time.Second {
+			t.Errorf("%s took %s", name, time.Since(began))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -25,17 +26,12 @@ func (m *Mask) Places() (values, nulls Places) {
 // placesIn returns nil if there is no such place at or below the value.
 func placesIn(cursor rules.Cursor, name string, value any, nulls bool) Places {
 	found := Places{}
-	add := func(key string, below Places) {
-		if below != nil {
-			found[key] = found[key].Union(below)
-		}
-	}
 	isValue := value != nil
 	switch v := value.(type) {
 	case map[string]any:
 		isValue = isARMID([]byte(name))
 		for name, member := range v {
-			add(strings.ToLower(name), placesIn(cursor.Step(name), name, member, nulls))
+			found.add(strings.ToLower(name), placesIn(cursor.Step(name), name, member, nulls))
 		}
 	case []any:
 		isValue = false
@@ -44,13 +40,50 @@ func placesIn(cursor rules.Cursor, name string, value any, nulls bool) Places {
 			if ids := identities(element, cursor.Key()); len(ids) > 0 {
 				key = ids[0]
 			}
-			add(key, placesIn(cursor.Step(nameless), "", element, nulls))
+			found.add(key, placesIn(cursor.Step(nameless), "", element, nulls))
 		}
 	}
 	if len(found) > 0 || isValue && !nulls || value == nil && nulls {
 		return found
 	}
 	return nil
+}
+
+// add changes p, and shares below with it. Union would copy p each time, which takes quadratic time for a long list.
+func (p Places) add(key string, below Places) {
+	if p[key] == nil && below != nil {
+		p[key] = below
+		return
+	}
+	for name, deeper := range below {
+		p[key].add(name, deeper)
+	}
+}
+
+// ValuesAt returns what a body shows at the places, decoded.
+func (m *Mask) ValuesAt(body []byte, places Places) (any, error) {
+	live, err := jsonutil.Decode(body)
+	return valuesAt(m.root.cursor, places, live), err
+}
+
+func valuesAt(cursor rules.Cursor, places Places, live any) any {
+	if len(places) == 0 {
+		return live
+	}
+	values := map[string][]any{}
+	object, _ := live.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if key := strings.ToLower(name); places[key] != nil {
+			values[key] = append(values[key], valuesAt(cursor.Step(name), places[key], object[name]))
+		}
+	}
+	array, _ := live.([]any)
+	for _, element := range array {
+		if key := places.ofElement(element, cursor.Key()); key != "" {
+			values[key] = append(values[key], valuesAt(cursor.Step(nameless), places[key], element))
+		}
+	}
+	return values
 }
 
 // Union returns the places that either has.
@@ -89,13 +122,13 @@ func (p Places) Within(other Places) Places {
 	return within
 }
 
-// less returns the places that other lacks, or nil if there are none.
-func (p Places) less(other Places) (rest Places) {
+// Less returns the places that other lacks, or nil if there are none.
+func (p Places) Less(other Places) (rest Places) {
 	if other == nil {
 		return p
 	}
 	for key, below := range p {
-		if left := below.less(other[key]); left != nil {
+		if left := below.Less(other[key]); left != nil {
 			if rest == nil {
 				rest = Places{}
 			}

@@ -29,7 +29,7 @@ type spot struct {
 
 func (m *Mask) top(written Places) spot {
 	declared, _ := m.Places()
-	return spot{at: m.root, left: written.less(declared.Union(Places{}))}
+	return spot{at: m.root, left: written.Less(declared.Union(Places{}))}
 }
 
 func (s spot) member(name string) spot {

@@ -24,8 +24,13 @@ func strays(s spot, request, live any) (found []Child) {
 		return nil
 	}
 	object, _ := live.(map[string]any)
+	inRequest := membersOf(request)
 	for name, member := range object {
-		found = append(found, strays(s.member(name), memberOf(request, name), member)...)
+		declared, isDeclared := inRequest(name)
+		if isDeclared && declared == nil {
+			declared = []any{} // A null removes children as an empty list does.
+		}
+		found = append(found, strays(s.member(name), declared, member)...)
 	}
 	elements, _ := live.([]any)
 	array, isDeclared := request.([]any)

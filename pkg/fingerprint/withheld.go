@@ -39,12 +39,11 @@ func withheld(s spot, request, live any, names []string, hides func(string, any)
 	}
 	switch current := live.(type) {
 	case map[string]any:
-		for _, name := range slices.Concat(slices.Collect(maps.Keys(current)), names) {
-			shown, isShown := current[name]
-			if !isShown && slices.ContainsFunc(slices.Collect(maps.Keys(current)), func(other string) bool { return strings.EqualFold(other, name) }) {
-				continue
-			}
-			paths = append(paths, withheld(s.member(name), memberOf(request, name), shown, names, hides)...)
+		inRequest, spelling := membersOf(request), spellings(current)
+		absent := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return spelling[strings.ToLower(name)] != "" })
+		for _, name := range slices.AppendSeq(absent, maps.Keys(current)) {
+			declared, _ := inRequest(name)
+			paths = append(paths, withheld(s.member(name), declared, current[name], names, hides)...)
 		}
 	case []any:
 		array, _ := request.([]any)
