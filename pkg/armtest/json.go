@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type object = map[string]any
@@ -82,23 +83,8 @@ func mergeInto(body, patch object, nullClears bool) object {
 	return body
 }
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-func cutPointer(pointer string) (name, rest string) {
-	name = strings.TrimPrefix(pointer, "/")
-	if i := strings.IndexByte(name, '/'); i >= 0 {
-		name, rest = name[:i], name[i:]
-	}
-	if strings.Contains(name, "~") {
-		name = pointerEscapes.Replace(name)
-	}
-	return name, rest
-}
-
 func valueAt(value any, pointer string) any {
-	for pointer != "" {
-		var name string
-		name, pointer = cutPointer(pointer)
+	for name := range jsontext.Pointer(pointer).Tokens() {
 		switch container := value.(type) {
 		case object:
 			value = container[name]
@@ -117,23 +103,18 @@ func valueAt(value any, pointer string) any {
 
 // setAt makes the objects on the way that are missing.
 func setAt(body object, pointer string, value any) {
-	name, rest := cutPointer(pointer)
-	if rest == "" {
-		body[name] = value
-		return
+	at := jsontext.Pointer(pointer)
+	for name := range at.Parent().Tokens() {
+		if _, ok := body[name].(object); !ok {
+			body[name] = object{}
+		}
+		body = body[name].(object)
 	}
-	member, ok := body[name].(object)
-	if !ok {
-		member = object{}
-		body[name] = member
-	}
-	setAt(member, rest, value)
+	body[at.LastToken()] = value
 }
 
 func deleteAt(body object, pointer string) {
-	last := max(strings.LastIndexByte(pointer, '/'), 0)
-	if container, ok := valueAt(body, pointer[:last]).(object); ok {
-		name, _ := cutPointer(pointer[last:])
-		delete(container, name)
-	}
+	at := jsontext.Pointer(pointer)
+	container, _ := valueAt(body, string(at.Parent())).(object)
+	delete(container, at.LastToken())
 }
