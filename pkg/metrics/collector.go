@@ -56,7 +56,7 @@ type collector struct {
 }
 
 func newCollector() *collector {
-	p := &parts{}
+	p := &parts{prometheus.NewRegistry()}
 	c := &collector{
 		parts:      p,
 		saved:      p.counter("putless_puts_saved_total", "PUTs that were not sent because nothing had changed.", "resource_type"),
@@ -115,10 +115,10 @@ func (c *collector) resourceType(name string) string {
 }
 
 // parts is a collector made of others. Whatever it makes is one of them, so no metric can be left out of a scrape.
-type parts []prometheus.Collector
+type parts struct{ *prometheus.Registry }
 
 func add[C prometheus.Collector](p *parts, part C) C {
-	*p = append(*p, part)
+	p.MustRegister(part)
 	return part
 }
 
@@ -132,16 +132,4 @@ func (p *parts) gauge(name, help string, labels ...string) *prometheus.GaugeVec 
 
 func (p *parts) histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
 	return add(p, prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels))
-}
-
-func (p *parts) Describe(out chan<- *prometheus.Desc) {
-	for _, part := range *p {
-		part.Describe(out)
-	}
-}
-
-func (p *parts) Collect(out chan<- prometheus.Metric) {
-	for _, part := range *p {
-		part.Collect(out)
-	}
 }
