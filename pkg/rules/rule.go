@@ -130,9 +130,12 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 		return Rule{Kind: kind, Path: path.Value, Origin: at(path.Line), segments: rulefile.Segments(path.Value)}
 	}
 	var all []Rule
-	for _, path := range spec.Ignore {
-		all = append(all, onPath(Ignore, path))
+	addPaths := func(kind Kind, paths []rulefile.Text) {
+		for _, path := range paths {
+			all = append(all, onPath(kind, path))
+		}
 	}
+	addPaths(Ignore, spec.Ignore)
 	for _, p := range spec.Preserve {
 		rule := onPath(Preserve, p.Path)
 		rule.Override, rule.IfGreater = p.Override, p.IfGreater
@@ -143,26 +146,16 @@ func flatten(spec *rulefile.Spec, origin Origin) []Rule {
 		}
 		all = append(all, rule)
 	}
-	for _, path := range spec.Unordered {
-		all = append(all, onPath(Unordered, path))
-	}
+	addPaths(Unordered, spec.Unordered)
 	for _, k := range spec.Keyed {
 		rule := onPath(Keyed, k.Path)
 		rule.by = k.By
 		all = append(all, rule)
 	}
-	for _, path := range spec.Instants {
-		all = append(all, onPath(Instant, path))
-	}
-	for _, path := range spec.Sensitive {
-		all = append(all, onPath(Sensitive, path))
-	}
-	for _, path := range spec.ReadOnly {
-		all = append(all, onPath(ReadOnly, path))
-	}
-	for _, path := range spec.WriteOnly {
-		all = append(all, onPath(WriteOnly, path))
-	}
+	addPaths(Instant, spec.Instants)
+	addPaths(Sensitive, spec.Sensitive)
+	addPaths(ReadOnly, spec.ReadOnly)
+	addPaths(WriteOnly, spec.WriteOnly)
 	for _, state := range spec.SettledStates {
 		all = append(all, Rule{Kind: kindSettledState, Path: state.Value, Origin: at(state.Line)})
 	}

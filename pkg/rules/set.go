@@ -80,15 +80,7 @@ func (s *Set) AlwaysPut() bool {
 }
 
 // WriteOnly reports whether the value at a JSON Pointer lies at or under a writeOnly rule.
-func (s *Set) WriteOnly(pointer string) bool {
-	cursor := s.root
-	for segment := range jsontext.Pointer(pointer).Tokens() {
-		if cursor = cursor.Step(segment); cursor.Has(WriteOnly) {
-			return true
-		}
-	}
-	return false
-}
+func (s *Set) WriteOnly(pointer string) bool { return s.liesUnder(WriteOnly, pointer) }
 
 // Settled reports whether a rule names the provisioningState as one of rest.
 func (s *Set) Settled(state string) bool {
@@ -96,11 +88,13 @@ func (s *Set) Settled(state string) bool {
 }
 
 // Sensitive reports whether the value at a JSON Pointer lies under a sensitive rule.
-func (s *Set) Sensitive(pointer string) bool {
+func (s *Set) Sensitive(pointer string) bool { return s.liesUnder(Sensitive, pointer) }
+
+func (s *Set) liesUnder(kind Kind, pointer string) bool {
 	cursor := s.root
 	for segment := range jsontext.Pointer(pointer).Tokens() {
 		cursor = cursor.Step(segment)
-		if cursor.Has(Sensitive) {
+		if cursor.Has(kind) {
 			return true
 		}
 	}
