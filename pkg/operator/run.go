@@ -137,19 +137,8 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 }
 
 func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
-	opts = reconciler.Options{
-		SyncPeriod:              cfg.SyncPeriod,
-		DefaultPolicy:           cfg.DefaultPolicy,
-		NoSnapshots:             cfg.NoSnapshots,
-		NoLearning:              cfg.NoLearning,
-		ChangeFeed:              cfg.ChangeFeed,
-		ChangeFeedInterval:      cfg.ChangeFeedInterval,
-		BulkReads:               cfg.BulkReads,
-		ReportOnly:              cfg.ReportOnly,
-		Paused:                  cfg.Paused,
-		Adopt:                   cfg.Adopt,
-		MaxConcurrentReconciles: cmp.Or(cfg.MaxConcurrentReconciles, defaultWorkers),
-	}
+	opts = cfg.Options
+	opts.MaxConcurrentReconciles = cmp.Or(opts.MaxConcurrentReconciles, defaultWorkers)
 	if cfg.RulesDir != "" {
 		if opts.Rules, err = rules.Load(cfg.RulesDir); err != nil {
 			return opts, fmt.Errorf("--rules-dir: %w", err)

@@ -72,7 +72,7 @@ func TestRun(t *testing.T) {
 		ARM: arm.Options{Endpoint: azure.URL(), Transport: azure.Client()},
 		Settings: Settings{
 			Namespace: "default", TargetNamespaces: []string{"default", "kube-public"},
-			SubscriptionID: armtest.Subscription, SyncPeriod: reconciler.Never, LeaderElect: true,
+			SubscriptionID: armtest.Subscription, Options: reconciler.Options{SyncPeriod: reconciler.Never}, LeaderElect: true,
 		},
 	}
 

@@ -7,11 +7,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/reconciler"
 )
@@ -25,18 +23,9 @@ type Settings struct {
 	SubscriptionID   string
 	TargetNamespaces []string
 
-	SyncPeriod              time.Duration
-	DefaultPolicy           reconciler.Policy
-	MaxConcurrentReconciles int
-	RulesDir                string
-	NoSnapshots, NoLearning bool
-	BulkReads               engine.BulkReads
-	// ReportOnly and Paused are the defaults of the annotations on-drift and paused.
-	ReportOnly, Paused bool
-	// Adopt is the default of the annotation adopt.
-	Adopt              bool
-	ChangeFeed         reconciler.ChangeFeed
-	ChangeFeedInterval time.Duration
+	// Options go to the reconciler. Run supplies their Key, Rules, Metrics and OtherShards.
+	reconciler.Options
+	RulesDir string
 	// ScopesFile limits where each namespace may use the operator's own credential.
 	ScopesFile string
 	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.

@@ -18,7 +18,7 @@ func TestReadEnvironment(t *testing.T) {
 	must(t, cfg.ReadEnvironment(func(name string) string { return env[name] }))
 	want := Settings{
 		Namespace: "ops", SubscriptionID: "s", TargetNamespaces: []string{"a", "b"},
-		SyncPeriod: reconciler.Never, DefaultPolicy: reconciler.Skip, MaxConcurrentReconciles: 4,
+		Options: reconciler.Options{SyncPeriod: reconciler.Never, DefaultPolicy: reconciler.Skip, MaxConcurrentReconciles: 4},
 	}
 	if diff := cmp.Diff(want, cfg.Settings); diff != "" {
 		t.Error(diff)

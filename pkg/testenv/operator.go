@@ -21,6 +21,7 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/operator"
+	"github.com/putless/putless/pkg/reconciler"
 )
 
 // Config is what the in-process operator is started with.
@@ -58,9 +59,8 @@ func (e *Env) defaultConfig() Config {
 			Namespace:        e.Namespace,
 			TargetNamespaces: []string{e.Namespace},
 			SubscriptionID:   armtest.Subscription,
-			SyncPeriod:       SyncPeriod,
 			// So short a period would make lists pay for a handful of resources, and tests count GETs.
-			BulkReads: engine.BulkReadsNever,
+			Options: reconciler.Options{SyncPeriod: SyncPeriod, BulkReads: engine.BulkReadsNever},
 		},
 	}
 }
