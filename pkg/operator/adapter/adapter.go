@@ -104,11 +104,5 @@ func (*adapter) Report(obj *v1alpha1.ARMResource, report reconciler.Report) {
 		status.Unwatched = nil
 	}
 	status.RecentDrifts, status.Paused = status.LastDrift.Before(status.RecentDrifts), report.Paused
-	status.Futile, status.DryRun = nil, nil
-	if futile := report.Futile; futile != nil {
-		status.Futile = &v1alpha1.Futile{Paths: futile.Paths, Rule: futile.Rule}
-	}
-	if dryRun := report.DryRun; dryRun != nil {
-		status.DryRun = &v1alpha1.DryRun{WouldPut: dryRun.WouldPut, Reason: dryRun.Reason, Paths: dryRun.Paths}
-	}
+	status.Futile, status.DryRun = (*v1alpha1.Futile)(report.Futile), (*v1alpha1.DryRun)(report.DryRun)
 }

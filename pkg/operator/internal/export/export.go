@@ -65,8 +65,8 @@ func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target) {
 		targets[at].addMetadata(export.Metadata)
 	}
 	for _, t := range targets {
-		sorted, _ := json.Marshal(t.data) // A map of bytes always encodes.
-		t.digest = sha256.Sum256(append(sorted, t.metadataText()...))
+		sorted, _ := json.Marshal([]any{t.data, t.ExportMetadata}) // Maps of bytes and strings always encode.
+		t.digest = sha256.Sum256(sorted)
 	}
 	return targets
 }
@@ -97,7 +97,7 @@ func (w Writer) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target)
 	if err == nil {
 		left = exported{t.current.GetResourceVersion(), t.digest}
 	}
-	if disturbed := w.Log.endWrite(left); disturbed {
+	if disturbed := w.Log.endWrite(t.DataRef, left); disturbed {
 		w.Wake(client.ObjectKeyFromObject(obj))
 	}
 	return err

@@ -47,17 +47,15 @@ func (l *Log) beginWrite(ref armresource.DataRef) {
 }
 
 // endWrite takes the zero value for a write that failed. It reports whether the watch saw someone else's meanwhile.
-func (l *Log) endWrite(left exported) (disturbed bool) {
+func (l *Log) endWrite(ref armresource.DataRef, left exported) (disturbed bool) {
+	l.leave(ref, left)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.last == nil {
-		l.last = map[armresource.DataRef]exported{}
-	}
-	l.last[l.writing], l.writing = left, armresource.DataRef{}
+	l.writing = armresource.DataRef{}
 	return l.seen != "" && l.seen != left.resourceVersion
 }
 
-// leave notes a target that needed no write.
+// leave notes how a target stands.
 func (l *Log) leave(ref armresource.DataRef, left exported) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

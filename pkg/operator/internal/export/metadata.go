@@ -8,6 +8,7 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
@@ -35,7 +36,7 @@ func CheckMetadata(exports []v1alpha1.Export) error {
 			}
 		}
 		for j, earlier := range exports[:i] {
-			if other := earlier.Metadata; other != nil && armresource.TargetOf(earlier) == armresource.TargetOf(export) && (disagree(own.Labels, other.Labels) || disagree(own.Annotations, other.Annotations)) {
+			if other := earlier.Metadata; other != nil && armresource.TargetOf(earlier) == armresource.TargetOf(export) && (labels.Conflicts(own.Labels, other.Labels) || labels.Conflicts(own.Annotations, other.Annotations)) {
 				problems = append(problems, field.Forbidden(at, fmt.Sprintf("spec.exports[%d] gives the same label or annotation of %s another value", j, armresource.TargetOf(export))))
 			}
 		}
@@ -47,22 +48,10 @@ func CheckMetadata(exports []v1alpha1.Export) error {
 	return nil
 }
 
-func disagree(a, b map[string]string) bool {
-	return !maps.Equal(armresource.Merged(a, b), armresource.Merged(b, a))
-}
-
 func (t *target) addMetadata(more *v1alpha1.ExportMetadata) {
 	if more != nil {
 		t.Labels, t.Annotations = armresource.Merged(t.Labels, more.Labels), armresource.Merged(t.Annotations, more.Annotations)
 	}
-}
-
-// metadataText is for the target's digest.
-func (t *target) metadataText() string {
-	if len(t.Labels)+len(t.Annotations) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%q%q", t.Labels, t.Annotations)
 }
 
 // hasMetadata reports whether the Secret or ConfigMap has all that the exports declare.
