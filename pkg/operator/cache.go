@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/state"
 )
@@ -85,19 +86,12 @@ func slim(cached any) (any, error) {
 	case *metav1.PartialObjectMetadata:
 		obj.Annotations, obj.Labels = nil, nil // kubectl apply keeps a copy of a Secret's data in an annotation.
 	case *v1alpha1.ARMResource:
-		if annotationBytes(obj) <= fewAnnotationBytes {
+		if annotation.Size(obj.Annotations) <= fewAnnotationBytes {
 			delete(obj.Annotations, corev1.LastAppliedConfigAnnotation)
 		}
 		shareStrings(obj)
 	}
 	return cached, nil
-}
-
-func annotationBytes(obj client.Object) (size int) {
-	for name, value := range obj.GetAnnotations() {
-		size += len(name) + len(value)
-	}
-	return size
 }
 
 // shareStrings lets the objects of a list hold one copy of the text that most of them have in common, and each one copy of its ID.

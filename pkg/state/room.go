@@ -3,6 +3,8 @@ package state
 import (
 	"slices"
 	"strings"
+
+	"github.com/putless/putless/pkg/internal/annotation"
 )
 
 const (
@@ -27,11 +29,7 @@ func (s stamp) fits(holder Holder) bool {
 			growth += len(name)
 		}
 	}
-	size := growth
-	for name, value := range annotations {
-		size += len(name) + len(value)
-	}
-	return size <= maxAnnotationBytes && canGrow(holder, growth)
+	return annotation.Size(annotations)+growth <= maxAnnotationBytes && canGrow(holder, growth)
 }
 
 // canGrow reports whether the whole object stays clear of etcd's limit, as far as it can tell.

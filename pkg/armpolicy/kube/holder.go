@@ -16,6 +16,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/intercept"
+	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -131,7 +132,7 @@ func (h *holder) Annotate(ctx context.Context, values map[string]string, _ bool)
 		switch current := slot.record(annotations); {
 		case current != h.view[state.RecordAnnotation]:
 			return nil, intercept.ErrConflict
-		case current == "" && sizeOf(annotations)+sizeOf(values) > validation.TotalAnnotationSizeLimitB-headroomOfRecords:
+		case current == "" && annotation.Size(annotations)+annotation.Size(values) > validation.TotalAnnotationSizeLimitB-headroomOfRecords:
 			return nil, errFull
 		}
 		return slot.changes(values), nil
@@ -140,11 +141,4 @@ func (h *holder) Annotate(ctx context.Context, values map[string]string, _ bool)
 		h.view = viewOf(b.obj.GetAnnotations(), h.id)
 	}
 	return err
-}
-
-func sizeOf(annotations map[string]string) (size int) {
-	for name, value := range annotations {
-		size += len(name) + len(value)
-	}
-	return size
 }

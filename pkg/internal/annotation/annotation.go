@@ -16,3 +16,11 @@ const (
 
 // Detached is written by putless. It lists the resources beneath an object's own that are meant to stay.
 const Detached = "putless.dev/detached"
+
+// Size is what the annotations count towards the API server's limit.
+func Size(annotations map[string]string) (size int) {
+	for name, value := range annotations {
+		size += len(name) + len(value)
+	}
+	return size
+}
