@@ -10,6 +10,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/operator/adapter"
+	"github.com/putless/putless/pkg/operator/armresource"
 )
 
 // computeNames evaluates each nameFrom as the operator will. The objects must be in the cluster.
@@ -38,21 +39,12 @@ type reference struct {
 }
 
 func referencesOf(spec *v1alpha1.ARMResourceSpec) (all []reference) {
-	add := func(field string, secret, configMap *v1alpha1.KeyRef, other *v1alpha1.ResourceRef) {
-		switch {
-		case secret != nil:
-			all = append(all, reference{field, "Secret", secret.Name})
-		case configMap != nil:
-			all = append(all, reference{field, "ConfigMap", configMap.Name})
-		case other != nil:
-			all = append(all, reference{field, "ARMResource", other.Name})
+	for r := range armresource.References(spec) {
+		if held, _, ok := r.Held(); ok {
+			all = append(all, reference{r.Field(), string(held.Kind), v1alpha1.ObjectName(held.Name)})
+		} else if r.ResourceRef != nil {
+			all = append(all, reference{r.Field(), "ARMResource", r.ResourceRef.Name})
 		}
-	}
-	for i, from := range spec.ValuesFrom {
-		add(fmt.Sprintf("spec.valuesFrom[%d]", i), from.SecretKeyRef, from.ConfigMapKeyRef, from.ResourceRef)
-	}
-	for i, input := range spec.Inputs {
-		add(fmt.Sprintf("spec.inputs[%d]", i), input.SecretKeyRef, input.ConfigMapKeyRef, input.ResourceRef)
 	}
 	for i, on := range spec.DependsOn {
 		all = append(all, reference{fmt.Sprintf("spec.dependsOn[%d]", i), "ARMResource", on.Name})

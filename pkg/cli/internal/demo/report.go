@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os/exec"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/internal/annotation"
+	"github.com/putless/putless/pkg/operator/armresource"
 )
 
 func (d *demo) setOnDrift(ctx context.Context, r *resource, mode string) error {
@@ -56,10 +56,7 @@ func (d *demo) showPlan(ctx context.Context, r *resource) error {
 	manifest := r.DeepCopy()
 	manifest.SetManagedFields(nil)
 	manifest.SetResourceVersion("")
-	annotations := map[string]string{}
-	maps.Copy(annotations, manifest.GetAnnotations())
-	annotations[annotation.OnDrift] = "repair"
-	manifest.SetAnnotations(annotations)
+	manifest.SetAnnotations(armresource.Merged(manifest.GetAnnotations(), map[string]string{annotation.OnDrift: "repair"}))
 	text, err := manifest.MarshalJSON()
 	if err != nil {
 		return err
