@@ -1,10 +1,7 @@
 package testenv
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -15,11 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/config"
 	"github.com/putless/putless/hack"
+	"github.com/putless/putless/pkg/kube/manifestfile"
 )
 
 // NewWithControllers is New on a control plane of the test's own, which has the real kube-controller-manager and the
@@ -59,14 +56,10 @@ func (e *Env) installAdmissionPolicy() {
 	e.t.Helper()
 	text, err := config.FS.ReadFile("admission/protect.yaml")
 	must(e.t, err)
-	for stream := utilyaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); ; {
-		object := &unstructured.Unstructured{}
-		err := stream.Decode(object)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		must(e.t, err)
-		must(e.t, e.Client.Create(e.t.Context(), object))
+	manifests, err := manifestfile.Parse("protect.yaml", text)
+	must(e.t, err)
+	for _, m := range manifests {
+		must(e.t, e.Client.Create(e.t.Context(), m.Unstructured))
 	}
 	probe := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "probe", Annotations: map[string]string{"putless.dev/protect": "true"}}}
 	must(e.t, e.Client.Create(e.t.Context(), probe))
