@@ -91,10 +91,7 @@ func (a *adapter) parentID(ctx context.Context, obj *v1alpha1.ARMResource) (arm.
 
 func (a *adapter) subscriptionOf(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
 	credential, secret, err := a.credentialOf(ctx, obj)
-	if err := a.pin(ctx, obj, secret); err != nil {
-		return arm.ID{}, err
-	}
-	if err != nil {
+	if err := cmp.Or(a.pin(ctx, obj, secret), err); err != nil {
 		return arm.ID{}, err
 	}
 	return a.subscriptionFor(credential)

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/operator/armresource"
@@ -66,11 +65,6 @@ func (o *others) toStub(cached any) (any, error) {
 }
 
 func isElsewhere(stub client.Object) bool { return stub.GetUID() != "" }
-
-func (o *others) recordOf(obj client.Object) drift.Record {
-	record, _ := state.Read(o.key, string(obj.GetUID()), obj.GetAnnotations()) // Unreadable or forged is as good as none.
-	return record
-}
 
 // get returns an object that the shard's cache lacks, or nil. It asks the API server only when the watch has seen another version.
 func (o *others) get(ctx context.Context, api client.Reader, key client.ObjectKey) (*v1alpha1.ARMResource, error) {

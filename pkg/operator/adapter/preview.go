@@ -12,7 +12,12 @@ import (
 )
 
 // Preview works out what the operator would ask of Azure for an object, and writes nothing.
-type Preview struct{ adapter *adapter }
+type Preview struct {
+	reconciler.Adapter[*v1alpha1.ARMResource]
+	// Identifier does not wait for a parent to be Ready. It gives the zero ID if the parent, or an input of the name, is missing.
+	reconciler.Identifier[*v1alpha1.ARMResource]
+	adapter *adapter
+}
 
 // PreviewOptions describe the operator whose work is previewed.
 type PreviewOptions struct {
@@ -30,26 +35,11 @@ type PreviewOptions struct {
 
 // NewPreview returns a Preview that remembers no earlier sync.
 func NewPreview(opts PreviewOptions) Preview {
-	return Preview{&adapter{
+	a := &adapter{
 		cache: opts.Cluster, api: opts.Cluster, unindexed: true, namespace: opts.Namespace, catalog: opts.Rules,
 		own: opts.Azure, subscription: opts.Subscription, standIn: opts.StandIn,
-	}}
-}
-
-// Locate is that of the operator.
-func (p Preview) Locate(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Address, error) {
-	return p.adapter.Locate(ctx, obj)
-}
-
-// Desire is that of the operator.
-func (p Preview) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconciler.Desired, error) {
-	return p.adapter.Desire(ctx, obj)
-}
-
-// Identify returns the resource that an object names, without waiting for its parent to be Ready.
-// That is the zero ID if its parent, or an input of its name, is missing.
-func (p Preview) Identify(ctx context.Context, obj *v1alpha1.ARMResource) (arm.ID, error) {
-	return p.adapter.Identify(ctx, obj)
+	}
+	return Preview{a, a, a}
 }
 
 // FillsSecret reports whether an entry of valuesFrom derives from a secret.

@@ -69,17 +69,9 @@ var guid = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]
 func (f *Feed) Begin(object types.NamespacedName, client *arm.Client, id arm.ID) *Sync {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	w := f.watch(object, client, id)
-	if w == nil {
-		return nil
-	}
-	return w.begin()
-}
-
-func (f *Feed) watch(object types.NamespacedName, client *arm.Client, id arm.ID) *watch {
 	old := f.watches[object]
 	if old != nil && old.source.client == client && strings.EqualFold(old.id.String(), id.String()) {
-		return old
+		return old.begin()
 	}
 	defer f.drop(old) // Afterwards, so that a source that both use goes on.
 	if delete(f.watches, object); !guid.MatchString(id.Subscription()) {
@@ -92,7 +84,7 @@ func (f *Feed) watch(object types.NamespacedName, client *arm.Client, id arm.ID)
 	w := &watch{source: s, object: object, id: id, began: time.Now()}
 	f.watches[object] = w
 	s.add(w)
-	return w
+	return w.begin()
 }
 
 // Forget ends an object's watch, and its client's polls if it was the last.

@@ -3,7 +3,6 @@ package peers
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"iter"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -36,16 +35,15 @@ func digest(id string) Place {
 func (p Place) selector() client.ListOption { return client.MatchingFields{resourceIndex: string(p)} }
 
 // ancestors leaves out the subscription, which no object deletes.
-func ancestors(id arm.ID) iter.Seq[arm.ID] {
-	return func(yield func(arm.ID) bool) {
-		for id = id.Parent(); !id.IsZero() && !strings.EqualFold(id.String(), "/subscriptions/"+id.Subscription()) && yield(id); {
-			id = id.Parent()
-		}
+func ancestors(id arm.ID) (all []arm.ID) {
+	for id = id.Parent(); !id.IsZero() && !strings.EqualFold(id.String(), "/subscriptions/"+id.Subscription()); id = id.Parent() {
+		all = append(all, id)
 	}
+	return all
 }
 
 func above(id arm.ID) (places []Place) {
-	for ancestor := range ancestors(id) {
+	for _, ancestor := range ancestors(id) {
 		places = append(places, At(ancestor))
 	}
 	return places
@@ -69,7 +67,7 @@ func (k *Kind) placesOf(obj client.Object) []string {
 		return []string{string(unplaced)}
 	}
 	places := []string{string(At(id))}
-	for ancestor := range ancestors(id) {
+	for _, ancestor := range ancestors(id) {
 		places = append(places, string(beneath(ancestor)))
 	}
 	return places
