@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/operator"
 )
 
@@ -67,10 +68,10 @@ func newOperatorCommand() *cobra.Command {
 	}
 
 	flags := cmd.Flags()
-	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
+	flags.Var(bindAddress(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
-	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
-	flags.Var((*bindAddress)(&cfg.PprofAddress), "pprof-bind-address", "where to serve Go's profiles, to anyone who can connect; 0 turns it off")
+	flags.Var(bindAddress(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
+	flags.Var(bindAddress(&cfg.PprofAddress), "pprof-bind-address", "where to serve Go's profiles, to anyone who can connect; 0 turns it off")
 	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
@@ -78,9 +79,10 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
 	flags.BoolVar(&cfg.Adopt, "adopt", false, "let every object take over a resource that already exists, except where the annotation putless.dev/adopt is false; for rebuilding a cluster")
 	addChangeFeedFlags(flags, &cfg.Settings)
-	flags.Var((*bulkReads)(&cfg.BulkReads), "bulk-reads", "when to read many resources with one list instead of a GET each: auto (if the GETs would use more than a quarter of a quota), always (whenever it saves requests) or never")
-	flags.Var((*rate)(&cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns off pacing for both reads and writes")
-	flags.Var((*rate)(&cfg.WriteRate), "write-rate", "the most writes per second in each subscription (ARM allows 10), and separately the most deletes; 0 turns off pacing for both reads and writes")
+	cfg.BulkReads = engine.BulkReadsAuto
+	flags.Var(parsed[engine.BulkReads]{&cfg.BulkReads, "mode", engine.ParseBulkReads}, "bulk-reads", "when to read many resources with one list instead of a GET each: auto (if the GETs would use more than a quarter of a quota), always (whenever it saves requests) or never")
+	flags.Var(rate(&cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns off pacing for both reads and writes")
+	flags.Var(rate(&cfg.WriteRate), "write-rate", "the most writes per second in each subscription (ARM allows 10), and separately the most deletes; 0 turns off pacing for both reads and writes")
 	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")
 	flags.StringVar(&cfg.ScopesFile, "scopes-file", "", "a YAML `file` that maps namespaces to the ARM scopes where they may use the operator's own credential, reloaded on change (default no limit)")
 	flags.Bool(workloadIdentityFlag, false, "let credential Secrets use workload identity; any namespace can then use any identity that trusts the operator's service account "+

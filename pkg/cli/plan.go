@@ -66,7 +66,7 @@ func newPlanCommand() *cobra.Command {
 	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "plan for an operator that runs with this --on-drift: repair or report")
 	flags.BoolVar(&f.cfg.Paused, "paused", false, "plan for an operator that runs with --paused")
 	flags.BoolVar(&f.cfg.Adopt, "adopt", false, "plan for an operator that runs with --adopt")
-	flags.Var((*rate)(&f.cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns pacing off")
+	flags.Var(rate(&f.cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns pacing off")
 	return withDiffExitCodes(cmd)
 }
 

@@ -76,9 +76,9 @@ func newProxyCommand() *cobra.Command {
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside the client: repair or report; the annotation putless.dev/on-drift on a Baseline overrides it")
 	flags.DurationVar(&cfg.MaxAge, "max-age", 0, "forward an unchanged PUT once the resource's baseline is this old, to repair fields that a GET does not return (default never)")
 	flags.DurationVar(&cfg.CollectAfter, "collect-after", 30*24*time.Hour, "delete the Baseline of a resource that has had no request for this long; 0 is never")
-	flags.Var((*bindAddress)(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
+	flags.Var(bindAddress(&cfg.MetricsAddress), "metrics-bind-address", "where to serve /metrics; 0 turns it off")
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
-	flags.Var((*bindAddress)(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
+	flags.Var(bindAddress(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
 	server.bind(flags)
 	return cmd
 }
