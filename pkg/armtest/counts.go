@@ -1,6 +1,9 @@
 package armtest
 
-import "net/http"
+import (
+	"maps"
+	"net/http"
+)
 
 // maxAbsentTraces bounds what is remembered about IDs that name no resource.
 const maxAbsentTraces = 20_000
@@ -114,11 +117,7 @@ func (s *Server) trace(key string) *trace {
 	}
 	// Allowing for twice the resources makes the sweep's cost constant per request.
 	if len(s.traces) >= 2*len(s.resources)+maxAbsentTraces {
-		for other := range s.traces {
-			if s.resources[other] == nil {
-				delete(s.traces, other)
-			}
-		}
+		maps.DeleteFunc(s.traces, func(other string, _ *trace) bool { return s.resources[other] == nil })
 	}
 	t := &trace{}
 	s.traces[key] = t

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,11 +25,7 @@ func guid(serial uint64) string {
 // timestamp differs at every call, even if the clock stands still.
 func (s *Server) timestamp() string {
 	const tick = 100 * time.Nanosecond // the resolution of ARM's timestamps
-	if next := s.lastTimestamp.Add(tick); s.now.After(next) {
-		s.lastTimestamp = s.now
-	} else {
-		s.lastTimestamp = next
-	}
+	s.lastTimestamp = slices.MaxFunc([]time.Time{s.lastTimestamp.Add(tick), s.now}, time.Time.Compare)
 	return s.lastTimestamp.UTC().Format("2006-01-02T15:04:05.0000000Z")
 }
 
