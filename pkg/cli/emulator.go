@@ -6,12 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 type emulatorFlags struct {
@@ -77,7 +77,7 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return fmt.Errorf("--ca-file: %w", err)
 	}
-	if _, err := io.WriteString(cmd.OutOrStdout(), exportStatements(variables)); err != nil {
+	if _, err := io.WriteString(cmd.OutOrStdout(), textutil.Exports("", variables)); err != nil {
 		return err
 	}
 	cmd.PrintErrf("The ARM emulator is listening on %s. Press Ctrl-C to stop it.\n", server.URL())
@@ -86,14 +86,4 @@ func (f emulatorFlags) run(cmd *cobra.Command) error {
 	counts := server.Counts()
 	cmd.PrintErrf("Requests: %d (GET %d, PUT %d, throttled %d).\n", counts.Total(), counts.Gets, counts.Puts, counts.Throttled)
 	return nil
-}
-
-// exportStatements turns NAME=value pairs into input for a POSIX shell.
-func exportStatements(variables []string) string {
-	var script strings.Builder
-	for _, variable := range variables {
-		name, value, _ := strings.Cut(variable, "=")
-		fmt.Fprintf(&script, "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
-	}
-	return script.String()
 }

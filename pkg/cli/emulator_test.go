@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 func TestEmulatorServesWhatItPrints(t *testing.T) {
@@ -90,7 +91,7 @@ func TestEmulatorNamesBadFlags(t *testing.T) {
 }
 
 func TestEmulatorQuotesVariables(t *testing.T) {
-	if got, want := exportStatements([]string{"A=it's $x=1"}), `export A='it'\''s $x=1'`+"\n"; got != want {
+	if got, want := textutil.Exports("", []string{"A=it's $x=1"}), `export A='it'\''s $x=1'`+"\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

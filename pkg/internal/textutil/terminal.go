@@ -34,3 +34,13 @@ func JSON(value any) string {
 	}
 	return Escape(strings.TrimSuffix(out.String(), "\n"))
 }
+
+// Exports turns NAME=value pairs into input for a POSIX shell, each on a line after the indent.
+func Exports(indent string, variables []string) string {
+	var script strings.Builder
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		fmt.Fprintf(&script, "%sexport %s='%s'\n", indent, name, strings.ReplaceAll(value, "'", `'\''`))
+	}
+	return script.String()
+}

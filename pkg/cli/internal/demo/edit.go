@@ -10,8 +10,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/secret"
+	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -62,16 +64,10 @@ func (d *demo) chooseEdit() (best edit, ok bool) {
 func possibleEdits(r *resource, live []byte) []edit {
 	edits := []edit{{resource: r}}
 	spec := r.object.Spec
-	set := rules.Builtin().For(spec.Type, spec.APIVersion)
-	own, err := json.Marshal(spec.Rules)
-	if err == nil && spec.Rules != nil {
-		set, err = set.With("spec.rules", own)
-	}
-	if err == nil {
-		set, err = set.With("annotation", []byte(r.object.Annotations["putless.dev/rules"]))
-	}
+	// The object is Ready, so its own rules are well formed.
+	set := goal.DeletionRules(rules.Builtin(), goal.Object{ID: r.id, APIVersion: spec.APIVersion, Rules: armresource.OwnRules(&spec), Annotations: r.object.Annotations})
 	var declared, current map[string]any
-	if err != nil || json.Unmarshal(spec.Body.Raw, &declared) != nil || json.Unmarshal(live, &current) != nil {
+	if json.Unmarshal(spec.Body.Raw, &declared) != nil || json.Unmarshal(live, &current) != nil {
 		return edits
 	}
 	mask, err := fingerprint.NewMask(set, spec.Body.Raw)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/internal/annotation"
+	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/operator/armresource"
 )
 
@@ -77,11 +79,7 @@ func (d *demo) showPlan(ctx context.Context, r *resource) error {
 
 // exports returns the shell's lines that point putless at the demo's cluster and emulator.
 func (o *operator) exports() string {
-	var lines strings.Builder
-	for _, variable := range o.env {
-		if name, value, _ := strings.Cut(variable, "="); name != "PATH" && name != "HOME" {
-			fmt.Fprintf(&lines, "   export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
-		}
-	}
-	return lines.String()
+	return textutil.Exports("   ", slices.DeleteFunc(slices.Clone(o.env), func(variable string) bool {
+		return strings.HasPrefix(variable, "PATH=") || strings.HasPrefix(variable, "HOME=")
+	}))
 }
