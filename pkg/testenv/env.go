@@ -49,14 +49,7 @@ func New(t *testing.T) *Env {
 
 func (c *cluster) newEnv(t *testing.T) *Env {
 	t.Helper()
-	namespace := c.addNamespace(t)
-	e := &Env{
-		Namespace: namespace,
-		Client:    client.NewNamespacedClient(c.client, namespace),
-		Azure:     armtest.Start(t, armtest.Options{OperationTime: 50 * time.Millisecond}),
-		t:         t,
-		cluster:   c,
-	}
+	e := c.envIn(t, c.addNamespace(t), armtest.Start(t, armtest.Options{OperationTime: 50 * time.Millisecond}))
 	must(t, e.Azure.Put(Group, `{"location": "westus2"}`))
 	e.Config = e.defaultConfig()
 	t.Cleanup(func() {
@@ -68,12 +61,16 @@ func (c *cluster) newEnv(t *testing.T) *Env {
 	return e
 }
 
+func (c *cluster) envIn(t *testing.T, namespace string, azure *armtest.Server) *Env {
+	return &Env{Namespace: namespace, Client: client.NewNamespacedClient(c.client, namespace), Azure: azure, t: t, cluster: c}
+}
+
 // Neighbour returns the Env of a new namespace that this Env's operator serves too, from its next Start.
 func (e *Env) Neighbour() *Env {
 	e.t.Helper()
 	namespace := e.cluster.addNamespace(e.t)
 	e.Config.TargetNamespaces = append(e.Config.TargetNamespaces, namespace)
-	return &Env{Namespace: namespace, Client: client.NewNamespacedClient(e.cluster.client, namespace), Azure: e.Azure, t: e.t, cluster: e.cluster}
+	return e.cluster.envIn(e.t, namespace, e.Azure)
 }
 
 // Shard returns an Env with the same namespace and emulator, and an operator of its own that waits for Start.
