@@ -62,13 +62,11 @@ func (b *baselines) remove(ctx context.Context, names []string) error {
 // tidy notes which Baselines are in use and collects the others, until ctx ends.
 // Every replica does so: each write is conditional, so one of them wins.
 func (b *baselines) tidy(ctx context.Context, every, collectAfter time.Duration) {
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	for {
+	for ticks := time.Tick(every); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		err := b.refresh(ctx)
 		if err == nil && collectAfter > 0 {

@@ -57,9 +57,12 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 	add := func(kind Kind, text string, line int, said *terms) {
 		all = append(all, Rule{Kind: kind, Path: text, Origin: at(line), terms: said})
 	}
-	for _, path := range protocol.CreateOnly {
-		add(kindCreateOnly, path.Value, path.Line, nil)
+	addEach := func(kind Kind, texts []rulefile.Text) {
+		for _, text := range texts {
+			add(kind, text.Value, text.Line, nil)
+		}
 	}
+	addEach(kindCreateOnly, protocol.CreateOnly)
 	if path := protocol.ETagInBody; path != nil {
 		add(kindETagInBody, path.Value, path.Line, nil)
 	}
@@ -84,12 +87,8 @@ func flattenProtocol(protocol *rulefile.Protocol, at func(line int) Origin) []Ru
 	for _, rule := range protocol.Recover {
 		add(kindRecover, describeRefusal(rule.Refusal)+" with "+string(rule.Send), rule.Line, &terms{refusal: rule.Refusal, send: rule.Send})
 	}
-	for _, action := range protocol.ReadActions {
-		add(kindReadAction, action.Value, action.Line, nil)
-	}
-	for _, name := range protocol.Leftovers {
-		add(kindLeftover, name.Value, name.Line, nil)
-	}
+	addEach(kindReadAction, protocol.ReadActions)
+	addEach(kindLeftover, protocol.Leftovers)
 	addSwitch := func(kind Kind, rule *rulefile.Switch) {
 		if rule != nil {
 			add(kind, strconv.FormatBool(rule.On), rule.Line, nil)

@@ -121,10 +121,7 @@ func (s *source) run(ctx context.Context) {
 }
 
 func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	return slices.MaxFunc([]time.Time{b, a}, time.Time.Compare)
 }
 
 // poll reads every subscription. A refusal of some does not keep the others from being read, and counts only if it is all that came.
