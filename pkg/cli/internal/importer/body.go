@@ -75,11 +75,31 @@ func writable(id arm.ID, set *rules.Set, body []byte, imported func(id string) b
 	}
 	tree, _ = p.prune(tree, position{cursor: set.Root()})
 	p.addWriteOnly(set, slices.DeleteFunc(values, func(v secret.Value) bool { return v.Text == "" && !unset[v.Path] }))
+	for _, paths := range [][]string{p.secrets, p.hidden} {
+		for i := range paths {
+			paths[i] = byName(tree, paths[i])
+		}
+	}
 	slices.Sort(p.secrets)
 	slices.Sort(p.hidden)
 	p.hidden = slices.Compact(p.hidden)
 	p.body, err = jsonutil.Encode(tree)
 	return p.request, err
+}
+
+// byName spells a path as valuesFrom should have it, since that is where the reader is told to put it.
+func byName(node any, indexed string) string {
+	var named jsontext.Pointer
+	for token := range jsontext.Pointer(indexed).Tokens() {
+		list, _ := node.([]any)
+		members, _ := node.(map[string]any)
+		node = members[token]
+		if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(list) {
+			token, node = segmentFor(list, i), list[i]
+		}
+		named = named.AppendToken(token)
+	}
+	return string(named)
 }
 
 func (p *pruner) prune(value any, at position) (kept any, keep bool) {

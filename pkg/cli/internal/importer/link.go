@@ -78,11 +78,26 @@ func (l *linker) replaceBelow(node any, at jsontext.Pointer) {
 		}
 	case []any:
 		for i, element := range node {
-			if l.replace(element, at.AppendToken(strconv.Itoa(i))) {
+			if l.replace(element, at.AppendToken(segmentFor(node, i))) {
 				node[i] = "" // valuesFrom adds no element.
 			}
 		}
 	}
+}
+
+// segmentFor chooses an element by its name if no other has it, so that a path stays right when the list is edited.
+func segmentFor(list []any, i int) string {
+	nameOf := func(element any) any {
+		members, _ := element.(map[string]any)
+		return members[jsonutil.Spelling(members, "name")]
+	}
+	name, _ := nameOf(list[i]).(string)
+	isNamesake := func(other any) bool { return strings.EqualFold(fmt.Sprint(nameOf(other)), name) }
+	// A name that is an ID may itself move from the body to valuesFrom.
+	if name == "" || strings.HasPrefix(name, "/") || slices.ContainsFunc(list[:i], isNamesake) || slices.ContainsFunc(list[i+1:], isNamesake) {
+		return strconv.Itoa(i)
+	}
+	return "name=" + name
 }
 
 // replace reports whether valuesFrom has taken the whole value over.
