@@ -72,6 +72,9 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
 	}
+	if held.Key == nil {
+		held.Undeclared = cmp.Or(held.Undeclared, drift.Undeclared(obj.Status.Undeclared)) // The default goes by the record.
+	}
 	held.Complete = owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: held.Key}.Complete
 	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription, Rules: catalog})
 	if err := declare(ctx, a, obj, &held); err != nil {

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/putless/putless/pkg/armtest"
@@ -59,6 +60,9 @@ body: {location: westus2, properties: {subnets: [{name: subnet, properties: {add
 			s.awaitReason("network", "Ready", "Synced")
 			s.ExpectRest("network", 2)
 			s.wantPuts(subnetID, 0) // It would have had one, had the network deleted it.
+			if out := inspect(t, s.Env, 0, "diff", "network"); strings.Contains(out, "different rules") {
+				t.Errorf("diff takes the subnet for a change of rules:\n%s", out)
+			}
 			if kept, left := s.Azure.Exists(subnetID), !s.Azure.Exists(networkID+"/subnets/old"); !kept || !left {
 				t.Errorf("the subnet that moved exists: %t, and the one that left is gone: %t", kept, left)
 			}

@@ -41,8 +41,14 @@ type Comparison struct {
 	Withheld drift.Reason
 	After    time.Duration
 	// Keeps says that undeclared values are carried. LeftOut and NotCarried are as drift.Input.LeftOut gives them, until a first PUT.
+	// LeftOut is also set for a later PUT that resets what may be someone else's.
 	Keeps               bool
 	LeftOut, NotCarried []string
+
+	// resets marks such a PUT, and refused one that Azure has refused before. Paths do not name all that either would change.
+	resets, refused bool
+	// blind says that the record cannot be read, nor with it where earlier requests had secrets.
+	blind bool
 }
 
 const busyNote = "The provisioningState shows that Azure is still working on the resource, so the operator waits. This is what it would do afterwards."
@@ -83,7 +89,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion}
 	key, decide := held.Key, drift.Forecast
 	if key == nil {
-		key, decide = replay.Key(), drift.Preview
+		key, decide, c.blind = replay.Key(), drift.Preview, true
 		c.Notes = append(c.Notes, held.Blind+", so the record of the last write cannot be used. Only the declared values are compared with Azure's.")
 	} else {
 		c.readRecord(held)
@@ -94,10 +100,12 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	if held.Watched {
 		c.Notes = append(c.Notes, "The policy is skip, so the operator sends no PUT. This is what it would do otherwise.")
 	}
+	var cedes bool
 	if claimed := held.Claimed; claimed != nil {
 		held.Claimed = func(id string) bool {
 			note := fmt.Sprintf("The body does not have %s. A PUT leaves it as it is, because another object manages it or has detached it.", id)
 			isClaimed := claimed(id)
+			cedes = cedes || isClaimed
 			c.noteIf(isClaimed && !slices.Contains(c.Notes, note), note)
 			return isClaimed
 		}
@@ -119,19 +127,34 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	if c.Rules, c.Desired, c.Observed = g.Rules, held.Body, whole; c.Record.Hash != "" && c.Record.WholeHash == "" {
 		c.Observed = observed.Body // The baseline has no second read to compare with.
 	}
-	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest(),
-		"The resource was last recorded with different rules from the ones used here. If the operator has a --rules-dir, pass the same one.")
 
 	input := g.Input(c.Record, observed, time.Now())
 	input.AsksOwnership = held.Complete != nil
-	if input.Learn = !held.NoLearning; c.Record.LastPut == nil && held.Key != nil {
-		c.LeftOut, c.NotCarried = input.LeftOut()
-	}
-	c.Keeps = input.Keeps()
+	input.Learn, c.Keeps = !held.NoLearning, input.Keeps()
 	decision, busy, err := replay.Settled(decide, input)
 	c.noteIf(busy, busyNote)
 	c.conclude(decision)
+	// A child that is left to another object counts as one more rule in the record.
+	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest() && !cedes,
+		"The resource was last recorded with different rules from the ones used here. If the operator has a --rules-dir, pass the same one.")
+	c.noteLastPut(g.Request)
+
+	hasOthers := c.Record.Owned.Found() || c.Record.LastKept != nil && c.Record.LastKept.Unrepaired
+	if c.resets = hasOthers && !c.Keeps && (c.Action == drift.Put || c.Withheld != ""); c.resets || c.Record.LastPut == nil && !c.blind {
+		c.LeftOut, c.NotCarried = input.LeftOut()
+	}
 	return c, err
+}
+
+// noteLastPut says what Azure has made of this very request, which the decision does not show.
+func (c *Comparison) noteLastPut(request *drift.Request) {
+	c.refused = request.WasSent(c.Record) && c.Record.Retry != nil && c.Record.Retry.Refusals > 0
+	c.noteIf(c.refused, "Azure refused the last PUT of this request. The object's condition Ready says why.")
+	if request.Vouched(c.Record) {
+		notApplied, notShown := strings.Join(c.Record.NotApplied(), ", "), strings.Join(c.Record.NotShown(), ", ")
+		c.noteIf(notApplied != "", "Azure has kept its old value at "+notApplied+". The object's condition Ready says what to do.")
+		c.noteIf(notShown != "", "Azure does not show "+notShown+" as declared. The object's condition Ready says what to do.")
+	}
 }
 
 func (c *Comparison) readRecord(held Held) {
@@ -173,7 +196,7 @@ func (c *Comparison) conclude(decision drift.Decision) {
 	if decision.Evidence != nil {
 		c.By = decision.Evidence.By
 	}
-	c.noteIf(c.Action == drift.Put && c.After > 0, fmt.Sprintf("The PUT is not due for another %s.", c.After.Round(time.Second)))
+	c.noteIf(c.Action == drift.Put && c.After >= time.Second, fmt.Sprintf("The PUT is not due for another %s.", c.After.Round(time.Second)))
 	c.noteIf(c.Withheld != "", fmt.Sprintf("A PUT is needed but will not be sent (%s).", Explain(c.Withheld)))
 }
 

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -28,7 +31,7 @@ type Report struct {
 	// Unmet leads from what Azure has to what is declared.
 	Unmet  []Change `json:"unmet"`
 	Hidden []Change `json:"hidden"`
-	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT.
+	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT or the PUT resets them.
 	LeftOut []string `json:"leftOut"`
 	// Keeps says that a PUT carries them. NotCarried are the paths that it cannot carry, because Azure hides their values.
 	Keeps      bool     `json:"keeps"`
@@ -113,18 +116,50 @@ func (c *Comparison) Report() (*Report, error) {
 			r.Hidden = append(r.Hidden, shown)
 		}
 	}
-	if c.Action == drift.Skip || cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift && c.Baseline != nil {
+	if c.Action == drift.Skip || cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift && c.Baseline != nil && !c.resets {
 		return r, nil
 	}
 	unmet, err := mask.Unmet(c.managed(mask, c.Observed))
 	for _, change := range unmet {
 		withheld := change.New == nil && censor.test.Place(change.Path)
 		known := slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == change.Path })
-		if slices.Contains(c.Paths, change.Path) || c.Baseline == nil && !withheld && !known {
-			r.Unmet = append(r.Unmet, show(change.Path, change.New, change.Old))
+		if slices.Contains(c.Paths, change.Path) || (c.Baseline == nil || c.resets || c.refused) && !withheld && !known {
+			shown := show(change.Path, change.New, change.Old)
+			if c.blind && shown.New == nil {
+				shown.Old = Placeholder // It may be a secret that has left the spec.
+			}
+			r.Unmet = append(r.Unmet, shown)
+		}
+	}
+	if cmp.Or(c.Withheld, c.Reason) == drift.ReasonRequestChanged {
+		for _, change := range c.leaving() {
+			if !slices.ContainsFunc(r.Unmet, func(shown Change) bool { return jsontext.Pointer(change.Path).Contains(jsontext.Pointer(shown.Path)) }) {
+				r.Unmet = append(r.Unmet, show(change.Path, change.Old, nil))
+			}
 		}
 	}
 	return r, err
+}
+
+// leaving lists the members that the PUT is to remove, because they have left the body or are null there.
+func (c *Comparison) leaving() (changes []Change) {
+	desired, _ := jsonutil.Decode(c.Desired) // The decision has parsed both.
+	observed, _ := jsonutil.Decode(c.Observed)
+	for _, path := range c.Paths {
+		if old := memberAt(observed, path); old != nil && memberAt(desired, path) == nil {
+			changes = append(changes, Change{Path: path, Old: old})
+		}
+	}
+	return changes
+}
+
+// memberAt finds nothing inside a list, since the same index may stand for different elements in two bodies.
+func memberAt(node any, path string) any {
+	for name := range jsontext.Pointer(path).Tokens() {
+		members, _ := node.(map[string]any)
+		node = members[jsonutil.Spelling(members, name)]
+	}
+	return node
 }
 
 // managed returns the part of a body that a PUT would not carry.

@@ -72,7 +72,7 @@ type Entry struct {
 	Removed []diffreport.Change `json:"removed,omitempty"`
 	// Unknown are the paths whose values depend on another write.
 	Unknown []string `json:"unknown,omitempty"`
-	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT.
+	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT or the PUT resets them.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Keeps says that a PUT carries them. NotCarried are the paths that it cannot carry, because Azure hides their values.
 	Keeps      bool     `json:"keeps,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"github.com/wI2L/jsondiff"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/preview/diffreport"
@@ -29,14 +30,15 @@ func (e *Entry) Conclude(c *diffreport.Comparison, watched bool, earlier any) er
 	if e.Action == Unchanged || e.Action == Adopt {
 		return nil
 	}
-	if err := e.addValues(c, earlier); err != nil {
+	staying, err := e.addValues(c, earlier)
+	if err != nil {
 		return err
 	}
-	visible := len(e.Changes)+len(e.Removed) > 0
-	if e.Keeps && c.Record.LastPut == nil && len(e.Removed) > 0 {
-		e.Removed = nil
-		e.Notef("What leaves the body stays in Azure, because no PUT of this object has set it. To remove a value, declare null or an empty list.")
+	if len(staying) > 0 {
+		e.Notef("What leaves the body at %s stays in Azure, because no PUT of this object has set it. To remove a value, declare null or an empty list.",
+			strings.Join(staying, ", "))
 	}
+	visible := len(e.Changes)+len(e.Removed)+len(staying) > 0
 	switch {
 	case watched && due == drift.ReasonNoRecord && !visible:
 		e.Action = Unchanged // Or an object that only watches would be a finding forever.
@@ -69,10 +71,11 @@ func actionOf(c *diffreport.Comparison) Action {
 }
 
 // addValues takes from Azure what it shows, and the rest from the edit to the request.
-func (e *Entry) addValues(c *diffreport.Comparison, earlier any) error {
+// It returns the paths that leave the request, and that the PUT carries all the same.
+func (e *Entry) addValues(c *diffreport.Comparison, earlier any) (staying []string, err error) {
 	report, err := c.Report()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	e.Changes = report.Unmet
 	if len(e.Changes) == 0 && cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift {
@@ -83,37 +86,57 @@ func (e *Entry) addValues(c *diffreport.Comparison, earlier any) error {
 	if c.Observed == nil && (earlier == nil || cmp.Or(c.Withheld, c.Reason) == drift.ReasonNotFound) {
 		earlier = map[string]any{}
 	} else if earlier == nil {
-		return nil
+		return nil, nil
 	}
 	desired, err := jsonutil.Decode(c.Desired)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	edits, err := jsondiff.CompareWithoutMarshal(earlier, desired, jsondiff.LCS())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	before, err := jsonutil.Encode(earlier)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	censor := c.Censor(func(any) any { return diffreport.Placeholder }, before)
 	inAzure := slices.Clone(e.Changes)
 	for _, edit := range edits {
 		change := diffreport.Change{Path: edit.Path, Old: censor.Apply(edit.Path, edit.OldValue), New: censor.Apply(edit.Path, edit.Value)}
 		if edit.Type == jsondiff.OperationRemove {
-			e.addRemoval(change)
-		} else if !slices.ContainsFunc(inAzure, func(shown diffreport.Change) bool { return covers(shown, change) }) {
+			if e.Keeps && c.Record.LastPut == nil && !slices.ContainsFunc(inAzure, func(shown diffreport.Change) bool { return removes(shown, change) }) {
+				staying = append(staying, edit.Path)
+			} else {
+				e.addRemoval(change)
+			}
+			continue
+		}
+		if !slices.ContainsFunc(inAzure, func(shown diffreport.Change) bool { return covers(shown, change) }) {
 			e.Changes = append(e.Changes, change)
 		}
+		if edit.Value == nil {
+			e.Notef("Client-side kubectl apply drops the null at %s. Apply with --server-side.", edit.Path)
+		}
 	}
-	return nil
+	return staying, nil
 }
 
-// addRemoval lists an element that leaves a list only once, although Azure's list differs by it too.
+// removes reports whether a difference from Azure takes away the element that leaves a list. Azure's may have more members.
+func removes(shown, removal diffreport.Change) bool {
+	if name := fingerprint.ElementName(removal.Old); name != "" {
+		return inOneList(shown.Path, removal.Path) && strings.EqualFold(name, fingerprint.ElementName(shown.Old))
+	}
+	return inOneList(shown.Path, removal.Path) && shown.Old != nil
+}
+
+// addRemoval lists a value that leaves only once, although Azure differs by it too.
 func (e *Entry) addRemoval(removal diffreport.Change) {
+	e.Changes = slices.DeleteFunc(e.Changes, func(shown diffreport.Change) bool {
+		return shown.New == nil && !inOneList(shown.Path, removal.Path) && jsontext.Pointer(removal.Path).Contains(jsontext.Pointer(shown.Path))
+	})
 	i := slices.IndexFunc(e.Changes, func(shown diffreport.Change) bool {
-		return inOneList(shown.Path, removal.Path) && sameValue(shown.Old, removal.Old)
+		return removes(shown, removal) && (sameValue(shown.Old, removal.Old) || shown.New == nil && fingerprint.ElementName(removal.Old) != "")
 	})
 	if i >= 0 && e.Changes[i].New != nil {
 		return // It shows as replaced.
