@@ -92,13 +92,14 @@ func (r *Request) judged(fields []Field, body []byte, judge func(*Field, []finge
 
 // judgeByReply can only show that a PUT controls the field. The trial goes on until there is a baseline.
 func (r *Request) judgeByReply(field *Field, now []fingerprint.Leaf) {
-	if len(now) == 0 {
+	switch {
+	case len(now) == 0:
 		// The PUT may have erased the field, or the reply may be thinner than a GET. If the field used to be absent and the baseline
 		// has it all the same, a quick editor may have added it again, so it has to move between two reads.
 		field.Omitted, field.MovedByPut = true, field.MovedByPut || r.isPutBack(field, now)
-	} else if r.isPutBack(field, now) {
+	case r.isPutBack(field, now):
 		*field = Field{Path: field.Path, Controlled: true}
-	} else if !field.OrderOnly && r.matching(field.Drifted, now) < len(field.Drifted) {
+	case !field.OrderOnly && r.matching(field.Drifted, now) < len(field.Drifted):
 		// The baseline may hold someone's edit, which no PUT puts back. Two PUTs that set the same value control the field too.
 		//safeguard:set-alike-by-two-replies
 		if set := r.key.Digest("set", fmt.Sprint(now)); set != field.Set {

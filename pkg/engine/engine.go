@@ -106,8 +106,6 @@ type Result struct {
 	// Keeps says that undeclared values are kept. Kept is set if the step has found them changed.
 	Keeps bool
 	Kept  *drift.Drift
-	// Deleted says that the step is the first to find the resource deleted from outside.
-	Deleted bool
 	// Sent is the decision behind the PUT that this step sent, if it sent one.
 	Sent   *drift.Decision
 	Record drift.Record

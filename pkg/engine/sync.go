@@ -196,14 +196,13 @@ func (s *syncStep) noteLeftOut() {
 	}
 }
 
-// noteFindings counts what a decision is the first to find, and keeps it for the result, since later decisions may follow.
+// noteFindings counts what a decision is the first to find, and keeps its report for the result, since later decisions may follow.
 func (s *syncStep) noteFindings(decision drift.Decision) {
 	if decision.Kept != nil {
 		s.result.Kept = decision.Kept
 		s.Metrics.UndeclaredChanged(s.ID.Type())
 	}
 	if decision.Deleted {
-		s.result.Deleted = true
 		s.Metrics.DeletedOutside(s.ID.Type())
 	}
 }

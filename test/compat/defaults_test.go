@@ -37,6 +37,22 @@ var oldDefaults = map[string]func(*testing.T, *testenv.Env) bool{
 		createSpecs(env, "routes")
 		return isDeleted(t, env, "routes", "NamespaceUnreadable")
 	},
+	"an undeclared change to an adopted resource is repaired": func(t *testing.T, env *testenv.Env) bool {
+		must(t, env.Azure.Put(routesID, routesBody))
+		env.Start()
+		env.Create("routes", routesSpec, `putless.dev/adopt: "true"`)
+		env.Edit(env.AwaitReady("routes"), `{"tags": {"owner": "someone"}}`)
+		env.Await(func() (string, bool) { return "the change is not seen", env.Get("routes").Status.LastDrift != nil })
+		return !env.Get("routes").Status.LastDrift.Kept
+	},
+	"a list of children stays when it leaves the body": func(t *testing.T, env *testenv.Env) bool {
+		env.Start()
+		env.Create("routes", strings.Replace(routesSpec, `"tags"`, `"properties": {"routes": [{"name": "out"}]}, "tags"`, 1))
+		env.AwaitReady("routes")
+		env.Patch("routes", `spec: {body: {properties: null}}`)
+		env.ExpectRest("routes", 2)
+		return env.Azure.Exists(routesID + "/routes/out")
+	},
 }
 
 func changedDefaults(t *testing.T) (breaks []string) {
