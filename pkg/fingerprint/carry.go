@@ -132,26 +132,35 @@ func (m Merge) members(s spot, request, live map[string]any, wanted bool) (chang
 	return changed
 }
 
+// elements may change the request's array. Order can matter, so under Keep a carried element stays ahead of the declared one that follows it.
 func (m Merge) elements(s spot, request, live []any, wanted bool) (merged []any, changed bool) {
 	declaredAt := counterparts(request, live, s.at.key())
-	merged = request
+	var others []any
+	aheadOf := map[int][]any{}
 	for index, element := range live {
 		child, key := s.element(index, element)
 		// An element that a rule gives to someone else is no drifted form of a declared one, however much alike they are.
 		if declared, ok := declaredAt[index]; ok && (child.at.preservedBy() == nil || !child.at.foreign) {
 			if value, carried := m.declared(child, request[declared], element); carried {
-				merged[declared], changed = value, true
+				request[declared], changed = value, true
+			}
+			if m.Keep {
+				aheadOf[declared], others = others, nil
 			}
 			continue
 		}
 		hasLeft := key != "" && key != nameless && !child.overridden()
 		if child.left = nil; !hasLeft && (wanted || child.at.preservedBy() != nil) {
 			if value, carried := m.undeclared(child, element, true); carried {
-				merged, changed = append(merged, value), true
+				others, changed = append(others, value), true
 			}
 		}
 	}
-	return merged, changed
+	merged = []any{}
+	for index, element := range request {
+		merged = append(append(merged, aheadOf[index]...), element)
+	}
+	return append(merged, others...), changed
 }
 
 // membersOf is memberOf for many names of one value. It also tells a null from an absent member.

@@ -50,10 +50,10 @@ func TestThreeWayMerge(t *testing.T) {
 		"what a user ignores, but not what is read-only": {
 			rules: `{ignore: [/tags/scanned], readOnly: [/made]}`, request: `{}`, live: `{"tags":{"scanned":"1"},"made":"then"}`, want: `{"tags":{"scanned":"1"}}`,
 		},
-		"inside a named element, and a stranger's element": {
+		"inside a named element, and a stranger's element in its place": {
 			request: `{"env":[{"name":"DB_PASSWORD"}]}`,
 			live:    `{"env":[{"name":"other","type":"t","etag":"e","emptyDir":{}},{"name":"db_password","value":"v"}]}`,
-			want:    `{"env":[{"name":"DB_PASSWORD","value":"v"},{"emptyDir":{},"name":"other","type":"t"}]}`,
+			want:    `{"env":[{"emptyDir":{},"name":"other","type":"t"},{"name":"DB_PASSWORD","value":"v"}]}`,
 		},
 		"inside a nameless element that has drifted": {
 			request: `{"list":[{"a":1,"b":2}]}`, live: `{"list":[{"a":5,"b":5,"c":4},{"a":1,"b":9,"c":3}]}`, want: `{"list":[{"a":1,"b":2,"c":3}]}`,
