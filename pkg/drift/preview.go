@@ -36,6 +36,11 @@ func Preview(in Input) (Decision, error) {
 	if err != nil {
 		return Decision{}, unreadable(err)
 	}
+	if in.Keeps() {
+		if whole, err = in.Request.mask().Managed(whole); err != nil {
+			return Decision{}, unreadable(err)
+		}
+	}
 	unmet, err := in.Request.differences(whole)
 	if unmet = slices.DeleteFunc(unmet, func(d difference) bool { return d.withheld }); len(unmet) > 0 {
 		return Decision{Action: Put, Reason: ReasonDrift, Paths: pathsOf(unmet), Evidence: in.unmetEvidence(whole, pathsOf(unmet))}, nil

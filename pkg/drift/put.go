@@ -34,10 +34,8 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	decision.Body = f.carried()
 	if !f.Keeps() {
 		tombstone.LastKept = tombstone.LastKept.ended()
-	} else if _, known := f.changedPaths(); known && !f.retrying() {
-		if report, isNews := f.nextKept(); isNews {
-			tombstone.LastKept, decision.Kept = report, report
-		}
+	} else if report := f.keptBeside(); report != nil {
+		tombstone.LastKept, decision.Kept = report, report
 	}
 	if !f.hurried {
 		decision.Body, _ = f.Request.asUpdate(decision.Body, f.Observed.Body)

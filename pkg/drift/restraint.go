@@ -38,6 +38,11 @@ func (f *facts) withheld(reason Reason, paths []string) *Decision {
 	if decision.Drifted {
 		f.report(decision)
 	}
+	// The baseline stays as it is until the PUT is sent, so each of these changes is found again at every sync.
+	if report := f.keptBeside(); report != nil && !slices.Equal(report.Paths, orZero(f.Record.LastKept).Paths) {
+		decision.Record, decision.Kept = cmp.Or(decision.Record, new(f.Record)), report
+		decision.Record.LastKept = report
+	}
 	return decision
 }
 

@@ -79,7 +79,9 @@ func (f *facts) driftedPaths() (paths []string, known bool) {
 func (f *facts) keptPaths() []string {
 	changed, _ := f.changedPaths()
 	drifted, _ := f.driftedPaths()
-	return slices.DeleteFunc(otherFields(changed, drifted), f.Record.HasLearned)
+	paths := slices.DeleteFunc(otherFields(changed, drifted), f.Record.HasLearned)
+	baseline, _ := f.snapshot() // Without one there are no paths.
+	return f.Request.mask().CutAtResized(baseline, f.Observed.Body, paths)
 }
 
 // nextKept returns the report of the undeclared changes, and whether it is news. A field that moves by itself would
@@ -100,6 +102,19 @@ func (f *facts) nextKept() (_ *Drift, isNews bool) {
 		isNews = isNews || repeats < reportsInARow || !f.Now.Before(last.Until)
 	}
 	return next, isNews
+}
+
+// keptBeside returns the report of the undeclared changes that are found when a PUT is needed anyway, or nil.
+func (f *facts) keptBeside() *Drift {
+	if f.Observed.Outcome != Found || !f.Keeps() || f.retrying() || f.missesParts {
+		return nil
+	}
+	if _, known := f.changedPaths(); known {
+		if report, isNews := f.nextKept(); isNews {
+			return report
+		}
+	}
+	return nil
 }
 
 // kept takes a new baseline, with no PUT, if all that has changed is someone else's.

@@ -289,3 +289,28 @@ func TestManyChangesAreSortedInLinearTime(t *testing.T) {
 		t.Errorf("the decision took %s", time.Since(began))
 	}
 }
+
+func TestUndeclaredChangeIsReportedWhileARepairIsWithheld(t *testing.T) {
+	const both = `{"properties": {"size": 2, "tier": "b"}}`
+	h := adopted(t)
+	h.ReportOnly = true
+	h.expect(found(resized), Wait, ReasonReported)
+	h.wantPaths(orZero(h.expect(found(both), Wait, ReasonReported).Kept).Paths, "/properties/tier")
+	if again := h.expect(found(both), Wait, ReasonReported); again.Kept != nil || again.Record != nil {
+		t.Error("the change is reported again")
+	}
+}
+
+func TestInsertedElementIsReportedAsAChangeOfItsList(t *testing.T) {
+	h := newHistory(t)
+	h.AsksOwnership, h.Adopt = true, true
+	h.want(`{"env": [{"name": "a", "value": 1}]}`, "")
+	h.expect(found(`{"env": [{"name": "a", "value": 1}]}`), Skip, ReasonAdopted)
+	const inserted = `{"env": [{"name": "b", "value": 2}, {"name": "a", "value": 1}]}`
+	h.wantPaths(h.expect(found(inserted), Skip, ReasonKept).Kept.Paths, "/env")
+
+	h.Record, h.Request.desired.Undeclared = Record{}, Keep
+	if watched, err := Preview(h.Input); err != nil || watched.Action != Skip {
+		t.Errorf("a watcher decides to %s for %q (%v)", watched.Action, watched.Paths, err)
+	}
+}

@@ -62,6 +62,26 @@ func (m *Mask) Diff(before, after []byte) ([]Change, error) {
 	return changes, nil
 }
 
+// CutAtResized shortens paths of a Diff to the first array on their way that has gained or lost an element. The elements
+// after that one have moved, so a path through them may name a value that nobody has changed.
+func (m *Mask) CutAtResized(before, after []byte, paths []string) (cut []string) {
+	old, _ := m.Tree(before) // Diff has read both.
+	current, _ := m.Tree(after)
+	for _, path := range paths {
+		var prefix jsontext.Pointer
+		was, is := old, current
+		for segment := range jsontext.Pointer(path).Tokens() {
+			a, _ := was.([]any)
+			if b, _ := is.([]any); len(a) != len(b) {
+				break
+			}
+			prefix, was, is = prefix.AppendToken(segment), child(was, segment), child(is, segment)
+		}
+		cut = append(cut, string(prefix))
+	}
+	return slices.Compact(cut)
+}
+
 // enclosingSet cuts a path at the first array in which an index means nothing: a set, or a keyed one whose keys have changed.
 func (m *Mask) enclosingSet(path jsontext.Pointer, old, current any) (_ jsontext.Pointer, keyed bool) {
 	cursor, prefix := m.root.cursor, jsontext.Pointer("")

@@ -32,7 +32,7 @@ var beforeClauses = map[ownership.Reason]string{
 }
 
 var sentences = map[ownership.Reason]string{
-	ownership.Creating:      "The resource was missing. This object is creating it",
+	ownership.Creating:      "The resource was missing. This object may create it",
 	ownership.Created:       "This object created the resource",
 	ownership.Adopted:       "This object adopted the resource",
 	ownership.Configured:    "The resource is part of its parent. This object only configures it",

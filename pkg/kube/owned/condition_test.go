@@ -35,7 +35,7 @@ func ready(status metav1.ConditionStatus, reason string, others ...metav1.Condit
 
 // Clusters hold these messages. If one is reworded, the old wording must still be read.
 func TestConditionHoldsEveryState(t *testing.T) {
-	const creating, written = "The resource was missing. This object is creating it", ", and Azure has accepted a PUT from it"
+	const creating, written = "The resource was missing. This object may create it", ", and Azure has accepted a PUT from it"
 	const configures = "The resource is part of its parent. This object only configures it"
 	again := func(before ownership.Reason, written bool) ownership.State {
 		return ownership.State{Reason: ownership.Creating, Before: before, Written: written}
