@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"maps"
 	"net/http"
 	"slices"
@@ -24,6 +25,8 @@ type valueLedger struct {
 	// owed has the values that must not stay in silence once they leave the manifest: an object could note that Azure
 	// had accepted them, has its record still, and no stranger has touched them. An heir shares the map.
 	owed map[types.UID]values
+	// fresh has the places that the last accepted PUT was the first to declare.
+	fresh []string
 	// key is that of the last process to send a request.
 	key *fingerprint.Key
 
@@ -81,12 +84,24 @@ func (l *valueLedger) carry(n network, request *http.Request) (*http.Response, e
 	}
 	switch {
 	case !strings.HasSuffix(request.URL.Path, widgetID):
+		return l.poll(n, request).response()
 	case request.Method == http.MethodGet:
 		return l.get(n, request).response()
 	case request.Method == http.MethodPut:
 		return l.put(n, request)
 	}
 	return n.send(request).response()
+}
+
+// poll lets off the values that only a failed operation has declared. They may have been someone else's all along.
+func (l *valueLedger) poll(n network, request *http.Request) reply {
+	r := n.send(request)
+	if o := n.served(); o != nil && (r.status() >= http.StatusBadRequest || bytes.Contains(r.body, []byte(`"error"`))) {
+		for _, at := range l.fresh {
+			delete(l.owed[o.UID], at)
+		}
+	}
+	return r
 }
 
 func (l *valueLedger) get(n network, request *http.Request) reply {
@@ -144,6 +159,7 @@ func (l *valueLedger) put(n network, request *http.Request) (*http.Response, err
 	r := l.deliver(n, put, request)
 	if put.applied && r.accepts() {
 		n.accepted = put.declared
+		l.fresh = slices.DeleteFunc(slices.Collect(maps.Keys(put.declared)), func(at string) bool { return owed[at] != "" })
 	}
 	return r.response()
 }
