@@ -45,7 +45,7 @@ var oldDefaults = map[string]func(*testing.T, *testenv.Env) bool{
 		env.Await(func() (string, bool) { return "the change is not seen", env.Get("routes").Status.LastDrift != nil })
 		return !env.Get("routes").Status.LastDrift.Kept
 	},
-	"a list of children stays when it leaves the body": func(t *testing.T, env *testenv.Env) bool {
+	"a list of children stays when it leaves the body": func(_ *testing.T, env *testenv.Env) bool {
 		env.Start()
 		env.Create("routes", strings.Replace(routesSpec, `"tags"`, `"properties": {"routes": [{"name": "out"}]}, "tags"`, 1))
 		env.AwaitReady("routes")

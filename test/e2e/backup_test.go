@@ -65,7 +65,7 @@ func TestRestoreCostsNoPutButForHiddenValuesAndDrift(t *testing.T) {
 	}
 	s.SetSecret("admin", "password", "second-password")
 	s.ExpectRest("database", 2)
-	s.Patch("profile", `spec: {body: {tags: {stage: test}}}`)
+	s.Patch("profile", `spec: {body: {tags: {team: platform}}}`)
 	s.ExpectRest("profile", 2)
 
 	s.Stop()
@@ -92,7 +92,7 @@ func TestRestoreCostsNoPutButForHiddenValuesAndDrift(t *testing.T) {
 	wantReason(t, s.Env, "database", "Restored")
 	wantValue(t, s.Env, databaseID, passwordPath, "first-password")
 	s.AwaitEvent("routes", "UndeclaredChanged", "/tags/undeclared")
-	s.AwaitEvent("profile", "DriftDetected", "/tags/stage")
+	s.AwaitEvent("profile", "DriftDetected", "/tags/team")
 
 	s.Delete("subnet")
 	s.AwaitEvent("subnet", "Deleted")
