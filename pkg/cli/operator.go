@@ -76,7 +76,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside putless: repair or report; the annotation putless.dev/on-drift overrides it")
-	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, except where the annotation putless.dev/paused is false")
+	flags.BoolVar(&cfg.Paused, "paused", false, "send no write to Azure, whatever the annotation putless.dev/paused says")
 	flags.BoolVar(&cfg.Adopt, "adopt", false, "let every object take over a resource that already exists, except where the annotation putless.dev/adopt is false; for rebuilding a cluster")
 	addChangeFeedFlags(flags, &cfg.Settings)
 	cfg.BulkReads = engine.BulkReadsAuto

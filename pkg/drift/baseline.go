@@ -9,7 +9,7 @@ import (
 // Someone may have edited in between, and a baseline taken on trust would hide their edit for good.
 func (f *facts) takeBaseline() *Decision {
 	record := &f.Record
-	if record.unattended(f.Now) {
+	if record.unattended(f.Now) && !f.barred() {
 		// Only declared values can be checked. Over so long, any other may have been edited.
 		return f.suspecting(f.put(ReasonConfirm, nil))
 	}
@@ -41,7 +41,7 @@ func (f *facts) asWritten() *Decision {
 	record := &f.Record
 	ignored := slices.DeleteFunc(f.unexplained(), func(d difference) bool { return d.withheld || d.harmless })
 	// Some providers ignore a setting at creation, and apply it in an update.
-	if record.LastPut.Reason == ReasonNotFound && len(ignored) > 0 {
+	if record.LastPut.Reason == ReasonNotFound && len(ignored) > 0 && !f.barred() {
 		decision := f.put(ReasonConfirm, pathsOf(ignored))
 		if decision.Action == Put {
 			// Azure's own reply has shown these differences, so they are known even if it refuses a second PUT.

@@ -124,36 +124,23 @@ func writtenAfterAll(f *facts) *Decision {
 	return f.recorded(ReasonRecorded, f.baseline(f.unmet()))
 }
 
-func adoption(f *facts) *Decision {
-	if !f.adoptable() || !f.needsNoPut() {
-		return nil
-	}
-	record := f.baseline(nil)
-	if f.ForcePut != "" {
-		record.Forced = f.forceDigest() // A value that came with the manifest asks for nothing.
-	}
-	return f.recorded(ReasonAdopted, record)
-}
-
-// needsNoPut reports whether a resource that we have never written is as declared, the request's nulls included.
-func (f *facts) needsNoPut() bool {
-	return len(f.unmet()) == 0 && (f.Record.Owned.Written || len(f.withRemnants(nil)) == 0)
-}
-
 func noBaseline(f *facts) *Decision {
 	if f.recordReason() == "" && f.Record.Hash != "" {
 		return nil
 	}
 	paths := pathsOf(f.unexplained())
-	if !f.recordLost() {
+	if lost := f.hadOwned && f.Record.Void() && f.Record.LastPut == nil; !lost {
 		paths = f.withRemnants(paths)
 	}
 	return f.whileRefused(f.put(cmp.Or(f.recordReason(), f.dueReason(), ReasonNoRecord), paths))
 }
 
 func putDue(f *facts) *Decision {
-	if f.dueReason() == "" || f.Paused && !f.matchesBaseline() {
+	if f.dueReason() == "" || f.barred() || f.refusal() != "" && !f.matchesBaseline() {
 		return nil // A PUT that cannot be sent must not hide drift.
+	}
+	if f.retestIsDue() && f.allMoves(func(field Field) bool { return field.Learned }) {
+		return f.putOnTrial(f.dueReason(), nil) // It may be the approval that the retest was waiting for.
 	}
 	return f.put(f.dueReason(), pathsOf(f.unexplained()))
 }

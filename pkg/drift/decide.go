@@ -80,7 +80,7 @@ func first[F any](list []check[F], f *F) (decision *Decision) {
 func (in *Input) AtRest() bool {
 	record := &in.Record
 	return in.Request.Vouched(*record) && record.Write == nil && record.Retry == nil && record.BusySince.IsZero() &&
-		in.dueReason() == "" && !in.owesResend() && !in.owesReset() && !record.Restored && (record.Owned.Owns() || !in.AsksOwnership)
+		in.dueReason() == "" && !in.owesResend() && !in.owesReset() && !record.Restored && !record.HandedOver && (record.Owned.Owns() || !in.AsksOwnership)
 }
 
 func wait(reason Reason, after time.Duration) *Decision {

@@ -8,6 +8,7 @@ package drift
 import (
 	"time"
 
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/ownership"
 )
 
@@ -31,7 +32,8 @@ type Input struct {
 	AsksOwnership bool
 	// Adopt is the consent to take over a resource that exists. One that shows the declared values is recorded without a PUT.
 	Adopt bool
-	Restraint
+	gate.Restraints
+	Standing Standing
 	// Learn lets repairs prove that a field moves by itself. Decide may then answer Read for a resource that was found.
 	Learn bool
 	// IgnoresETag is for a dry run, whose own unrecorded PUTs move the etag.
@@ -43,6 +45,8 @@ type Input struct {
 	hurried bool
 	// hadOwned is the ownership as it was before this decision.
 	hadOwned bool
+	// asBackedUp says that the resource is as the baseline of a restored record has it.
+	asBackedUp bool
 }
 
 // Observation is the outcome of a GET.
@@ -157,9 +161,13 @@ type Decision struct {
 	Drift *Drift
 	// Evidence is set if the decision answers an outside change: with that first PUT, by waiting for its turn, or by a report.
 	Evidence *Evidence
-	// Withheld is the reason of the PUT that a Restraint has withheld. Drifted says that it would have undone an outside change.
+	// Write describes to the gate the PUT that is to be sent, or that is withheld.
+	Write gate.Write
+	// Withheld is the reason of the PUT that the gate has refused.
 	Withheld Reason
-	Drifted  bool
+	// Drifted says that an outside change stays unrepaired. Outside are its paths, as far as they are known.
+	Drifted bool
+	Outside []string
 	// Deleted says that this is the first decision to find the resource deleted from outside.
 	Deleted bool
 	// Kept is set if this decision reports a change to undeclared values.

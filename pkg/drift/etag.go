@@ -86,13 +86,13 @@ func (f *facts) hiddenChange() *Decision {
 	}
 	sign, last := *f.Record.Sign, orZero(f.Record.LastPut)
 	if sign.Restless && f.Learn {
-		if f.ReportOnly || f.Now.Sub(f.Record.Recorded) < retestAfter {
-			return nil
+		if !f.retestIsDue() || f.barred() {
+			return nil // The status names the values that are not watched.
 		}
 		return f.put(ReasonRetest, nil)
 	}
 	if !f.retrying() {
-		if left := f.Period - f.Now.Sub(last.Time); last.Reason == ReasonETagMoved && left > f.Period/10 && !f.ReportOnly {
+		if left := f.Period - f.Now.Sub(last.Time); last.Reason == ReasonETagMoved && left > f.Period/10 && !f.barred() {
 			return wait(ReasonNotDue, f.untilDue(left))
 		}
 		sign.Streak++

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 )
 
 // facts is what the checks go by: the input, and what follows from it. The costly parts are worked out on first use.
@@ -47,7 +48,7 @@ func gather(in Input) *facts {
 	if !f.Request.Vouched(f.Record) || f.newRules() || f.Record.Lingering != nil || f.hash() != f.Record.Hash {
 		f.cede() // A resource at rest is spared the search for other objects.
 	}
-	f.state = provisioningState(f.Observed.Body)
+	f.state, f.asBackedUp = provisioningState(f.Observed.Body), f.Record.Restored && f.isAsBaseline()
 	record := &f.Record
 	switch rests := record.restsIn(f.Request.rules, f.state); {
 	case isSuccess(f.state):
@@ -128,7 +129,7 @@ func (in *Input) dueReason() Reason {
 	switch {
 	case in.forced():
 		return ReasonForced
-	case in.MaxAge > 0 && !in.ReportOnly && in.Now.Sub(in.Record.Recorded) >= in.MaxAge:
+	case in.MaxAge > 0 && !in.bars(gate.Repair) && in.Now.Sub(in.Record.Recorded) >= in.MaxAge:
 		return ReasonMaxAge
 	case in.owesResend() && in.untilResend() <= 0:
 		return ReasonLateWrite
@@ -152,14 +153,6 @@ func (in *Input) mayBeWrittenAfterAll() bool {
 	lostCreate := record.LastPut.Reason == ReasonNotFound && record.Unanswered != nil && record.Unanswered.Request == in.Request.digest
 	return lostCreate || record.LastPut.Reason == ReasonConfirm
 }
-
-func (in *Input) adoptable() bool {
-	return in.neverPut() && (in.AdoptOnly || in.ForcePut == "" && (in.Adopt && !in.Record.Owned.Written || in.ReportOnly && in.recordLost()))
-}
-
-func (in *Input) forced() bool { return in.ForcePut != "" && in.forceDigest() != in.Record.Forced }
-
-func (in *Input) forceDigest() string { return in.Request.key.Digest("force-put", in.ForcePut) }
 
 func (in *Input) newRules() bool { return in.Record.Rules != in.Request.rules.Digest() }
 

@@ -6,6 +6,7 @@ import "time"
 // and its decision has nothing to store or send. A PUT that only has to wait its turn is a Put, and After says for how long.
 func Forecast(in Input) (Decision, error) {
 	in.Earlier = in.Observed // There is no second read.
+	in.Watches = false       // Whoever only watches wants to know what would happen otherwise.
 	var delay time.Duration
 	decision, err := Decide(in)
 	for range maxDelays {

@@ -2,10 +2,12 @@ package drift
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/rules"
 )
 
@@ -13,30 +15,28 @@ import (
 const ReasonUnsure Reason = "Unsure"
 
 // Intercept is Decide for a PUT that someone else is about to send: it answers Read, Skip or Put, and never waits.
-// The exception is ReportOnly, under which it answers Wait where it can neither skip nor forward.
+// The exception is a PUT that the gate refuses, for which it answers Wait where it cannot skip.
 // The sender does the pacing and the retrying, and its body is sent as it is, or as Carry makes it.
 func Intercept(in Input) Decision {
 	in.Period, in.Record.Retry, in.Adopt, in.hurried = 0, nil, false, true
-	reportOnly := in.ReportOnly
-	in.Restraint = Restraint{}
 	witnessed, ok := in.witnessedBaseline()
-	switch {
+	if ok && witnessed.Action == Skip {
+		in.Record = *witnessed.Record
+	}
+	unread := in
+	switch unread.Observed = (Observation{}); {
+	case unread.refusal() != "":
+		decision := in.restrained()
+		if decision.Action != Read && witnessed.Action == Skip {
+			decision.Record = cmp.Or(decision.Record, witnessed.Record)
+		}
+		return decision
 	case in.Request.rules.AlwaysPut(), in.Observed.Outcome == NoGet:
 		return in.forward(ReasonAlwaysPut)
 	case ok && witnessed.Action != Skip:
 		return in.insteadOf(witnessed)
-	case ok:
-		in.Record = *witnessed.Record
-	case in.recordReason() != "" && !in.justWritten():
+	case !ok && in.recordReason() != "" && !in.justWritten():
 		return in.forward(in.recordReason())
-	}
-	if due := in.dueReason(); reportOnly && in.Request.Vouched(in.Record) && (due == "" || due == ReasonMaxAge) {
-		in.ReportOnly = true
-		decision := in.reportOnly()
-		if decision.Action != Read {
-			decision.Record = cmp.Or(decision.Record, witnessed.Record)
-		}
-		return decision
 	}
 
 	decision, err := Decide(in)
@@ -57,12 +57,28 @@ func Intercept(in Input) Decision {
 	return decision
 }
 
+// restrained is Intercept for a PUT that the gate refuses, unless a GET shows it to be a first creation.
+// It skips only a request that Azure is known to have had, and only if there is a settled body to answer the sender with.
+func (in *Input) restrained() Decision {
+	decision, err := Decide(*in)
+	settled := slices.Contains([]Reason{ReasonDrift, ReasonETagMoved, ReasonRulesChanged, ReasonRetest, ReasonMaxAge}, decision.Withheld)
+	switch {
+	case err != nil:
+		return Decision{Action: Wait, Reason: ReasonReadFailed}
+	case decision.Action == Poll:
+		decision.Action = Wait
+	case settled && decision.Write.Purpose == gate.Repair && in.Observed.Outcome == Found:
+		decision.Action = Skip
+	}
+	return decision
+}
+
 // forward returns a Put without reading Azure. The paths that it changes are taken from the last body that was seen.
 func (in *Input) forward(reason Reason) Decision {
 	before := facts{Input: *in}
 	in.Observed, in.Record.Retry = Observation{}, nil // Backing off is left to the sender.
 	decision := *(&facts{Input: *in}).put(reason, nil)
-	if in.Record.Void() {
+	if in.Record.Void() || decision.Action != Put {
 		return decision
 	}
 	if before.Observed.Outcome == Unread {

@@ -125,13 +125,30 @@ func learned(f *facts) *Decision {
 		return nil
 	}
 	//safeguard:weekly-retest
-	if !f.ReportOnly && f.Now.Sub(f.Record.Recorded) >= retestAfter {
-		return f.putOnTrial(ReasonRetest, nil)
+	if f.retestIsDue() {
+		return f.retest()
 	}
 	if f.allMoves(func(field Field) bool { return field.Learned }) {
 		return f.settle()
 	}
 	return f.learnFromStreak()
+}
+
+func (in *Input) retestIsDue() bool { return in.Now.Sub(in.Record.Recorded) >= retestAfter }
+
+// retest PUTs to find out whether what has been learned still holds. If the gate refuses, the decision names what goes untested.
+func (f *facts) retest() *Decision {
+	if f.refusal() == "" {
+		return f.putOnTrial(ReasonRetest, nil)
+	}
+	if decision := f.hiddenChange(); decision != nil {
+		return decision
+	}
+	var paths []string
+	for _, m := range f.moves() {
+		paths = append(paths, m.path)
+	}
+	return f.withheld(ReasonRetest, paths)
 }
 
 // learnFromStreak tells a field that moves by itself from the stamp of a write, such as a password reset, by reading twice.

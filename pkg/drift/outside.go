@@ -31,7 +31,7 @@ func (f *facts) withDeletion(decision *Decision) *Decision {
 
 // whileRefused reports the drift that cannot be repaired, because every PUT holds an edit that Azure refuses.
 func (f *facts) whileRefused(decision *Decision) *Decision {
-	if !f.retrying() || !f.Record.Void() || f.Record.Write != nil || f.Record.retry().Refusals < lastingRefusals {
+	if decision.Drifted || !f.retrying() || !f.Record.Void() || f.Record.Write != nil || f.Record.retry().Refusals < lastingRefusals {
 		return decision
 	}
 	paths, known := f.driftedPaths()
@@ -40,8 +40,8 @@ func (f *facts) whileRefused(decision *Decision) *Decision {
 		paths = pathsOf(slices.DeleteFunc(without(f.unexplained(), ofTheEdit), func(d difference) bool { return d.withheld }))
 	}
 	if len(paths) > 0 {
-		decision.Paths, decision.Drifted = paths, true
-		f.report(decision)
+		decision.Paths = paths
+		f.report(decision, paths)
 	}
 	return decision
 }

@@ -1,6 +1,10 @@
 package drift
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/putless/putless/pkg/gate"
+)
 
 // Preview says whether a resource that is only watched differs from the request or from its baseline, as a Put if it does.
 // It needs an observation. Forecast says whether a PUT would be sent, which may be so where nothing is seen to differ.
@@ -22,7 +26,7 @@ func Preview(in Input) (Decision, error) {
 		return Decision{Action: Put, Reason: ReasonAlwaysPut}, nil
 	}
 
-	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt, in.Restraint = nil, nil, nil, false, Restraint{}
+	in.Record.Write, in.Record.Retry, in.Record.LastDrift, in.Adopt, in.Restraints = nil, nil, nil, false, gate.Restraints{}
 	in.MaxAge, in.ForcePut, in.Record.Restored, in.AsksOwnership = 0, "", false, false
 	if !in.Record.Void() || in.Record.LastPut != nil {
 		in.Earlier = in.Observed // There is no second read.

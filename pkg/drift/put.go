@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/ownership"
 )
 
@@ -19,7 +20,7 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 		return wait(ReasonReadFailed, 0)
 	}
 	mask, tombstone := f.Request.mask(), f.tombstone(reason, paths)
-	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body}
+	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body, Write: f.write()}
 	// With values to carry, the condition is never given up: a blind PUT could destroy them.
 	//safeguard:condition-is-never-given-up
 	decision.Conditional = mask.Preserves() || f.Keeps()
@@ -48,7 +49,10 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 func (f *facts) tombstone(reason Reason, paths []string) Record {
 	record, request := f.Record.Voided(), f.Request
 	record.ID, record.APIVersion = request.desired.ID, request.desired.APIVersion
-	record.Write, record.Restored = &Write{Stage: StageSent, Since: f.Now}, false
+	record.Write, record.Restored, record.Unsure = &Write{Stage: StageSent, Since: f.Now}, false, nil
+	if f.Record.Restored && f.purposeOfRequest() == gate.Unknown {
+		record.LastAccepted = ""
+	}
 	record.Readable, record.Declared = record.Readable || f.Observed.Outcome == Found, f.declaredOnceSent()
 	switch {
 	case f.Observed.Outcome != Missing:
@@ -71,7 +75,7 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 		record.Fields = withoutTrials(record.Fields)
 	}
 
-	sent := &Sent{Time: f.Now, Reason: reason, Paths: firstPaths(paths), Request: request.digest}
+	sent := &Sent{Time: f.Now, Reason: reason, Paths: firstPaths(paths), Request: request.digest, Purpose: f.write().Purpose}
 	record.LastPut = sent
 	if !f.retrying() {
 		record.Retry = nil

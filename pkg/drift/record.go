@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/ownership"
 )
 
@@ -19,6 +20,8 @@ type Record struct {
 
 	// Request is the digest of the request that the baseline reflects. Without it, the record is void.
 	Request string `json:"request,omitempty"`
+	// LastAccepted stands in for Request while there is no baseline. It is the digest of the last request that Azure accepted.
+	LastAccepted string `json:"lastAccepted,omitempty"`
 	// Rules is the digest of the rules under which Hash was taken.
 	Rules string `json:"rules,omitempty"`
 	// Hash and Snapshot describe the baseline. Each is stored in an annotation of its own.
@@ -53,6 +56,9 @@ type Record struct {
 	Owned ownership.State `json:"owned,omitzero"`
 	// Restored says that the baseline comes from a backup, and that no sync has confirmed it yet.
 	Restored bool `json:"restored,omitempty"`
+	// HandedOver says that the record comes from another object, and that this one has yet to find or make the resource as it declares it.
+	HandedOver bool    `json:"handedOver,omitempty"`
+	Unsure     *Unsure `json:"unsure,omitempty"`
 	// Readable says that a GET has returned the resource, so a 405 does not mean that its type has no GET.
 	Readable bool `json:"readable,omitempty"`
 
@@ -81,6 +87,8 @@ type Sent struct {
 	Reason  Reason    `json:"reason"`
 	Paths   []string  `json:"paths,omitempty"`
 	Request string    `json:"request"`
+	// Purpose is kept until there is a baseline, for the PUTs that complete this one.
+	Purpose gate.Purpose `json:"purpose,omitempty"`
 	// Changes and Adds hold the digests of the differences and the remnants that the PUT was to end, until there is a baseline.
 	// Adds are the values that no GET has shown yet, which may be write-only.
 	Changes []string `json:"changes,omitempty"`
@@ -149,7 +157,7 @@ func (r *Record) Bound() bool {
 // Voided returns the record without its baseline and with no write in flight. The known differences stay.
 func (r *Record) Voided() Record {
 	void := *r
-	void.Readable = r.readable()
+	void.Readable, void.LastAccepted = r.readable(), r.lastAccepted()
 	if r.At(StageSent) {
 		void.Unanswered = r.unansweredAt(r.Write.Since)
 	}

@@ -103,9 +103,10 @@ func (r *Request) baselineOf(record Record) Record {
 		record.Owned = accepted(record.Owned) // The PUT got no answer, and Azure shows that it was applied.
 	}
 	record.Write, record.Retry, record.Suspect, record.Unsteady = nil, nil, nil, nil
+	record.LastAccepted, record.Unsure, record.HandedOver = "", nil, false
 	if record.OperationFailed = false; record.LastPut != nil {
 		last := *record.LastPut
-		last.Changes, last.Adds, record.LastPut = nil, nil, &last
+		last.Changes, last.Adds, last.Purpose, record.LastPut = nil, nil, "", &last
 	}
 	if !record.mayBeOvertaken() {
 		record.Unanswered = nil

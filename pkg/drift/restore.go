@@ -17,7 +17,7 @@ func (r *Record) AfterRestore() Record {
 	if r.Void() {
 		record = r.Voided()
 	}
-	record.Restored, record.Owned = true, r.Owned.Restored()
+	record.Restored, record.Owned, record.Unsure = true, r.Owned.Restored(), nil
 	record.Write, record.Retry, record.Deletion, record.BusySince = nil, nil, nil, zeroTime
 	return record
 }

@@ -112,6 +112,7 @@ func (r *Record) FailedAfter(before Record, failure Failure, now time.Time, peri
 	}
 	if repair && before.Request == r.LastPut.Request || notMissing {
 		record.Request, record.Rules, record.Recorded, record.Restored = before.Request, before.Rules, before.Recorded, before.Restored
+		record.LastAccepted = before.LastAccepted
 		record.Hash, record.WholeHash, record.ManagedHash, record.Snapshot = before.Hash, before.WholeHash, before.ManagedHash, before.Snapshot
 		if before.LastKept != nil && before.LastKept.Time.Equal(orZero(r.LastKept).Time) {
 			record.LastKept = before.LastKept // The reset of what was kept is still owed.

@@ -15,8 +15,12 @@ func (f *facts) settle() *Decision {
 		return decision
 	}
 	decision, record := f.skip(), f.Record
-	record.Restored, record.Known = false, f.stillKnown()
-	stale := f.Record.Restored || !slices.Equal(record.Known, f.Record.Known) || record.Retry != nil || record.Unrepaired()
+	stale := record.Restored || record.HandedOver
+	if stale && f.ForcePut != "" {
+		record.Forced = f.forceDigest() // A value that came with the manifest asks for nothing.
+	}
+	record.Restored, record.HandedOver, record.Unsure, record.Known = false, false, nil, f.stillKnown()
+	stale = stale || !slices.Equal(record.Known, f.Record.Known) || record.Retry != nil || record.Unrepaired()
 	if f.newRules() && f.matchesBaseline() {
 		record.Hash, record.WholeHash, record.ManagedHash = f.hash(), f.wholeHash(), f.managedHash()
 		record.Rules, record.LastDrift = f.Request.rules.Digest(), record.LastDrift.forgiven()

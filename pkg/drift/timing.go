@@ -3,6 +3,8 @@ package drift
 import (
 	"cmp"
 	"time"
+
+	"github.com/putless/putless/pkg/gate"
 )
 
 const (
@@ -37,7 +39,7 @@ func pace(period time.Duration) time.Duration { return cmp.Or(period, DefaultPer
 // untilDue shortens a wait, where zero is none, to the time when dueReason will call for a PUT.
 func (in *Input) untilDue(after time.Duration) time.Duration {
 	shorten := func(left time.Duration) { after = min(left, cmp.Or(after, left)) }
-	if in.MaxAge > 0 && !in.ReportOnly {
+	if in.MaxAge > 0 && !in.bars(gate.Repair) {
 		shorten(in.MaxAge - in.Now.Sub(in.Record.Recorded))
 	}
 	if in.owesResend() {

@@ -38,6 +38,7 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 	}
 	tombstone.Owned, tombstone.Declared = accepted(tombstone.Owned), r.declaredOnceAccepted(tombstone)
 	tombstone.LastDrift, tombstone.OperationFailed = tombstone.LastDrift.ended(), false
+	tombstone.LastAccepted, tombstone.HandedOver = r.digest, false
 	tombstone.Write = &Write{Stage: StageSucceeded, Since: now, Seen: now, Shown: append(digestsOf(shown), digestsOf(remnants)...)}
 	if operation != "" {
 		tombstone.Write.Stage, tombstone.Write.Operation = StageRunning, sealOperation(r.key, operation)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -115,7 +116,7 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record, guard func(c
 	before := s.result.Record
 	s.result.Record = record
 	//safeguard:fence-of-a-delete
-	if ended := s.fence(ctx, before); ended != nil {
+	if ended := s.fence(ctx, before, gate.Write{Purpose: gate.Deletion, Adopted: before.HasAdopted(true)}); ended != nil {
 		return ended
 	}
 	reply, err := observe.Written(s.Client.Delete(ctx, s.ID, s.APIVersion, s.deleteOptions()))

@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/internal/bulk"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/observe"
@@ -45,6 +46,9 @@ type Target struct {
 	Holder     state.Holder
 	// Complete, if set, adds what the holder knows beyond the stored record, such as its ownership.
 	Complete func(drift.Record) drift.Record
+	// InForce, if set, returns the restraints as they are now, since a step may be slow. It is called before a write is prepared,
+	// when it may answer from a cache, and afresh just before the write is sent. An error keeps the write from being sent.
+	InForce func(ctx context.Context, afresh bool) (gate.Restraints, error)
 	// BeforePut, if set, is given the record of each PUT just before that is stored and sent. An error keeps it from being sent.
 	BeforePut func(context.Context, drift.Record) error
 }
@@ -56,7 +60,8 @@ type Goal struct {
 	MaxAge   time.Duration
 	ForcePut string
 	Adopt    bool
-	drift.Restraint
+	gate.Restraints
+	Standing drift.Standing
 
 	Occasion Occasion
 	// NeedsBody says that the caller uses Result.Live, so that no list may stand in for the GET.
@@ -86,7 +91,7 @@ const (
 	OperationFailed
 	// StoreFailed means that the holder could not be written.
 	StoreFailed
-	// Held means that Target.BeforePut or Removal.BeforeDelete has kept a write from being sent.
+	// Held means that the gate, or a function of the Target or the Removal, has kept a write from being sent.
 	Held
 	// Paced means that the next request has to wait for quota.
 	Paced
@@ -208,27 +213,4 @@ func (s *step) readFailed(ctx context.Context) Result {
 		cause = &doubted
 	}
 	return s.end(ctx, ReadFailed, retryAfter(cause), cause)
-}
-
-// fenceLifetime is shorter than a leader's lease, so a process that was frozen for less is still the leader.
-const fenceLifetime = 10 * time.Second
-
-var errFenceExpired = errors.New("nothing was sent to Azure, because storing the record took so long that another replica may be the leader now")
-
-// fence stores the step's record, which a PUT or a DELETE depends on, on condition that the object is as this step saw it.
-// So a former leader, or one with a stale cache, sends nothing. It returns nil if the request may leave.
-// If the record cannot be stored, the step ends with the one that it had before.
-func (s *step) fence(ctx context.Context, before drift.Record) *Result {
-	began := s.now()
-	stored, err := s.Store.Commit(ctx, s.Holder, s.result.Record)
-	if err != nil {
-		s.result.Record = before
-		return new(s.end(ctx, StoreFailed, 0, err))
-	}
-	s.result.Record, s.unsaved = stored, false
-	//safeguard:lifetime-of-a-fence
-	if s.now().Sub(began) >= fenceLifetime {
-		return new(s.end(ctx, StoreFailed, 0, errFenceExpired))
-	}
-	return nil
 }

@@ -7,12 +7,14 @@ import (
 	"fmt"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/gate"
 )
 
-// register asks for the provider to be registered, if that is what a request failed for. The request's own backoff does the waiting.
-func (s *syncStep) register(ctx context.Context, cause error) error {
+// register asks for the provider to be registered, if that is what a request failed for and the gate allows the write that it serves.
+// The request's own backoff does the waiting.
+func (s *syncStep) register(ctx context.Context, cause error, serves gate.Write) error {
 	refused, ok := errors.AsType[*arm.Error](cause)
-	if !ok || !refused.NeedsRegistration() {
+	if !ok || !refused.NeedsRegistration() || gate.Ask(s.goal.Restraints, serves) != "" || s.askGate(ctx, serves, true) != nil {
 		return cause
 	}
 	provider := cmp.Or(refused.Unregistered, s.ID.Provider())

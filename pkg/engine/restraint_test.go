@@ -11,6 +11,7 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/gate"
 )
 
 func (r *rig) wantWithheld(reason, withheld drift.Reason, drifted bool) {
@@ -149,10 +150,10 @@ func TestRestraintsHoldInAwkwardStates(t *testing.T) {
 		r.until(r.remove, engine.Abandoned)
 		r.wantExists(true)
 	})
-	for name, restraint := range map[string]drift.Restraint{"adopt only": {AdoptOnly: true}, "report only": {ReportOnly: true}} {
+	for name, restraint := range map[string]gate.Restraints{"adopt only": {AdoptOnly: true}, "report only": {ReportOnly: true}} {
 		t.Run("the record is lost under "+name, func(t *testing.T) {
 			r := createdRig(t, "")
-			r.goal.Restraint = restraint
+			r.goal.Restraints, r.goal.Standing.Applied = restraint, true
 			r.edit(`{"tags": {"owner": "%d"}}`, 1)
 			loseRecord(r)
 			r.settle()

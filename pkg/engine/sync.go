@@ -8,6 +8,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/state"
 )
@@ -109,7 +110,8 @@ var errStateFailed = errors.New("the resource's provisioningState is Failed or C
 func (g *Goal) Input(record drift.Record, observed drift.Observation, now time.Time) drift.Input {
 	return drift.Input{
 		Request: g.Request, Record: record, Observed: observed, Now: now,
-		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, AsksOwnership: true, Adopt: g.Adopt, Restraint: g.Restraint, Learn: true,
+		Period: g.Period, MaxAge: g.MaxAge, ForcePut: g.ForcePut, AsksOwnership: true, Adopt: g.Adopt, Learn: true,
+		Restraints: g.Restraints, Standing: g.Standing,
 	}
 }
 
@@ -170,8 +172,8 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 	}
 	switch {
 	case decision.Reason == drift.ReasonReadFailed:
-		if may := s.goal.Restraint; !may.Paused && !may.AdoptOnly && !s.result.Record.Bound() {
-			s.reading.Err = s.register(ctx, s.reading.Err) // Some providers refuse even the GET that comes before a creation.
+		if !s.result.Record.Bound() {
+			s.reading.Err = s.register(ctx, s.reading.Err, gate.Write{Purpose: gate.Creation}) // Some providers refuse even the GET that comes before a creation.
 		}
 		return s.readFailed(ctx)
 	case decision.Reason == drift.ReasonFailed:
@@ -229,6 +231,9 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if paced := s.admit(ctx, arm.Writes, s.urgencyOf(decision.Reason)); paced != nil {
 		return paced
 	}
+	if err := s.askGate(ctx, decision.Write, false); err != nil {
+		return new(s.end(ctx, Held, 0, err))
+	}
 	if s.BeforePut != nil {
 		if err := s.BeforePut(ctx, *decision.Record); err != nil {
 			return new(s.end(ctx, Held, 0, err))
@@ -238,7 +243,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	before := s.result.Record
 	s.result.Record = *decision.Record
 	//safeguard:tombstone
-	if ended := s.fence(ctx, before); ended != nil {
+	if ended := s.fence(ctx, before, decision.Write); ended != nil {
 		return ended
 	}
 	tombstone := s.result.Record
@@ -264,7 +269,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		if next, undecided := drift.Decide(s.input()); undecided == nil && (next.Reason == drift.ReasonRecorded || next.Reason == drift.ReasonAlreadyExists) {
 			return nil // The refusal shows that an earlier PUT was applied, or that a soft-deleted resource has the name.
 		}
-		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, cause)))
+		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, cause, decision.Write)))
 	}
 	if reply.Unfinished && reply.Operation == "" {
 		reply.Body = nil

@@ -8,6 +8,7 @@ import (
 	"github.com/putless/putless/pkg/arm/armwire"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
@@ -121,7 +122,7 @@ func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
 	if !plain || c.Body == nil || size > maxParsedSize || isConditional(c.Request.Header) {
 		return false
 	}
-	restraint, err := goal.RestraintOf(annotationsOf(holder), goal.NoNamespace, drift.Restraint{ReportOnly: c.ReportOnly})
+	restraint, err := goal.PermissionsOf(annotationsOf(holder), goal.NoNamespace, goal.Permissions{Restraints: gate.Restraints{ReportOnly: c.ReportOnly}})
 	if err != nil {
 		c.Logger.WarnContext(ctx, "An annotation is invalid, so drift will be reported and not repaired", "id", id.String(), "error", err)
 	}
@@ -154,7 +155,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 			c.decision = drift.Intercept(drift.Input{
 				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
 				MaxAge: c.MaxAge, ForcePut: c.forcePut, Learn: !c.NoLearning, Earlier: c.earlier, IgnoresETag: c.DryRun,
-				Restraint: drift.Restraint{ReportOnly: c.reportOnly},
+				Restraints: gate.Restraints{ReportOnly: c.reportOnly},
 			})
 		})
 		if c.decision.Action != drift.Read {

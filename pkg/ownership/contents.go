@@ -107,7 +107,7 @@ func (d *Deletion) contents() Contents {
 			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (its annotations, or its Namespace's, are invalid or cannot be read)", o))
 		case !o.Deleting:
 			c.Staying = append(c.Staying, fmt.Sprintf("%s (not being deleted)", o))
-		case o.Detaches || o.Watches || !o.Owns():
+		case o.Detaches || o.deleteRefusal() != "" || !o.Owns():
 			c.Detached = append(c.Detached, o.Address)
 		case o.Rival(namesakes[o.Resource]) == nil:
 			c.going = append(c.going, o.Resource)

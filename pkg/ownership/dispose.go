@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 )
 
@@ -46,7 +47,7 @@ const (
 // The reasons for which a deletion is held.
 const (
 	Protected      = "Protected"
-	Paused         = "Paused"
+	Paused         = string(gate.Paused)
 	Handover       = "Handover"
 	WaitingForHeir = "WaitingForHeir"
 	NotEmpty       = "NotEmpty"
@@ -84,6 +85,7 @@ var disposals = []struct {
 	{"just deleted", justDeleted},
 	{"detach", detach},
 	{"configured", alwaysThere},
+	{"not adopted", notAdopted},
 	{"another shard", otherShard},
 	{"delete", func(d *Deletion) *Disposal { return &Disposal{Fate: Delete, Contents: d.contents()} }},
 }
@@ -121,7 +123,7 @@ func protected(d *Deletion) *Disposal {
 }
 
 func paused(d *Deletion) *Disposal {
-	return when(d.Paused, Disposal{Reason: Paused, Why: "the deletion waits while writes are paused, by " + annotation.Paused + " or by the operator's --paused"})
+	return when(d.deleteRefusal() == gate.Paused, Disposal{Reason: Paused, Why: "the deletion waits while writes are paused, by " + annotation.Paused + " or by the operator's --paused"})
 }
 
 // unfinishedHandover has the heir wait. If it went first, its predecessor would take itself for the owner again.
@@ -143,7 +145,7 @@ func waitFor(other *Object) *Disposal {
 }
 
 func watched(d *Deletion) *Disposal {
-	return when(d.Watches, Disposal{Fate: Leave, Noted: d.couldDelete(), Why: "the policy is skip"})
+	return when(d.deleteRefusal() == gate.Watching, Disposal{Fate: Leave, Noted: d.couldDelete(), Why: "the policy is skip"})
 }
 
 func rival(d *Deletion) *Disposal {
@@ -213,6 +215,11 @@ func alwaysThere(d *Deletion) *Disposal {
 		disposal = Disposal{Fate: Leave, Why: "the policy is detach-on-delete"}
 	}
 	return when(d.Reason == Configured, disposal)
+}
+
+func notAdopted(d *Deletion) *Disposal {
+	return when(d.deleteRefusal() == gate.NotAdopted, Disposal{Fate: Abandon, Noted: true,
+		Why: annotation.Adopt + ` is "only", and nothing shows that this object has adopted it. If it is not wanted, delete it in Azure`})
 }
 
 func otherShard(d *Deletion) *Disposal {

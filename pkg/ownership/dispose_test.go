@@ -139,6 +139,9 @@ var disposalCases = map[string]map[string]disposalCase{
 		"with a Warning":           {deletionOf(configurer).withContents(), outcome{fate: Abandon}, "part of its parent"},
 		"a detach holds no parent": {deletionOf(configurer, detaches), outcome{fate: Leave}, "detach-on-delete"},
 	},
+	"not adopted": {
+		"an heir that may not write": {deletionOf(creator, onlyAdopts), abandoned, "putless.dev/adopt"},
+	},
 	"another shard": {
 		"a child there":                 {deletionOf(creator).beside(childElsewhere), outcome{reason: Handover}, "a/child"},
 		"delete-contents lifts nothing": {deletionOf(creator).withContents().beside(childElsewhere), outcome{reason: Handover}, "a/child"},
@@ -146,6 +149,7 @@ var disposalCases = map[string]map[string]disposalCase{
 	"delete": {
 		"too late for another shard":         {deletionOf(creator).underWay().beside(childElsewhere), deletes, ""},
 		"a configurer in another shard":      {deletionOf(creator).beside(object("a/child", configurer, of(database), deleted, elsewhere)), deletes, ""},
+		"adopt only, after the adoption":     {deletionOf(idleAdopter, onlyAdopts, func(o *Object) { o.HasAdopted = true }), deletes, ""},
 		"a creator":                          {deletionOf(creator), deletes, ""},
 		"an adopter":                         {deletionOf(idleAdopter), deletes, ""},
 		"a creation, which a GET must prove": {deletionOf(firstTry, midPut), deletes, ""},

@@ -34,6 +34,7 @@ func skips(o *Object)      { o.Watches = true }
 func detaches(o *Object)   { o.Detaches = true }
 func guarded(o *Object)    { o.Protected = true }
 func onHold(o *Object)     { o.Paused = true }
+func onlyAdopts(o *Object) { o.AdoptOnly = true }
 func unreadable(o *Object) { o.Unreadable = true }
 func elsewhere(o *Object)  { o.AwaitsOtherShard = true }
 func deleted(o *Object)    { deletedAgo(time.Minute)(o) }

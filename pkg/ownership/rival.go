@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"github.com/putless/putless/pkg/gate"
 )
 
 // Object is a Kubernetes object that stands for a resource, as far as ownership is concerned.
@@ -25,6 +27,8 @@ type Object struct {
 	Sequence uint64
 	// Writing says that a PUT of the object's may have been applied, although Azure has not said so.
 	Writing bool
+	// HasAdopted is as gate.Write.Adopted.
+	HasAdopted bool
 	// Detached lists the resources beneath its own that other objects have left in Azure, or have found there and do not own.
 	Detached []Detached
 	// AwaitsOtherShard says that another shard has the object, and has sent no DELETE for it. That shard may be paused,
@@ -36,11 +40,16 @@ type Object struct {
 
 // Settings are what an object's annotations and its Namespace's say.
 type Settings struct {
-	// Watches stands for the policy skip, and Detaches for detach-on-delete.
-	Watches, Detaches bool
-	Protected, Paused bool
-	// Unreadable says that those four are not known.
+	gate.Restraints
+	// Detaches stands for the policy detach-on-delete.
+	Detaches, Protected bool
+	// Unreadable says that the settings are not known.
 	Unreadable bool
+}
+
+// deleteRefusal is the gate's answer to a DELETE of the object's resource.
+func (o *Object) deleteRefusal() gate.Refusal {
+	return gate.Ask(o.Restraints, gate.Write{Purpose: gate.Deletion, Adopted: o.HasAdopted})
 }
 
 // String returns the namespace and the name, after any OtherKind.

@@ -19,6 +19,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/kube/owned"
@@ -67,7 +68,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	held.Watched, held.Adopt, held.Restraint, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraint, may.Undeclared
+	held.Watched, held.Adopt, held.Restraints, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraints, may.Undeclared
 	held.Claimed = orDetached(owned.Object{Object: obj, Conditions: obj.Status.Conditions}, claimsIn(ctx, whole, obj.Namespace))
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
 		return nil, err
@@ -75,7 +76,8 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if held.Key == nil {
 		held.Undeclared = cmp.Or(held.Undeclared, drift.Undeclared(obj.Status.Undeclared)) // The default goes by the record.
 	}
-	held.Complete = owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: held.Key}.Complete
+	stored := owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: held.Key}
+	held.Complete, held.Standing = stored.Complete, stored.Standing()
 	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription, Rules: catalog})
 	if err := declare(ctx, a, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
@@ -142,8 +144,8 @@ func declare(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource, 
 	maps.Copy(secrets, goal.ByPath(desired.Secrets))
 	held.Object = goal.Object{
 		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
-		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Adopt: held.Adopt, Restraint: held.Restraint,
-		Undeclared: held.Undeclared, Claimed: held.Claimed,
+		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Adopt: held.Adopt, Restraints: held.Restraints,
+		Standing: held.Standing, Undeclared: held.Undeclared, Claimed: held.Claimed,
 	}
 	return err
 }
@@ -154,14 +156,14 @@ func livePermissions(ctx context.Context, api client.Reader, obj *v1alpha1.ARMRe
 		policy = goal.Skip
 	}
 	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
-	restraint := drift.Restraint{Paused: obj.Status.Paused, ReportOnly: ready != nil && ready.Reason == string(drift.ReasonReported)}
+	restraint := gate.Restraints{Paused: obj.Status.Paused, ReportOnly: ready != nil && ready.Reason == string(drift.ReasonReported)}
 	return goal.PermissionsOf(obj.Annotations, func() (map[string]string, error) {
 		namespace, err := namespaces.Get(ctx, api, obj.Namespace)
 		if apierrors.IsForbidden(err) {
 			return nil, nil
 		}
 		return namespace.Annotations, err
-	}, goal.Permissions{Policy: policy, Restraint: restraint})
+	}, goal.Permissions{Policy: policy, Restraints: restraint})
 }
 
 // inspectClient stands in for the operator's client and cache, for one object.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/operator/adapter"
@@ -80,7 +82,7 @@ func (p *planner) previewFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[
 
 func (p *planner) permissions(ctx context.Context, obj *v1alpha1.ARMResource) (goal.Permissions, error) {
 	return goal.PermissionsOf(obj.Annotations, func() (map[string]string, error) { return p.inherited(ctx, obj.Namespace) }, goal.Permissions{
-		Policy: cmp.Or(goal.Policy(p.cfg.DefaultPolicy), goal.Manage), Adopt: p.cfg.Adopt, Restraint: drift.Restraint{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
+		Policy: cmp.Or(goal.Policy(p.cfg.DefaultPolicy), goal.Manage), Adopt: p.cfg.Adopt, Restraints: gate.Restraints{ReportOnly: p.cfg.ReportOnly, Paused: p.cfg.Paused},
 	})
 }
 
@@ -118,7 +120,7 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	if err := o.Conclude(comparison, held.Watched, earlierRequest(ctx, a, cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
 		return nil, err
 	}
-	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraint.Paused {
+	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraints.Paused {
 		o.Action, o.Reason = planreport.Unknown, ""
 	}
 	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
@@ -150,6 +152,9 @@ func (o *outcome) noteRefusedActions(exports []v1alpha1.Export, set *rules.Set) 
 func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource) (held diffreport.Held, err error) {
 	name := client.ObjectKeyFromObject(obj)
 	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0, Complete: p.owned(obj).Complete}
+	if live := p.live[name]; live != nil && equality.Semantic.DeepEqual(&live.Spec, &obj.Spec) {
+		held.Standing = p.owned(live).Standing()
+	}
 	if live := p.live[name]; live != nil && !live.Status.Correctable && !admitsEdit(&live.Spec, &obj.Spec) {
 		return held, errors.New("the API server refuses a change of spec.type, spec.name or spec.parent once the resource may have been written: create another ARMResource")
 	}
@@ -160,7 +165,7 @@ func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARM
 	if err != nil {
 		return held, err
 	}
-	held.Watched, held.Adopt, held.Restraint, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraint, may.Undeclared
+	held.Watched, held.Adopt, held.Restraints, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraints, may.Undeclared
 	held.Claimed = orDetached(p.owned(obj), func(id string) bool { return p.claimed[strings.ToLower(id)] })
 	if rival, lost := p.rivals[name]; lost {
 		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, annotation.Policy)

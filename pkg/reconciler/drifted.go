@@ -12,6 +12,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/ownership"
 )
@@ -19,25 +20,31 @@ import (
 // conditionDrifted is present, and true, while an outside change is reported and not repaired.
 const conditionDrifted = "Drifted"
 
+// reasonDiffers is that of Drifted where an edit of the spec would look the same.
+const reasonDiffers drift.Reason = "Differs"
+
 // writeDrifted sets or removes the condition, if the pass has shown which. It returns the condition if that is news.
 func (p *pass[T]) writeDrifted(ctx context.Context, wasReady bool) *metav1.Condition {
 	conditions, decision := p.adapter.Conditions(p.obj), p.result.Decision
 	before := meta.FindStatusCondition(*conditions, conditionDrifted)
-	reason, drifted := decision.Withheld, decision.Drifted
+	reason, paths, drifted := decision.Withheld, decision.Outside, decision.Drifted
+	if decision.Write.Purpose == gate.Unknown && len(paths) > 0 {
+		reason = reasonDiffers
+	}
 	if p.policy == Skip {
 		// A resource that has never been seen cannot have been deleted.
 		existed := wasReady || before != nil || p.result.Record.Hash != ""
-		reason = decision.Reason
+		reason, paths = decision.Reason, decision.Paths
 		drifted = decision.Action == drift.Put && (reason == drift.ReasonDrift || reason == drift.ReasonFailed || reason == drift.ReasonNotFound && existed)
 	}
 	switch {
 	case drifted:
-		isNews := before == nil || before.Message != driftedCondition(reason, decision.Paths, authorIn(before.Message)).Message
+		isNews := before == nil || before.Message != driftedCondition(reason, paths, authorIn(before.Message)).Message
 		by := p.lastAuthor()
 		if p.policy == Skip {
 			by = p.watchedAuthor(ctx, before, isNews)
 		}
-		condition := driftedCondition(reason, decision.Paths, by)
+		condition := driftedCondition(reason, paths, by)
 		condition.ObservedGeneration = p.obj.GetGeneration()
 		if isNews {
 			meta.RemoveStatusCondition(conditions, conditionDrifted) // Its time is that of the latest drift.
@@ -58,6 +65,8 @@ func driftedCondition(reason drift.Reason, paths []string, by string) metav1.Con
 		condition.Reason, condition.Message = "Deleted", "The resource was deleted outside"+byClause(by)+", and has not been created again"
 	case drift.ReasonFailed, drift.ReasonStuck:
 		condition.Reason, condition.Message = string(reason), "The resource has failed or is stuck in Azure, according to its provisioningState, and has not been repaired"
+	case reasonDiffers:
+		condition.Reason, condition.Message = string(reason), shorten("No record says whether the spec was edited or the resource was changed outside. They differ at: "+listPaths(paths), maxMessageBytes)
 	case drift.ReasonETagMoved:
 		condition.Reason, condition.Message = string(reason), shorten("Written outside"+byClause(by)+", which may have changed values that Azure does not return: "+listPaths(paths), maxMessageBytes)
 	default:
@@ -103,11 +112,14 @@ func (s *situation) withheldSummary() summary {
 		withheld.message = "Writes are paused. When the pause ends, a PUT will be sent: " + put
 	default:
 		withheld.message = "A PUT is waiting for approval, since drift is only reported: " + put + ". To send it, set putless.dev/force-put to a new value"
-		if decision.Withheld == drift.ReasonDrift && len(decision.Paths) > 0 {
+		if decision.Write.Purpose == gate.Unknown && decision.Withheld != drift.ReasonNotFound {
+			withheld.message = "Nothing was written, since drift is only reported and no record says whether a PUT would apply an edit or undo someone's change: " + put +
+				". To send the PUT, set putless.dev/force-put to a new value"
+		} else if decision.Withheld == drift.ReasonDrift && len(decision.Paths) > 0 {
 			withheld.message = listPaths(decision.Paths) + " was changed in Azure and has not been repaired. To repair it, set putless.dev/force-put to a new value"
 		}
 	}
-	if s.result.Phase == engine.Settled && (s.current || decision.Drifted) {
+	if s.result.Phase == engine.Settled && (s.current || decision.Write.Purpose == gate.Repair && decision.Drifted) {
 		withheld.condition = conditionReady // Children and exports do not wait for an approval.
 	}
 	return withheld

@@ -27,7 +27,9 @@ func (p *pass[T]) handOver(ctx context.Context, to peers.Peer, hasIt bool) error
 		record.ID = p.address.ID.String()
 	} else {
 		record.ID, record.APIVersion, record.Deletion = p.address.ID.String(), p.address.APIVersion, nil
-		record.Sequence = max(record.Sequence, theirs.Sequence)
+		//safeguard:heir-has-not-adopted
+		record.HandedOver = true
+		record.Sequence, record.Unsure = max(record.Sequence, theirs.Sequence), nil
 		if err := to.Of.Commit(ctx, heir, record); err != nil {
 			return err
 		}

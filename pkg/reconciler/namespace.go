@@ -25,17 +25,22 @@ func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 	})
 }
 
-// inherited reads the annotations of a Namespace, once in a pass. The watch may lag, so the API server is asked
-// before a deletion, and for a new object, which may have been applied together with its Namespace.
+// inherited reads the annotations of a Namespace. The watch may lag, so the API server is asked before a deletion,
+// and for a new object, which may have been applied together with its Namespace.
 func (p *pass[T]) inherited(ctx context.Context, namespace string) goal.Inherited {
+	if !p.opts.IgnoreNamespaces && p.obj.GetDeletionTimestamp() == nil && (!p.memory.wakeAt.IsZero() || p.wasReady()) {
+		return func() (map[string]string, error) { return p.namespaces.Annotations(ctx, namespace) }
+	}
+	return p.inheritedAfresh(ctx, namespace)
+}
+
+// inheritedAfresh asks the API server, once for each entry of p.fresh.
+func (p *pass[T]) inheritedAfresh(ctx context.Context, namespace string) goal.Inherited {
 	//safeguard:policy-of-the-namespace
 	if p.opts.IgnoreNamespaces {
 		return goal.NoNamespace
 	}
-	switch {
-	case p.obj.GetDeletionTimestamp() == nil && (!p.memory.wakeAt.IsZero() || p.wasReady()):
-		return func() (map[string]string, error) { return p.namespaces.Annotations(ctx, namespace) }
-	case p.fresh == nil:
+	if p.fresh == nil {
 		p.fresh = map[string]goal.Inherited{}
 	}
 	if p.fresh[namespace] == nil {

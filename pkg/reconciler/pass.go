@@ -172,7 +172,8 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
 		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
 		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo,
-		Adopt: p.may.Adopt, Restraint: p.may.Restraint, Undeclared: p.may.Undeclared, Claimed: func(id string) bool { return p.isClaimed(ctx, id) },
+		Adopt: p.may.Adopt, Restraints: p.may.Restraints, Undeclared: p.may.Undeclared, Standing: p.owned(p.obj).Standing(),
+		Claimed: func(id string) bool { return p.isClaimed(ctx, id) },
 	})
 	return built.Goal, invalidGoal(err)
 }
@@ -187,6 +188,6 @@ func invalidGoal(err error) error {
 func (p *pass[T]) target() engine.Target {
 	return engine.Target{
 		Client: p.azure, ID: p.address.ID, APIVersion: p.address.APIVersion,
-		Holder: p.holder, Complete: p.complete, BeforePut: p.beforePut,
+		Holder: p.holder, Complete: p.complete, InForce: p.inForce, BeforePut: p.beforePut,
 	}
 }

@@ -84,6 +84,9 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	if errors.Is(p.err, peers.ErrCacheBehind) {
 		p.err = Paced(time.Second)
 	}
+	if errors.Is(p.err, engine.ErrRestrained) {
+		p.err, p.result.Phase, p.result.After = nil, engine.Postponed, time.Millisecond // The next pass decides under the new settings.
+	}
 	if quota, ok := errors.AsType[pacedError](p.err); ok {
 		p.err = nil
 		// An export that is merely being refreshed keeps its place for a later sync, and does not hold up the look for drift.

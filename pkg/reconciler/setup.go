@@ -43,7 +43,7 @@ type Options struct {
 	SyncPeriod time.Duration
 	// DefaultPolicy applies to objects that name none, and whose Namespace names none. It defaults to Manage.
 	DefaultPolicy Policy
-	// ReportOnly and Paused are the defaults of the annotations putless.dev/on-drift, as report, and putless.dev/paused.
+	// ReportOnly is the default of the annotation putless.dev/on-drift, as report. Paused withholds every write, whatever the annotations say.
 	ReportOnly, Paused bool
 	// Adopt is the default of the annotation putless.dev/adopt: it lets every object take over a resource that already exists.
 	Adopt bool

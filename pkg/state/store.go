@@ -90,7 +90,7 @@ func (s *Store) Load(holder Holder) Loaded {
 		return Loaded{Record: cached.record, Source: Memory, Behind: true, Unconfirmed: true}
 	case cached != nil && cached.record.Sequence == stored.Sequence:
 		// Two writers stored different records, and neither knows what the other sent.
-		return Loaded{Record: stored.Voided(), Source: Annotation, Behind: true}
+		return Loaded{Record: stored.Doubted(), Source: Annotation, Behind: true}
 	case stored.Sequence == 0:
 		return Loaded{Source: Nowhere}
 	}
@@ -114,10 +114,11 @@ func (s *Store) doubt(holder Holder, cached *entry, seen stamp) drift.Record {
 
 // withoutBaseline keeps what shows that the resource is ours, and the writes that a deletion has to wait for.
 func withoutBaseline(record drift.Record) drift.Record {
+	doubted := record.Doubted()
 	if record.At(drift.StageSent) || record.At(drift.StageDeleting) {
-		return record // It has no baseline, and leads to none.
+		doubted.Write, doubted.Unanswered = record.Write, record.Unanswered // It leads to no baseline.
 	}
-	return record.Voided()
+	return doubted
 }
 
 // Save stores the record under its next sequence number, and returns it as stored.

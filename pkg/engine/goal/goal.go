@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/rules/rulefile"
@@ -28,9 +29,10 @@ type Object struct {
 	Period      time.Duration
 	MaxAge      time.Duration
 	Annotations map[string]string
-	// Adopt, Restraint and Undeclared are as PermissionsOf gives them.
+	Standing    drift.Standing
+	// Adopt, Restraints and Undeclared are as PermissionsOf gives them.
 	Adopt      bool
-	Restraint  drift.Restraint
+	Restraints gate.Restraints
 	Undeclared drift.Undeclared
 	// Claimed is as in drift.Desired.
 	Claimed func(id string) bool
@@ -90,12 +92,13 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 		return Goal{}, &Error{err, "InvalidBody"}
 	}
 	return Goal{Rules: set, Goal: engine.Goal{
-		Request:   request,
-		Period:    max(obj.Period, 0),
-		MaxAge:    max(obj.MaxAge, 0),
-		ForcePut:  obj.Annotations[annotation.ForcePut],
-		Adopt:     obj.Adopt,
-		Restraint: obj.Restraint,
+		Request:    request,
+		Period:     max(obj.Period, 0),
+		MaxAge:     max(obj.MaxAge, 0),
+		ForcePut:   obj.Annotations[annotation.ForcePut],
+		Adopt:      obj.Adopt,
+		Restraints: obj.Restraints,
+		Standing:   obj.Standing,
 	}}, nil
 }
 

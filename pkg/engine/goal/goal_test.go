@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
@@ -41,7 +41,7 @@ func TestSettingsReachTheGoal(t *testing.T) {
 	}{
 		"durations":      {goal.Object{Period: time.Minute, MaxAge: time.Hour}, engine.Goal{Period: time.Minute, MaxAge: time.Hour}},
 		"negative is 0":  {goal.Object{Period: -1, MaxAge: -1}, engine.Goal{}},
-		"permissions":    {goal.Object{Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}}, engine.Goal{Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}}},
+		"permissions":    {goal.Object{Adopt: true, Restraints: gate.Restraints{AdoptOnly: true}}, engine.Goal{Adopt: true, Restraints: gate.Restraints{AdoptOnly: true}}},
 		"a forced write": {goal.Object{Annotations: annotations{"putless.dev/force-put": "1"}}, engine.Goal{ForcePut: "1"}},
 	} {
 		got, err := goalOf(t, test.object)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 )
 
@@ -24,7 +25,7 @@ const reasonInvalidAnnotation = "InvalidAnnotation"
 // Permissions are all the settings that say what may be written for an object.
 type Permissions struct {
 	Policy Policy
-	drift.Restraint
+	gate.Restraints
 	// Adopt is the consent to take over a resource that exists.
 	Adopt bool
 	// Undeclared is "" unless an annotation says what becomes of the values that the body leaves out.
@@ -34,40 +35,53 @@ type Permissions struct {
 }
 
 // PermissionsOf takes each setting from the object's annotations, or else from its Namespace's, or else from the defaults.
+// But nothing lifts a pause or a protection that is set higher up, and only manage lifts a skip.
 // A misspelt value is an *Error, and never falls back on the next source.
 func PermissionsOf(object map[string]string, namespace Inherited, defaults Permissions) (p Permissions, err error) {
 	if p.Policy, err = PolicyOf(object, namespace, defaults.Policy); err != nil {
 		return p, err
 	}
-	if p.Restraint, err = RestraintOf(object, namespace, defaults.Restraint); err != nil {
-		return p, err
-	}
-	if p.Undeclared, err = undeclaredSetting.of(object, namespace, ""); err != nil {
-		return p, err
-	}
-	consent, err := adoptSetting.of(object, namespace, adoption{allowed: defaults.Adopt})
+	p.Watches = p.Policy == Skip
+	var consent adoption
+	var errs [6]error
+	p.ReportOnly, errs[0] = onDriftSetting.of(object, namespace, defaults.ReportOnly)
+	p.Paused, errs[1] = atAnyLevel(pausedSetting, object, namespace, defaults.Paused)
+	p.Undeclared, errs[2] = undeclaredSetting.of(object, namespace, "")
+	consent, errs[3] = adoptSetting.of(object, namespace, adoption{allowed: defaults.Adopt})
+	p.Protected, errs[4] = atAnyLevel(protectSetting, object, namespace, false)
+	p.DeleteContents, errs[5] = contentsSetting.of(object, NoNamespace, false) // Only the object itself can give up its contents.
 	p.Adopt, p.AdoptOnly = consent.allowed, consent.only
-
-	// An object's "false" does not lift the protection of its Namespace, and only the object itself can give up its contents.
-	own, ownErr := protectSetting.of(object, NoNamespace, false)
-	inherited, inheritedErr := protectSetting.of(nil, namespace, false)
-	deleteContents, contentsErr := contentsSetting.of(object, NoNamespace, false)
-	p.Protected, p.DeleteContents = own || inherited, deleteContents
-	return p, cmp.Or(err, ownErr, inheritedErr, contentsErr)
+	return p, cmp.Or(errs[:]...)
 }
 
-// RestraintOf is PermissionsOf for the settings that withhold writes.
-func RestraintOf(object map[string]string, namespace Inherited, defaults drift.Restraint) (r drift.Restraint, err error) {
-	if r.ReportOnly, err = onDriftSetting.of(object, namespace, defaults.ReportOnly); err != nil {
-		return r, err
-	}
-	r.Paused, err = pausedSetting.of(object, namespace, defaults.Paused)
-	return r, err
+// atAnyLevel reports whether a switch is on for the object, for its Namespace or by default.
+func atAnyLevel(s setting[bool], object map[string]string, namespace Inherited, fallback bool) (bool, error) {
+	own, ownErr := s.of(object, NoNamespace, false)
+	inherited, err := s.of(nil, namespace, false)
+	return own || inherited || fallback, cmp.Or(ownErr, err)
 }
 
 // PolicyOf is PermissionsOf for the policy alone.
 func PolicyOf(object map[string]string, namespace Inherited, fallback Policy) (Policy, error) {
-	return policySetting.of(object, namespace, fallback)
+	own, err := policySetting.of(object, NoNamespace, "")
+	if err != nil || own == Manage || own == Skip {
+		return own, err
+	}
+	inherited, err := policySetting.of(nil, namespace, "")
+	if err != nil {
+		return "", err
+	}
+	return own.under(inherited.under(fallback)), nil
+}
+
+// under returns the policy of a level that has this one, or "" for none, beneath a level that has the higher one.
+// Whoever sets detach-on-delete asks for fewer writes than manage sends, and does not mean to ask for more than skip does.
+func (p Policy) under(higher Policy) Policy {
+	//safeguard:detach-lifts-no-skip
+	if p == DetachOnDelete && higher == Skip {
+		return Skip
+	}
+	return cmp.Or(p, higher)
 }
 
 var (

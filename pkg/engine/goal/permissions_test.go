@@ -5,13 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/gate"
 )
 
 type annotations = map[string]string
 
 const (
 	adopt          = "putless.dev/adopt"
+	paused         = "putless.dev/paused"
+	policy         = "putless.dev/reconcile-policy"
 	protect        = "putless.dev/protect"
 	deleteContents = "putless.dev/delete-contents"
 )
@@ -21,7 +23,8 @@ func inheriting(namespace annotations) Inherited {
 }
 
 func TestConsentAndGuards(t *testing.T) {
-	only := Permissions{Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}}
+	onHold, watching := Permissions{Restraints: gate.Restraints{Paused: true}}, Permissions{Policy: Skip, Restraints: gate.Restraints{Watches: true}}
+	only := Permissions{Adopt: true, Restraints: gate.Restraints{AdoptOnly: true}}
 	for name, test := range map[string]struct {
 		object, namespace annotations
 		defaults, want    Permissions
@@ -38,7 +41,14 @@ func TestConsentAndGuards(t *testing.T) {
 		"an object cannot lift protection":  {object: annotations{protect: "false"}, namespace: annotations{protect: "true"}, want: Permissions{Protected: true}},
 		"an object gives up its contents":   {object: annotations{deleteContents: "true"}, want: Permissions{DeleteContents: true}},
 		"a Namespace cannot do that for it": {namespace: annotations{deleteContents: "true"}},
-		"false is false":                    {object: annotations{protect: "false", deleteContents: "false"}},
+		"an object lifts no pause":          {object: annotations{paused: "false"}, namespace: annotations{paused: "true"}, want: onHold},
+		"nothing lifts the flag's pause":    {object: annotations{paused: "false"}, namespace: annotations{paused: "false"}, defaults: onHold, want: onHold},
+		"an object pauses itself":           {object: annotations{paused: "true"}, namespace: annotations{paused: "false"}, want: onHold},
+		"a detach lifts no skip by default": {namespace: annotations{policy: "detach-on-delete"}, defaults: Permissions{Policy: Skip}, want: watching},
+		"manage lifts it for the levels beneath": {
+			object: annotations{policy: "detach-on-delete"}, namespace: annotations{policy: "manage"}, defaults: Permissions{Policy: Skip}, want: Permissions{Policy: DetachOnDelete},
+		},
+		"false is false": {object: annotations{protect: "false", deleteContents: "false"}},
 	} {
 		if got, err := PermissionsOf(test.object, inheriting(test.namespace), test.defaults); got != test.want || err != nil {
 			t.Errorf("%s: got %+v and %v, want %+v", name, got, err, test.want)
@@ -95,6 +105,9 @@ func TestPolicyPrecedence(t *testing.T) {
 		"the default":                       {want: DetachOnDelete},
 		"the Namespace over the default":    {namespace: annotations{ours: "skip"}, want: Skip},
 		"the object over the Namespace":     {object: annotations{aso: "manage"}, namespace: annotations{ours: "skip"}, want: Manage},
+		"a detach lifts no skip":            {object: annotations{ours: "detach-on-delete"}, namespace: annotations{aso: "skip"}, want: Skip},
+		"a detach over manage":              {object: annotations{ours: "detach-on-delete"}, namespace: annotations{ours: "manage"}, want: DetachOnDelete},
+		"a detach needs the Namespace":      {object: annotations{ours: "detach-on-delete"}, namespaceErr: unreadable, reason: "Unreadable"},
 		"our annotation over ASO's":         {object: annotations{ours: "skip", aso: "manage"}, want: Skip},
 		"a typo does not fall back":         {object: annotations{ours: "Skip"}, namespace: annotations{ours: "manage"}, reason: "InvalidPolicy"},
 		"nor does an empty value":           {namespace: annotations{ours: ""}, reason: "InvalidPolicy"},

@@ -74,12 +74,21 @@ func (o Object) editedSinceReady() bool {
 	return ready != nil && ready.ObservedGeneration != 0 && ready.ObservedGeneration < generation
 }
 
+// Standing returns what the conditions say of the last sync.
+func (o Object) Standing() drift.Standing {
+	return drift.Standing{
+		Applied: meta.IsStatusConditionTrue(o.Conditions, "Ready") && !o.editedSinceReady(),
+		Drifted: meta.IsStatusConditionTrue(o.Conditions, "Drifted"),
+	}
+}
+
 // Describe returns the object as the decisions about ownership see it.
 func (o Object) Describe(record drift.Record, settings ownership.Settings) *ownership.Object {
 	described := &ownership.Object{
 		Namespace: o.GetNamespace(), Name: o.GetName(), UID: string(o.GetUID()), CreatedAt: o.GetCreationTimestamp().Time,
 		Resource: strings.ToLower(record.ID), Address: ownership.Detached{ID: record.ID, APIVersion: record.APIVersion},
-		State: record.Owned, Sequence: record.Sequence, Writing: record.Write != nil || record.Unanswered != nil, Detached: parseNotes(o.Notes()), Settings: settings,
+		State: record.Owned, Sequence: record.Sequence, Writing: record.Write != nil || record.Unanswered != nil, HasAdopted: record.HasAdopted(true),
+		Detached: parseNotes(o.Notes()), Settings: settings,
 	}
 	if deleted := o.GetDeletionTimestamp(); deleted != nil {
 		described.Deleting, described.DeletedAt = true, deleted.Time
@@ -90,6 +99,6 @@ func (o Object) Describe(record drift.Record, settings ownership.Settings) *owne
 // SettingsOf takes what goal.PermissionsOf returns.
 func SettingsOf(may goal.Permissions, err error) ownership.Settings {
 	return ownership.Settings{
-		Watches: may.Policy == goal.Skip, Detaches: may.Policy == goal.DetachOnDelete, Protected: may.Protected, Paused: may.Paused, Unreadable: err != nil,
+		Restraints: may.Restraints, Detaches: may.Policy == goal.DetachOnDelete, Protected: may.Protected, Unreadable: err != nil,
 	}
 }

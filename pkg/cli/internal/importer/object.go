@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/preview/replay"
 )
@@ -32,7 +33,7 @@ func (im *importer) declare(r resource, imported func(id string) bool) (*v1alpha
 	}
 	// The resource was not made by this object, and its former owner may still count on it.
 	annotations := map[string]string{annotation.Adopt: "only", annotation.Policy: "detach-on-delete"}
-	g, err := goal.New(replay.Key(), im.catalog, goal.Object{ID: r.id, APIVersion: r.apiVersion, Body: req.body, Adopt: true, Restraint: drift.Restraint{AdoptOnly: true}})
+	g, err := goal.New(replay.Key(), im.catalog, goal.Object{ID: r.id, APIVersion: r.apiVersion, Body: req.body, Adopt: true, Restraints: gate.Restraints{AdoptOnly: true}})
 	if err != nil {
 		return nil, err
 	}
