@@ -175,3 +175,36 @@ func TestRestraintsHoldInAwkwardStates(t *testing.T) {
 		r.wantWithheld(drift.ReasonPaused, drift.ReasonDrift, true)
 	})
 }
+
+func TestTakingBackARefusedEditApprovesNoRepair(t *testing.T) {
+	r := restingRig(t)
+	r.declare(widget(2, "first"), "")
+	remove := r.inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusBadRequest, Count: armtest.Forever})
+	r.sync()
+	remove()
+	r.edit(`{"properties": {"size": %d}}`, 9)
+
+	r.declare(widget(1, "first"), "")
+	r.goal.ReportOnly = true
+	for range 3 {
+		r.pass(period)
+		if got := r.sync().Decision; got.Reason != drift.ReasonReported || !got.Drifted {
+			t.Fatalf("decided on %s, with drifted %t", got.Reason, got.Drifted)
+		}
+	}
+	r.wantValue("/properties/size", "9")
+}
+
+func TestLearnedPathIsNotHiddenForGoodUnderReport(t *testing.T) {
+	r := createdRig(t, "", volatile)
+	r.period()
+	r.period()
+	r.wantLearned(r.period(), seenAt)
+
+	r.goal.ReportOnly = true
+	r.pass(9 * 24 * time.Hour)
+	if got := r.sync().Decision; got.Reason != drift.ReasonReported || got.Withheld == "" {
+		t.Errorf("the weekly test is due, and the sync decided on %s, withholding %q", got.Reason, got.Withheld)
+	}
+	r.wantPuts(3)
+}

@@ -43,15 +43,14 @@ func TestRenameWaitsForTheNewObjectsParent(t *testing.T) {
 }
 
 func TestRenameKeepsAReportedHotfix(t *testing.T) {
-	const reportOnly = "putless.dev/on-drift: report"
 	s := newScene(t)
 	s.Start()
-	s.Create("profile", profileSpec, withDetach, reportOnly)
+	s.Create("profile", profileSpec, withDetach, withReport)
 	s.AwaitReady("profile")
 	s.Edit(profileID, `{"tags": {"team": "hotfix"}}`)
 	s.AwaitCondition("profile", "Drifted", "/tags/team")
 
-	s.Create("new", sameProfile, withDetach, reportOnly)
+	s.Create("new", sameProfile, withDetach, withReport)
 	s.Delete("profile")
 	s.AwaitEvent("profile", "HandedOver", "new")
 	s.AwaitCondition("new", "Drifted", "/tags/team")
