@@ -12,7 +12,7 @@ azure:
   # The two that workload identity needs.
   tenantID: ""
   clientID: ""
-  # The audience of the federated credential. Sovereign clouds have their own.
+  # The audience of the federated credentials, the operator's and the namespaces'. Sovereign clouds have their own.
   tokenAudience: api://AzureADTokenExchange
 
 # A Secret, which need not exist, whose keys become variables. It is the place for AZURE_CLIENT_SECRET.
@@ -30,8 +30,11 @@ targetNamespaces: []
 # Rule files by name, as in {tags.yaml: "..."}. They make the ConfigMap <release>-rules, which you may also make yourself.
 rules: {}
 
-# The ARM scopes in which each namespace may use the operator's identity, as in {shop: [/subscriptions/ID/resourceGroups/shop]}.
-# With null there is no limit. With a map, even an empty one, a namespace that is not listed gets none.
+# The namespaces that may use the operator's identity, as in [shop], or ["*"] for all. Any other needs scopes, or a credential of its own.
+# With null that is the namespace default, or none if scopes is a map.
+ownCredentialNamespaces: null
+
+# Namespaces that may use the operator's identity in these ARM scopes only, as in {shop: [/subscriptions/ID/resourceGroups/shop]}.
 scopes: null
 
 # One Deployment for each, as in [{name: a, selector: "!putless.dev/shard"}, {name: b, selector: putless.dev/shard=b}].

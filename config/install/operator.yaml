@@ -42,6 +42,14 @@ rules:
   - watch
 - apiGroups:
   - ""
+  resourceNames:
+  - aso-workload
+  resources:
+  - serviceaccounts/token
+  verbs:
+  - create
+- apiGroups:
+  - ""
   - events.k8s.io
   resources:
   - events
@@ -273,6 +281,8 @@ spec:
         - --metrics-bind-address=:8443
         - --health-probe-bind-address=:8081
         - --rules-dir=/etc/putless/rules
+        - "--reserved-names=putless-settings,putless-rules,putless-scopes"
+        - "--token-audience=api://AzureADTokenExchange"
         envFrom:
         - secretRef:
             name: "putless-settings"

@@ -142,6 +142,11 @@ func (b *bucket) take(caller string, now time.Time) {
 	b.leave(caller)
 }
 
+func (b *bucket) giveBack(now time.Time) {
+	b.tokens++
+	b.refill(now)
+}
+
 func (b *bucket) leave(caller string) {
 	for i := range b.queues {
 		q := &b.queues[i]

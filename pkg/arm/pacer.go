@@ -253,6 +253,12 @@ func (p *Pacer) observe(principal string, id ID, traffic Traffic, resp armwire.R
 	if typeTold && len(r.ofType) > 0 {
 		r.ofType[0].follow(atType, r.now)
 	}
+	if resp.Status == http.StatusUnauthorized || resp.Status == http.StatusForbidden && resp.Failure().Code == "AuthorizationFailed" {
+		// The request never reached the provider. Were it counted, a principal with no role could use up the quota of those that have one.
+		for _, b := range r.buckets[:len(r.buckets)-1] {
+			b.giveBack(r.now)
+		}
+	}
 	if resp.Status != http.StatusTooManyRequests {
 		return
 	}

@@ -176,6 +176,18 @@ func TestSomeQuotasArePerResource(t *testing.T) {
 	}
 }
 
+func TestAPrincipalWithNoRoleUsesUpNoProvidersQuota(t *testing.T) {
+	p := newPaced(t, nil)
+	p.azure.Assign(armtest.Credential{}, armtest.Contributor, "/subscriptions/another")
+	machine := p.id(armtest.Subscription, "Microsoft.Compute/virtualMachines", 0)
+	for n := range 100 { // The machine's own quota has room for 36.
+		if wait := p.Admit(machine, arm.Reads, arm.Urgent); wait > 0 {
+			t.Fatalf("after %d refusals, a read has to wait %s", n, wait)
+		}
+		p.read(machine)
+	}
+}
+
 func TestRepairsGoBetweenEditsAndRoutine(t *testing.T) {
 	p := newPaced(t, nil)
 	for n := range 2000 {

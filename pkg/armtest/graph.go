@@ -90,7 +90,9 @@ func (s *Server) answerQuery(req *request) response {
 		return refuse(http.StatusForbidden, "AccessDenied", "The caller may read none of the subscriptions.").response()
 	}
 
-	rows := q.run(log.rows, func(row *changeRow) bool { return !row.shows.After(s.now) && readable(row.subscription) })
+	rows := q.run(log.rows, func(row *changeRow) bool {
+		return !row.shows.After(s.now) && readable(row.subscription) && s.hasRole(req, Reader, keyOf(row.id))
+	})
 	page := rows[min(skip, len(rows)):]
 	more := len(page) > top
 	page = page[:min(top, len(page))]

@@ -153,9 +153,11 @@ func (s *Server) process(req *request) response {
 	defer s.actAs(req.actor(), s.now)()
 	quota, throttled := s.spendQuota(req)
 	var reply response
-	switch {
+	switch forbidden := s.authorize(req); {
 	case throttled != nil:
 		reply = throttled.response()
+	case forbidden != nil:
+		reply = forbidden.response()
 	case req.fault.replacesReply():
 		if req.fault.Applied {
 			s.route(req)

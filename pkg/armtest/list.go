@@ -110,7 +110,7 @@ func (s *Server) list(req *request) response {
 	// Items are dropped after paging, as ARM drops them: that is what leaves pages short.
 	items := make([][]byte, 0, len(page))
 	for _, r := range page {
-		if item := s.itemFor(req, r); item != nil {
+		if item := s.itemFor(req, r); item != nil && s.hasRole(req, Reader, r.key) {
 			items = append(items, item)
 		}
 	}

@@ -80,6 +80,8 @@ type Server struct {
 	changes     *changeLog // nil until changes are recorded
 	graphQuotas map[string]graphQuota
 
+	assignments map[string][]assignment // by token
+
 	faults  []*activeFault
 	buckets map[bucketKey]*rate.Limiter
 	counts  Counts
@@ -109,6 +111,7 @@ func New(options Options) *Server {
 		freezes:      map[string][]*freeze{},
 		graphQuotas:  map[string]graphQuota{},
 		buckets:      map[bucketKey]*rate.Limiter{},
+		assignments:  map[string][]assignment{},
 		traces:       map[string]*trace{},
 	}
 }

@@ -20,12 +20,16 @@ const (
 	defaultImage     = "putless"
 )
 
+// firstArgument is the line of the Deployment that flags can follow.
+const firstArgument = "        - operator\n"
+
 var imageReference = regexp.MustCompile(`^[[:alnum:]][\w.:/@-]*$`)
 
 func newManifestsCommand() *cobra.Command {
 	var (
 		crdsOnly         bool
 		namespace, image string
+		served           ownNamespaces
 	)
 	cmd := &cobra.Command{
 		Use:     "manifests",
@@ -43,15 +47,21 @@ func newManifestsCommand() *cobra.Command {
 			if !crdsOnly {
 				patterns = append(patterns, "install/namespace.yaml", "install/operator.yaml")
 			}
+			args := firstArgument
+			if served != nil {
+				args += "        - " + strconv.Quote("--"+ownNamespacesFlag+"="+served.String()) + "\n"
+			}
 			return printManifests(cmd.OutOrStdout(), patterns, strings.NewReplacer(
 				strconv.Quote(defaultNamespace), strconv.Quote(namespace),
 				"image: "+strconv.Quote(defaultImage), "image: "+strconv.Quote(image),
+				firstArgument, args,
 			))
 		},
 	}
 	cmd.Flags().BoolVar(&crdsOnly, "crds", false, "print only the CRDs, and the admission policy that enforces putless.dev/protect")
 	cmd.Flags().StringVar(&namespace, "namespace", defaultNamespace, "the `name` of the operator's own namespace")
 	cmd.Flags().StringVar(&image, "image", defaultImage, "the `name` of the operator's image")
+	cmd.Flags().Var(&served, ownNamespacesFlag, "the namespaces that may use the operator's own credential, separated by commas, or * for all (default the namespace default)")
 	return cmd
 }
 

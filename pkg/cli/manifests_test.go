@@ -29,8 +29,17 @@ func TestManifestsTakeANamespaceAndAnImage(t *testing.T) {
 	}
 }
 
+func TestManifestsNameTheNamespacesOfTheOwnCredential(t *testing.T) {
+	for _, arg := range []string{"--own-credential-namespaces=default,shop", "--own-credential-namespaces=*", "--own-credential-namespaces="} {
+		code, stdout, _ := executeCaptured(t, newRootCommand(), "manifests", arg)
+		if code != 0 || strings.Count(stdout, "        - operator\n        - \""+arg+"\"\n") != 1 {
+			t.Errorf("%s: exit code %d, or the operator does not get that argument", arg, code)
+		}
+	}
+}
+
 func TestManifestsRefuseBadNames(t *testing.T) {
-	for _, arg := range []string{"--namespace=", "--namespace=Shop", "--namespace=a\nb: c", "--image=", "--image=a b", "--image=a\"\nb: c"} {
+	for _, arg := range []string{"--namespace=", "--namespace=Shop", "--namespace=a\nb: c", "--own-credential-namespaces=a\"b", "--image=", "--image=a b", "--image=a\"\nb: c"} {
 		flag, _, _ := strings.Cut(arg, "=")
 		if code, stdout, stderr := executeCaptured(t, newRootCommand(), "manifests", arg); code != 1 || stdout != "" || !strings.Contains(stderr, flag) {
 			t.Errorf("%q: exit code %d, %d bytes of output, and %q", arg, code, len(stdout), stderr)

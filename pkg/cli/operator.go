@@ -11,15 +11,13 @@ import (
 	"github.com/putless/putless/pkg/operator"
 )
 
-const (
-	inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
-	workloadIdentityFlag   = "tenant-workload-identity"
-)
+const inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 
 const operatorHelp = `Reconcile the ARMResources of a cluster with Azure.
 
 An object's Azure credential comes from the Secret named in its annotation serviceoperator.azure.com/credential-from, or else
-from the Secret aso-credential in its namespace. With neither, it uses the operator's own, from azidentity's default chain.
+from the Secret aso-credential in its namespace. With neither, it uses the operator's own, from azidentity's default chain,
+if --own-credential-namespaces or --scopes-file names its namespace.
 
 These environment variables have the same meaning as in Azure Service Operator:
 
@@ -29,7 +27,7 @@ These environment variables have the same meaning as in Azure Service Operator:
   AZURE_RESOURCE_MANAGER_ENDPOINT  ARM's URL, for another cloud
   AZURE_RESOURCE_MANAGER_AUDIENCE  the audience of ARM's tokens, for another cloud
   AZURE_AUTHORITY_HOST             Entra ID's URL, for another cloud
-  AZURE_FEDERATED_TOKEN_FILE       the service account token, for workload identity
+  AZURE_FEDERATED_TOKEN_FILE       the service account token, for the operator's workload identity
   MAX_CONCURRENT_RECONCILES        the number of workers
   DEFAULT_RECONCILE_POLICY         manage, skip or detach-on-delete (default manage)
   POD_NAMESPACE                    the namespace of the Secret putless-key and the Lease (default the pod's, then the kubeconfig's)`
@@ -46,7 +44,7 @@ func newOperatorCommand() *cobra.Command {
 		Long:  operatorHelp,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			cfg.NoSnapshots, cfg.NoLearning, cfg.Entra.NoWorkloadIdentity = !server.snapshots, !server.learn, !allowsWorkloadIdentity(cmd)
+			cfg.NoSnapshots, cfg.NoLearning = !server.snapshots, !server.learn
 			if err := cfg.ReadEnvironment(os.Getenv); err != nil {
 				return err
 			}
@@ -83,20 +81,10 @@ func newOperatorCommand() *cobra.Command {
 	flags.Var(parsed[engine.BulkReads]{&cfg.BulkReads, "mode", engine.ParseBulkReads}, "bulk-reads", "when to read many resources with one list instead of a GET each: auto (if the GETs would use more than a quarter of a quota), always (whenever it saves requests) or never")
 	flags.Var(rate(&cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns off pacing for both reads and writes")
 	flags.Var(rate(&cfg.WriteRate), "write-rate", "the most writes per second in each subscription (ARM allows 10), and separately the most deletes; 0 turns off pacing for both reads and writes")
-	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret")
-	flags.StringVar(&cfg.ScopesFile, "scopes-file", "", "a YAML `file` that maps namespaces to the ARM scopes where they may use the operator's own credential, reloaded on change (default no limit)")
-	flags.Bool(workloadIdentityFlag, false, "let credential Secrets use workload identity; any namespace can then use any identity that trusts the operator's service account "+
-		"(default true, or false with --scopes-file)")
+	flags.BoolVar(&ownCredential, "own-credential", true, "use the operator's own credential for objects that have none in a Secret, in the namespaces that may")
+	addTenantFlags(flags, &cfg)
 	server.bind(flags)
 	return cmd
-}
-
-// allowsWorkloadIdentity takes scopes as a sign that tenants are to be kept from each other, which workload identity would undo.
-func allowsWorkloadIdentity(cmd *cobra.Command) bool {
-	if given := cmd.Flag(workloadIdentityFlag); given.Changed {
-		return given.Value.String() == "true"
-	}
-	return cmd.Flag("scopes-file").Value.String() == ""
 }
 
 // useCluster sets the cluster and, unless POD_NAMESPACE did, the operator's namespace.

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/spf13/pflag"
 
 	"github.com/putless/putless/pkg/operator"
 )
@@ -15,6 +18,7 @@ func TestOperatorRefusesBadInput(t *testing.T) {
 	for _, tc := range []struct{ args, period, want string }{
 		{args: "--metrics-bind-address 8080", want: `"--metrics-bind-address" flag: it must be host:port`},
 		{args: "--health-probe-bind-address :99999", want: `"--health-probe-bind-address" flag: it must be host:port`},
+		{args: "--own-credential-namespaces team-*", want: `"team-*" is not the name of a namespace`},
 		{args: "--nonsense", want: "putless operator --help"},
 		{period: "hourly", want: `AZURE_SYNC_PERIOD: "hourly"`},
 		{want: "cannot load the kubeconfig"},
@@ -49,16 +53,19 @@ func TestOperatorNamespace(t *testing.T) {
 	}
 }
 
-func TestScopesTurnTenantWorkloadIdentityOff(t *testing.T) {
-	for args, want := range map[string]bool{
-		"":                true,
-		"--scopes-file=f": false,
-		"--scopes-file=f --tenant-workload-identity": true,
-		"--tenant-workload-identity=false":           false,
+func TestOwnCredentialNamespacesFlag(t *testing.T) {
+	const flag = "--" + ownNamespacesFlag + "="
+	for args, want := range map[string][]string{
+		"":                         nil,
+		flag:                       {},
+		flag + "*":                 {"*"},
+		flag + "a,b " + flag + "c": {"a", "b", "c"},
 	} {
-		cmd := newOperatorCommand()
-		if err := cmd.ParseFlags(strings.Fields(args)); err != nil || allowsWorkloadIdentity(cmd) != want {
-			t.Errorf("%q: got %t, %v, want %t", args, allowsWorkloadIdentity(cmd), err, want)
+		var cfg operator.Config
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		addTenantFlags(flags, &cfg)
+		if err := flags.Parse(strings.Fields(args)); err != nil || !reflect.DeepEqual(cfg.OwnCredentialNamespaces, want) || cfg.Entra.SharedToken {
+			t.Errorf("%q: got %#v, %v, want %#v and no shared token", args, cfg.OwnCredentialNamespaces, err, want)
 		}
 	}
 }

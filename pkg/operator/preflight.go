@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,6 +28,15 @@ func checkCluster(ctx context.Context, api client.Client, cfg *Config) error {
 		return fmt.Errorf("cannot use the Kubernetes API server at %s: %w\nCheck --kubeconfig or KUBECONFIG", cfg.Kubernetes.Host, err)
 	}
 	return nil
+}
+
+// whoAmI returns the operator's user name in Kubernetes.
+func whoAmI(ctx context.Context, api client.Writer) (string, error) {
+	review := &authenticationv1.SelfSubjectReview{}
+	if err := api.Create(ctx, review); err != nil {
+		return "", fmt.Errorf("cannot ask which account the operator has, which the built-in ClusterRole system:basic-user allows: %w", err)
+	}
+	return review.Status.UserInfo.Username, nil
 }
 
 // checkCredential also notes whose token it got, since a managed identity needs no AZURE_CLIENT_ID.

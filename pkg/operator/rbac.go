@@ -13,6 +13,9 @@ package operator
 // +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=putless.dev,resources=armresources/finalizers,verbs=update
 
+// Workload identity presents a token of this one account, in the object's namespace.
+// +kubebuilder:rbac:groups="",resources=serviceaccounts/token,resourceNames=aso-workload,verbs=create
+
 // Leader election. A shard's lease is named after its selector, so the names cannot be listed.
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update
 // +kubebuilder:rbac:groups="",resources=events,verbs=create;patch

@@ -84,7 +84,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		return nil, err
 	}
 	a := adapter.Options{
-		Namespace: cfg.Namespace, Subscription: subscription, ARM: armOptions(cfg, opts.Metrics),
+		Namespace: cfg.Namespace, Reserved: cfg.ReservedNames, Subscription: subscription, ARM: armOptions(cfg, opts.Metrics),
 		Shard: shard, CacheWith: func(transform toolscache.TransformFunc) cache.Options { return cacheOptions(cfg, transform) },
 	}
 	pool := workers.NewPool(opts.MaxConcurrentReconciles)
@@ -92,10 +92,8 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 	if a.Own, err = ownClient(cfg.Credential, a.ARM); err != nil {
 		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 	}
-	if cfg.ScopesFile != "" {
-		if a.Scopes, err = tenant.LoadScopes(cfg.ScopesFile); err != nil {
-			return nil, fmt.Errorf("--scopes-file: %w", err)
-		}
+	if a.Grants, err = loadGrants(cfg); err != nil {
+		return nil, err
 	}
 
 	managerOpts := managerOptions(cfg, shard)
@@ -108,6 +106,9 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		return nil, err
 	}
 	if err := checkAccess(ctx, api, cfg, leaseName(shard)); err != nil {
+		return nil, err
+	}
+	if cfg.Entra.OwnUser, err = whoAmI(ctx, api); err != nil {
 		return nil, err
 	}
 	if err := checkCredential(ctx, cfg); err != nil {
@@ -150,6 +151,16 @@ func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 	}
 	opts.Metrics, err = metrics.New(registerer)
 	return opts, err
+}
+
+func loadGrants(cfg *Config) (_ tenant.Grants, err error) {
+	var scopes *tenant.Scopes
+	if cfg.ScopesFile != "" {
+		if scopes, err = tenant.LoadScopes(cfg.ScopesFile); err != nil {
+			return tenant.Grants{}, fmt.Errorf("--scopes-file: %w", err)
+		}
+	}
+	return tenant.NewGrants(cfg.OwnCredentialNamespaces, scopes), nil
 }
 
 // armOptions are shared by the clients of all credentials.

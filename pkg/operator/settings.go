@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -26,8 +27,12 @@ type Settings struct {
 	// Options go to the reconciler. Run supplies their Key, Rules, Metrics and OtherShards.
 	reconciler.Options
 	RulesDir string
-	// ScopesFile limits where each namespace may use the operator's own credential.
-	ScopesFile string
+	// OwnCredentialNamespaces may use the operator's own credential anywhere, and those in ScopesFile within their scopes.
+	// If it is nil, that is the namespace default, or none if there is a ScopesFile.
+	OwnCredentialNamespaces []string
+	ScopesFile              string
+	// ReservedNames are those of Secrets and ConfigMaps in Namespace that configure the operator, beside the usual ones.
+	ReservedNames []string
 	// ReadRate and WriteRate are per second and subscription. If either is zero, nothing is paced.
 	ReadRate, WriteRate float64
 
@@ -72,6 +77,7 @@ func (c *Config) ReadEnvironment(getenv func(string) string) error {
 		return checkHTTPS(value, "https://login.microsoftonline.com/")
 	})
 	c.Entra.TokenFile = cmp.Or(text("AZURE_FEDERATED_TOKEN_FILE"), c.Entra.TokenFile)
+	read("AZURE_WORKLOAD_IDENTITY_AUTH_MODE", c.checkAuthMode)
 	read("AZURE_CLIENT_ID", func(value string) error {
 		c.Entra.OwnClientIDs = []string{value}
 		return nil
@@ -95,6 +101,32 @@ func (c *Config) ReadEnvironment(getenv func(string) string) error {
 		return checkNamespace(value)
 	})
 	return errors.Join(problems...)
+}
+
+// checkAuthMode lets relaxed select nothing. It is Azure Service Operator's default, so copied settings may have it without anyone's choice.
+func (c *Config) checkAuthMode(mode string) error {
+	switch strict := strings.EqualFold(mode, "strict"); {
+	case strict && c.Entra.SharedToken:
+		return errors.New("strict contradicts --tenant-workload-identity=true: remove one of the two")
+	case !strict && !strings.EqualFold(mode, "relaxed"):
+		return fmt.Errorf("%.80q is neither strict nor relaxed", mode)
+	}
+	return nil
+}
+
+// ParseOwnCredentialNamespaces reads names that commas separate, or *. For no name it returns a list that is empty, and not nil.
+func ParseOwnCredentialNamespaces(list string) ([]string, error) {
+	switch list = strings.TrimSpace(list); list {
+	case "":
+		return []string{}, nil
+	case tenant.AllNamespaces:
+		return []string{list}, nil
+	}
+	names, err := parseNamespaces(list)
+	if err != nil {
+		return nil, fmt.Errorf("%w, or give * alone for all", err)
+	}
+	return names, nil
 }
 
 // checkHTTPS does not quote the text, which may hold a password.

@@ -28,11 +28,25 @@ func TestReadEnvironment(t *testing.T) {
 	}
 }
 
+func TestTheAuthModeNeverSharesTheToken(t *testing.T) {
+	read := func(cfg *Config, mode string) error {
+		return cfg.ReadEnvironment(func(name string) string { return map[string]string{"AZURE_WORKLOAD_IDENTITY_AUTH_MODE": mode}[name] })
+	}
+	var cfg Config
+	for _, mode := range []string{"strict", "relaxed"} {
+		if must(t, read(&cfg, mode)); cfg.Entra.SharedToken {
+			t.Errorf("%s shares the token", mode)
+		}
+	}
+	cfg.Entra.SharedToken = true
+	wantError(t, read(&cfg, "strict"), "--tenant-workload-identity")
+}
+
 func TestEveryBadVariableIsNamed(t *testing.T) {
 	env := map[string]string{
 		"AZURE_SUBSCRIPTION_ID": "s/resourceGroups/rg", "AZURE_SYNC_PERIOD": "0s", "AZURE_TARGET_NAMESPACES": "a b",
 		"MAX_CONCURRENT_RECONCILES": "0", "DEFAULT_RECONCILE_POLICY": "watch", "POD_NAMESPACE": "Ops",
-		"AZURE_RESOURCE_MANAGER_ENDPOINT": "http://arm.example", "AZURE_AUTHORITY_HOST": "login.example",
+		"AZURE_RESOURCE_MANAGER_ENDPOINT": "http://arm.example", "AZURE_AUTHORITY_HOST": "login.example", "AZURE_WORKLOAD_IDENTITY_AUTH_MODE": "lax",
 	}
 	err := new(Config).ReadEnvironment(func(name string) string { return env[name] })
 	for name := range env {

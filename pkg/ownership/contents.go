@@ -48,7 +48,7 @@ func (o *Object) HoldsDetached(id string) bool {
 // WithGoing returns o, and the owners of resources beneath its own that are being deleted too.
 func (o *Object) WithGoing(others []*Object) []*Object {
 	going := slices.DeleteFunc(slices.Clone(others), func(other *Object) bool {
-		return !other.IsBeneath(o) || !other.Deleting || !other.Owns()
+		return !other.IsBeneath(o) || !other.Deleting || !other.Owns() || !other.CountsFor(o)
 	})
 	return append(going, o)
 }
@@ -62,21 +62,27 @@ func (d *Deletion) near() map[string]bool {
 	return near
 }
 
-// beneath returns the objects that can hold the deletion: those that own a resource beneath, or did until a restore,
-// and those nearby that name one.
+// beneath returns the objects that can hold the deletion: those with access to a resource beneath, and those nearby that name one.
 func (d *Deletion) beneath() []*Object {
 	near := d.near()
 	return slices.DeleteFunc(slices.Clone(d.Others), func(o *Object) bool {
-		return !o.IsBeneath(d.Object) || o.Reason == Configured || !near[o.Namespace] && o.claim() == noClaim && !o.HasOwned()
+		return !o.IsBeneath(d.Object) || o.Reason == Configured || !near[o.Namespace] && !o.HasAccess()
 	})
 }
 
 // NotesFor returns what the other object has to remember when o leaves its resource in Azure, or has found that it is not its own.
 func (o *Object) NotesFor(other *Object) []Detached {
-	if o.Resource == "" || other.Resource != o.Resource && !o.IsBeneath(other) || other.Namespace != o.Namespace && !o.HasOwned() && !o.MayWrite() {
+	if o.Resource == "" || other.Resource != o.Resource && !o.IsBeneath(other) || !o.CountsFor(other) {
 		return nil
 	}
-	return slices.DeleteFunc(append(slices.Clone(o.Detached), o.Address), func(left Detached) bool { return left.ID != "" && !left.isBeneath(other) })
+	notes := slices.DeleteFunc(append(slices.Clone(o.Detached), o.Address), func(left Detached) bool { return left.ID != "" && !left.isBeneath(other) })
+	switch {
+	case other.CountsFor(o):
+		return notes
+	case other.Resource == o.Resource && len(notes) > 0:
+		return []Detached{{}} // It may be about to adopt the resource, so it learns that something stays, but not what.
+	}
+	return nil
 }
 
 func (left Detached) isBeneath(o *Object) bool {
@@ -86,7 +92,7 @@ func (left Detached) isBeneath(o *Object) bool {
 func (d *Deletion) contents() Contents {
 	c := Contents{Expendable: d.DeleteContents, Detached: slices.Clone(d.Detached)}
 	for _, o := range d.Others {
-		if (d.IsBeneath(o) || o.Resource == d.Resource) && (o.Namespace == d.Namespace || o.Owns()) { // It may know of a detach from before this object's time.
+		if (d.IsBeneath(o) || o.Resource == d.Resource) && (o.Namespace == d.Namespace || o.Owns() && o.HasAccess()) { // It may know of a detach from before this object's time.
 			c.Detached = append(c.Detached, slices.DeleteFunc(slices.Clone(o.Detached), func(left Detached) bool { return left.ID == "" })...)
 		}
 	}
@@ -98,15 +104,15 @@ func (d *Deletion) contents() Contents {
 	}
 	for _, o := range beneath {
 		c.Detached = append(c.Detached, o.Detached...)
-		switch {
+		switch name := o.NameFor(d.Object); {
 		case o.Protected:
-			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (protected)", o))
+			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (protected)", name))
 		case o.Paused:
-			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (paused)", o))
+			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (paused)", name))
 		case o.Unreadable:
-			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (its annotations, or its Namespace's, are invalid or cannot be read)", o))
+			c.Guarded = append(c.Guarded, fmt.Sprintf("%s (its annotations, or its Namespace's, are invalid or cannot be read)", name))
 		case !o.Deleting:
-			c.Staying = append(c.Staying, fmt.Sprintf("%s (not being deleted)", o))
+			c.Staying = append(c.Staying, fmt.Sprintf("%s (not being deleted)", name))
 		case o.Detaches || o.deleteRefusal() != "" || !o.Owns():
 			c.Detached = append(c.Detached, o.Address)
 		case o.Rival(namesakes[o.Resource]) == nil:

@@ -190,7 +190,7 @@ func TestRaisedBy(t *testing.T) {
 }
 
 func TestBackupOwnsNothingAndRemembersWhatItOwned(t *testing.T) {
-	for state, before := range map[State]Reason{creator: Created, idleAdopter: Adopted, configurer: Configured, recreating: Created, firstTry: "", stalled: ""} {
+	for state, before := range map[State]Reason{creator: Created, idleAdopter: Adopted, configurer: Configured, recreating: Created, readopting: "", firstTry: "", stalled: ""} {
 		if got := state.Restored(); got.MayWrite() || got.Before != before {
 			t.Errorf("%+v is restored as %+v", state, got)
 		}

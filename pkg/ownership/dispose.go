@@ -132,7 +132,7 @@ func unfinishedHandover(d *Deletion) *Disposal {
 		switch {
 		case !d.inHandoverWith(other):
 		case d.succeeds(other):
-			return waitFor(other)
+			return d.waitFor(other)
 		default:
 			return &Disposal{Fate: HandOver, Heir: other, HeirHasIt: true}
 		}
@@ -140,8 +140,8 @@ func unfinishedHandover(d *Deletion) *Disposal {
 	return nil
 }
 
-func waitFor(other *Object) *Disposal {
-	return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s names the same resource, and is deleted first", other)}
+func (d *Deletion) waitFor(other *Object) *Disposal {
+	return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s names the same resource, and is deleted first", other.NameFor(d.Object))}
 }
 
 func watched(d *Deletion) *Disposal {
@@ -154,11 +154,11 @@ func rival(d *Deletion) *Disposal {
 		return when(d.Reason == Duplicate, Disposal{Fate: Leave, Why: "another object managed it"})
 	case rival.Deleting && d.MayWrite():
 		// The rival may be handing the resource to this object. If each left it to the other, neither would delete it.
-		return waitFor(rival)
+		return d.waitFor(rival)
 	case rival.Namespace == d.Namespace && d.MayWrite():
 		return &Disposal{Fate: HandOver, Heir: rival, HeirHasIt: true} // A handover that was cut short is finished.
 	default:
-		return &Disposal{Fate: Leave, Noted: d.couldDelete(), Why: fmt.Sprintf("%s manages it", rival)}
+		return &Disposal{Fate: Leave, Noted: d.couldDelete(), Why: fmt.Sprintf("%s manages it", rival.NameFor(d.Object))}
 	}
 }
 
@@ -191,7 +191,7 @@ func possibleHeir(d *Deletion) *Disposal {
 		return nil
 	}
 	return &Disposal{Reason: WaitingForHeir, Why: fmt.Sprintf(
-		"the deletion waits, because %s may be a new name for this object or for one beneath it, and its ARM ID cannot be worked out yet. Apply what that object is waiting for, or delete it", possible)}
+		"the deletion waits, because %s may be a new name for this object or for one beneath it, and its ARM ID cannot be worked out yet. Apply what that object is waiting for, or delete it", possible.NameFor(d.Object))}
 }
 
 // justDeleted gives a new object time to appear, for this resource or for one beneath it.
@@ -225,7 +225,7 @@ func notAdopted(d *Deletion) *Disposal {
 func otherShard(d *Deletion) *Disposal {
 	for _, o := range d.WithGoing(d.Others) {
 		if o.AwaitsOtherShard && o.Reason != Configured && !d.UnderWay {
-			return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s lies beneath the resource, and its shard has yet to delete or detach it", o)}
+			return &Disposal{Reason: Handover, Why: fmt.Sprintf("%s lies beneath the resource, and its shard has yet to delete or detach it", o.NameFor(d.Object))}
 		}
 	}
 	return nil

@@ -49,7 +49,12 @@ func (s State) earlier() Reason {
 }
 
 // Restored returns what a backup still proves. Anything may have happened since, so the object owns nothing until Azure bears it out.
-func (s State) Restored() State { return State{Before: s.earlier(), Written: s.Written} }
+func (s State) Restored() State {
+	if s.Before == Adopted && !s.HasAccess() {
+		return State{} // It may only have set out to recover the resource, and must not come back as an adopter.
+	}
+	return State{Before: s.earlier(), Written: s.Written}
+}
 
 // RaisedBy returns the state of the condition, or that of a verified record if it says more.
 // The two are stored by separate writes, and a crash can come between them.

@@ -111,10 +111,9 @@ func byAge(a, b *Object) int {
 }
 
 // blocks reports whether o keeps the other object from the resource. An object that has written nothing may have
-// no right to write at all, so it keeps nobody in another namespace from doing so. It does keep them from deleting.
+// no right to write at all, so it keeps nobody in another namespace from doing so. If it has adopted, it keeps them from deleting.
 func (o *Object) blocks(other *Object) bool {
-	near := o.Namespace == other.Namespace || other.Deleting
-	return o.beats(other) && (near || o.Written || o.Writing && !other.Owns())
+	return o.beats(other) && o.CountsFor(other) && (o.Namespace == other.Namespace || o.Written || other.Deleting)
 }
 
 // Rival returns the object that keeps o from its resource, or nil.

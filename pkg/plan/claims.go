@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -77,13 +78,20 @@ func (p *planner) settleClaims(ctx context.Context, prunes func(*v1alpha1.ARMRes
 			delete(p.resources, client.ObjectKeyFromObject(c.obj))
 		}
 	}
-	p.claimed = map[string]bool{}
+	p.claimed = map[string][]*ownership.Object{}
 	for _, c := range all {
 		if policy, _ := goal.PolicyOf(c.obj.Annotations, goal.NoNamespace, goal.Manage); !c.pruned && (c.MayWrite() || policy != goal.Skip) {
-			p.claimed[c.Resource] = true
+			p.claimed[c.Resource] = append(p.claimed[c.Resource], c.Object)
 		}
 	}
 	return entries, p.markDuplicates(ctx, all)
+}
+
+// claimedFor returns drift.Desired.Claimed for the objects of a namespace.
+func (p *planner) claimedFor(namespace string) func(id string) bool {
+	return func(id string) bool {
+		return slices.ContainsFunc(p.claimed[strings.ToLower(id)], func(o *ownership.Object) bool { return o.CountsFor(&ownership.Object{Namespace: namespace}) })
+	}
 }
 
 // readPermissions fails only if the cluster cannot be read.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -166,7 +165,7 @@ func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARM
 		return held, err
 	}
 	held.Watched, held.Adopt, held.Restraints, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraints, may.Undeclared
-	held.Claimed = orDetached(p.owned(obj), func(id string) bool { return p.claimed[strings.ToLower(id)] })
+	held.Claimed = orDetached(p.owned(obj), p.claimedFor(obj.Namespace))
 	if rival, lost := p.rivals[name]; lost {
 		return held, fmt.Errorf("%s already manages the resource: set %s: skip on this object to watch it", rival, annotation.Policy)
 	}

@@ -61,8 +61,8 @@ type planner struct {
 	rivals map[client.ObjectKey]*ownership.Object
 	// predecessors holds, for a renamed object, the one that hands the resource over.
 	predecessors map[client.ObjectKey]*v1alpha1.ARMResource
-	// claimed has the keys of the resources that objects would manage.
-	claimed map[string]bool
+	// claimed has the objects that would manage each resource, by its key.
+	claimed map[string][]*ownership.Object
 	// outcomes holds those of earlier rounds.
 	outcomes map[client.ObjectKey]*outcome
 	sources  memo[client.ObjectKey, []byte]

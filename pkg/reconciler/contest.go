@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/ownership"
@@ -17,8 +19,9 @@ func (p *pass[T]) contest(ctx context.Context) error {
 	if len(others) == 0 || err != nil {
 		return err
 	}
+	self := p.self()
 	//safeguard:contest
-	rival := p.self().Rival(others.Objects())
+	rival := self.Rival(others.Objects())
 	if rival == nil {
 		return nil
 	}
@@ -37,12 +40,15 @@ func (p *pass[T]) contest(ctx context.Context) error {
 			return err
 		}
 	}
+	if record.Owned.Reason != ownership.Duplicate { // The condition may not name the rival, and an administrator needs to know.
+		log.FromContext(ctx).Info("Another object manages the resource", "object", rival.String())
+	}
 	p.result.Record, p.stepped = lost, true
 	advice := "To watch the resource from here, set " + annotation.Policy + ": skip"
 	if rival.Namespace == p.obj.GetNamespace() {
 		advice = fmt.Sprintf("If this is a rename, delete %s, which then hands the resource over. %s", rival, advice)
 	}
-	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s. %s", rival, p.address.ID, advice))
+	return Invalid(reasonDuplicate, fmt.Errorf("%s already manages %s. %s", rival.NameFor(self), p.address.ID, advice))
 }
 
 // reserve puts a PUT or a DELETE off while another object of this process has written the resource, and the cache has yet to show that.

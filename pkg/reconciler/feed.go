@@ -82,7 +82,7 @@ func (p *pass[T]) hinted() bool { return p.followed != nil && p.followed.Hinted 
 // reportToFeed tells the feed how the pass went. hadBaseline tells a repair from a first creation.
 func (p *pass[T]) reportToFeed(hadBaseline bool) {
 	if p.followed == nil {
-		if p.feed != nil && p.azure == nil && !p.address.ID.IsZero() {
+		if p.feed != nil && p.azure == nil && (!p.address.ID.IsZero() || !p.wasReady()) {
 			p.feed.Forget(client.ObjectKeyFromObject(p.obj)) // The object may no longer use the credential that it had.
 		}
 		return

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/drift"
@@ -22,9 +23,11 @@ func (p *pass[T]) tell(ctx context.Context, others peers.Peers) error {
 		if cached := other.Of.Owned(other.Cached); cached.Notes(added...) == cached.Notes() {
 			continue
 		}
-		if err := other.Edit(ctx, func(current client.Object) error {
+		err := other.Edit(ctx, func(current client.Object) error {
 			return p.holderOf(current).setNotes(ctx, other.Of.Owned(current).Notes(added...))
-		}); err != nil {
+		})
+		// A stranger must not hold this object up by leaving no room for the note.
+		if err != nil && (other.CountsFor(self) || !apierrors.IsInvalid(err)) {
 			return err
 		}
 	}
@@ -49,8 +52,9 @@ func (p *pass[T]) tellOfForeignResource(ctx context.Context, rules *rules.Set) e
 // disownBeneath tells the objects that stay that their resources have gone with this one. They may be waiting for their parent,
 // and so send no GET. If they stayed owners, they would write or delete whatever someone else makes there next.
 func (p *pass[T]) disownBeneath(ctx context.Context, others peers.Peers) error {
+	self := p.self()
 	for _, other := range others {
-		if other.Deleting || !other.Owns() || !other.IsBeneath(p.self()) {
+		if other.Deleting || !other.Owns() || !other.IsBeneath(self) || !other.CountsFor(self) {
 			continue
 		}
 		if err := other.Edit(ctx, func(current client.Object) error {

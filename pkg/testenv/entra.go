@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"context"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/base64"
@@ -12,14 +13,26 @@ import (
 	"strings"
 	"sync"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/putless/putless/pkg/armtest"
 )
 
-const serviceAccountToken = "token-of-the-service-account"
+const (
+	// OperatorSubject is that of the token in the operator's pod.
+	OperatorSubject = "system:serviceaccount:kube-public:operator"
+	// WorkloadAccount is the service account whose tokens the operator's role allows it to request.
+	WorkloadAccount = "aso-workload"
+	tokenAudience   = "api://AzureADTokenExchange"
+)
 
 // Entra stands in for Entra ID's client credentials flow. Its tokens are the ARM emulator's, for the principal CLIENT@TENANT.
 type Entra struct {
-	scopes journal
+	scopes  journal
+	cluster client.Client
 
 	mu   sync.Mutex
 	apps map[string]App
@@ -30,16 +43,16 @@ type App struct {
 	Secret string
 	// Certificate is DER. An assertion must name its thumbprint; the signature is not checked.
 	Certificate []byte
-	// Federated trusts the operator's service account token.
-	Federated bool
+	// Subject is that of a federated credential. The API server says whether a token is genuine, and has that subject and Entra ID's audience.
+	Subject string
 	// Hang leaves its requests unanswered.
 	Hang bool
 }
 
-// StartEntra serves an Entra on loopback, and points Config at it and at a service account token.
+// StartEntra serves an Entra on loopback, and points Config at it and at a token of OperatorSubject.
 func (e *Env) StartEntra() *Entra {
 	e.t.Helper()
-	entra := &Entra{apps: map[string]App{}}
+	entra := &Entra{cluster: e.cluster.client, apps: map[string]App{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", describeTenant)
 	mux.HandleFunc("POST /{tenant}/token", func(w http.ResponseWriter, r *http.Request) { entra.issue(w, r, e.t.Context().Done()) })
@@ -48,8 +61,19 @@ func (e *Env) StartEntra() *Entra {
 
 	settings := &e.Config.Entra
 	settings.Host, settings.Transport, settings.TokenFile = server.URL, server.Client(), filepath.Join(e.t.TempDir(), "token")
-	must(e.t, os.WriteFile(settings.TokenFile, []byte(serviceAccountToken), 0o600))
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespacePublic, Name: "operator"}}
+	must(e.t, client.IgnoreAlreadyExists(e.cluster.client.Create(e.t.Context(), account)))
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{Audiences: []string{tokenAudience}}}
+	must(e.t, e.cluster.client.SubResource("token").Create(e.t.Context(), account, request))
+	must(e.t, os.WriteFile(settings.TokenFile, []byte(request.Status.Token), 0o600))
 	return entra
+}
+
+// AddAccount makes a service account, and returns the subject of its tokens.
+func (e *Env) AddAccount(name string) (subject string) {
+	e.t.Helper()
+	must(e.t, e.Client.Create(e.t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+	return "system:serviceaccount:" + e.Namespace + ":" + name
 }
 
 // Register adds or replaces a client, in every tenant.
@@ -77,7 +101,7 @@ func (e *Entra) issue(w http.ResponseWriter, r *http.Request, ended <-chan struc
 	switch {
 	case app.Hang:
 		<-ended
-	case secret != "" && secret == app.Secret, app.Federated && assertion == serviceAccountToken, app.Certificate != nil && names(assertion, app.Certificate):
+	case secret != "" && secret == app.Secret, app.Subject != "" && e.subjectOf(r.Context(), assertion) == app.Subject, app.Certificate != nil && names(assertion, app.Certificate):
 		token := armtest.Credential{Principal: clientID + "@" + r.PathValue("tenant")}.Token()
 		reply(w, http.StatusOK, map[string]string{"access_token": token, "token_type": "Bearer", "expires_in": "3600"})
 	default:
@@ -86,6 +110,15 @@ func (e *Entra) issue(w http.ResponseWriter, r *http.Request, ended <-chan struc
 			"error": "invalid_client", "error_description": "AADSTS7000215: The proof '" + secret + "' is not valid.\r\nTrace ID: 1",
 		})
 	}
+}
+
+// subjectOf returns "" for a token that is not valid, or is meant for another audience.
+func (e *Entra) subjectOf(ctx context.Context, token string) string {
+	review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{tokenAudience}}}
+	if e.cluster.Create(ctx, review) != nil || !review.Status.Authenticated {
+		return ""
+	}
+	return review.Status.User.Username
 }
 
 func names(assertion string, certificate []byte) bool {

@@ -1,11 +1,13 @@
 package testenv
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -71,6 +73,28 @@ func (e *Env) Neighbour() *Env {
 	namespace := e.cluster.addNamespace(e.t)
 	e.Config.TargetNamespaces = append(e.Config.TargetNamespaces, namespace)
 	return e.cluster.envIn(e.t, namespace, e.Azure)
+}
+
+// ActAsTenant makes Client a user's who may edit ARMResources, Secrets, ConfigMaps and service accounts in Namespace, and may write no status.
+func (e *Env) ActAsTenant() {
+	e.t.Helper()
+	name, user := metav1.ObjectMeta{Name: "tenant"}, "tenant-of-"+e.Namespace
+	must(e.t, e.Client.Create(e.t.Context(), &rbacv1.Role{ObjectMeta: name, Rules: []rbacv1.PolicyRule{{
+		Verbs: []string{rbacv1.VerbAll}, APIGroups: []string{"", v1alpha1.GroupVersion.Group, "events.k8s.io"},
+		Resources: []string{"armresources", "secrets", "configmaps", "serviceaccounts", "events"},
+	}}}))
+	must(e.t, e.Client.Create(e.t.Context(), &rbacv1.RoleBinding{
+		ObjectMeta: name, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: name.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
+	}))
+	config, err := e.cluster.plane.AddUser(user)
+	must(e.t, err)
+	tenant, err := client.New(config, client.Options{Scheme: e.Client.Scheme(), FieldValidation: metav1.FieldValidationStrict})
+	must(e.t, err)
+	e.Client = client.NewNamespacedClient(tenant, e.Namespace)
+	e.Await(func() (string, bool) {
+		err := e.Client.List(e.t.Context(), &v1alpha1.ARMResourceList{})
+		return fmt.Sprint("the tenant's role does not apply: ", err), err == nil
+	})
 }
 
 // Shard returns an Env with the same namespace and emulator, and an operator of its own that waits for Start.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-logr/logr/funcr"
 	"github.com/prometheus/client_golang/prometheus"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
@@ -47,11 +49,27 @@ func (c *cluster) addOperatorUser(ctx context.Context) (*rest.Config, error) {
 	return c.plane.AddUser("operator")
 }
 
-func (e *Env) defaultConfig() Config {
-	kubernetes := rest.CopyConfig(e.cluster.operator)
+// RunAs gives the operator another user name, with the same role.
+func (e *Env) RunAs(user string) {
+	e.t.Helper()
+	must(e.t, e.cluster.client.Create(e.t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: e.Namespace},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "putless"}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
+	}))
+	kubernetes, err := e.cluster.plane.AddUser(user)
+	must(e.t, err)
+	e.Config.Kubernetes = e.recorded(kubernetes)
+}
+
+func (e *Env) recorded(kubernetes *rest.Config) *rest.Config {
+	kubernetes = rest.CopyConfig(kubernetes)
 	kubernetes.Wrap(func(next http.RoundTripper) http.RoundTripper { return &writeRecorder{next: next, writes: &e.writes} })
+	return kubernetes
+}
+
+func (e *Env) defaultConfig() Config {
 	return Config{
-		Kubernetes: kubernetes,
+		Kubernetes: e.recorded(e.cluster.operator),
 		Credential: armtest.Credential{},
 		ARM:        arm.Options{Endpoint: e.Azure.URL(), Transport: e.Azure.Client()},
 		Logger:     e.Logger(0),
@@ -59,6 +77,8 @@ func (e *Env) defaultConfig() Config {
 			Namespace:        e.Namespace,
 			TargetNamespaces: []string{e.Namespace},
 			SubscriptionID:   armtest.Subscription,
+			// No test runs in the namespace default. One that is about this setting sets it to nil.
+			OwnCredentialNamespaces: []string{"*"},
 			// So short a period would make lists pay for a handful of resources, and tests count GETs.
 			Options: reconciler.Options{SyncPeriod: SyncPeriod, BulkReads: engine.BulkReadsNever},
 		},
@@ -141,7 +161,7 @@ type writeRecorder struct {
 }
 
 func (w *writeRecorder) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/selfsubjectaccessreviews") { // A review stores nothing.
+	if r.Method != http.MethodGet && !strings.HasPrefix(path.Base(r.URL.Path), "selfsubject") { // A review stores nothing.
 		w.writes.add(fmt.Sprint(r.Method, " ", r.URL.Path))
 	}
 	return w.next.RoundTrip(r)

@@ -62,7 +62,7 @@ func (c *cluster) start(b *testing.B, period time.Duration, program string, args
 }
 
 func (c *cluster) startPutless(b *testing.B, period time.Duration, args ...string) *process {
-	return c.start(b, period, c.putless, append([]string{"operator", "--health-probe-bind-address=0"}, args...)...)
+	return c.start(b, period, c.putless, append([]string{"operator", "--own-credential-namespaces=*", "--health-probe-bind-address=0"}, args...)...)
 }
 
 func routeTable(n int) *v1alpha1.ARMResource {

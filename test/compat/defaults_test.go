@@ -45,6 +45,20 @@ var oldDefaults = map[string]func(*testing.T, *testenv.Env) bool{
 		env.Await(func() (string, bool) { return "the change is not seen", env.Get("routes").Status.LastDrift != nil })
 		return !env.Get("routes").Status.LastDrift.Kept
 	},
+	"the operator's credential serves every namespace": func(t *testing.T, env *testenv.Env) bool {
+		env.Config.OwnCredentialNamespaces = nil
+		env.Start()
+		env.Create("routes", routesSpec)
+		return happens(t, env, "routes", "ScopeRefused", func() bool { return env.Azure.Exists(routesID) })
+	},
+	"a Secret's workload identity presents the operator's token": func(t *testing.T, env *testenv.Env) bool {
+		const guid = "aaaaaaaa-0000-0000-0000-000000000001"
+		env.StartEntra().Register(guid, testenv.App{Subject: testenv.OperatorSubject})
+		env.SetSecretData("aso-credential", map[string]string{"AZURE_SUBSCRIPTION_ID": guid, "AZURE_TENANT_ID": guid, "AZURE_CLIENT_ID": guid})
+		env.Start()
+		env.Create("routes", routesSpec)
+		return happens(t, env, "routes", "CredentialFailed", func() bool { return env.Azure.Exists(routesID) })
+	},
 	"a list of children stays when it leaves the body": func(_ *testing.T, env *testenv.Env) bool {
 		env.Start()
 		env.Create("routes", strings.Replace(routesSpec, `"tags"`, `"properties": {"routes": [{"name": "out"}]}, "tags"`, 1))

@@ -29,7 +29,8 @@ var (
 
 func TestUpgradeCostsNoPutAndStillRepairsAndDeletes(t *testing.T) {
 	eachRelease(t, "stored.json", recordStored, func(t *testing.T, file string) {
-		t.Run("operator", func(t *testing.T) { upgradeOperator(t, readStored(t, file)) })
+		t.Run("operator", func(t *testing.T) { upgradeOperator(t, readStored(t, file), func(*testenv.Env) {}) })
+		t.Run("operator, with the namespace named late", func(t *testing.T) { upgradeOperator(t, readStored(t, file), runRefused(t)) })
 		t.Run("deleted after a sync", func(t *testing.T) { deleteAfterUpgrade(t, readStored(t, file), true) })
 		t.Run("deleted before a sync", func(t *testing.T) { deleteAfterUpgrade(t, readStored(t, file), false) })
 		t.Run("proxy", func(t *testing.T) { upgradeProxy(t, readStored(t, file)) })
@@ -71,8 +72,26 @@ func ownershipOf(old *v1alpha1.ARMResource) string {
 	return "Created"
 }
 
-func upgradeOperator(t *testing.T, all *stored) {
+// runRefused returns the first run of an administrator who has missed --own-credential-namespaces. It replaces the condition Ready,
+// which is all that a release's object has to show that it owns its resource.
+func runRefused(t *testing.T) func(*testenv.Env) {
+	return func(env *testenv.Env) {
+		named := env.Config.OwnCredentialNamespaces
+		env.Config.OwnCredentialNamespaces = nil
+		env.Start()
+		var objects v1alpha1.ARMResourceList
+		must(t, env.Client.List(t.Context(), &objects))
+		for _, obj := range objects.Items {
+			env.AwaitCondition(obj.Name, "Stalled", "--own-credential-namespaces")
+		}
+		env.Stop()
+		env.Config.OwnCredentialNamespaces = named
+	}
+}
+
+func upgradeOperator(t *testing.T, all *stored, first func(*testenv.Env)) {
 	env, azure := restoredOperator(t, all)
+	first(env)
 	env.Start()
 
 	managed, others := map[string]string{}, map[string]string{}

@@ -78,7 +78,7 @@ func TestTeamThatHasWrittenNothingBlocksNoOther(t *testing.T) {
 			other.AwaitReady("profile")
 			other.Patch("profile", "spec: {body: {tags: {team: other}}}")
 			other.awaitValue(profileID, "/tags/team", "other")
-			shop.awaitReason("profile", "Stalled", "DuplicateResource", other.Namespace)
+			shop.awaitReason("profile", "Stalled", "DuplicateResource")
 
 			shop.setAnnotation("profile", removalOf(test.annotation))
 			shop.Delete("profile")

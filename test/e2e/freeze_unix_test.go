@@ -35,7 +35,7 @@ func TestALeaderThatWakesAfterItsLeaseWritesNothing(t *testing.T) {
 	check(err)
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	var output bytes.Buffer
-	leader := exec.CommandContext(ctx, binary, "operator", "--leader-elect", "--metrics-bind-address=0", "--health-probe-bind-address=0")
+	leader := exec.CommandContext(ctx, binary, "operator", "--own-credential-namespaces=*", "--leader-elect", "--metrics-bind-address=0", "--health-probe-bind-address=0")
 	leader.Env = slices.Concat(variables, []string{"KUBECONFIG=" + testenv.Kubeconfig(), "POD_NAMESPACE=" + env.Namespace, "AZURE_TARGET_NAMESPACES=" + env.Namespace})
 	leader.Stderr = &output
 	check(leader.Start())

@@ -45,7 +45,7 @@ type killer struct {
 func (k *killer) start() (kill func()) {
 	k.t.Helper()
 	var output bytes.Buffer
-	cmd := exec.Command(testenv.Binary(k.t), "operator", "--metrics-bind-address=0", "--health-probe-bind-address=0", "--read-rate=0")
+	cmd := exec.Command(testenv.Binary(k.t), "operator", "--own-credential-namespaces=*", "--metrics-bind-address=0", "--health-probe-bind-address=0", "--read-rate=0")
 	cmd.Env, cmd.Stderr = k.variables, &output
 	if err := cmd.Start(); err != nil {
 		k.t.Fatal(err)

@@ -257,7 +257,7 @@ func TestObjectInASkippedNamespaceClaimsNothingInAnyShard(t *testing.T) {
 	next.Create("profile", profileSpec)
 	next.Patch("profile", "metadata: {labels: {shard: b}}")
 	s.b.Start()
-	next.awaitReason("profile", "Stalled", "DuplicateResource", s.Namespace+"/profile already manages")
+	next.awaitReason("profile", "Stalled", "DuplicateResource", "an object in another namespace already manages")
 	s.annotateNamespace(asoPolicy + "skip")
 	next.awaitReason("profile", "Stalled", "AlreadyExists")
 	next.adopt("profile")

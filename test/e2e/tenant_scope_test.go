@@ -21,6 +21,36 @@ func writeTenantFile(t *testing.T, path, text string) string {
 	return path
 }
 
+func TestTheOperatorsCredentialServesOnlyNamedNamespaces(t *testing.T) {
+	s := newTenants(t)
+	s.Start()
+	s.Create("routes", routes)
+	s.AwaitReady("routes")
+
+	// This is an upgrade, in the operator's own namespace.
+	s.Stop()
+	before := s.Azure.Counts()
+	s.Config.OwnCredentialNamespaces = nil
+	s.Create("group", group)
+	s.Create("profile", profileSpec, skipPolicy)
+	s.Start()
+	flag, value := "--own-credential-namespaces=default,"+s.Namespace+" ", `ownCredentialNamespaces: ["default", "`+s.Namespace+`"]`
+	for _, name := range []string{"routes", "group", "profile"} {
+		s.awaitReason(name, "Stalled", "ScopeRefused", flag, value, "aso-credential")
+	}
+	s.Delete("routes")
+	s.awaitReason("routes", "Stalled", "ScopeRefused", flag, "detach-on-delete")
+	if counts, id := s.Azure.Counts().Since(before), s.Get("group").Status.ID; counts.Total() > 0 || id != "" {
+		t.Errorf("Azure had %+v, and the group has the ID %q", counts, id)
+	}
+
+	s.Config.OwnCredentialNamespaces = []string{"default", s.Namespace}
+	s.Restart()
+	s.AwaitReady("group")
+	s.awaitDeleted(routesID)
+	s.wantPuts(routesID, 1)
+}
+
 func TestScopesLimitTheOperatorsCredential(t *testing.T) {
 	s := newTenants(t)
 	const (
@@ -31,7 +61,7 @@ func TestScopesLimitTheOperatorsCredential(t *testing.T) {
 	)
 	s.must(s.Azure.Put(accountID, `{"location": "westus2", "kind": "StorageV2", "sku": {"name": "Standard_LRS"}}`))
 	unlisted := s.Neighbour()
-	s.Config.SyncPeriod = reconciler.Never
+	s.Config.SyncPeriod, s.Config.OwnCredentialNamespaces = reconciler.Never, nil
 	s.Config.ScopesFile = writeTenantFile(t, "", s.Namespace+": ["+strings.ToUpper(testenv.Group)+"]")
 	s.Start()
 

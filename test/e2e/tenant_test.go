@@ -20,6 +20,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/reconciler"
@@ -117,7 +118,7 @@ func TestTenantCredentialsByNamespaceAndByObject(t *testing.T) {
 	const audience, partner = "https://management.example/", "33333333-3333-3333-3333-333333333333"
 	s.Config.ARM.Audience = audience
 	reads, next := countReads(&s.Config, "secrets"), s.Neighbour()
-	s.entra.Register(otherClient, testenv.App{Federated: true})
+	s.entra.Register(otherClient, testenv.App{Subject: s.AddAccount(testenv.WorkloadAccount)})
 	s.Start()
 	s.SetSecretData("aso-credential", shopCredential())
 	s.SetSecretData("federated", credentialOf(otherClient, "AZURE_ADDITIONAL_TENANTS", partner))
@@ -193,7 +194,7 @@ func TestWrongTenantCredentialsNeverFallBack(t *testing.T) {
 	s := newTenants(t)
 	const ownClient, slowClient = "aaaaaaaa-0000-0000-0000-00000000000f", "aaaaaaaa-0000-0000-0000-000000000003"
 	s.Config.Entra.OwnClientIDs, s.Config.MaxConcurrentReconciles = []string{ownClient}, 1
-	s.entra.Register(ownClient, testenv.App{Federated: true})
+	s.entra.Register(ownClient, testenv.App{Subject: s.AddAccount(testenv.WorkloadAccount)})
 	s.entra.Register(slowClient, testenv.App{Hang: true})
 	next := s.Neighbour()
 	next.SetSecretData("elsewhere", shopCredential())
@@ -263,7 +264,7 @@ func TestReplacingAMistypedCredentialNeverFallsBack(t *testing.T) {
 func TestTenantCredentialIsReloaded(t *testing.T) {
 	s := newTenants(t)
 	s.Config.Credential, s.Config.SubscriptionID, s.Config.SyncPeriod = nil, "", reconciler.Never
-	s.entra.Register(otherClient, testenv.App{Federated: true})
+	s.entra.Register(otherClient, testenv.App{Subject: s.AddAccount(testenv.WorkloadAccount)})
 	s.Start()
 	s.Create("group", group)
 	s.awaitReason("group", "Reconciling", "NoCredential", "no credential of its own")
@@ -337,8 +338,9 @@ func TestTheOperatorsSecretsAreNoValues(t *testing.T) {
 	const values = "\nvaluesFrom: [{path: /tags/value, secretKeyRef: {name: %s, key: key}}]"
 	s.SetSecret("putless-settings", "key", "canary")
 	next.SetSecret("putless-settings", "key", "theirs")
+	s.Config.ReservedNames = []string{"azure-settings"}
 	s.Start()
-	for _, name := range []string{"putless-key", "putless-settings"} {
+	for _, name := range []string{"putless-key", "putless-settings", "azure-settings"} {
 		s.Create(name, routes+fmt.Sprintf(values, name))
 		s.awaitReason(name, "Stalled", "SecretRefused", "spec.valuesFrom[0]", name, "the operator's own")
 	}
@@ -350,4 +352,23 @@ func TestTheOperatorsSecretsAreNoValues(t *testing.T) {
 	if got := s.Azure.Value(next.AwaitReady("routes"), "/tags/value"); got != "theirs" {
 		t.Errorf("a Secret of that name in another namespace gave %v", got)
 	}
+}
+
+func TestNoExportConfiguresTheOperator(t *testing.T) {
+	s := newScene(t)
+	next := s.Neighbour()
+	const exports = "\nexports: [{%s: %s, key: key, path: /name}]"
+	s.Config.ReservedNames = []string{"azure-rules"}
+	s.Start()
+	for name, field := range map[string]string{
+		"putless-settings": "secretName", "putless-rules": "configMapName", "putless-scopes": "configMapName", "azure-rules": "configMapName",
+	} {
+		s.Create(name, routes+fmt.Sprintf(exports, field, name))
+		s.awaitReason(name, "Stalled", "SecretRefused", "spec.exports[0]", name, "the operator's own")
+	}
+	s.wantPuts(routesID, 0)
+
+	next.Create("routes", routes+fmt.Sprintf(exports, "secretName", "putless-settings"))
+	next.AwaitReady("routes")
+	s.must(next.Client.Get(t.Context(), client.ObjectKey{Name: "putless-settings"}, &corev1.Secret{}))
 }

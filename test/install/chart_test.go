@@ -153,6 +153,10 @@ func TestChartValues(t *testing.T) {
 	output(t, helm(t, noCluster, example(t, "guides/install.md", "values.yaml"), "template", chart))
 	for values, want := range map[string]string{
 		"scopes: {}":                                              "--scopes-file=",
+		"ownCredentialNamespaces: [shop, stock]":                  `"--own-credential-namespaces=shop,stock"`,
+		`ownCredentialNamespaces: ["*"]`:                          `"--own-credential-namespaces=*"`,
+		"ownCredentialNamespaces: []":                             `"--own-credential-namespaces="`,
+		"settingsSecret: azure":                                   `"--reserved-names=azure,release-name-rules,release-name-scopes"`,
 		"changeFeed: resource-graph":                              "- --change-feed=resource-graph\n",
 		"resources: {limits: {memory: 500Mi}}":                    `value: "450MiB"`,
 		"resources: {limits: {memory: 2.5Gi}}":                    `value: "2304MiB"`,
@@ -165,7 +169,7 @@ func TestChartValues(t *testing.T) {
 			t.Errorf("%s does not render %q", values, want)
 		}
 	}
-	for _, values := range []string{"targetNamespace: [shop]", "targetNamespaces: ['']", "scopes: [/subscriptions/a]", "shards: [{name: a}]", "rules: {rules.txt: x}", "changeFeed: yes"} {
+	for _, values := range []string{"targetNamespace: [shop]", "targetNamespaces: ['']", "scopes: [/subscriptions/a]", "shards: [{name: a}]", "rules: {rules.txt: x}", "changeFeed: yes", "ownCredentialNamespaces: [team-*]"} {
 		name, _, _ := strings.Cut(values, ":")
 		out, err := helm(t, noCluster, values, "template", chart).CombinedOutput()
 		if err == nil || !strings.Contains(string(out), name) {

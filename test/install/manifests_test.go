@@ -26,13 +26,17 @@ metadata: {namespace: default, name: prometheus}
 func TestManifests(t *testing.T) {
 	const home = "putless-system"
 	c := newCluster(t)
-	c.apply(string(output(t, putless(t, "manifests"))))
+	c.apply(string(output(t, putless(t, "manifests", "--own-credential-namespaces=shop"))))
 	c.addNamespaces("shop")
 	c.awaitInstall(home, "putless", "")
 	azure := c.connectAzure(home, "putless", "AZURE_TENANT_ID="+tenantID, "AZURE_CLIENT_ID="+clientID)
 
 	c.expectRestricted(home, "putless")
 	c.expectLeastPrivilege(home, "putless")
+
+	if !c.allows(accountUser(home, "putless"), "create serviceaccounts/token shop aso-workload") {
+		t.Error("the operator may not request the token that a namespace's workload identity needs")
+	}
 
 	leader := c.startPod(home, "putless")
 	first := c.awaitLeader(home, "")
@@ -90,6 +94,8 @@ func (c *cluster) expectLeastPrivilege(namespace, account string) {
 		"create pods "+namespace,
 		"patch deployments.apps "+namespace,
 		"create serviceaccounts/token "+namespace,
+		"create serviceaccounts/token "+namespace+" "+account,
+		"create serviceaccounts/token shop default",
 		"create rolebindings.rbac.authorization.k8s.io "+namespace,
 		"patch customresourcedefinitions.apiextensions.k8s.io",
 		"patch namespaces",

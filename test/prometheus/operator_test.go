@@ -127,7 +127,7 @@ func newScene(t *testing.T) *scene {
 	must(t, err)
 	binary, address := testenv.Binary(t), testenv.ReserveAddress(t)
 	start(t, append(variables, "KUBECONFIG="+testenv.Kubeconfig(), "POD_NAMESPACE="+s.Namespace, "AZURE_TARGET_NAMESPACES="+s.Namespace, "AZURE_SYNC_PERIOD="+quiet),
-		binary, "operator", "--metrics-bind-address="+address, "--health-probe-bind-address=0", "--change-feed=resource-graph", "--change-feed-interval=1s")
+		binary, "operator", "--own-credential-namespaces=*", "--metrics-bind-address="+address, "--health-probe-bind-address=0", "--change-feed=resource-graph", "--change-feed-interval=1s")
 	s.prometheus = startPrometheus(t, address)
 	s.await("sum(putless_arm_requests_total) == 0")
 	return s

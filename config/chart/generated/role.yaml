@@ -26,6 +26,14 @@ rules:
   - watch
 - apiGroups:
   - ""
+  resourceNames:
+  - aso-workload
+  resources:
+  - serviceaccounts/token
+  verbs:
+  - create
+- apiGroups:
+  - ""
   - events.k8s.io
   resources:
   - events

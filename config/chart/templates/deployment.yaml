@@ -53,6 +53,11 @@ spec:
         - --metrics-bind-address=:8443
         - --health-probe-bind-address=:8081
         - --rules-dir=/etc/putless/rules
+        - {{ printf "--reserved-names=%s,%s-rules,%s-scopes" $.Values.settingsSecret $.Release.Name $.Release.Name | quote }}
+        - {{ print "--token-audience=" $.Values.azure.tokenAudience | quote }}
+        {{- if kindIs "slice" $.Values.ownCredentialNamespaces }}
+        - {{ print "--own-credential-namespaces=" (join "," $.Values.ownCredentialNamespaces) | quote }}
+        {{- end }}
         {{- if $scoped }}
         - --scopes-file=/etc/putless/scopes/scopes.yaml
         {{- end }}

@@ -47,11 +47,12 @@ type adapter struct {
 	unindexed bool
 
 	namespace string         // the operator's own
+	reserved  []string       // beside alwaysReserved
 	catalog   *rules.Catalog // nil for the built-in rules
 
 	own          *arm.Client // nil if the operator has no credential
 	subscription arm.ID      // zero if it has none
-	scopes       *tenant.Scopes
+	grants       tenant.Grants
 	tenants      *credentials // nil to use own for every object
 
 	others *others // nil unless the operator is one shard of several

@@ -60,7 +60,7 @@ func newBench(t *testing.T, objects ...client.Object) *bench {
 	must(t, err)
 	own, err := arm.NewClient(armtest.Credential{}, arm.Options{Transport: b})
 	must(t, err)
-	b.adapter = &adapter{cache: cluster, own: own, subscription: subscription}
+	b.adapter = &adapter{cache: cluster, own: own, grants: tenant.Grants{Namespaces: []string{tenant.AllNamespaces}}, subscription: subscription}
 	b.wake = func(key types.NamespacedName) { b.woken = append(b.woken, key.Name) }
 	b.api = interceptor.NewClient(cluster, interceptor.Funcs{
 		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {

@@ -3,7 +3,9 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"path"
 	"slices"
 	"strconv"
@@ -44,9 +46,30 @@ func (a *adapter) checkClash(ctx context.Context, obj *v1alpha1.ARMResource, bod
 	who := "an ARMResource in another namespace"
 	if parent.Namespace == obj.Namespace {
 		who = fmt.Sprintf("ARMResource %q", parent.Name)
+	} else if entitled, err := a.mayLearnOf(ctx, obj, parent); !entitled {
+		return err
 	}
 	return reconciler.Invalid(reasonParentConflict, fmt.Errorf("this object writes %s of its parent, and %s declares another value there, so each would undo the other: %s",
 		place, who, armresource.CureOfClash(place)))
+}
+
+// mayLearnOf reports whether a child may be told of a clash with a parent in another namespace, which gives away what that declares.
+// One that may not goes on to Azure, which refuses it or gives it access.
+func (a *adapter) mayLearnOf(ctx context.Context, obj, parent *v1alpha1.ARMResource) (bool, error) {
+	if armresource.HasAccess(obj) {
+		return true, nil
+	}
+	id, _ := arm.ParseID(parent.Status.ID) // The child has been located under it.
+	azure, _, err := a.clientFor(ctx, obj, id)
+	if err != nil {
+		return false, nil //nolint:nilerr // The child has connected, so it is the parent that lies outside its scopes.
+	}
+	azure.Admit(id, arm.Reads, arm.Immediate)
+	_, err = azure.Get(ctx, id, obj.Spec.APIVersion)
+	if refusal, ok := errors.AsType[*arm.Error](err); ok && refusal.Status/100 == 4 && refusal.Class != arm.Throttled {
+		return refusal.Status != http.StatusUnauthorized && refusal.Status != http.StatusForbidden, nil
+	}
+	return err == nil, err
 }
 
 // parentObject returns the object that manages the parent, or nil. One that is named by its ID is found only in the operator's own cache.
@@ -59,8 +82,8 @@ func (a *adapter) parentObject(ctx context.Context, obj *v1alpha1.ARMResource) (
 	}
 	holders, err := a.indexed(ctx, "", bySharedID, strings.ToLower(obj.Spec.Parent.ID))
 	for i := range holders {
-		if armresource.IsBound(&holders[i]) && !onlyWatches(&holders[i]) {
-			return &holders[i], nil
+		if holder := &holders[i]; armresource.IsBound(holder) && !onlyWatches(holder) && (holder.Namespace == obj.Namespace || armresource.HasAccess(holder)) {
+			return holder, nil
 		}
 	}
 	return nil, err

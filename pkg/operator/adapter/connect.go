@@ -21,12 +21,6 @@ const (
 	credentialFromAnnotation = "serviceoperator.azure.com/credential-from"
 )
 
-// The Secrets that the operator keeps in its own namespace.
-const (
-	KeySecret      = "putless-key"      // as reconciler.LoadKey names it
-	settingsSecret = "putless-settings" // as the manifests do
-)
-
 // Connect chooses the client for everything that is sent to Azure for obj.
 func (a *adapter) Connect(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID) (*arm.Client, error) {
 	switch azure, secret, err := a.clientFor(ctx, obj, id); {
@@ -46,10 +40,10 @@ func (a *adapter) clientFor(ctx context.Context, obj *v1alpha1.ARMResource, id a
 	switch {
 	case err != nil:
 		return nil, secret, err
-	case credential == nil && !a.scopes.Allows(obj.Namespace, id):
-		return nil, "", reconciler.Invalid(reasonScopeRefused, fmt.Errorf("the namespace %q may not use the operator's credential on %s: "+
-			"have a scope for it added to the operator's --scopes-file, or put a credential of your own in the Secret %q", obj.Namespace, id, namespaceCredential))
 	case credential == nil:
+		if err := a.grants.Check(obj.Namespace, id); err != nil {
+			return nil, "", notGranted(err)
+		}
 		return a.own, "", nil
 	}
 
@@ -61,6 +55,10 @@ func (a *adapter) clientFor(ctx context.Context, obj *v1alpha1.ARMResource, id a
 		return nil, secret, reconciler.Waiting(reasonCredentialFailed, err) // A new secret or federation takes minutes to spread.
 	}
 	return nil, secret, &arm.Error{Code: reasonCredentialFailed, Message: err.Error(), Class: arm.Transient}
+}
+
+func notGranted(why error) error {
+	return reconciler.Invalid(reasonScopeRefused, fmt.Errorf("%w. Or put a credential of your own in the Secret %q", why, namespaceCredential))
 }
 
 // credentialName returns the Secret that holds the object's credential if it exists, and whether the object asks for it.
@@ -83,10 +81,10 @@ func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (
 		return nil, "", reconciler.Invalid(reasonInvalidCredential,
 			fmt.Errorf("the annotation %s must be the bare name of a Secret in this namespace, and is %.80q", credentialFromAnnotation, name))
 	}
-	if obj.Namespace == a.namespace && name == settingsSecret {
+	if a.isReserved(obj, name) {
 		a.tenants.release(user)
 		return nil, "", reconciler.Invalid(reasonSecretRefused,
-			fmt.Errorf("the annotation %s names the operator's own Secret %q: remove the annotation to use that credential within its scopes", credentialFromAnnotation, name))
+			fmt.Errorf("the annotation %s names the operator's own Secret %q: remove the annotation, or name another", credentialFromAnnotation, name))
 	}
 	version, err := (armresource.DataRef{Kind: armresource.Secret, Name: name}).CachedVersion(ctx, a.cache, obj.Namespace)
 	if err != nil {
@@ -104,11 +102,15 @@ func (a *adapter) credentialOf(ctx context.Context, obj *v1alpha1.ARMResource) (
 	a.tenants.release(user)
 
 	missing := fmt.Sprintf("Secret %q does not exist in this namespace", name)
-	switch {
+	switch refusal := a.grants.CheckNamespace(obj.Namespace); {
 	case asked:
 		err = fmt.Errorf("%s: create it, or correct the annotation %s", missing, credentialFromAnnotation)
 	case a.own == nil:
 		err = fmt.Errorf("%s, and the operator has no credential of its own: create it, or name another in the annotation %s", missing, credentialFromAnnotation)
+	case a.isPinned(obj) && refusal != nil:
+		err = fmt.Errorf("%s, and this object has had a credential in a Secret: restore the Secret", missing)
+	case refusal != nil: // This comes before the object gets an ID, which could be one in the operator's subscription.
+		return nil, "", notGranted(refusal)
 	case a.isPinned(obj):
 		err = fmt.Errorf("%s, and this object has had a credential in a Secret, so it does not fall back on the operator's: restore the Secret, "+
 			"or set the annotation %s to %s to use the operator's own", missing, pinAnnotation, unpinned)

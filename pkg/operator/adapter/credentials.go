@@ -22,9 +22,10 @@ var (
 	errUnread   = errors.New("cannot read the credential")
 )
 
-// credentials holds one client for each Secret, for as long as an object uses it.
+// credentials holds one client for each Secret, for as long as an object uses it. Tokens, lists and change feeds hang on the client,
+// so two Secrets share none of them, even if they name one identity.
 type credentials struct {
-	api   client.Reader
+	api   client.Client
 	entra tenant.Entra
 	arm   arm.Options
 
@@ -44,7 +45,7 @@ type heldCredential struct {
 	problem         error
 }
 
-func newCredentials(api client.Reader, entra tenant.Entra, opts arm.Options) *credentials {
+func newCredentials(api client.Client, entra tenant.Entra, opts arm.Options) *credentials {
 	return &credentials{
 		api: api, entra: entra, arm: opts,
 		bySecret: map[client.ObjectKey]*heldCredential{}, byUser: map[client.ObjectKey]*heldCredential{},
@@ -69,7 +70,7 @@ func (c *credentials) load(ctx context.Context, user client.ObjectKey, name, ver
 	sorted, _ := json.Marshal(secret.Data) // A map of bytes always encodes.
 	held.resourceVersion = secret.ResourceVersion
 	if digest := sha256.Sum256(sorted); digest != held.digest {
-		credential, err := tenant.NewCredential(secret.Data, c.entra, c.arm)
+		credential, err := tenant.NewCredential(secret.Data, tenant.Home{Namespace: user.Namespace, API: c.api}, c.entra, c.arm)
 		held.digest, held.credential, held.problem = digest, credential, nil
 		if err != nil {
 			held.problem = reconciler.Invalid(reasonInvalidCredential, fmt.Errorf("the credential in Secret %q: %w", name, err))

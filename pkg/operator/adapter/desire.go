@@ -24,6 +24,9 @@ func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconc
 	if c := a.current(obj).compiled; c != nil && c.err != nil {
 		return desired, c.err
 	}
+	if err := a.checkTargets(obj); err != nil {
+		return desired, err
+	}
 	if err := a.awaitDependencies(ctx, obj); err != nil {
 		return desired, err
 	}
@@ -100,7 +103,7 @@ func secretsAt(path v1alpha1.Pointer, texts []string) (secrets []reconciler.Secr
 }
 
 func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref armresource.DataRef, key string) (string, error) {
-	if obj.Namespace == a.namespace && ref.Kind == armresource.Secret && (ref.Name == KeySecret || ref.Name == settingsSecret) {
+	if ref.Kind == armresource.Secret && a.isReserved(obj, ref.Name) {
 		return "", reconciler.Invalid(reasonSecretRefused,
 			fmt.Errorf("%s: %s is the operator's own, and is never sent to Azure: put the value in another Secret", field, ref))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
 )
@@ -37,7 +38,7 @@ type PreviewOptions struct {
 func NewPreview(opts PreviewOptions) Preview {
 	a := &adapter{
 		cache: opts.Cluster, api: opts.Cluster, unindexed: true, namespace: opts.Namespace, catalog: opts.Rules,
-		own: opts.Azure, subscription: opts.Subscription, standIn: opts.StandIn,
+		own: opts.Azure, grants: tenant.Grants{Namespaces: []string{tenant.AllNamespaces}}, subscription: opts.Subscription, standIn: opts.StandIn,
 	}
 	return Preview{a, a, a}
 }

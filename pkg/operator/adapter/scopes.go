@@ -16,7 +16,7 @@ type scopesReloader struct {
 }
 
 func (r scopesReloader) Start(ctx context.Context) error {
-	r.scopes.Watch(ctx, func(changed []string, err error) {
+	r.grants.Scopes.Watch(ctx, func(changed []string, err error) {
 		if err != nil {
 			r.log.Error(err, "Cannot reload the scopes, so the old ones stay in force")
 			return

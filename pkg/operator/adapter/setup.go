@@ -23,9 +23,11 @@ type Options struct {
 	API client.Client
 	// Namespace is the operator's own.
 	Namespace string
-	// Own is the client with the operator's credential, or nil. Scopes, if set, limit its use.
+	// Reserved names further Secrets and ConfigMaps there that configure it.
+	Reserved []string
+	// Own is the client with the operator's credential, or nil. Grants limit its use.
 	Own    *arm.Client
-	Scopes *tenant.Scopes
+	Grants tenant.Grants
 	// Subscription is the parent of objects that name none.
 	Subscription arm.ID
 	// Entra and ARM configure the clients for credentials in Secrets.
@@ -40,8 +42,8 @@ type Options struct {
 // Setup adds the controller of ARMResources to the manager, with its indexes and watches.
 func Setup(ctx context.Context, mgr manager.Manager, opts Options, reconciling reconciler.Options, extend func(*builder.Builder)) (err error) {
 	a := &adapter{
-		cache: mgr.GetCache(), api: opts.API, namespace: opts.Namespace, catalog: reconciling.Rules,
-		own: opts.Own, subscription: opts.Subscription, scopes: opts.Scopes, tenants: newCredentials(opts.API, opts.Entra, opts.ARM),
+		cache: mgr.GetCache(), api: opts.API, namespace: opts.Namespace, reserved: opts.Reserved, catalog: reconciling.Rules,
+		own: opts.Own, subscription: opts.Subscription, grants: opts.Grants, tenants: newCredentials(opts.API, opts.Entra, opts.ARM),
 	}
 	if opts.Shard != nil {
 		if a.others, err = watchOthers(mgr, opts, reconciling.Key); err != nil {
@@ -52,7 +54,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options, reconciling r
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
 	}
-	if a.scopes != nil {
+	if a.grants.Scopes != nil {
 		if err := mgr.Add(scopesReloader{a, mgr.GetLogger()}); err != nil {
 			return err
 		}

@@ -35,6 +35,12 @@ func IsBound(obj *v1alpha1.ARMResource) bool {
 	return state.HasOwned()
 }
 
+// HasAccess reports whether Azure has shown that the object has a role on its resource.
+func HasAccess(obj *v1alpha1.ARMResource) bool {
+	state, _ := owned.Stored(obj.Status.Conditions)
+	return state.HasAccess()
+}
+
 // IsSomeoneElses reports whether the object has found a resource under its name that it has no consent to take over.
 func IsSomeoneElses(obj *v1alpha1.ARMResource) bool {
 	state, _ := owned.Stored(obj.Status.Conditions)

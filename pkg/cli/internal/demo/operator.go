@@ -73,6 +73,7 @@ func (o *operator) start(ctx context.Context) error {
 	}
 	ctx, terminate := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, o.program, "operator", "--metrics-bind-address="+o.metricsAddress, "--health-probe-bind-address=0",
+		"--own-credential-namespaces=*", // The user's manifests may name any.
 		// The demo's syncs come far faster than any quota allows. That must not bring in lists, which so few resources would not use at a real period.
 		"--read-rate=0", "--bulk-reads=never")
 	cmd.Env, cmd.Stdout, cmd.Stderr = o.env, log, log

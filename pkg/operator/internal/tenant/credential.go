@@ -1,11 +1,10 @@
 // Package tenant keeps namespaces apart in Azure: it makes ARM clients from the credentials that tenants keep in Secrets,
-// and says where each namespace may use the operator's own.
+// and says which namespaces may use the operator's own.
 package tenant
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
 )
@@ -32,12 +32,21 @@ type Entra struct {
 	Host string
 	// Transport defaults to azcore's.
 	Transport policy.Transporter
-	// TokenFile holds the service account token that workload identity presents.
-	TokenFile string
-	// OwnClientIDs are the operator's. They trust that token, so no Secret may name one for workload identity.
+	// Audience is that of the service account tokens which workload identity presents. It defaults to DefaultAudience.
+	Audience string
+	// SharedToken has workload identity present the operator's own token, from TokenFile, unless a Secret names an account.
+	// Every namespace can then use every identity that trusts that token.
+	SharedToken bool
+	TokenFile   string
+	// OwnClientIDs and OwnUser are the operator's, in Azure and in Kubernetes. No Secret may name either for workload identity.
 	OwnClientIDs []string
-	// NoWorkloadIdentity refuses the Secrets that ask for it.
-	NoWorkloadIdentity bool
+	OwnUser      string
+}
+
+// Home is the namespace of a Secret, whose service accounts alone it can use.
+type Home struct {
+	Namespace string
+	API       client.SubResourceClientConstructor
 }
 
 // Scope is what tokens for ARM are requested for.
@@ -54,12 +63,12 @@ type Credential struct {
 }
 
 // NewCredential reads the data of a Secret. It sends nothing, and its error holds no value from the Secret.
-func NewCredential(data map[string][]byte, entra Entra, opts arm.Options) (*Credential, error) {
+func NewCredential(data map[string][]byte, home Home, entra Entra, opts arm.Options) (*Credential, error) {
 	s, err := parse(data)
 	if err != nil {
 		return nil, err
 	}
-	identity, cure, err := entra.identity(s)
+	identity, cure, err := entra.identity(s, home)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +101,7 @@ func (c *Credential) Client(ctx context.Context) (*arm.Client, error) {
 }
 
 // identity also returns what to do if Entra ID refuses it.
-func (e Entra) identity(s secret) (identity azcore.TokenCredential, cure string, err error) {
+func (e Entra) identity(s secret, home Home) (identity azcore.TokenCredential, cure string, err error) {
 	// Instance discovery is off throughout: the operator chose the host, which needs no vouching by the public cloud's.
 	common := azcore.ClientOptions{
 		Cloud:     cloud.Configuration{ActiveDirectoryAuthorityHost: cmp.Or(e.Host, cloud.AzurePublic.ActiveDirectoryAuthorityHost)},
@@ -121,29 +130,37 @@ func (e Entra) identity(s secret) (identity azcore.TokenCredential, cure string,
 		return identity, check + keyCertificate, nil
 	}
 
-	if err := e.allowWorkloadIdentity(s.client); err != nil {
-		return nil, "", fmt.Errorf("with neither %s nor %s it asks for workload identity, %w", keySecret, keyCertificate, err)
+	if identity, cure, err = e.workloadIdentity(s, home, common); err != nil {
+		return nil, "", fmt.Errorf("with neither %s nor %s it asks for workload identity, and %w", keySecret, keyCertificate, err)
 	}
-	identity, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
-		ClientOptions: common, AdditionallyAllowedTenants: s.additionalTenants, DisableInstanceDiscovery: true,
-		TenantID: s.tenant, ClientID: s.client, TokenFilePath: e.tokenFile(),
-	})
-	return identity, check + "that the identity has a federated credential for the operator's service account", err
+	return identity, check + "that the identity has a federated credential for " + cure, nil
 }
 
-func (e Entra) tokenFile() string { return cmp.Or(e.TokenFile, asoTokenFile) }
+// workloadIdentity also returns whom the identity has to trust.
+func (e Entra) workloadIdentity(s secret, home Home, common azcore.ClientOptions) (identity azcore.TokenCredential, trusted string, err error) {
+	if slices.ContainsFunc(e.OwnClientIDs, func(own string) bool { return strings.EqualFold(own, s.client) }) {
+		return nil, "", fmt.Errorf("%s is the operator's own: name an identity of yours", keyClient)
+	}
+	if e.SharedToken && s.account == "" {
+		file := cmp.Or(e.TokenFile, asoTokenFile)
+		if _, err := os.Stat(file); err != nil {
+			return nil, "", fmt.Errorf("the operator's pod has no token at %s: add one of those keys, or have the pod set up for workload identity", file)
+		}
+		identity, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
+			ClientOptions: common, AdditionallyAllowedTenants: s.additionalTenants, DisableInstanceDiscovery: true,
+			TenantID: s.tenant, ClientID: s.client, TokenFilePath: file,
+		})
+		return identity, "the operator's service account", err
+	}
 
-func (e Entra) allowWorkloadIdentity(client string) error {
-	if e.NoWorkloadIdentity {
-		return errors.New("which the operator has turned off with --tenant-workload-identity=false, the default with --scopes-file: add one of those keys")
+	a := &account{api: home.API, namespace: home.Namespace, name: cmp.Or(s.account, defaultAccount), audience: cmp.Or(e.Audience, DefaultAudience)}
+	if a.subject() == e.OwnUser {
+		return nil, "", fmt.Errorf("the service account %q is the operator's own: name another in %s", a.name, keyAccount)
 	}
-	if slices.ContainsFunc(e.OwnClientIDs, func(own string) bool { return strings.EqualFold(own, client) }) {
-		return fmt.Errorf("and %s is the operator's own: name an identity of yours", keyClient)
-	}
-	if _, err := os.Stat(e.tokenFile()); err != nil {
-		return fmt.Errorf("and the operator's pod has no token at %s: add one of those keys, or have the pod set up for workload identity", e.tokenFile())
-	}
-	return nil
+	identity, err = azidentity.NewClientAssertionCredential(s.tenant, s.client, a.assertion, &azidentity.ClientAssertionCredentialOptions{
+		ClientOptions: common, AdditionallyAllowedTenants: s.additionalTenants, DisableInstanceDiscovery: true,
+	})
+	return federated{identity, a}, fmt.Sprintf("the subject %s and the audience %s", a.subject(), a.audience), err
 }
 
 // auxiliaryTokens lets a request refer to resources in other tenants.

@@ -20,7 +20,7 @@ import (
 	"github.com/putless/putless/pkg/internal/textutil"
 )
 
-// Scopes says where in Azure each namespace may use the operator's own credential. A nil *Scopes sets no limit.
+// Scopes says where in Azure the namespaces that it lists may use the operator's own credential. A nil *Scopes lists none.
 type Scopes struct {
 	path        string
 	loaded      []byte
@@ -34,9 +34,16 @@ func LoadScopes(path string) (*Scopes, error) {
 	return s, err
 }
 
-// Allows reports whether id is one of the namespace's scopes, or lies below one.
-func (s *Scopes) Allows(namespace string, id arm.ID) bool {
-	return s == nil || slices.ContainsFunc((*s.byNamespace.Load())[namespace], func(scope string) bool {
+func (s *Scopes) of(namespace string) (scopes []string, listed bool) {
+	if s != nil {
+		scopes, listed = (*s.byNamespace.Load())[namespace]
+	}
+	return scopes, listed
+}
+
+// covers reports whether id is one of the scopes, or lies below one.
+func covers(scopes []string, id arm.ID) bool {
+	return slices.ContainsFunc(scopes, func(scope string) bool {
 		// Compare in both cases, since either alone confuses some letters: the Kelvin sign lowers to k.
 		return strings.HasPrefix(id.Key()+"/", strings.ToLower(scope)) && strings.HasPrefix(strings.ToUpper(id.String())+"/", strings.ToUpper(scope))
 	})
@@ -62,7 +69,11 @@ func (s *Scopes) replace(data []byte, readErr error) (changed []string, err erro
 	if before := s.byNamespace.Swap(&next); before != nil {
 		both := maps.Clone(*before)
 		maps.Copy(both, next)
-		changed = slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool { return slices.Equal((*before)[name], next[name]) })
+		changed = slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool {
+			was, wasListed := (*before)[name]
+			is, isListed := next[name]
+			return wasListed == isListed && slices.Equal(was, is)
+		})
 	}
 	return changed, nil
 }
@@ -86,6 +97,7 @@ func parseScopes(data []byte) (map[string][]string, error) {
 		if len(validation.IsDNS1123Label(namespace)) > 0 {
 			return nil, fmt.Errorf("%.80q is not the name of a namespace, and patterns are not supported", namespace)
 		}
+		prefixes[namespace] = nil // With no scope it is still listed, and so limited.
 		for _, scope := range listed[namespace] {
 			bare := strings.TrimSuffix(scope, "/")
 			if strings.Contains(scope, "*") {

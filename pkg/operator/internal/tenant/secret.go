@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // The keys of a credential, as Azure Service Operator names them.
@@ -19,6 +21,7 @@ const (
 	keyCertificate       = "AZURE_CLIENT_CERTIFICATE"
 	keyPassword          = "AZURE_CLIENT_CERTIFICATE_PASSWORD"
 	keyAdditionalTenants = "AZURE_ADDITIONAL_TENANTS"
+	keyAccount           = "AZURE_WORKLOAD_IDENTITY_SERVICE_ACCOUNT"
 	keyAuthMode          = "AUTH_MODE"
 	keyPodIdentity       = "USE_POD_IDENTITY_AUTH"
 )
@@ -46,6 +49,8 @@ type secret struct {
 
 	clientSecret          string
 	certificate, password []byte
+	// account is "" unless the Secret names one.
+	account string
 }
 
 // parse quotes no value: a secret may have been pasted under the wrong key.
@@ -53,7 +58,7 @@ func parse(data map[string][]byte) (secret, error) {
 	text := func(key string) string { return strings.TrimSpace(string(data[key])) }
 	s := secret{
 		subscription: strings.ToLower(text(keySubscription)), tenant: strings.ToLower(text(keyTenant)), client: strings.ToLower(text(keyClient)),
-		clientSecret: text(keySecret), certificate: data[keyCertificate], password: data[keyPassword],
+		clientSecret: text(keySecret), certificate: data[keyCertificate], password: data[keyPassword], account: text(keyAccount),
 	}
 	for name := range strings.SplitSeq(strings.ToLower(text(keyAdditionalTenants)), ",") {
 		if name = strings.TrimSpace(name); name != "" && !slices.Contains(s.additionalTenants, name) {
@@ -72,6 +77,7 @@ func parse(data map[string][]byte) (secret, error) {
 	check(guid.MatchString(s.client), "%s must hold the identity's client ID, a GUID", keyClient)
 	check(len(s.additionalTenants) <= maxAdditionalTenants && !slices.ContainsFunc(s.additionalTenants, func(name string) bool { return !isTenant(name) }),
 		"%s must hold up to %d tenant IDs, separated by commas", keyAdditionalTenants, maxAdditionalTenants)
+	check(s.account == "" || len(validation.IsDNS1123Subdomain(s.account)) == 0, "%s must hold the bare name of a service account in this namespace", keyAccount)
 
 	_, hasSecret := data[keySecret]
 	_, hasCertificate := data[keyCertificate]

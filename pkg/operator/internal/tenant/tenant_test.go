@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
 )
@@ -31,37 +34,38 @@ func write(t *testing.T, path, text string) string {
 }
 
 func TestNewCredentialRefuses(t *testing.T) {
-	mounted := Entra{TokenFile: write(t, filepath.Join(t.TempDir(), "token"), "token")}
+	mounted := Entra{SharedToken: true, TokenFile: write(t, filepath.Join(t.TempDir(), "token"), "token")}
 	for name, tc := range map[string]struct {
 		key, value string
 		entra      Entra
 		want       string
 	}{
-		"no subscription":       {keySubscription, "", mounted, keySubscription},
-		"a path for a tenant":   {keyTenant, "../canary", mounted, keyTenant},
-		"ADFS":                  {keyTenant, "adfs", mounted, keyTenant},
-		"another GUID spelling": {keyClient, strings.ReplaceAll(someGUID, "-", ""), mounted, keyClient},
-		"an empty secret":       {keySecret, "\n", mounted, "is empty"},
-		"no certificate":        {keyCertificate, "canary", mounted, "PKCS #12"},
-		"any tenant":            {keyAdditionalTenants, "*", mounted, keyAdditionalTenants},
-		"too many tenants":      {keyAdditionalTenants, "a.b, c.d, e.f, g.h", mounted, "up to 3"},
-		"pod identity":          {keyAuthMode, "podidentity", mounted, "pod identity"},
-		"older pod identity":    {keyPodIdentity, "true", mounted, "pod identity"},
-		"an authority":          {"AZURE_AUTHORITY_HOST", "https://canary.invalid", mounted, "remove the key"},
-		"an endpoint":           {"AZURE_RESOURCE_MANAGER_ENDPOINT", "https://canary.invalid", mounted, "remove the key"},
-		"a token file":          {"AZURE_FEDERATED_TOKEN_FILE", "canary", mounted, "remove the key"},
-		"no token":              {keyAuthMode, "workloadidentity", Entra{TokenFile: mounted.TokenFile + "-none"}, "has no token at"},
-		"turned off":            {keyAuthMode, "", Entra{TokenFile: mounted.TokenFile, NoWorkloadIdentity: true}, "--tenant-workload-identity"},
-		"the operator's own":    {keyAuthMode, "", Entra{TokenFile: mounted.TokenFile, OwnClientIDs: []string{strings.ToUpper(someGUID)}}, "operator's own"},
+		"no subscription":        {keySubscription, "", mounted, keySubscription},
+		"a path for a tenant":    {keyTenant, "../canary", mounted, keyTenant},
+		"ADFS":                   {keyTenant, "adfs", mounted, keyTenant},
+		"another GUID spelling":  {keyClient, strings.ReplaceAll(someGUID, "-", ""), mounted, keyClient},
+		"an empty secret":        {keySecret, "\n", mounted, "is empty"},
+		"no certificate":         {keyCertificate, "canary", mounted, "PKCS #12"},
+		"any tenant":             {keyAdditionalTenants, "*", mounted, keyAdditionalTenants},
+		"too many tenants":       {keyAdditionalTenants, "a.b, c.d, e.f, g.h", mounted, "up to 3"},
+		"pod identity":           {keyAuthMode, "podidentity", mounted, "pod identity"},
+		"older pod identity":     {keyPodIdentity, "true", mounted, "pod identity"},
+		"an authority":           {"AZURE_AUTHORITY_HOST", "https://canary.invalid", mounted, "remove the key"},
+		"an endpoint":            {"AZURE_RESOURCE_MANAGER_ENDPOINT", "https://canary.invalid", mounted, "remove the key"},
+		"a token file":           {"AZURE_FEDERATED_TOKEN_FILE", "canary", mounted, "remove the key"},
+		"no token":               {keyAuthMode, "workloadidentity", Entra{SharedToken: true, TokenFile: mounted.TokenFile + "-none"}, "has no token at"},
+		"an account elsewhere":   {keyAccount, "canary/aso-workload", Entra{}, "bare name"},
+		"the operator's account": {keyAccount, "putless", Entra{OwnUser: "system:serviceaccount:shop:putless"}, "operator's own"},
+		"the operator's own":     {keyAuthMode, "", Entra{OwnClientIDs: []string{strings.ToUpper(someGUID)}}, "operator's own"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			valid := map[string][]byte{keySubscription: []byte(someGUID + "\n"), keyTenant: []byte("shop.example"), keyClient: []byte(someGUID)}
-			if _, err := NewCredential(valid, mounted, arm.Options{}); err != nil {
+			if _, err := NewCredential(valid, Home{}, mounted, arm.Options{}); err != nil {
 				t.Fatal(err)
 			}
 			data := maps.Clone(valid)
 			data[tc.key] = []byte(tc.value)
-			if _, err := NewCredential(data, tc.entra, arm.Options{}); err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "canary") {
+			if _, err := NewCredential(data, Home{Namespace: "shop"}, tc.entra, arm.Options{}); err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "canary") {
 				t.Errorf("got %v, want an error with %q and no value", err, tc.want)
 			}
 		})
@@ -153,11 +157,69 @@ func TestScopesMatchWholeSegments(t *testing.T) {
 		"/subscriptions/s/resourceGroups/\u212ait": {"admin"},
 	} {
 		id, err := arm.ParseID(text)
-		got := slices.DeleteFunc([]string{"shop", "admin", "007", "unlisted"}, func(namespace string) bool { return !scopes.Allows(namespace, id) })
+		got := slices.DeleteFunc([]string{"shop", "admin", "007", "unlisted"}, func(namespace string) bool { return NewGrants(nil, scopes).Check(namespace, id) != nil })
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s is open to %q, %v, want %q", text, got, err, want)
 		}
 	}
+}
+
+func TestGrants(t *testing.T) {
+	scopes, err := LoadScopes(write(t, filepath.Join(t.TempDir(), "scopes"), "shop: [/subscriptions/s]\nlimited: [/subscriptions/t]\nbarred: []"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	id, err := arm.ParseID("/subscriptions/s/resourceGroups/g")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, tc := range map[string]struct {
+		grants Grants
+		want   string
+	}{
+		"by default":              {NewGrants(nil, nil), "default"},
+		"none":                    {NewGrants([]string{}, nil), ""},
+		"named ones":              {NewGrants([]string{"shop", "other"}, nil), "shop other"},
+		"all":                     {NewGrants([]string{AllNamespaces}, nil), "default shop limited barred other"},
+		"a file alone":            {NewGrants(nil, scopes), "shop"},
+		"a file limits the named": {NewGrants([]string{"limited", "barred", "other"}, scopes), "shop other"},
+		"a file limits all":       {NewGrants([]string{AllNamespaces}, scopes), "default shop other"},
+	} {
+		got := slices.DeleteFunc(strings.Fields("default shop limited barred other"), func(namespace string) bool { return tc.grants.Check(namespace, id) != nil })
+		if strings.Join(got, " ") != tc.want {
+			t.Errorf("%s: the credential serves %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestAnAccountsTokenIsKeptForHalfItsLife(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		issuer := &tokenIssuer{}
+		a := &account{api: issuer}
+		for _, step := range []struct {
+			after time.Duration
+			want  string
+		}{{0, "1"}, {assertionLifetime/2 - time.Second, "1"}, {time.Second, "2"}} {
+			time.Sleep(step.after)
+			if got, err := a.assertion(t.Context()); err != nil || got != step.want {
+				t.Errorf("after another %s, got the token %q, %v, want %q", step.after, got, err, step.want)
+			}
+		}
+	})
+}
+
+// tokenIssuer numbers its tokens.
+type tokenIssuer struct {
+	client.SubResourceClient
+	issued int
+}
+
+func (i *tokenIssuer) SubResource(string) client.SubResourceClient { return i }
+
+func (i *tokenIssuer) Create(_ context.Context, _, request client.Object, _ ...client.SubResourceCreateOption) error {
+	i.issued++
+	request.(*authenticationv1.TokenRequest).Status.Token = strconv.Itoa(i.issued)
+	return nil
 }
 
 func TestLoadScopesRefuses(t *testing.T) {

@@ -35,7 +35,7 @@ const (
 
 // TokenError says why there is no token, and holds no secret.
 type TokenError struct {
-	// Refused tells Entra ID's verdict on the credential from a failure to get one.
+	// Refused tells a verdict on the credential from a failure to get one.
 	Refused bool
 	message string
 }
@@ -117,6 +117,9 @@ func (s *tokenSource) start() {
 }
 
 func (s *tokenSource) explain(err error) *TokenError {
+	if explained, ok := errors.AsType[*TokenError](err); ok {
+		return explained
+	}
 	failed, _ := errors.AsType[*azidentity.AuthenticationFailedError](err)
 	if failed == nil || failed.RawResponse == nil {
 		return &TokenError{message: "cannot get a token from Entra ID: " + s.tidy(err.Error())}

@@ -45,8 +45,8 @@ func (s Search) Claimed(ctx context.Context, id arm.ID) (bool, error) {
 	unsynced, unidentified := s.identified(ctx, s.Asker.GetNamespace(), []arm.ID{id})
 	err = cmp.Or(err, unidentified)
 	for _, peer := range append(synced, unsynced...) {
-		switch {
-		case peer.Resource == id.Key() && (peer.MayWrite() || peer.Namespace == s.Asker.GetNamespace() && !peer.Watches):
+		switch near := peer.Namespace == s.Asker.GetNamespace(); {
+		case peer.Resource == id.Key() && (peer.MayWrite() && (near || peer.HasAccess()) || near && !peer.Watches):
 			return true, nil
 		case peer.Resource == "":
 			err = cmp.Or(err, fmt.Errorf("the edit would delete %s, which %s may take over: %w", id, peer, ErrUnidentified))
