@@ -78,7 +78,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	}
 	stored := owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: held.Key}
 	held.Complete, held.Standing = stored.Complete, stored.Standing()
-	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription, Rules: catalog})
+	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription, Rules: catalog, Key: held.Key})
 	if err := declare(ctx, a, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}

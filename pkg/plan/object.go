@@ -36,6 +36,8 @@ type outcome struct {
 	planreport.Entry
 	// desired and observed are nil where there is no request, or no resource.
 	desired, observed []byte
+	// drifted says that the sync would leave an outside change as it is.
+	drifted bool
 }
 
 func entryFor(obj *v1alpha1.ARMResource) planreport.Entry {
@@ -67,7 +69,18 @@ func (o *outcome) leaves(obj *v1alpha1.ARMResource) *v1alpha1.ARMResource {
 		obj.Status.ID, ready.Status = o.ID, metav1.ConditionTrue
 	}
 	meta.SetStatusCondition(&obj.Status.Conditions, ready)
+	if o.drifted {
+		meta.SetStatusCondition(&obj.Status.Conditions, metav1.Condition{Type: armresource.ConditionDrifted, Status: metav1.ConditionTrue})
+	} else if o.desired != nil {
+		meta.RemoveStatusCondition(&obj.Status.Conditions, armresource.ConditionDrifted)
+	}
 	return obj
+}
+
+// endsDrift reports whether the plan has found that an object will not be Drifted.
+func (p *planner) endsDrift(name client.ObjectKey) bool {
+	o := p.outcomes[name]
+	return o != nil && o.desired != nil && !o.drifted
 }
 
 // previewFor prefers the subscription in status: the object knows the operator's better than this shell does.
@@ -75,7 +88,8 @@ func (p *planner) previewFor(obj *v1alpha1.ARMResource, pending map[dataKey]map[
 	known, _ := arm.ParseID(obj.Status.ID)
 	subscription, _ := armresource.SubscriptionScope(cmp.Or(known.Subscription(), p.cfg.SubscriptionID)) // Both have been parsed before.
 	return adapter.NewPreview(adapter.PreviewOptions{
-		Cluster: overlayView{p.overlay, pending}, Namespace: p.cfg.Namespace, Azure: p.azure, Subscription: subscription, Rules: p.catalog, StandIn: planreport.Pending,
+		Cluster: overlayView{p.overlay, pending, p.endsDrift}, Namespace: p.cfg.Namespace, Azure: p.azure, Subscription: subscription, Rules: p.catalog,
+		Key: p.key, StandIn: planreport.Pending,
 	})
 }
 
@@ -115,7 +129,7 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	} else if err != nil {
 		return nil, err
 	}
-	o.desired, o.observed = comparison.Desired, comparison.Observed
+	o.desired, o.observed, o.drifted = comparison.Desired, comparison.Observed, comparison.Drifted
 	if err := o.Conclude(comparison, held.Watched, earlierRequest(ctx, a, cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ type overlay struct {
 	// resources changes only between rounds of concurrent reads.
 	resources map[client.ObjectKey]*v1alpha1.ARMResource
 
-	data       memo[dataKey, map[string][]byte]
+	data       memo[dataKey, contents]
 	namespaces memo[string, *metav1.ObjectMeta]
 }
 
@@ -50,6 +50,12 @@ type overlay struct {
 type dataKey struct {
 	namespace string
 	armresource.DataRef
+}
+
+// contents are those of a Secret or a ConfigMap. The data is nil if it would not exist.
+type contents struct {
+	data    map[string][]byte
+	drifted armresource.DriftedKeys
 }
 
 // memo runs one read for each key, however many ask.
@@ -64,6 +70,8 @@ func (m *memo[K, V]) get(key K, read func() (V, error)) (V, error) {
 type overlayView struct {
 	*overlay
 	pending map[dataKey]map[string][]byte
+	// endsDrift is asked about an exporter whose drift holds keys back.
+	endsDrift func(client.ObjectKey) bool
 }
 
 func (v overlayView) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
@@ -82,29 +90,32 @@ func (v overlayView) Get(ctx context.Context, key client.ObjectKey, into client.
 		kind = armresource.ConfigMap
 	}
 	name := dataKey{key.Namespace, armresource.DataRef{Kind: kind, Name: key.Name}}
-	data, err := v.dataIn(ctx, name)
+	found, err := v.contentsOf(ctx, name)
 	if err != nil {
 		return err
-	} else if data == nil && v.pending[name] == nil {
+	} else if found.data == nil && v.pending[name] == nil {
 		return missing
 	}
 	into.SetResourceVersion("planned")
-	armresource.SetData(into, armresource.Merged(v.pending[name], data))
+	armresource.SetData(into, armresource.Merged(v.pending[name], found.data))
+	if !v.endsDrift(client.ObjectKey{Namespace: key.Namespace, Name: found.drifted.Exporter}) {
+		into.SetAnnotations(map[string]string{armresource.DriftedKeysAnnotation: found.drifted.String()})
+	}
 	return nil
 }
 
-// dataIn returns nil if the object would not exist. Keys that only the cluster has stay, as others may have put them there.
-func (o *overlay) dataIn(ctx context.Context, name dataKey) (map[string][]byte, error) {
-	return o.data.get(name, func() (map[string][]byte, error) {
+// contentsOf keeps the keys that only the cluster has, as others may have put them there.
+func (o *overlay) contentsOf(ctx context.Context, name dataKey) (contents, error) {
+	return o.data.get(name, func() (contents, error) {
 		declared, inFiles := o.files.data[name]
 		live := name.Object(name.namespace)
 		switch err := o.Get(ctx, client.ObjectKeyFromObject(live), live); {
 		case err == nil:
-			return armresource.Merged(armresource.DataOf(live), declared), nil
+			return contents{armresource.Merged(armresource.DataOf(live), declared), armresource.DriftedKeysIn(live.GetAnnotations())}, nil
 		case apierrors.IsNotFound(err), inFiles && apierrors.IsForbidden(err):
-			return declared, nil
+			return contents{data: declared}, nil
 		default:
-			return nil, clusterError(err)
+			return contents{}, clusterError(err)
 		}
 	})
 }

@@ -48,13 +48,13 @@ func (p *planner) supplyValues(ctx context.Context, a adapter.Preview, obj *v1al
 }
 
 func (p *planner) supplyExport(ctx context.Context, source *v1alpha1.ARMResource, target dataKey, key string, pending map[dataKey]map[string][]byte) (known bool, err error) {
-	data, err := p.dataIn(ctx, target)
+	found, err := p.contentsOf(ctx, target)
 	for _, export := range source.Spec.Exports {
 		if armresource.TargetOf(export) != target.DataRef || string(export.Key) != key || !armresource.IsReady(source) {
 			continue
 		}
 		pending[target] = armresource.Merged(pending[target], map[string][]byte{key: []byte(planreport.Pending)})
-		return data[key] != nil && !p.outcomes[client.ObjectKeyFromObject(source)].mayWrite(), err
+		return found.data[key] != nil && !slices.Contains(found.drifted.Keys, key) && !p.outcomes[client.ObjectKeyFromObject(source)].mayWrite(), err
 	}
 	return true, err
 }
@@ -67,6 +67,9 @@ func (p *planner) supplyReference(ctx context.Context, a adapter.Preview, source
 	body, err := p.bodyOf(ctx, source)
 	if err != nil {
 		return false, err
+	}
+	if body != nil && !p.endsDrift(client.ObjectKeyFromObject(source)) && a.MayBeDrift(source, path, body) {
+		return true, nil // With nothing shared, the adapter says why the object waits.
 	}
 	observed, err := armresource.DecodeReply(body)
 	if err != nil {

@@ -181,8 +181,11 @@ type Exporter[T client.Object] interface {
 // Live is a settled resource.
 type Live struct {
 	ID arm.ID
-	// Get returns its body. It costs no request, unless the type is one that is PUT without being read,
-	// or a list has stood in for the GET. As long as exports call it, no list does so again.
+	// Drifted says that it shows an outside change which is not being repaired. The condition Drifted is written only after Export.
+	// Values that go into the request of another resource should not be passed on then.
+	Drifted bool
+	// Get returns its body. It costs no request, unless the type is one that is PUT without being read. If a list has stood in
+	// for the GET, it fails, and the sync is repeated with a GET. As long as exports call it, no list does so again.
 	Get func(ctx context.Context) ([]byte, error)
 	// List calls an action such as listKeys, or one that a readActions rule names. Pass the errors of both on, wrapped or as they are.
 	List func(ctx context.Context, action string) ([]byte, error)

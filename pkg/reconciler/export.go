@@ -3,6 +3,7 @@ package reconciler
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
@@ -16,12 +17,19 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 		return nil
 	}
 	source := &exportSource{Target: p.target(), request: request, body: p.result.Live, urgency: arm.Urgent}
+	source.listed = p.result.Live == nil && p.result.Decision.Reason == drift.ReasonUnchanged
 	if p.refreshing() {
 		source.urgency = arm.Routine
 	}
-	err := exporter.Export(ctx, p.obj, Live{ID: p.address.ID, Get: source.get, List: source.list})
+	err := exporter.Export(ctx, p.obj, Live{ID: p.address.ID, Drifted: p.foundDrift(), Get: source.get, List: source.list})
 	p.memory.exportsReadBody = source.askedForBody || err != nil && p.memory.exportsReadBody
 	return err
+}
+
+// foundDrift reports whether this pass leaves a settled resource with the condition Drifted.
+func (p *pass[T]) foundDrift() bool {
+	decision := p.result.Decision
+	return decision.Drifted || p.policy == Skip && decision.Action == drift.Put && decision.Reason == drift.ReasonDrift
 }
 
 // refreshing reports whether this is a periodic sync of a settled resource whose exports already exist.
@@ -35,6 +43,8 @@ type exportSource struct {
 	request *drift.Request
 	body    []byte
 	urgency arm.Urgency
+	// listed says that a list has stood in for the GET.
+	listed bool
 
 	askedForBody bool
 }
@@ -51,6 +61,9 @@ func (s *exportSource) admit(traffic arm.Traffic) error {
 func (s *exportSource) get(ctx context.Context) ([]byte, error) {
 	if s.askedForBody = true; s.body != nil {
 		return s.body, nil
+	}
+	if s.listed {
+		return nil, Paced(time.Millisecond) // A GET made here could show drift that no decision has seen.
 	}
 	if err := s.admit(arm.Reads); err != nil {
 		return nil, err

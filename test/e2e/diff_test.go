@@ -81,6 +81,13 @@ func TestDiffResolvesReferences(t *testing.T) {
 	inspect(t, env, 0, "diff", "copy")
 
 	env.Edit(routesID, `{"tags": {"team": "other"}}`)
+	wantText(t, inspect(t, env, 2, "diff", "copy"), `ARMResource "routes" has changed in Azure`)
+	env.Patch("routes", "spec: {body: {tags: {team: other}}}")
+	env.Patch("copy", `metadata: {annotations: {putless.dev/paused: "true"}}`)
+	env.Start()
+	env.AwaitReady("routes")
+	env.Stop()
+	env.Patch("copy", "metadata: {annotations: {putless.dev/paused: null}}")
 	wantText(t, inspect(t, env, 1, "diff", "copy"), "RequestChanged", "/tags/copied\n    - \"shop\"\n    + \"other\"")
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -46,9 +47,10 @@ type adapter struct {
 	// unindexed says that the cache is a stand-in, which cannot be searched.
 	unindexed bool
 
-	namespace string         // the operator's own
-	reserved  []string       // beside alwaysReserved
-	catalog   *rules.Catalog // nil for the built-in rules
+	namespace string           // the operator's own
+	reserved  []string         // beside alwaysReserved
+	catalog   *rules.Catalog   // nil for the built-in rules
+	key       *fingerprint.Key // of the records
 
 	own          *arm.Client // nil if the operator has no credential
 	subscription arm.ID      // zero if it has none
@@ -60,7 +62,7 @@ type adapter struct {
 	// standIn is what a plan supplies for a value that it cannot know. An expression that reads it gives it.
 	standIn string
 
-	// wake asks for a sync. It does nothing until the controller has started.
+	// wake asks for a sync. It does nothing until the controller has started, and is nil in a preview.
 	wake func(types.NamespacedName)
 
 	memories memories

@@ -20,6 +20,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 )
@@ -60,7 +61,7 @@ func newBench(t *testing.T, objects ...client.Object) *bench {
 	must(t, err)
 	own, err := arm.NewClient(armtest.Credential{}, arm.Options{Transport: b})
 	must(t, err)
-	b.adapter = &adapter{cache: cluster, own: own, grants: tenant.Grants{Namespaces: []string{tenant.AllNamespaces}}, subscription: subscription}
+	b.adapter = &adapter{cache: cluster, own: own, grants: tenant.Grants{Namespaces: []string{tenant.AllNamespaces}}, subscription: subscription, key: fingerprint.RandomKey()}
 	b.wake = func(key types.NamespacedName) { b.woken = append(b.woken, key.Name) }
 	b.api = interceptor.NewClient(cluster, interceptor.Funcs{
 		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {

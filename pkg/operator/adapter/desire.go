@@ -120,7 +120,7 @@ func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, fiel
 		return "", reconciler.Invalid(reasonInvalidValue,
 			fmt.Errorf("%s: key %q of %s is not UTF-8 text, so JSON cannot carry it: store it as base64 text", field, key, ref))
 	default:
-		return string(value), nil
+		return string(value), awaitExporter(obj, field, ref, key, in.drifted)
 	}
 }
 
@@ -138,6 +138,7 @@ func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, ref armr
 		return input{}, client.IgnoreNotFound(err)
 	}
 	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string][]byte{}}, armresource.DataOf(whole)
+	in.drifted = armresource.DriftedKeysIn(whole.GetAnnotations())
 	for r := range armresource.References(&obj.Spec) {
 		used, key, _ := r.Held()
 		if value, ok := data[key]; ok && used == ref {

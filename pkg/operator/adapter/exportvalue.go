@@ -29,7 +29,7 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 			return err
 		}
 	}
-	return export.Writer{Cache: a.cache, API: a.api, Wake: a.wake, Log: &a.memoryOf(obj).exports}.Write(ctx, obj, live.ID, values)
+	return export.Writer{Cache: a.cache, API: a.api, Wake: a.wake, Log: &a.memoryOf(obj).exports}.Write(ctx, obj, live, values)
 }
 
 // Bequeath keeps the Secrets and ConfigMaps of a renamed object from the garbage collector.

@@ -30,6 +30,7 @@ type memory struct {
 
 	sharedMu sync.Mutex
 	settled  bool                        // a sync has seen the resource at rest
+	awaited  bool                        // a referrer has asked for a sync, to judge what it has read
 	shared   map[v1alpha1.Pointer][]byte // JSON that others refer to; nil where Azure has none
 }
 
@@ -37,6 +38,7 @@ type memory struct {
 type input struct {
 	resourceVersion string
 	data            map[string][]byte
+	drifted         armresource.DriftedKeys
 }
 
 // memories are in a plain map, since a sync.Map takes more room for an entry than the entry itself.

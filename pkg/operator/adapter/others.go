@@ -14,23 +14,20 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/engine/goal"
-	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/operator/armresource"
-	"github.com/putless/putless/pkg/state"
 )
 
 // others is what a shard knows of the rest: a stub of every ARMResource, and a copy of those that its own objects refer to.
 type others struct {
 	shard labels.Selector
-	key   *fingerprint.Key
 
 	stubs  cache.Cache
 	copies sync.Map // client.ObjectKey to *v1alpha1.ARMResource
 }
 
 // watchOthers needs a second cache, since the manager's applies the shard's selector.
-func watchOthers(mgr manager.Manager, own Options, key *fingerprint.Key) (*others, error) {
-	o := &others{shard: own.Shard, key: key}
+func watchOthers(mgr manager.Manager, own Options) (*others, error) {
+	o := &others{shard: own.Shard}
 	whole, err := cluster.New(mgr.GetConfig(), func(opts *cluster.Options) {
 		opts.Scheme, opts.HTTPClient, opts.Logger = mgr.GetScheme(), mgr.GetHTTPClient(), mgr.GetLogger()
 		opts.Cache = own.CacheWith(o.toStub)
@@ -83,10 +80,6 @@ func (o *others) get(ctx context.Context, api client.Reader, key client.ObjectKe
 		return nil, client.IgnoreNotFound(err)
 	}
 	obj.ManagedFields = nil
-	if !armresource.IsWrittenByChild(obj.Spec.Type) {
-		obj.Spec.Body.Raw = nil
-	}
-	delete(obj.Annotations, state.SnapshotAnnotation)
 	o.copies.Store(key, obj)
 	return obj, nil
 }

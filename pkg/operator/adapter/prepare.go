@@ -9,7 +9,6 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/reconciler"
-	"github.com/putless/putless/pkg/state"
 )
 
 const (
@@ -46,7 +45,7 @@ func (a *adapter) takeOver(obj *v1alpha1.ARMResource) error {
 	if m.arrived.IsZero() {
 		m.arrived = time.Now()
 	}
-	record, _ := state.Read(a.others.key, string(obj.UID), obj.Annotations) // Unreadable or forged is as good as none.
+	record := a.recordOf(obj)
 	if record.Write != nil && time.Since(m.arrived) < handoverGrace || record.At(drift.StageSent) && time.Since(record.Write.Since) < replyGrace {
 		return reconciler.Waiting(reasonHandover, errors.New("the object has moved to this shard during a write, and waits until its previous shard has recorded the outcome"))
 	}

@@ -1,12 +1,14 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -30,6 +32,8 @@ type PreviewOptions struct {
 	Subscription arm.ID
 	// Rules default to the built-in ones.
 	Rules *rules.Catalog
+	// Key opens the records of sources. Without it, only their declared values tell whether they have drifted.
+	Key *fingerprint.Key
 	// StandIn is the text that the caller supplies for a value that it cannot know. An expression that reads it gives it.
 	StandIn string
 }
@@ -39,6 +43,7 @@ func NewPreview(opts PreviewOptions) Preview {
 	a := &adapter{
 		cache: opts.Cluster, api: opts.Cluster, unindexed: true, namespace: opts.Namespace, catalog: opts.Rules,
 		own: opts.Azure, grants: tenant.Grants{Namespaces: []string{tenant.AllNamespaces}}, subscription: opts.Subscription, standIn: opts.StandIn,
+		key: cmp.Or(opts.Key, fingerprint.RandomKey()),
 	}
 	return Preview{a, a, a}
 }
@@ -46,6 +51,13 @@ func NewPreview(opts PreviewOptions) Preview {
 // FillsSecret reports whether an entry of valuesFrom derives from a secret.
 func (p Preview) FillsSecret(ctx context.Context, obj *v1alpha1.ARMResource, index int) (bool, error) {
 	return p.adapter.fillsSecret(ctx, obj, index, visited{})
+}
+
+// MayBeDrift reports whether a referrer that had read this body of its source would wait, rather than take the value at the path.
+func (p Preview) MayBeDrift(source *v1alpha1.ARMResource, path v1alpha1.Pointer, body []byte) bool {
+	values, err := p.adapter.approvedIn(source, body, referrersByPath{path: nil})
+	_, approved := values[path]
+	return !approved || err != nil || checkAtRest(p.adapter.recordOf(source)) != nil
 }
 
 // Share supplies the JSON that a resourceRef reads from its source, as the source's own sync would. It is nil where Azure has none.

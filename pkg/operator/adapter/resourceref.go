@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,6 +17,9 @@ import (
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/reconciler"
 )
+
+// recheckWrite is how often a referrer that is Ready looks whether the write of its source has ended.
+const recheckWrite = 5 * time.Second
 
 // resourceValue resolves a resourceRef. The source's own syncs keep the value fresh, so at rest it costs no GET,
 // unless those syncs are another shard's.
@@ -36,13 +40,21 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 	m.sharedMu.Unlock()
 
 	switch {
+	case ref.Path != armresource.IDPath && armresource.IsDrifted(source) && !armresource.IsDeleting(obj):
+		return nil, reconciler.Waiting(reasonWaitingForValue,
+			fmt.Errorf("%s: ARMResource %q has drifted, so its values are not passed on. %s", field, ref.Name, endTheDrift))
 	case !settled && !armresource.IsReady(source) && !armresource.IsReady(obj):
 		// A referrer that is Ready has used this source before, and goes on while the source is updated.
 		return nil, a.waitFor(ctx, obj, on, source)
 	case ref.Path == armresource.IDPath:
 		return source.Status.ID, nil
 	case !known:
-		if value, err = a.fetch(ctx, source, ref.Path, reads); err != nil {
+		switch value, err = a.fetch(ctx, source, ref.Path, reads); {
+		case errors.Is(err, errBeingPut) && armresource.IsReady(obj) && a.wake != nil:
+			return nil, reconciler.Paced(recheckWrite) // This keeps its status as it is.
+		case errors.Is(err, errBeingPut), errors.Is(err, errPutUnended), errors.Is(err, errUnjudged):
+			return nil, reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: ARMResource %q %w", field, ref.Name, err))
+		case err != nil:
 			return nil, fmt.Errorf("%s: reading ARMResource %q from Azure: %w", field, ref.Name, err)
 		}
 	}
@@ -100,6 +112,9 @@ func (a *adapter) readSource(ctx context.Context, source *v1alpha1.ARMResource, 
 
 // fetch reads the source once for all its referrers, for a path that none of its syncs has kept yet.
 func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) ([]byte, error) {
+	if err := checkAtRest(a.recordOf(source)); err != nil {
+		return nil, err
+	}
 	body, err := a.readSource(ctx, source, reads)
 	if err != nil {
 		return nil, err
@@ -109,7 +124,7 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 		return nil, err
 	}
 	wanted[path] = nil
-	values, err := pick(body, wanted)
+	values, err := a.approvedIn(source, body, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -119,11 +134,26 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 	defer m.sharedMu.Unlock()
 	maps.Copy(values, m.shared) // only a settled sync changes a value, since it also wakes the referrers
 	m.shared = values
-	return values[path], nil
+	if value, approved := values[path]; approved {
+		return value, nil
+	}
+	if a.isOurs(source) && a.wake != nil {
+		m.awaited = true
+		a.wake(client.ObjectKeyFromObject(source))
+	}
+	return nil, errUnjudged
 }
 
-// share keeps the values of a settled source that others refer to, and wakes those whose value changed.
+// share keeps the values of a settled source that others refer to, and wakes those whose value changed or who wait for it.
+// It keeps none from a read that shows drift: the condition Drifted, which stops the referrers, is written only afterwards.
 func (a *adapter) share(ctx context.Context, source *v1alpha1.ARMResource, live reconciler.Live) error {
+	m := a.memoryOf(source)
+	if live.Drifted {
+		m.sharedMu.Lock()
+		defer m.sharedMu.Unlock()
+		m.settled, m.awaited = true, false
+		return nil
+	}
 	wanted, err := a.wantedFrom(ctx, source)
 	if err != nil {
 		return err
@@ -139,14 +169,13 @@ func (a *adapter) share(ctx context.Context, source *v1alpha1.ARMResource, live 
 		}
 	}
 
-	m := a.memoryOf(source)
 	m.sharedMu.Lock()
-	before := m.shared
-	m.shared, m.settled = values, true
+	before, awaited := m.shared, m.awaited
+	m.shared, m.settled, m.awaited = values, true, false
 	m.sharedMu.Unlock()
 
 	for path, referrers := range wanted {
-		if old, known := before[path]; known && !bytes.Equal(old, values[path]) {
+		if old, known := before[path]; known && !bytes.Equal(old, values[path]) || !known && awaited {
 			for _, referrer := range referrers {
 				a.wake(referrer)
 			}
@@ -155,10 +184,12 @@ func (a *adapter) share(ctx context.Context, source *v1alpha1.ARMResource, live 
 	return nil
 }
 
-// wantedFrom returns the paths in source that others refer to, each with its referrers.
-func (a *adapter) wantedFrom(ctx context.Context, source *v1alpha1.ARMResource) (map[v1alpha1.Pointer][]client.ObjectKey, error) {
+// referrersByPath has the paths in a source that others refer to.
+type referrersByPath map[v1alpha1.Pointer][]client.ObjectKey
+
+func (a *adapter) wantedFrom(ctx context.Context, source *v1alpha1.ARMResource) (referrersByPath, error) {
 	referrers, err := a.indexed(ctx, source.Namespace, bySource, source.Name)
-	wanted := map[v1alpha1.Pointer][]client.ObjectKey{}
+	wanted := referrersByPath{}
 	for i := range referrers {
 		for r := range armresource.References(&referrers[i].Spec) {
 			if ref := r.ResourceRef; ref != nil && string(ref.Name) == source.Name && ref.Path != armresource.IDPath {
@@ -170,7 +201,7 @@ func (a *adapter) wantedFrom(ctx context.Context, source *v1alpha1.ARMResource) 
 }
 
 // pick returns the JSON at each wanted path, and nil where there is none.
-func pick(body []byte, wanted map[v1alpha1.Pointer][]client.ObjectKey) (map[v1alpha1.Pointer][]byte, error) {
+func pick(body []byte, wanted referrersByPath) (map[v1alpha1.Pointer][]byte, error) {
 	document, err := armresource.DecodeReply(body)
 	if err != nil {
 		return nil, err

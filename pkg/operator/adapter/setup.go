@@ -42,11 +42,11 @@ type Options struct {
 // Setup adds the controller of ARMResources to the manager, with its indexes and watches.
 func Setup(ctx context.Context, mgr manager.Manager, opts Options, reconciling reconciler.Options, extend func(*builder.Builder)) (err error) {
 	a := &adapter{
-		cache: mgr.GetCache(), api: opts.API, namespace: opts.Namespace, reserved: opts.Reserved, catalog: reconciling.Rules,
+		cache: mgr.GetCache(), api: opts.API, namespace: opts.Namespace, reserved: opts.Reserved, catalog: reconciling.Rules, key: reconciling.Key,
 		own: opts.Own, subscription: opts.Subscription, grants: opts.Grants, tenants: newCredentials(opts.API, opts.Entra, opts.ARM),
 	}
 	if opts.Shard != nil {
-		if a.others, err = watchOthers(mgr, opts, reconciling.Key); err != nil {
+		if a.others, err = watchOthers(mgr, opts); err != nil {
 			return fmt.Errorf("watching the other shards: %w", err)
 		}
 		reconciling.OtherShards = a.others.stubs

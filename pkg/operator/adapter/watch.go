@@ -94,6 +94,7 @@ func (a *adapter) watch(b *builder.Builder) {
 		return nil
 	}))
 	b.Watches(&v1alpha1.ARMResource{}, a.onReady())
+	b.Watches(&v1alpha1.ARMResource{}, a.onDrifted())
 	b.Watches(&v1alpha1.ARMResource{}, a.onReleased())
 	if a.others != nil {
 		b.WatchesRawSource(a.onChangeElsewhere())
@@ -118,6 +119,15 @@ func (a *adapter) onReady() handler.Funcs {
 			}
 		},
 	}
+}
+
+// onDrifted wakes the referrers of an object whose drift begins or ends.
+func (a *adapter) onDrifted() handler.Funcs {
+	return handler.Funcs{UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+		if armresource.IsDrifted(e.ObjectOld.(*v1alpha1.ARMResource)) != armresource.IsDrifted(e.ObjectNew.(*v1alpha1.ARMResource)) {
+			a.enqueue(ctx, q, e.ObjectNew.GetNamespace(), bySource, e.ObjectNew.GetName(), nil)
+		}
+	}}
 }
 
 // onDataChange wakes the objects that read a Secret or ConfigMap, and those that export to it unless the change is theirs.

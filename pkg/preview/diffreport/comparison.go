@@ -40,6 +40,8 @@ type Comparison struct {
 	// Withheld is the reason of a PUT that an annotation withholds, and After how long one that is due has to wait.
 	Withheld drift.Reason
 	After    time.Duration
+	// Drifted says that the object would have the condition of that name, if its resource is there and settled.
+	Drifted bool
 	// Keeps says that undeclared values are carried. LeftOut and NotCarried are as drift.Input.LeftOut gives them, until a first PUT.
 	// LeftOut is also set for a later PUT that resets what may be someone else's.
 	Keeps               bool
@@ -134,6 +136,10 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	decision, busy, err := replay.Settled(decide, input)
 	c.noteIf(busy, busyNote)
 	c.conclude(decision)
+	if c.Drifted = decision.Drifted; held.Watched {
+		seen, _ := drift.Preview(input) // The decision above has failed on any body that this fails on.
+		c.Drifted = seen.Action == drift.Put && seen.Reason == drift.ReasonDrift
+	}
 	// A child that is left to another object counts as one more rule in the record.
 	c.noteIf(!c.Record.Void() && c.Record.Rules != g.Rules.Digest() && !cedes,
 		"The resource was last recorded with different rules from the ones used here. If the operator has a --rules-dir, pass the same one.")

@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/reconciler"
 )
 
 // target is a Secret or ConfigMap with all that it should hold.
@@ -22,6 +23,7 @@ type target struct {
 	armresource.DataRef
 	data map[string][]byte
 	v1alpha1.ExportMetadata
+	suspect []string // the keys whose values may show unapproved drift
 	digest  [sha256.Size]byte
 	mark    string        // the value of markAnnotation
 	current client.Object // nil if it is as we left it; without a resourceVersion if it does not exist
@@ -38,10 +40,10 @@ type Writer struct {
 }
 
 // Write takes one value for each of spec.exports. It writes nothing unless every target is the object's own.
-func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID, values [][]byte) error {
-	targets := collect(obj.Spec.Exports, values)
+func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, live reconciler.Live, values [][]byte) error {
+	targets := collect(obj.Spec.Exports, values, live.Drifted)
 	for _, t := range targets {
-		t.mark = markFor(obj, id, t.DataRef)
+		t.mark = markFor(obj, live.ID, t.DataRef)
 		if err := w.inspect(ctx, obj, t); err != nil {
 			return err
 		}
@@ -51,11 +53,11 @@ func (w Writer) Write(ctx context.Context, obj *v1alpha1.ARMResource, id arm.ID,
 			return fmt.Errorf("spec.exports: writing %s: %w", t.DataRef, err)
 		}
 	}
-	return w.prune(ctx, obj, id, targets)
+	return w.prune(ctx, obj, live.ID, targets)
 }
 
 // collect groups the values by target, in the order of the spec.
-func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target) {
+func collect(exports []v1alpha1.Export, values [][]byte, drifted bool) (targets []*target) {
 	for i, export := range exports {
 		at := slices.IndexFunc(targets, func(t *target) bool { return t.DataRef == armresource.TargetOf(export) })
 		if at < 0 {
@@ -63,9 +65,12 @@ func collect(exports []v1alpha1.Export, values [][]byte) (targets []*target) {
 		}
 		targets[at].data[string(export.Key)] = values[i]
 		targets[at].addMetadata(export.Metadata)
+		if drifted && (export.Path != armresource.IDPath || export.Action != "") {
+			targets[at].suspect = append(targets[at].suspect, string(export.Key))
+		}
 	}
 	for _, t := range targets {
-		sorted, _ := json.Marshal([]any{t.data, t.ExportMetadata}) // Maps of bytes and strings always encode.
+		sorted, _ := json.Marshal([]any{t.data, t.ExportMetadata, t.suspect}) // Maps of bytes and strings always encode.
 		t.digest = sha256.Sum256(sorted)
 	}
 	return targets
@@ -105,12 +110,13 @@ func (w Writer) write(ctx context.Context, obj *v1alpha1.ARMResource, t *target)
 
 func (w Writer) store(ctx context.Context, obj *v1alpha1.ARMResource, t *target) error {
 	unchanged := !t.own(obj) && t.isUpToDate()
+	remarked := t.markDriftedKeys(obj)
 	armresource.SetData(t.current, t.data)
 	relabelled := t.setMetadata()
 	switch {
 	case t.current.GetResourceVersion() == "":
 		return w.API.Create(ctx, t.current)
-	case unchanged && !relabelled:
+	case unchanged && !relabelled && !remarked:
 		return nil
 	}
 	return w.API.Update(ctx, t.current) // fails if the owner changed since we read it

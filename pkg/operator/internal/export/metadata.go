@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,6 +77,23 @@ func (t *target) setMetadata() (changed bool) {
 	t.current.SetLabels(labels)
 	t.current.SetAnnotations(annotations)
 	return changed
+}
+
+// markDriftedKeys notes the keys that change while the resource is drifted, until that ends, so that no ARMResource takes them up.
+// Workloads still get them. It must be called before the data is set, and reports whether the note has changed.
+func (t *target) markDriftedKeys(obj *v1alpha1.ARMResource) (changed bool) {
+	annotations, data := armresource.Merged(t.current.GetAnnotations(), nil), armresource.DataOf(t.current)
+	before, now := armresource.DriftedKeysIn(annotations), armresource.DriftedKeys{Exporter: obj.Name}
+	for _, key := range t.suspect {
+		if slices.Contains(before.Keys, key) || !bytes.Equal(data[key], t.data[key]) {
+			now.Keys = append(now.Keys, key)
+		}
+	}
+	if delete(annotations, armresource.DriftedKeysAnnotation); len(now.Keys) > 0 {
+		annotations[armresource.DriftedKeysAnnotation] = now.String()
+	}
+	t.current.SetAnnotations(annotations)
+	return now.String() != before.String()
 }
 
 func replaceKeys(current map[string]string, earlier string, declared map[string]string) map[string]string {

@@ -15,6 +15,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/reconciler"
 )
 
 var conn = armresource.DataRef{Kind: armresource.Secret, Name: "conn"}
@@ -36,7 +37,7 @@ func exportOver(t *testing.T, mark string, obj *v1alpha1.ARMResource, inCluster 
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: obj.Namespace, Name: conn.Name, Annotations: map[string]string{markAnnotation: mark}}}
 	cluster := fake.NewClientBuilder().WithScheme(scheme).WithObjects(append(inCluster, secret)...).
 		WithIndex(&corev1.Secret{}, byOwner, ownerKeys).WithIndex(&corev1.ConfigMap{}, byOwner, ownerKeys).Build()
-	err = Writer{Cache: cluster, API: cluster, Log: &Log{}}.Write(t.Context(), obj, arm.ID{}, [][]byte{[]byte("h")})
+	err = Writer{Cache: cluster, API: cluster, Log: &Log{}}.Write(t.Context(), obj, reconciler.Live{}, [][]byte{[]byte("h")})
 	if err := cluster.Get(t.Context(), client.ObjectKeyFromObject(secret), secret); err != nil {
 		t.Fatal(err)
 	}
