@@ -138,7 +138,7 @@ func NewClient(cred azcore.TokenCredential, opts Options) (*Client, error) {
 func parseEndpoint(s string) (*url.URL, error) {
 	u, err := url.Parse(s)
 	switch {
-	case err == nil && u.User != nil:
+	case strings.Contains(s, "@"): // Even where the URL cannot be parsed, the errors below must not quote a password.
 		return nil, errors.New("invalid ARM endpoint: it must not hold a user name or a password")
 	case err != nil || u.Scheme != "https" || u.Hostname() == "":
 		return nil, fmt.Errorf("invalid ARM endpoint %s: it must be an https URL such as %s", quote(s), publicEndpoint)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -221,18 +220,6 @@ func (s *subjectFlags) apiClient() (client.Reader, error) {
 		return nil, err
 	}
 	return apiclient.New(config, apiclient.Timeout)
-}
-
-var errNoCluster = errors.New("no Kubernetes cluster is configured: pass --kubeconfig or set KUBECONFIG")
-
-func clusterConfig(loader clientcmd.ClientConfig) (*rest.Config, error) {
-	config, err := loader.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errNoCluster
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot load the kubeconfig: %w", err)
-	}
-	return config, nil
 }
 
 func azureCredential() (*azidentity.DefaultAzureCredential, error) {

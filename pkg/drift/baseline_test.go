@@ -131,7 +131,7 @@ func TestScrub(t *testing.T) {
 		"cut at A-LONG-SECRET-FR...":    "cut at [redacted]...",
 		"the key live-key is malformed": "the key [redacted] is malformed",
 	} {
-		if got := h.Request.Scrub(message, []byte(`{"primaryKey": "live-key"}`)); got != want {
+		if got := h.Request.Scrub(message, Record{}, []byte(`{"primaryKey": "live-key"}`)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -30,8 +30,10 @@ type declarations struct {
 }
 
 // declaredIn returns nothing for a record that has none, so that nothing has left.
-func (r *Request) declaredIn(record Record) (earlier declarations) {
-	if text, err := r.key.OpenSnapshot(record.Declared); err == nil {
+func (r *Request) declaredIn(record Record) declarations { return record.declarations(r.key) }
+
+func (r *Record) declarations(key *fingerprint.Key) (earlier declarations) {
+	if text, err := key.OpenSnapshot(r.Declared); err == nil {
 		_ = json.Unmarshal(text, &earlier) // It was sealed by seal.
 	}
 	return earlier

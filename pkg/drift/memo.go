@@ -12,6 +12,8 @@ type Memo struct {
 	desired uint64
 	rules   *rules.Set
 	digest  string
+	// traced stands for the Record.Secrets that is known to have the traces of the request's secrets.
+	traced uint64
 
 	// unchanged is the body that was last found to match the record with this sequence number.
 	unchanged uint64

@@ -44,9 +44,13 @@ func (f *facts) decideOwnership() {
 	}
 }
 
-// Disowned returns all that is left of a record when its object loses the resource: a PUT that may still land.
+// Disowned returns all that is left of a record when its object loses the resource: a PUT that may still land,
+// and the traces of the secrets that Azure may still quote.
 func (r *Record) Disowned(owned ownership.State) Record {
-	return Record{Sequence: r.Sequence, ID: r.ID, APIVersion: r.APIVersion, Owned: owned, Unanswered: r.Voided().Unanswered}
+	return Record{
+		Sequence: r.Sequence, ID: r.ID, APIVersion: r.APIVersion, Owned: owned, Unanswered: r.Voided().Unanswered,
+		Secrets: r.Secrets, SecretsLost: r.SecretsLost,
+	}
 }
 
 func (r *Record) puts() ownership.Puts {

@@ -37,6 +37,10 @@ type Record struct {
 
 	// Declared says where requests have declared values. It is sealed.
 	Declared string `json:"declared,omitempty"`
+	// Secrets has the traces of the secrets that requests have had, by which they are still recognized. It is sealed.
+	Secrets string `json:"secrets,omitempty"`
+	// SecretsLost says that Azure may hold a secret of which there is no trace.
+	SecretsLost bool `json:"secretsLost,omitempty"`
 	// OperationFailed says that the last PUT which Azure accepted has failed since, and so may have set nothing.
 	OperationFailed bool `json:"operationFailed,omitempty"`
 	// Lingering lists the values that Azure still has, although they have left the request or it has null there.

@@ -18,6 +18,7 @@ func (r *Record) AfterRestore() Record {
 		record = r.Voided()
 	}
 	record.Restored, record.Owned, record.Unsure = true, r.Owned.Restored(), nil
+	record.SecretsLost = r.SecretsLost || r.Secrets != "" // One may have been rotated since the backup.
 	record.Write, record.Retry, record.Deletion, record.BusySince = nil, nil, nil, zeroTime
 	return record
 }

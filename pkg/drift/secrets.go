@@ -1,25 +1,18 @@
 package drift
 
 import (
-	"encoding/base64"
 	"encoding/json"
-	"html"
-	"net/url"
-	"regexp"
+	"hash/maphash"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/secret"
-)
-
-const (
-	// minGuessedSecret keeps a short value, such as "1" in a field called token, from being redacted all over a message.
-	minGuessedSecret = 4
-	// secretFragment is how much of a secret gives it away, when a message quotes only part of it.
-	secretFragment = 12
-	redacted       = "[redacted]"
+	"github.com/putless/putless/pkg/rules"
 )
 
 // Secret reports whether the request's value at a JSON Pointer is a secret. Where it has no string or number, the place decides.
@@ -40,88 +33,81 @@ func (r *Request) Secret(pointer string) bool {
 // Secrets returns Desired.Secrets.
 func (r *Request) Secrets() map[string]string { return r.desired.Secrets }
 
-// Scrub removes from a message the secrets of the request and of the live body, if there is one.
-func (r *Request) Scrub(message string, live []byte) string {
-	secrets := slices.Concat(r.secretsIn(r.desired.Body), r.secretsIn(live))
-	for _, value := range r.desired.Secrets {
-		secrets = append(secrets, value, strings.TrimSpace(value))
-	}
-	hidden := secretBytes(message, secrets)
-	var scrubbed strings.Builder
-	for i := range len(message) {
-		if !hidden[i] {
-			scrubbed.WriteByte(message[i])
-		} else if i == 0 || !hidden[i-1] {
-			scrubbed.WriteString(redacted)
-		}
-	}
-	return strings.ToValidUTF8(scrubbed.String(), "")
+// Scrub removes from a message the secrets of the request, of the earlier ones in the record, and of the live body, if there is one.
+func (r *Request) Scrub(message string, record Record, live []byte) string {
+	secrets := slices.Concat(r.storedSecrets(), r.guessedIn(r.desired.Body), r.guessedIn(live))
+	return secret.Scrub(message, secrets, record.Traces(r.key))
 }
 
-// secretBytes marks where a message holds a secret, or a long fragment of one, in whatever letter case.
-func secretBytes(message string, secrets []string) []bool {
-	message = lowerASCII(message)
-	starts := map[string][]int{} // of every short substring
-	for start := range len(message) {
-		for end := start + 1; end <= min(start+secretFragment, len(message)); end++ {
-			starts[message[start:end]] = append(starts[message[start:end]], start)
-		}
-	}
-	hidden := make([]bool, len(message))
-	for _, value := range secrets {
-		for _, spelling := range spellingsOf(value) {
-			spelling = lowerASCII(spelling)
-			size := min(len(spelling), secretFragment)
-			for at := range len(spelling) - size + 1 {
-				fragment := spelling[at : at+size]
-				for _, start := range starts[fragment] {
-					copy(hidden[start:], slices.Repeat([]bool{true}, size))
-				}
-				delete(starts, fragment)
-			}
-		}
-	}
-	return hidden
-}
+func (r *Request) storedSecrets() []string { return slices.Sorted(maps.Values(r.desired.Secrets)) }
 
-// lowerASCII is used because strings.ToLower can change the length of a text.
-func lowerASCII(text string) string {
-	lower := []byte(text)
-	for i, b := range lower {
-		if 'A' <= b && b <= 'Z' {
-			lower[i] = b + 'a' - 'A'
-		}
-	}
-	return string(lower)
-}
-
-var whiteSpace = regexp.MustCompile(`\s+`)
-
-// spellingsOf lists the ways in which an error message may quote a value.
-func spellingsOf(value string) []string {
-	if value == "" {
-		return nil
-	}
-	minimal, _ := jsontext.AppendQuote(nil, value)
-	escaped, _ := json.Marshal(value)
-	return slices.Compact([]string{
-		value,
-		whiteSpace.ReplaceAllString(value, " "),
-		string(minimal[1 : len(minimal)-1]),
-		string(escaped[1 : len(escaped)-1]),
-		url.QueryEscape(value),
-		html.EscapeString(value),
-		base64.StdEncoding.EncodeToString([]byte(value)),
-	})
-}
-
-// secretsIn leaves out ARM IDs, since most messages hold a fragment of one.
-func (r *Request) secretsIn(body []byte) []string {
+// guessedIn leaves out ARM IDs, since most messages hold a fragment of one.
+func (r *Request) guessedIn(body []byte) []string {
 	var secrets []string
 	for _, v := range (secret.Test{Ruled: r.rules.Sensitive}).Scan(body) {
-		if v.Secret() && len(v.Text) >= minGuessedSecret && !secret.IsID(v.Text) {
+		if v.Secret() && len(v.Text) >= secret.MinScrubbed && !secret.IsID(v.Text) {
 			secrets = append(secrets, v.Text)
 		}
 	}
 	return secrets
+}
+
+// Traces returns those of the secrets that the record's requests have had.
+func (r *Record) Traces(key *fingerprint.Key) secret.Traces {
+	traces := secret.Traces{Salt: key.Digest("traces")}
+	if text, err := key.OpenSnapshot(r.Secrets); err == nil {
+		_ = json.Unmarshal(text, &traces) // It was sealed by Trace.
+	}
+	return traces
+}
+
+// Trace returns the record with the traces of the request's secrets. Store it before the request is sent.
+func (r *Request) Trace(record Record) (traced Record, changed bool) {
+	traced, dropped := record, false
+	if r.memo == nil || r.memo.traced != r.tracedSum(record) {
+		var now secret.Traces
+		earlier := record.Traces(r.key)
+		if now, dropped = earlier.With(r.storedSecrets(), r.guessedIn(r.desired.Body)); !reflect.DeepEqual(now, earlier) {
+			text, _ := json.Marshal(now) // It holds only numbers and bytes.
+			traced.Secrets = r.key.Snapshot(text)
+		}
+		if r.memo != nil {
+			r.memo.traced = r.tracedSum(traced)
+		}
+	}
+	traced.SecretsLost = r.LostSecrets(record) || dropped && !r.Vouched(record)
+	return traced, traced.Secrets != record.Secrets || traced.SecretsLost != record.SecretsLost
+}
+
+// tracedSum counts the secrets, since a value may move from the spec to a Secret and leave the body as it was.
+func (r *Request) tracedSum(record Record) uint64 {
+	return maphash.String(memoSeed, record.Secrets) + uint64(len(r.desired.Secrets))
+}
+
+// LostSecrets reports whether Azure may hold a secret of an earlier request that has left no trace in the record.
+// That ends once Azure is known to have taken this request in its place.
+func (r *Request) LostSecrets(record Record) bool {
+	if r.Vouched(record) && !record.Restored {
+		return record.SecretsLost && !r.WasSent(record)
+	}
+	// The record was stripped, or is of 0.2.0 or earlier. A request with secrets has likely replaced one with others.
+	untraced := record.Secrets == "" && record.Declared == "" && record.Owned.Written
+	return record.SecretsLost || untraced && len(r.desired.Secrets)+len(r.guessedIn(r.desired.Body)) > 0
+}
+
+// SecretsIn returns the secrets in a body of the record's resource, for someone who passes its values on and has no request at hand.
+func (r *Record) SecretsIn(key *fingerprint.Key, set *rules.Set, body []byte) []secret.Value {
+	traces := r.Traces(key)
+	var places []jsontext.Pointer
+	for _, path := range r.declarations(key).Secrets {
+		places = append(places, secret.AnyIndex(path))
+	}
+	holdsSecret := traces.Finder()
+	return slices.DeleteFunc(secret.Test{Ruled: set.Sensitive}.Scan(body), func(v secret.Value) bool {
+		// In a list, only the value tells the element that a secret fills from the others.
+		inPlace := slices.ContainsFunc(places, func(place jsontext.Pointer) bool {
+			return place.Contains(secret.AnyIndex(v.Path)) && (!strings.Contains(string(place)+"/", "/-/") || traces.Is(v.Text))
+		})
+		return v.Text == "" || !v.Secret() && !inPlace && !holdsSecret(v.Text)
+	})
 }

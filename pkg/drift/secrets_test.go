@@ -6,7 +6,7 @@ func TestScrubFindsSecretsWhosePathIsNotSensitive(t *testing.T) {
 	h := newHistory(t)
 	h.want(`{"env": [{"value": "hunter22", "name": "DB_PASSWORD"}, {"name": "MODE", "value": "fast"}], "db": "Host=a;Pwd=b1"}`, "")
 	live := []byte(`{"env": [{"Key": "API_TOKEN", "Value": {"pin": 123456}}], "cut short`)
-	got := h.Request.Scrub("DB_PASSWORD hunter22, MODE fast, pin 123456, db Host=a;Pwd=b1", live)
+	got := h.Request.Scrub("DB_PASSWORD hunter22, MODE fast, pin 123456, db Host=a;Pwd=b1", Record{}, live)
 	if want := "DB_PASSWORD [redacted], MODE fast, pin [redacted], db [redacted]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

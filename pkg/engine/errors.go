@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"net/http"
 	"strings"
 	"time"
 
@@ -10,17 +11,33 @@ import (
 	"github.com/putless/putless/pkg/observe"
 )
 
-// Scrub returns the error without the secrets of a request and of a live body, which may be nil. An *arm.Error stays one.
-func Scrub(err error, request *drift.Request, live []byte) error {
+// Scrub returns the error without the secrets of a request, of the earlier ones in its record and of a live body, which may be nil.
+// An *arm.Error stays one.
+func Scrub(err error, request *drift.Request, record drift.Record, live []byte) error {
 	if err == nil {
 		return nil
 	}
+	if request.LostSecrets(record) {
+		err = Hide(err, "it may quote an earlier secret, of which the record has no trace. The activity log has it")
+	}
 	if azure, ok := errors.AsType[*arm.Error](err); ok {
 		scrubbed := *azure
-		scrubbed.Code, scrubbed.Message = request.Scrub(azure.Code, live), request.Scrub(azure.Message, live)
+		scrubbed.Code, scrubbed.Message = request.Scrub(azure.Code, record, live), request.Scrub(azure.Message, record, live)
 		return &scrubbed
 	}
-	return errors.New(request.Scrub(err.Error(), live))
+	return errors.New(request.Scrub(err.Error(), record, live))
+}
+
+// Hide returns an error of Azure's with only its code, for a caller that does not know the secrets that the message may quote.
+// It spares those about the credential or the quota, which ARM gives before it looks at the resource.
+func Hide(err error, because string) error {
+	azure, ok := errors.AsType[*arm.Error](err)
+	if !ok || azure.Status == 0 || azure.Status == http.StatusUnauthorized || azure.Unauthorized() || azure.Class == arm.Throttled {
+		return err
+	}
+	hidden := *azure
+	hidden.Message = "Azure's message is hidden, because " + because
+	return &hidden
 }
 
 // failureOf reads the error of a PUT.

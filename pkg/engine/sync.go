@@ -164,6 +164,7 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		s.update(*decision.Record)
 	}
 	s.result.Record.Owned = decision.Owned
+	s.traceSecrets()
 	s.noteLeftOut()
 	s.Metrics.Learned(s.ID.Type(), len(decision.Learned))
 	s.noteFindings(decision)
@@ -189,6 +190,15 @@ func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result
 		return s.end(ctx, Waiting, decision.After, nil)
 	}
 	return s.end(ctx, Settled, decision.After, nil)
+}
+
+// traceSecrets covers the secrets that Azure has without a PUT, as after an adoption or an upgrade. It makes no record where there is none.
+func (s *syncStep) traceSecrets() {
+	if record := s.result.Record; record.Bound() && (record.Sequence != 0 || s.unsaved) {
+		if traced, changed := s.goal.Request.Trace(record); changed {
+			s.update(traced)
+		}
+	}
 }
 
 func (s *syncStep) noteLeftOut() {
@@ -241,7 +251,9 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	}
 	s.noteLeftOut()
 	before := s.result.Record
+	traced, _ := s.goal.Request.Trace(before)
 	s.result.Record = *decision.Record
+	s.result.Record.Secrets, s.result.Record.SecretsLost = traced.Secrets, traced.SecretsLost
 	//safeguard:tombstone
 	if ended := s.fence(ctx, before, decision.Write); ended != nil {
 		return ended
@@ -360,7 +372,7 @@ func (s *syncStep) scrubbed(result Result) Result {
 		if live == nil {
 			live, _ = s.Key.OpenSnapshot(result.Record.Snapshot) // The baseline, if any, stands in for a body that was not read.
 		}
-		result.Err = Scrub(result.Err, s.goal.Request, live)
+		result.Err = Scrub(result.Err, s.goal.Request, result.Record, live)
 	}
 	return result
 }

@@ -82,6 +82,9 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if err := declare(ctx, a, obj, &held); err != nil {
 		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}
+	// The record of a duplicate's resource is with the other object, as it is until a rename is complete.
+	ownedAs, _ := owned.Stored(obj.Status.Conditions)
+	held.Untraced = ownedAs.Reason == ownership.Duplicate || held.Key == nil && armresource.MayShowFormerSecrets(obj)
 	held.Period = cmp.Or(held.Period, cfg.SyncPeriod, drift.DefaultPeriod)
 	comparison, err := diffreport.FromAzure(ctx, azure, catalog, held)
 	if stalled := meta.FindStatusCondition(obj.Status.Conditions, "Stalled"); err == nil && stalled != nil && stalled.Reason == string(ownership.Duplicate) {

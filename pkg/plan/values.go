@@ -80,15 +80,10 @@ func (p *planner) supplyReference(ctx context.Context, a adapter.Preview, source
 		desired, _ := jsonutil.Decode(o.desired) // The decision has parsed it.
 		wanted := armresource.Lookup(desired, path)
 		if known = value != nil && reflect.DeepEqual(wanted, value) && len(o.Unknown) == 0; value == nil || wanted != nil && !reflect.DeepEqual(wanted, value) {
-			value = planreport.Pending
+			return false, a.ShareStandIn(source, path)
 		}
 	}
-	var text []byte
-	if value != nil {
-		text, err = jsonutil.Encode(value)
-	}
-	a.Share(source, path, text)
-	return known, err
+	return known, a.Share(source, path, body)
 }
 
 // bodyOf returns what Azure has for a source, or nil. It costs a GET only if the plan has not read the source already.

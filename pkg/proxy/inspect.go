@@ -88,7 +88,7 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 	if live.Outcome == drift.Missing {
 		return &diffreport.Comparison{Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound}, nil
 	} else if live.Err != nil {
-		return nil, fmt.Errorf("reading %s from Azure: %w", id, engine.Scrub(live.Err, g.Request, subject.Baseline))
+		return nil, fmt.Errorf("reading %s from Azure: %w", id, engine.Scrub(live.Err, g.Request, record, subject.Baseline))
 	}
 	if subject.Observed, err = live.Whole(); err != nil {
 		return nil, fmt.Errorf("%s as Azure returns it is %w", id, err)

@@ -16,7 +16,7 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 	if !ok {
 		return nil
 	}
-	source := &exportSource{Target: p.target(), request: request, body: p.result.Live, urgency: arm.Urgent}
+	source := &exportSource{Target: p.target(), request: request, record: p.result.Record, body: p.result.Live, urgency: arm.Urgent}
 	source.listed = p.result.Live == nil && p.result.Decision.Reason == drift.ReasonUnchanged
 	if p.refreshing() {
 		source.urgency = arm.Routine
@@ -41,6 +41,7 @@ func (p *pass[T]) refreshing() bool {
 type exportSource struct {
 	engine.Target
 	request *drift.Request
+	record  drift.Record
 	body    []byte
 	urgency arm.Urgency
 	// listed says that a list has stood in for the GET.
@@ -70,7 +71,7 @@ func (s *exportSource) get(ctx context.Context) ([]byte, error) {
 	}
 	reading := observe.Get(ctx, s.Client, s.ID, s.APIVersion, s.request.Rules())
 	s.body = reading.Body
-	return s.body, engine.Scrub(reading.Err, s.request, nil)
+	return s.body, engine.Scrub(reading.Err, s.request, s.record, nil)
 }
 
 func (s *exportSource) list(ctx context.Context, action string) ([]byte, error) {
@@ -82,5 +83,5 @@ func (s *exportSource) list(ctx context.Context, action string) ([]byte, error) 
 		return nil, err
 	}
 	reply, err := s.Client.Ask(ctx, s.ID, s.APIVersion, action)
-	return reply, engine.Scrub(err, s.request, s.body)
+	return reply, engine.Scrub(err, s.request, s.record, s.body)
 }

@@ -133,7 +133,7 @@ func (p *pass[T]) scrubUnread(ctx context.Context, cause error, request *drift.R
 		p.azure.Admit(p.address.ID, arm.Reads, arm.Immediate)
 		live, _ = p.azure.Get(ctx, p.address.ID, p.address.APIVersion) // If the read fails, the request's secrets are still scrubbed.
 	}
-	return engine.Scrub(cause, request, live.Body)
+	return engine.Scrub(cause, request, p.record(), live.Body)
 }
 
 func (p *pass[T]) locate(ctx context.Context) error {

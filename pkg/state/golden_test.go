@@ -221,3 +221,10 @@ func TestGoldenRecordsCoverEveryField(t *testing.T) {
 		}
 	}
 }
+
+func TestGoldenTracesStillRecognizeTheirSecret(t *testing.T) {
+	request := goldenRequest(t, ownRules(t, goldenRules), `{}`)
+	if got := request.Scrub("not hunter2, nor a-former-password-of-some-length", goldenRecord(t, "secrets"), nil); got != "not [redacted], nor [redacted]" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -66,6 +67,15 @@ var oldDefaults = map[string]func(*testing.T, *testenv.Env) bool{
 		env.Patch("routes", `spec: {body: {properties: null}}`)
 		env.ExpectRest("routes", 2)
 		return env.Azure.Exists(routesID + "/routes/out")
+	},
+	"a secret is exported to a ConfigMap by its path": func(t *testing.T, env *testenv.Env) bool {
+		env.Start()
+		env.Create("routes", strings.Replace(routesSpec, `"tags"`, `"properties": {"password": "hunter2"}, "tags"`, 1))
+		env.AwaitReady("routes")
+		env.Patch("routes", `spec: {exports: [{configMapName: copy, key: all, path: /properties}]}`)
+		return happens(t, env, "routes", "InvalidSpec", func() bool {
+			return env.Client.Get(t.Context(), client.ObjectKey{Name: "copy"}, &corev1.ConfigMap{}) == nil
+		})
 	},
 }
 

@@ -1,8 +1,6 @@
 package e2e_test
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -20,6 +18,8 @@ const (
 	sentCanary    = "canary-sent-7f3a91c2"
 	rotatedCanary = "canary/rotated+5be04d68"
 	shownCanary   = "canary.shown.c41d77e0"
+	ruledCanary   = "canary:ruled:62b8f0d5"
+	pairedCanary  = "canary=paired=a7c3e914"
 	listedCanary  = "canary_listed_09aa3b5f"
 
 	widgetID = testenv.Group + "/providers/Example.Widgets/widgets/widget"
@@ -40,6 +40,8 @@ func canaryScene(t *testing.T) *scene {
 	s.Config.Logger = s.Logger(7)
 	s.Azure.Define("Example.Widgets/widgets", func(b *armtest.Behavior) {
 		b.ReadOnly["/properties/connectionString"] = shownCanary
+		b.ReadOnly["/properties/custom"] = ruledCanary
+		b.ReadOnly["/properties/pairs"] = []any{map[string]any{"name": "DB_PASSWORD", "value": pairedCanary}}
 		b.Actions["listKeys"] = map[string]any{"primary": listedCanary}
 	})
 	s.SetSecret("admin", "password", sentCanary)
@@ -48,31 +50,6 @@ func canaryScene(t *testing.T) *scene {
 	s.AwaitReady("widget")
 	wantValue(t, s.Env, widgetID, "/properties/note", sentCanary)
 	return s
-}
-
-// wantNoCanary searches every version of the object, the events, the log and the metrics.
-func (s *scene) wantNoCanary() {
-	s.t.Helper()
-	var events eventsv1.EventList
-	s.must(s.Client.List(s.t.Context(), &events))
-	objects, err := json.Marshal(s.history("widget"))
-	s.must(err)
-	wantText(s.t, string(objects), "putless.dev/snapshot", "conditions")
-	wantText(s.t, s.Metrics(), "putless_arm_requests_total")
-
-	places := map[string]string{"the object": string(objects), "an event": events.String(), "the log": s.Log(), "a metric": s.Metrics()}
-	for _, v := range s.history("widget") {
-		sealed, err := base64.StdEncoding.DecodeString(v.Annotations["putless.dev/snapshot"])
-		s.must(err)
-		places["a snapshot"] += string(sealed)
-	}
-	for place, text := range places {
-		for _, spelling := range []string{"canary", base64.StdEncoding.EncodeToString([]byte("canary"))} {
-			if at := strings.Index(text, spelling); at >= 0 {
-				s.t.Errorf("a secret shows in %s: %q", place, text[max(at-200, 0):min(at+50, len(text))])
-			}
-		}
-	}
 }
 
 func TestCanaryInBodiesShowsNowhere(t *testing.T) {

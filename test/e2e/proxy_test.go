@@ -38,7 +38,12 @@ type proxyRig struct {
 
 func newProxyRig(t *testing.T) *proxyRig {
 	t.Helper()
-	r := &proxyRig{Env: testenv.New(t), t: t, dir: t.TempDir()}
+	return proxyRigOn(t, testenv.New(t))
+}
+
+func proxyRigOn(t *testing.T, env *testenv.Env) *proxyRig {
+	t.Helper()
+	r := &proxyRig{Env: env, t: t, dir: t.TempDir()}
 	chain, key, err := cert.GenerateSelfSignedCertKey("localhost", []net.IP{net.IPv4(127, 0, 0, 1)}, nil)
 	r.must(errors.Join(err, os.WriteFile(filepath.Join(r.dir, "tls.crt"), chain, 0o600), os.WriteFile(filepath.Join(r.dir, "tls.key"), key, 0o600)))
 	roots := x509.NewCertPool()

@@ -102,10 +102,14 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	}}, nil
 }
 
-// DeletionRules returns the rules of an object that is being deleted. A layer that is malformed is left out, and the others hold.
+// DeletionRules returns the rules of an object that is being deleted.
 func DeletionRules(catalog *rules.Catalog, obj Object) *rules.Set {
-	set := catalog.For(obj.ID.Type(), obj.APIVersion)
-	for _, layer := range [][]byte{obj.Rules, []byte(obj.Annotations[rulefile.Annotation])} {
+	return WithOwnRules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations)
+}
+
+// WithOwnRules adds the rules in an object's spec and annotations. A layer that is malformed is left out, and the others hold.
+func WithOwnRules(set *rules.Set, spec []byte, annotations map[string]string) *rules.Set {
+	for _, layer := range [][]byte{spec, []byte(annotations[rulefile.Annotation])} {
 		if merged, err := set.With("", layer); err == nil {
 			set = merged
 		}

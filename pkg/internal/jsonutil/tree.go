@@ -3,6 +3,7 @@ package jsonutil
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,7 +13,10 @@ import (
 func Decode(data []byte) (tree any, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
 	decoder.UseNumber()
-	if err := decoder.Decode(&tree); err != nil {
+	err = decoder.Decode(&tree)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("not valid JSON at byte %d", syntax.Offset) // Its own text quotes the input.
+	} else if err != nil {
 		return nil, fmt.Errorf("not valid JSON: %w", err)
 	}
 	return tree, nil

@@ -16,12 +16,21 @@ const (
 	silent meaning = iota
 	telling
 	harmless
+	// address names, such as SECRET_URL, may say where a secret is, or that the URL itself is one. The text decides.
+	address
 )
+
+const secretID = "secret id"
 
 // These match a name as spell writes it.
 var (
-	tellingWord = regexp.MustCompile(`pass ?w(or)?d|pass ?phrase|pwd|secret|token|credential|connection ?string|conn ?str\b|` +
-		`(api|access|private|account|shared|master) ?key|keys?$|sas$|\b(pass|pat|psk|pfx|pfx blob|keytab|kube ?config|secure value|auth(orization)? code)$`)
+	sureWord = regexp.MustCompile(`pass ?w(or)?d|pass ?phrase|pwd|secret|token|credential|connection ?string|conn ?str\b|` +
+		`(api|access|private|account|shared|master) ?key|sas$|\b(pass|pat|psk|pfx|pfx blob|keytab|kube ?config|secure value|auth(orization)? code)$`)
+	// bareKey is a secret unless it names a tag, where only the keys of keyInTag are.
+	bareKey  = regexp.MustCompile(`keys?$`)
+	keyInTag = regexp.MustCompile(`\b(primary|secondary|admin|storage|subscription|license|encryption|signing|ssh|auth|app|client|function|host) ?keys?$`)
+	// lastWordAddress makes an address of a name that has a sure word in it.
+	lastWordAddress = regexp.MustCompile(`\b(uri|url|href|endpoint)s?$`)
 	// signedURL and header are secrets in spite of their last word. A header counts only as a value's own name.
 	signedURL = regexp.MustCompile(`sas ?ur[il]$`)
 	header    = regexp.MustCompile(`\b(authorization|cookie)$`)
@@ -47,7 +56,7 @@ func (s *surroundings) byName(v Value) Sign {
 	own := named(jsontext.Pointer(v.Path))
 	for at := own; at != ""; at = named(at.Parent()) {
 		switch said := s.remarkOn(at); {
-		case said.secure, said.label != "" && (!v.Number || s.read(said.label).single):
+		case said.secure, said.label != "" && s.read(said.label).covers(v):
 			return Paired
 		case s.read(at.LastToken()).protected:
 			return Named
@@ -56,17 +65,15 @@ func (s *surroundings) byName(v Value) Sign {
 	for at := own; at != ""; at = named(at.Parent()) {
 		name, holder := s.read(at.LastToken()), s.read(at.Parent().LastToken())
 		switch isOwn, inList := at == own, string(own) != v.Path; {
-		case isOwn && (holder.words == "tags" || holder.words == "node labels"), s.remarkOn(at).isLabel:
+		case isOwn && (holder.words == "tags" || holder.words == "node labels") && !name.tellsInTag(), s.remarkOn(at).isLabel:
 			return None
 		case isOwn && inList && (holder.words == "permissions" || holder.words == "key"):
 			return None // These are the verbs of a vault's access policy, and the fields of a MongoDB index.
-		case isOwn && name.words == "secret id" && !strings.Contains(v.Text, "/"):
-			return Named // It is no address, so it may be the password of an AppRole.
-		case name.meaning == telling && v.Number && !name.single:
+		case name.meaning == telling && !name.covers(v):
 			return None
-		case name.meaning == telling, isOwn && name.header, holder.store:
+		case name.meaning == telling, isOwn && (name.header || name.meaning == address && name.covers(v)), holder.store:
 			return Named
-		case name.meaning == harmless:
+		case name.meaning != silent:
 			return None
 		}
 	}
@@ -78,6 +85,24 @@ type reading struct {
 	words                            string
 	meaning                          meaning
 	header, store, single, protected bool
+}
+
+// covers reports whether a name that speaks of a secret says so of this value.
+func (r reading) covers(v Value) bool {
+	switch {
+	case v.Number:
+		return r.single
+	case r.words == secretID:
+		return !strings.Contains(v.Text, "/") // What is no address may be the password of an AppRole.
+	case r.meaning == address:
+		return v.Text != anyText && !tokenService.MatchString(v.Text)
+	}
+	return true
+}
+
+// tellsInTag reports whether even a tag of this name is a secret. People call harmless tags key1 or costKey.
+func (r reading) tellsInTag() bool {
+	return r.meaning != harmless && (sureWord.MatchString(r.words) || keyInTag.MatchString(r.words) || signedURL.MatchString(r.words))
 }
 
 // read remembers its answers, since a large body has few names and the patterns are slow.
@@ -103,9 +128,11 @@ func meaningOf(words string) meaning {
 	switch {
 	case signedURL.MatchString(words):
 		return telling
+	case words == secretID, lastWordAddress.MatchString(words) && sureWord.MatchString(words):
+		return address
 	case aboutSecret.MatchString(words), otherKey.MatchString(words):
 		return harmless
-	case tellingWord.MatchString(words):
+	case sureWord.MatchString(words), bareKey.MatchString(words):
 		return telling
 	case besideSecret.MatchString(words):
 		return harmless

@@ -70,8 +70,11 @@ func (t Test) Scan(body []byte) []Value {
 // Is judges a value whose body is not at hand, so it cannot see what the value's neighbours say.
 func (t Test) Is(v Value) bool { return t.sign(v, newSurroundings()) != None }
 
+// anyText stands for a value that is not at hand. A name that leaves the verdict to the text does not make it a secret.
+const anyText = "/"
+
 // Place reports whether a JSON Pointer is a place for a secret, whatever lies there.
-func (t Test) Place(pointer string) bool { return t.Is(Value{Path: pointer, Text: "/"}) }
+func (t Test) Place(pointer string) bool { return t.Is(Value{Path: pointer, Text: anyText}) }
 
 // In returns a function that judges the value at a JSON Pointer of a body, in any letter case.
 // Where the body has no string or number, or only a mask, it judges the place.

@@ -41,7 +41,14 @@ func TestEveryShapeOfCredentialIsFound(t *testing.T) {
 func TestSecretsAreToldFromTheirNeighbours(t *testing.T) {
 	for _, body := range []string{
 		`{"adminPassword": "s3", "accessKey2": "s3", "APIKEY": "s3", "DB_PASS": "s3", "API_KEY_PROD": "s3", "PASSWORD_SERVER": "s3", "sasUri": "s3", "key": "s3"}`,
-		`{"secretName": "a", "secretRef": "a", "keyUrl": "a", "passwordSecretUri": "a", "tokenEndpoint": "a", "accessKeyId": "a", "creationToken": "a"}`,
+		`{"secretName": "a", "secretRef": "a", "keyUrl": "a", "accessKeyId": "a", "creationToken": "a"}`,
+		`{"SECRET_URL": "https://a/s3", "secretWebhookUri": "https://s3", "TOKEN_URL": "https://a/s3", "apiKeyEndpoint": "s3", "DB_PASSWORD_URL": "https://a/secrets/s3"}`,
+		`{"passwordSecretUri": "https://a.vault.azure.net/secrets/b/1", "SECRET_URL": "@Microsoft.KeyVault(SecretUri=a)", "secretUri": "/subscriptions/a",
+			"tokenEndpoint": "https://login.example/a/oauth2/v2.0/token", "secretUrl": "https://a.vault.azure.net.example/secrets/b?x=s3"}`,
+		`[{"name": "SECRET_URL", "value": "https://a/s3"}, {"name": "SECRET_URL", "value": "https://a.vault.azure.net/secrets/b"}, {"name": "SECRET_ID", "value": "s3"},
+			{"name": "TOKEN_URL", "value": "https://a/token"}, {"name": "SITE_URL", "value": "https://a"}]`,
+		`{"tags": {"password": "s3", "db-password": "s3", "apiKey": "s3", "primaryKey": "s3", "SECRET_URL": "s3", "sasUrl": "s3", "token": "s3"}, "nodeLabels": {"secret": "s3"}}`,
+		`{"tags": {"key": "a", "costKey": "a", "secretName": "a", "password-expiry": "a", "has-secrets": "true", "secret": "https://a.vault.azure.net/secrets/b", "authorization": "a"}}`,
 		`{"permissions": {"keys": ["all", "purge"], "secrets": ["get"]}, "keys": ["s3"], "passwords": ["s3"], "key": {"keys": ["_id"]}}`,
 		`{"secrets": {"a": "s3", "dbName": "s3", "url": "s3"}, "x": {"secrets": [{"name": "a", "value": "s3", "keyVaultUrl": "a", "identity": "system"}]}}`,
 		`{"credentials": {"username": "a", "server": "a", "password": "s3", "header": {"x-mine": ["s3"]}, "authorization": {"scheme": "Basic", "parameter": "s3"}}}`,
@@ -76,6 +83,7 @@ func TestWhereABodyHasNoValueThePlaceDecides(t *testing.T) {
 	isSecret := Test{}.In([]byte(`{"passwordAuth": "Enabled", "pwd": "", "env": [{"name": "TOKEN", "value": "a"}], "secrets": [{"name": "a"}]}`))
 	for pointer, want := range map[string]bool{
 		"/passwordAuth": false, "/pwd": true, "/ENV/0/value": true, "/env/0": false, "/secrets/0": true, "/secrets/0/name": false, "/permissions/keys/-": false,
+		"/secretUri": false, "/secretId": false, "/tags/password": true, "/tags/key": false,
 	} {
 		if isSecret(pointer) != want {
 			t.Errorf("%s: secret is %t", pointer, !want)

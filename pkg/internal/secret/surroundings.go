@@ -62,7 +62,7 @@ func (s *surroundings) addValue(path jsontext.Pointer, text string) {
 	}
 	for _, suffix := range []string{"name", "key"} {
 		// With the prefix, headerName labels headerValue.
-		if prefix, ok := strings.CutSuffix(member, suffix); ok && (s.read(text).meaning == telling || s.read(text).header) {
+		if prefix, ok := strings.CutSuffix(member, suffix); ok && (s.read(text).meaning == telling || s.read(text).meaning == address || s.read(text).header) {
 			s.note(path.Parent(), prefix+"value", func(r *remark) { r.label = text })
 		}
 	}

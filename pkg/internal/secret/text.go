@@ -57,6 +57,9 @@ var public = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
 	`(ssh-(rsa|dss|ed25519)|ecdsa-sha2-\w+) \S+( [^\n]*)?\s*|-----begin (rsa )?public key-----[^-]*-----end (rsa )?public key-----\s*`,
 }, "|") + `)$`)
 
+// tokenService matches the URL at which OAuth clients ask for a token.
+var tokenService = regexp.MustCompile(`(?i)^https://[\w.:-]+/([\w.{}-]+/)*(access_?)?token/?$`)
+
 // isPublic reports whether a text is plainly no secret, whatever its name suggests.
 func isPublic(text string) bool { return IsID(text) || public.MatchString(text) }
 

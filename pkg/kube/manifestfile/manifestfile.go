@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/internal/yamlerror"
 )
 
 // Manifest is one Kubernetes object, and the place in the user's files to blame for it.
@@ -135,6 +137,9 @@ type document struct {
 
 var newline = []byte("\n")
 
+// badSeparator also matches the end of a text, so that it always matches.
+var badSeparator = regexp.MustCompile(`(?m)^---[^\S\n]*[^\s#]|\z`)
+
 // splitDocuments cuts a stream of JSON values, or else a YAML file.
 func splitDocuments(text []byte) ([]document, error) {
 	if values, ok := splitJSON(text); ok {
@@ -147,7 +152,9 @@ func splitDocuments(text []byte) ([]document, error) {
 		if errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("after line %d: %w", line, err)
+			// Nothing else fails in memory, and the reader's error quotes the line.
+			before := text[:badSeparator.FindIndex(text)[0]]
+			return nil, fmt.Errorf("line %d: only a comment may follow ---", 1+bytes.Count(before, newline))
 		}
 		documents = append(documents, document{part, line})
 		line += bytes.Count(part, newline) + 1 // The reader drops the separator.
@@ -168,20 +175,28 @@ func splitJSON(text []byte) (values []document, ok bool) {
 }
 
 func parseDocument(at Manifest, text []byte) ([]Manifest, error) {
-	if !json.Valid(text) {
-		converted, err := yaml.YAMLToJSONStrict(text)
-		if err != nil {
-			// With the lines before it left blank, the parser counts as the user's editor does.
-			_, inFile := yaml.YAMLToJSONStrict(append(bytes.Repeat(newline, at.Line-1), text...))
-			return nil, cmp.Or(inFile, err)
+	value, err := decode(text)
+	if err != nil {
+		// With the lines before it left blank, the parser counts as the user's editor does.
+		inFile := append(bytes.Repeat(newline, at.Line-1), text...)
+		parse := func(text []byte) error {
+			_, err := decode(text)
+			return err
 		}
-		text = converted
-	}
-	var value any
-	if err := utiljson.Unmarshal(text, &value); err != nil {
-		return nil, err
+		return nil, yamlerror.Explain(cmp.Or(parse(inFile), err), inFile, parse)
 	}
 	return flatten(at, value)
+}
+
+// decode returns the parsers' own errors, which may quote a secret.
+func decode(text []byte) (value any, err error) {
+	if !json.Valid(text) {
+		if text, err = yaml.YAMLToJSONStrict(text); err != nil {
+			return nil, err
+		}
+	}
+	err = utiljson.Unmarshal(text, &value)
+	return value, err
 }
 
 // flatten returns the objects in a document: none, one, or those of a List or an array.

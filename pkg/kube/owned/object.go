@@ -35,6 +35,9 @@ func (o Object) Complete(record drift.Record) drift.Record {
 	if record.Sequence == 0 {
 		record, _ = state.Recall(o.Key, string(o.GetUID()), o.GetNamespace()+"/"+o.GetName(), annotations)
 	}
+	if record.Sequence == 0 {
+		record.SecretsLost = state.Unverified(annotations).Secrets != "" // A forgery can only hide more.
+	}
 	//safeguard:ownership-outlives-the-record
 	conditions := o.Conditions
 	stored, id := Stored(conditions)

@@ -51,6 +51,7 @@ type adapter struct {
 	reserved  []string         // beside alwaysReserved
 	catalog   *rules.Catalog   // nil for the built-in rules
 	key       *fingerprint.Key // of the records
+	blind     bool             // the key is a stand-in, which opens no record
 
 	own          *arm.Client // nil if the operator has no credential
 	subscription arm.ID      // zero if it has none

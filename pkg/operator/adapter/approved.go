@@ -48,8 +48,8 @@ func checkAtRest(record drift.Record) error {
 }
 
 // approvedIn returns the values at the wanted paths of a body that the source's own sync has not seen, less those that may be drift.
-func (a *adapter) approvedIn(source *v1alpha1.ARMResource, body []byte, wanted referrersByPath) (map[v1alpha1.Pointer][]byte, error) {
-	values, err := pick(body, wanted)
+func (a *adapter) approvedIn(source *v1alpha1.ARMResource, body []byte, wanted referrersByPath) (map[v1alpha1.Pointer]sharedValue, error) {
+	values, err := a.pick(source, body, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,10 @@ func (a *adapter) approvedIn(source *v1alpha1.ARMResource, body []byte, wanted r
 		clear(values)
 		return values, nil
 	}
-	recorded, err := pick(baseline, wanted)
-	maps.DeleteFunc(values, func(path v1alpha1.Pointer, value []byte) bool { return !bytes.Equal(value, recorded[path]) })
+	recorded, err := a.pick(source, baseline, wanted)
+	maps.DeleteFunc(values, func(path v1alpha1.Pointer, value sharedValue) bool {
+		return !bytes.Equal(value.json, recorded[path].json)
+	})
 	return values, err
 }
 

@@ -98,11 +98,8 @@ func onlyWatches(obj *v1alpha1.ARMResource) bool {
 // givesWay reports whether a preserve rule of the parent overrides what it declares at a place, or keeps the child's elements there.
 // The text of the child has its name and its body, where such an element's name would be.
 func (a *adapter) givesWay(parent *v1alpha1.ARMResource, place v1alpha1.Pointer, child string) bool {
-	id, _ := arm.ParseID(parent.Status.ID) // The child has been located under it.
-	set := goal.DeletionRules(cmp.Or(a.catalog, rules.Builtin()),
-		goal.Object{ID: id, APIVersion: parent.Spec.APIVersion, Rules: armresource.OwnRules(&parent.Spec), Annotations: parent.Annotations})
 	shared, child := strings.ToLower(string(place))+"/", strings.ToLower(child)
-	return slices.ContainsFunc(set.Rules(), func(rule rules.Rule) bool {
+	return slices.ContainsFunc(a.rulesOf(parent).Rules(), func(rule rules.Rule) bool {
 		preserved := strings.ToLower(rule.Path)
 		list, element := path.Split(preserved)
 		keepsElement := list == shared && (strings.Contains(element, "*") || strings.Contains(child, strconv.Quote(element)))

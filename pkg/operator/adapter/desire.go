@@ -152,7 +152,8 @@ func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, ref armr
 	return in, nil
 }
 
-// resolve returns a string or a json.RawMessage. If that is a secret, secrets has its text, and then those of its parts.
+// resolve returns a string, a json.RawMessage or, for an input that holds secrets, a tree without them.
+// If that is a secret, secrets has its text, and then those of its parts.
 func (a *adapter) resolve(ctx context.Context, obj *v1alpha1.ARMResource, r armresource.Reference, reads sourceReads) (value any, secrets []string, err error) {
 	if ref, key, ok := r.Held(); ok {
 		value, err = a.heldValue(ctx, obj, r.Field(), ref, key)
@@ -162,7 +163,13 @@ func (a *adapter) resolve(ctx context.Context, obj *v1alpha1.ARMResource, r armr
 	if err != nil {
 		return nil, nil, err
 	}
-	if secret, err := a.isSecret(ctx, obj, r, visited{}); !secret {
+	secret, err := a.isSecret(ctx, obj, r, visited{})
+	if shared, ok := value.(sharedValue); ok {
+		if value = shared.json; !secret && shared.secrets != nil {
+			return shared.forReference(r)
+		}
+	}
+	if !secret {
 		return value, nil, err
 	}
 	return value, textsOf(value), nil

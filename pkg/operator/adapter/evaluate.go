@@ -8,7 +8,6 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/secret"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/expression"
 )
@@ -30,7 +29,7 @@ func (a *adapter) argumentsFor(ctx context.Context, obj *v1alpha1.ARMResource, p
 		r, _ := armresource.InputNamed(&obj.Spec, name) // That was checked when it was compiled.
 		value, secrets, err := a.resolve(ctx, obj, r, reads)
 		if raw, isJSON := value.(json.RawMessage); isJSON && err == nil {
-			value, secrets, err = decodeInput(raw, secrets)
+			value, err = armresource.DecodeReply(raw)
 		}
 		if err != nil {
 			return arguments{}, err
@@ -42,19 +41,6 @@ func (a *adapter) argumentsFor(ctx context.Context, obj *v1alpha1.ARMResource, p
 		args.unknown = args.unknown || a.standIn != "" && value == a.standIn
 	}
 	return args, nil
-}
-
-// decodeInput takes what resolve returns for a resourceRef. A text that holds a credential is a secret, whatever its name.
-func decodeInput(raw []byte, secrets []string) (any, []string, error) {
-	if len(secrets) > 0 {
-		value, err := armresource.DecodeReply(raw)
-		return value, secrets, err
-	}
-	value, err := withholdSecretsIn(raw)
-	if text, _ := value.(string); secret.HasCredential(text) {
-		secrets = []string{text}
-	}
-	return value, secrets, err
 }
 
 // computeValue evaluates an entry of valuesFrom. If the result is a secret, secrets has it, and then its inputs.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
@@ -23,6 +24,7 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 	}
 	values := make([][]byte, len(obj.Spec.Exports))
 	replies := replies{live: live, byAction: map[string]any{}}
+	replies.resource = sync.OnceValues(func() (shown, error) { return a.findSecrets(obj, replies.body) })
 	for i := range values {
 		var err error
 		if values[i], err = a.exportValue(ctx, obj, i, &replies); err != nil {
@@ -66,19 +68,38 @@ func (a *adapter) exportValue(ctx context.Context, obj *v1alpha1.ARMResource, in
 
 func (a *adapter) copyExport(ctx context.Context, obj *v1alpha1.ARMResource, index int, replies *replies) (any, error) {
 	entry := obj.Spec.Exports[index]
+	document, err := replies.document(ctx, index, entry.Action)
+	if err == nil && entry.ConfigMapName != "" {
+		err = a.checkPublic(ctx, obj, index, replies)
+	}
+	return armresource.Lookup(document, entry.Path), err
+}
+
+// checkPublic refuses an export by path that would copy a secret from the body that Azure shows.
+func (a *adapter) checkPublic(ctx context.Context, obj *v1alpha1.ARMResource, index int, replies *replies) error {
+	path := obj.Spec.Exports[index].Path
+	refuse := func(holds string) error {
+		return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.exports[%d].path has %s, and %w", index, holds, errSecretInConfigMap))
+	}
 	for i, from := range obj.Spec.ValuesFrom {
-		// A place that a secretKeyRef fills can be copied to a ConfigMap, and objects rely on that.
-		if entry.ConfigMapName == "" || from.Expression == "" || !overlap(from.Path, entry.Path) {
+		if !overlap(from.Path, path) {
 			continue
 		}
 		if secret, err := a.fillsSecret(ctx, obj, i, visited{}); err != nil {
-			return nil, err
+			return err
 		} else if secret {
-			return nil, reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.exports[%d].path has the value of spec.valuesFrom[%d], and %w", index, i, errSecretInConfigMap))
+			return refuse(fmt.Sprintf("the value of spec.valuesFrom[%d]", i))
 		}
 	}
-	document, err := replies.document(ctx, index, entry.Action)
-	return armresource.Lookup(document, entry.Path), err
+	resource, err := replies.resource()
+	if err != nil {
+		return err
+	}
+	value, err := resource.at(path)
+	if value.secrets != nil {
+		return refuse("a secret")
+	}
+	return err
 }
 
 func (a *adapter) computeExport(ctx context.Context, obj *v1alpha1.ARMResource, index int, replies *replies) (any, error) {
@@ -97,7 +118,7 @@ func (a *adapter) computeExport(ctx context.Context, obj *v1alpha1.ARMResource, 
 	values := expression.Values{Self: c.self, Inputs: args.values}
 	if program.Reads(expression.Resource) {
 		if values.Resource, err = replies.document(ctx, index, ""); err == nil && entry.ConfigMapName != "" {
-			values.Resource, err = a.withoutSecrets(ctx, obj, values.Resource)
+			values.Resource, err = a.withoutSecrets(ctx, obj, replies)
 		}
 	}
 	if err == nil && program.Reads(expression.Reply) {
@@ -116,8 +137,13 @@ func (a *adapter) computeExport(ctx context.Context, obj *v1alpha1.ARMResource, 
 	}
 }
 
-// withoutSecrets withholds the places at which Azure may show what the body has from a secret.
-func (a *adapter) withoutSecrets(ctx context.Context, obj *v1alpha1.ARMResource, resource any) (any, error) {
+// withoutSecrets withholds the secrets that Azure shows, and the places at which it may show what the body has from one.
+func (a *adapter) withoutSecrets(ctx context.Context, obj *v1alpha1.ARMResource, replies *replies) (any, error) {
+	judged, err := replies.resource()
+	if err != nil {
+		return nil, err
+	}
+	resource := judged.public
 	for i, from := range obj.Spec.ValuesFrom {
 		if secret, err := a.fillsSecret(ctx, obj, i, visited{}); err != nil {
 			return nil, err
@@ -132,8 +158,11 @@ func (a *adapter) withoutSecrets(ctx context.Context, obj *v1alpha1.ARMResource,
 type replies struct {
 	live     reconciler.Live
 	byAction map[string]any
+	body     []byte // of the GET
 	sources  sourceReads
 	budget   expression.Budget
+	// resource searches the body for secrets once, however many exports go to ConfigMaps. The GET must have been asked for.
+	resource func() (shown, error)
 }
 
 func describeReply(action string) string {
@@ -152,6 +181,7 @@ func (r *replies) document(ctx context.Context, index int, action string) (docum
 	var body []byte
 	if action == "" {
 		body, err = r.live.Get(ctx)
+		r.body = body
 	} else {
 		body, err = r.live.List(ctx, action)
 	}

@@ -29,9 +29,9 @@ type memory struct {
 	exports export.Log
 
 	sharedMu sync.Mutex
-	settled  bool                        // a sync has seen the resource at rest
-	awaited  bool                        // a referrer has asked for a sync, to judge what it has read
-	shared   map[v1alpha1.Pointer][]byte // JSON that others refer to; nil where Azure has none
+	settled  bool                             // a sync has seen the resource at rest
+	awaited  bool                             // a referrer has asked for a sync, to judge what it has read
+	shared   map[v1alpha1.Pointer]sharedValue // what others refer to
 }
 
 // input holds those keys of a Secret or ConfigMap that the spec names.

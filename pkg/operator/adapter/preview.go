@@ -9,6 +9,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/operator/internal/tenant"
 	"github.com/putless/putless/pkg/reconciler"
 	"github.com/putless/putless/pkg/rules"
@@ -32,7 +33,7 @@ type PreviewOptions struct {
 	Subscription arm.ID
 	// Rules default to the built-in ones.
 	Rules *rules.Catalog
-	// Key opens the records of sources. Without it, only their declared values tell whether they have drifted.
+	// Key opens the records of sources, which tell of their drift and of their earlier secrets. It may be nil.
 	Key *fingerprint.Key
 	// StandIn is the text that the caller supplies for a value that it cannot know. An expression that reads it gives it.
 	StandIn string
@@ -43,7 +44,7 @@ func NewPreview(opts PreviewOptions) Preview {
 	a := &adapter{
 		cache: opts.Cluster, api: opts.Cluster, unindexed: true, namespace: opts.Namespace, catalog: opts.Rules,
 		own: opts.Azure, grants: tenant.Grants{Namespaces: []string{tenant.AllNamespaces}}, subscription: opts.Subscription, standIn: opts.StandIn,
-		key: cmp.Or(opts.Key, fingerprint.RandomKey()),
+		key: cmp.Or(opts.Key, fingerprint.RandomKey()), blind: opts.Key == nil,
 	}
 	return Preview{a, a, a}
 }
@@ -60,11 +61,24 @@ func (p Preview) MayBeDrift(source *v1alpha1.ARMResource, path v1alpha1.Pointer,
 	return !approved || err != nil || checkAtRest(p.adapter.recordOf(source)) != nil
 }
 
-// Share supplies the JSON that a resourceRef reads from its source, as the source's own sync would. It is nil where Azure has none.
-func (p Preview) Share(source *v1alpha1.ARMResource, path v1alpha1.Pointer, value []byte) {
+// Share supplies what a resourceRef reads from its source, as the source's own sync would. The body is nil if Azure has none.
+func (p Preview) Share(source *v1alpha1.ARMResource, path v1alpha1.Pointer, body []byte) error {
+	values, err := p.adapter.pick(source, body, referrersByPath{path: nil})
+	p.supply(source, path, values[path])
+	return err
+}
+
+// ShareStandIn is Share for a value that is not known yet.
+func (p Preview) ShareStandIn(source *v1alpha1.ARMResource, path v1alpha1.Pointer) error {
+	text, err := jsonutil.Encode(p.adapter.standIn)
+	p.supply(source, path, sharedValue{json: text})
+	return err
+}
+
+func (p Preview) supply(source *v1alpha1.ARMResource, path v1alpha1.Pointer, value sharedValue) {
 	m := p.adapter.memoryOf(source)
 	if m.shared == nil {
-		m.shared = map[v1alpha1.Pointer][]byte{}
+		m.shared = map[v1alpha1.Pointer]sharedValue{}
 	}
 	m.shared[path] = value
 }

@@ -3,7 +3,6 @@ package adapter
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,7 +12,7 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/reconciler"
 )
@@ -21,7 +20,7 @@ import (
 // recheckWrite is how often a referrer that is Ready looks whether the write of its source has ended.
 const recheckWrite = 5 * time.Second
 
-// resourceValue resolves a resourceRef. The source's own syncs keep the value fresh, so at rest it costs no GET,
+// resourceValue resolves a resourceRef to an ID or a sharedValue. The source's own syncs keep the value fresh, so at rest it costs no GET,
 // unless those syncs are another shard's.
 func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, field string, ref *v1alpha1.ResourceRef, reads sourceReads) (any, error) {
 	on := dependency{field: field, name: ref.Name, reason: reasonWaitingForValue}
@@ -58,10 +57,10 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 			return nil, fmt.Errorf("%s: reading ARMResource %q from Azure: %w", field, ref.Name, err)
 		}
 	}
-	if value == nil {
+	if value.json == nil {
 		return nil, reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: Azure returns no value at %s for ARMResource %q", field, ref.Path, ref.Name))
 	}
-	return json.RawMessage(value), nil
+	return value, nil
 }
 
 func (a *adapter) hasSettled(source *v1alpha1.ARMResource) bool {
@@ -111,22 +110,22 @@ func (a *adapter) readSource(ctx context.Context, source *v1alpha1.ARMResource, 
 }
 
 // fetch reads the source once for all its referrers, for a path that none of its syncs has kept yet.
-func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) ([]byte, error) {
+func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) (sharedValue, error) {
 	if err := checkAtRest(a.recordOf(source)); err != nil {
-		return nil, err
+		return sharedValue{}, err
 	}
 	body, err := a.readSource(ctx, source, reads)
 	if err != nil {
-		return nil, err
+		return sharedValue{}, engine.Hide(err, "it may quote that object's secrets")
 	}
 	wanted, err := a.wantedFrom(ctx, source)
 	if err != nil {
-		return nil, err
+		return sharedValue{}, err
 	}
 	wanted[path] = nil
 	values, err := a.approvedIn(source, body, wanted)
 	if err != nil {
-		return nil, err
+		return sharedValue{}, err
 	}
 
 	m := a.sharedBy(source)
@@ -141,7 +140,7 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 		m.awaited = true
 		a.wake(client.ObjectKeyFromObject(source))
 	}
-	return nil, errUnjudged
+	return sharedValue{}, errUnjudged
 }
 
 // share keeps the values of a settled source that others refer to, and wakes those whose value changed or who wait for it.
@@ -158,11 +157,11 @@ func (a *adapter) share(ctx context.Context, source *v1alpha1.ARMResource, live 
 	if err != nil {
 		return err
 	}
-	var values map[v1alpha1.Pointer][]byte
+	var values map[v1alpha1.Pointer]sharedValue
 	if len(wanted) > 0 {
 		body, err := live.Get(ctx)
 		if err == nil {
-			values, err = pick(body, wanted)
+			values, err = a.pick(source, body, wanted)
 		}
 		if err != nil {
 			return fmt.Errorf("reading the values that other ARMResources refer to: %w", err)
@@ -175,7 +174,7 @@ func (a *adapter) share(ctx context.Context, source *v1alpha1.ARMResource, live 
 	m.sharedMu.Unlock()
 
 	for path, referrers := range wanted {
-		if old, known := before[path]; known && !bytes.Equal(old, values[path]) || !known && awaited {
+		if old, known := before[path]; known && !bytes.Equal(old.json, values[path].json) || !known && awaited {
 			for _, referrer := range referrers {
 				a.wake(referrer)
 			}
@@ -198,22 +197,4 @@ func (a *adapter) wantedFrom(ctx context.Context, source *v1alpha1.ARMResource) 
 		}
 	}
 	return wanted, err
-}
-
-// pick returns the JSON at each wanted path, and nil where there is none.
-func pick(body []byte, wanted referrersByPath) (map[v1alpha1.Pointer][]byte, error) {
-	document, err := armresource.DecodeReply(body)
-	if err != nil {
-		return nil, err
-	}
-	values := map[v1alpha1.Pointer][]byte{}
-	for path := range wanted {
-		values[path] = nil
-		if value := armresource.Lookup(document, path); value != nil {
-			if values[path], err = jsonutil.Encode(value); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return values, nil
 }

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -8,30 +9,30 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/internal/secret"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/expression"
+	"github.com/putless/putless/pkg/rules"
 )
-
-// byLooks tells a secret by its name and its text, since the rules of another object's resource are not at hand.
-var byLooks secret.Test
 
 // visited ends a cycle of resourceRefs.
 type visited map[v1alpha1.ResourceRef]bool
 
-// isSecret reports whether a reference names a Secret, a value whose name suggests one, or a place that its source fills from either.
+// isSecret reports whether a reference names a Secret, a place for a secret, or a place that its source fills from either.
+// It goes by the specs alone. What only the value can tell is in a sharedValue.
 func (a *adapter) isSecret(ctx context.Context, obj *v1alpha1.ARMResource, r armresource.Reference, seen visited) (bool, error) {
 	ref := r.ResourceRef
-	switch {
-	case ref == nil || ref.Path == armresource.IDPath || seen[*ref]:
+	if ref == nil || ref.Path == armresource.IDPath || seen[*ref] {
 		return r.SecretKeyRef != nil, nil
-	case byLooks.Place(string(ref.Path)):
-		return true, nil
 	}
 	seen[*ref] = true
 	source, err := a.sibling(ctx, obj, ref.Name)
 	if source == nil {
-		return false, err
+		return secret.Test{}.Place(string(ref.Path)), err
+	}
+	if (secret.Test{Ruled: a.rulesOf(source).Sensitive}).Place(string(ref.Path)) {
+		return true, nil
 	}
 	for i, from := range source.Spec.ValuesFrom {
 		if !overlap(from.Path, ref.Path) {
@@ -42,6 +43,12 @@ func (a *adapter) isSecret(ctx context.Context, obj *v1alpha1.ARMResource, r arm
 		}
 	}
 	return false, nil
+}
+
+// rulesOf returns the rules of an object that may be another than the one being synced.
+func (a *adapter) rulesOf(obj *v1alpha1.ARMResource) *rules.Set {
+	set := cmp.Or(a.catalog, rules.Builtin()).For(obj.Spec.Type, obj.Spec.APIVersion)
+	return goal.WithOwnRules(set, armresource.OwnRules(&obj.Spec), obj.Annotations)
 }
 
 // fillsSecret reports whether an entry of valuesFrom derives from a secret.
@@ -83,9 +90,6 @@ func choosesElement(segment string) bool {
 	return strings.Trim(segment, "0123456789") == "" || armresource.IsSelector(segment)
 }
 
-// minSecretPart keeps a short part of a secret, such as "1", from being redacted all over a message.
-const minSecretPart = 4
-
 // textsOf returns a resolved value's text, which is "" unless it is a string, and then the texts within it.
 func textsOf(value any) []string {
 	raw, isJSON := value.(json.RawMessage)
@@ -96,24 +100,12 @@ func textsOf(value any) []string {
 	if json.Unmarshal(raw, &texts[0]) == nil {
 		return texts
 	}
-	for _, v := range byLooks.Scan(raw) {
-		if len(v.Text) >= minSecretPart && !secret.IsID(v.Text) {
+	for _, v := range (secret.Test{}).Scan(raw) {
+		if len(v.Text) >= secret.MinScrubbed && !secret.IsID(v.Text) {
 			texts = append(texts, v.Text)
 		}
 	}
 	return texts
-}
-
-// withholdSecretsIn returns the tree of a JSON value, less the members that look like secrets by their names or their shape.
-// If an expression could read them, its result would be a secret, and nothing in the spec would show that.
-func withholdSecretsIn(raw []byte) (any, error) {
-	tree, err := armresource.DecodeReply(raw)
-	for _, v := range byLooks.Scan(raw) {
-		if err == nil && v.Path != "" && v.Secret() {
-			tree, err = armresource.Set(tree, v1alpha1.Pointer(v.Path), expression.Withheld)
-		}
-	}
-	return tree, err
 }
 
 // withhold returns a tree in which no expression can read what lies at a path, matched as overlap does. The original stays as it is.

@@ -10,6 +10,7 @@ import (
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/owned"
 	"github.com/putless/putless/pkg/ownership"
+	"github.com/putless/putless/pkg/state"
 )
 
 // IsDeleting reports whether the object has been deleted, and only waits for its finalizers.
@@ -19,6 +20,15 @@ func IsDeleting(obj *v1alpha1.ARMResource) bool { return !obj.DeletionTimestamp.
 func IsReady(obj *v1alpha1.ARMResource) bool {
 	ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready")
 	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == obj.Generation && !IsDeleting(obj)
+}
+
+// MayShowFormerSecrets is for someone who cannot read the object's record. It reports whether Azure may show a secret that the spec no longer
+// tells of. That takes an object which has had one, or whose record does not say, and a spec that Azure is not known to have taken.
+func MayShowFormerSecrets(obj *v1alpha1.ARMResource) bool {
+	record := state.Unverified(obj.Annotations)
+	hadSecrets := record.Secrets != "" || record.SecretsLost || record.Declared == "" && IsBound(obj)
+	taken := IsReady(obj) && !obj.Status.Paused && meta.FindStatusCondition(obj.Status.Conditions, "Ready").Reason == "Synced"
+	return hadSecrets && !taken
 }
 
 // IsLeaving reports whether the object is being deleted, and is not done with its resource.
@@ -31,8 +41,8 @@ func HasFinalizer(obj *v1alpha1.ARMResource) bool {
 
 // IsBound reports whether the object owns the resource in status.id, or did until that went missing. A restored or copied one does not.
 func IsBound(obj *v1alpha1.ARMResource) bool {
-	state, _ := owned.Stored(obj.Status.Conditions)
-	return state.HasOwned()
+	stored, _ := owned.Stored(obj.Status.Conditions)
+	return stored.HasOwned()
 }
 
 // HasAccess reports whether Azure has shown that the object has a role on its resource.
@@ -43,6 +53,6 @@ func HasAccess(obj *v1alpha1.ARMResource) bool {
 
 // IsSomeoneElses reports whether the object has found a resource under its name that it has no consent to take over.
 func IsSomeoneElses(obj *v1alpha1.ARMResource) bool {
-	state, _ := owned.Stored(obj.Status.Conditions)
-	return state.Reason == ownership.AlreadyExists
+	stored, _ := owned.Stored(obj.Status.Conditions)
+	return stored.Reason == ownership.AlreadyExists
 }

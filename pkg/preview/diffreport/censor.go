@@ -25,27 +25,29 @@ type Censor struct {
 	// verdicts are those on the values of whole bodies, where their neighbours could be seen.
 	verdicts map[placed]bool
 	values   map[string]bool // in lower case
-	replace  func(value any) any
+	// holdsTraced finds the secrets of earlier requests.
+	holdsTraced func(text string) bool
+	replace     func(value any) any
 }
 
-// placed is a text in lower case, at a path as anyIndex spells it.
+// placed is a text in lower case, at a path as secret.AnyIndex spells it.
 type placed struct {
 	path jsontext.Pointer
 	text string
 }
 
-func place(v secret.Value) placed { return placed{anyIndex(v.Path), strings.ToLower(v.Text)} }
+func place(v secret.Value) placed { return placed{secret.AnyIndex(v.Path), strings.ToLower(v.Text)} }
 
 // Censor learns the secrets in the comparison's bodies and in any others. Apply passes each secret string or number through replace.
 func (c *Comparison) Censor(replace func(value any) any, others ...[]byte) *Censor {
-	censor := &Censor{verdicts: map[placed]bool{}, values: map[string]bool{}, replace: replace}
+	censor := &Censor{verdicts: map[placed]bool{}, values: map[string]bool{}, holdsTraced: c.traces.Finder(), replace: replace}
 	var stored []jsontext.Pointer
 	for path, value := range c.Secrets {
-		stored = append(stored, anyIndex(path))
+		stored = append(stored, secret.AnyIndex(path))
 		censor.learnText(value)
 	}
 	censor.test = secret.Test{Ruled: c.Rules.Sensitive, Stored: func(path string) bool {
-		return slices.ContainsFunc(stored, func(at jsontext.Pointer) bool { return at.Contains(anyIndex(path)) })
+		return slices.ContainsFunc(stored, func(at jsontext.Pointer) bool { return at.Contains(secret.AnyIndex(path)) })
 	}}
 	for _, body := range append([][]byte{c.Desired, c.Baseline, c.Observed}, others...) {
 		for _, v := range censor.test.Scan(body) {
@@ -55,7 +57,23 @@ func (c *Comparison) Censor(replace func(value any) any, others ...[]byte) *Cens
 			}
 		}
 	}
+	if c.untraced {
+		censor.maskAllBut(c.Observed, c.Desired, c.Baseline)
+	}
 	return censor
+}
+
+// maskAllBut takes each value of a body for a secret, unless one of the known bodies has it too.
+func (c *Censor) maskAllBut(body []byte, known ...[]byte) {
+	shared := map[placed]bool{}
+	for _, other := range known {
+		for _, v := range c.test.Scan(other) {
+			shared[place(v)] = true
+		}
+	}
+	for _, v := range c.test.Scan(body) {
+		c.verdicts[place(v)] = c.verdicts[place(v)] || !shared[place(v)]
+	}
 }
 
 func (c *Censor) learnText(text string) {
@@ -80,7 +98,7 @@ func (c *Censor) Apply(path string, value any) any {
 		}
 		return masked
 	case json.Number:
-		if c.isSecret(secret.Value{Path: path, Text: v.String(), Number: true}) || c.values[v.String()] {
+		if c.isSecret(secret.Value{Path: path, Text: v.String(), Number: true}) || c.values[v.String()] || c.holdsTraced(v.String()) {
 			return c.replace(v)
 		}
 	case string:
@@ -105,16 +123,5 @@ func (c *Censor) quotesSecret(text string) bool {
 			return true
 		}
 	}
-	return false
-}
-
-// anyIndex spells a path in lower case, with - for each index.
-func anyIndex(path string) jsontext.Pointer {
-	segments := strings.Split(strings.ToLower(path), "/")
-	for i, segment := range segments {
-		if _, err := strconv.Atoi(segment); err == nil {
-			segments[i] = "-"
-		}
-	}
-	return jsontext.Pointer(strings.Join(segments, "/"))
+	return c.holdsTraced(text)
 }

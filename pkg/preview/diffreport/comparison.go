@@ -14,6 +14,7 @@ import (
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/internal/secret"
 	"github.com/putless/putless/pkg/observe"
 	"github.com/putless/putless/pkg/preview/replay"
 	"github.com/putless/putless/pkg/rules"
@@ -51,6 +52,9 @@ type Comparison struct {
 	resets, refused bool
 	// blind says that the record cannot be read, nor with it where earlier requests had secrets.
 	blind bool
+	// traces are those of earlier secrets. untraced says that Azure may show one which has left none.
+	traces   secret.Traces
+	untraced bool
 }
 
 const busyNote = "The provisioningState shows that Azure is still working on the resource, so the operator waits. This is what it would do afterwards."
@@ -78,6 +82,8 @@ type Held struct {
 	// Key is the one that protects the record. If it is nil, Blind says why.
 	Key   *fingerprint.Key
 	Blind string
+	// Untraced means that Azure may show a secret which neither the request nor the record tells of.
+	Untraced bool
 	// Watched means that the policy is skip.
 	Watched bool
 	// NoLearning means that what the record has learned does not count.
@@ -117,10 +123,12 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 		return nil, fmt.Errorf("%s: %w", held.Name, err)
 	}
 	recalling := g.Request.Recalling(c.Record)
-	c.Secrets = recalling.Secrets()
+	c.Secrets, c.traces = recalling.Secrets(), c.Record.Traces(key)
+	c.untraced = held.Untraced || g.Request.LostSecrets(c.Record) && (c.Record.Restored || !g.Request.Vouched(c.Record))
+	c.noteIf(c.untraced, "Azure's own values are masked, because they may be earlier secrets, of which no record is at hand.")
 	observed, err := read(ctx, azure, held, g.Rules, c.Record.WholeHash != "")
 	if err != nil {
-		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, recalling, c.Baseline))
+		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, recalling, c.Record, c.Baseline))
 	}
 	whole, err := observed.Whole()
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/internal/yamlerror"
 )
 
 const (
@@ -47,19 +48,15 @@ func (p *parser) documents(data []byte) []*yaml.Node {
 	return slices.DeleteFunc(documents, isNull)
 }
 
-var linePrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+var linePrefix = regexp.MustCompile(`^(?:line (\d+): )?`)
 
 func (p *parser) syntaxProblem(err error) {
 	prefix := linePrefix.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(prefix[1]) // yaml leaves the number out on the first line.
+	line, _ := strconv.Atoi(prefix[1]) // An error about the whole file has no number.
 	p.problems = append(p.problems, Problem{File: p.file, Line: max(line, 1), Cause: err.Error()[len(prefix[0]):]})
 }
 
-var (
-	indentation   = regexp.MustCompile(`(?m)^[ \t]*\t`)
-	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
-	bareStar      = regexp.MustCompile(`(?m)^[^#\n]*(?:[:,-] +|\[ *)\*(?:[^\w]|$)`)
-)
+var indentation = regexp.MustCompile(`(?m)^[ \t]*\t`)
 
 func yamlDocuments(data []byte) ([]*yaml.Node, error) {
 	text, err := textutil.Decode(data)
@@ -79,12 +76,6 @@ func yamlDocuments(data []byte) ([]*yaml.Node, error) {
 		}
 		return documents, nil
 	}
-	if anchor := unknownAnchor.FindStringSubmatch(err.Error()); anchor != nil {
-		return nil, fmt.Errorf("line %d: *%s names no anchor: put text that starts with * in quotes", lineAt(bytes.Index(text, []byte("*"+anchor[1]))), anchor[1])
-	}
-	if star := bareStar.FindIndex(text); star != nil && strings.Contains(err.Error(), "alphabetic or numeric") {
-		return nil, fmt.Errorf("line %d: put text that starts with * in quotes", lineAt(star[0]))
-	}
 	if at := bytes.Index(text, []byte("\u00a0")); at >= 0 {
 		return nil, fmt.Errorf("%w (line %d has a no-break space: use a plain one)", err, lineAt(at))
 	}
@@ -94,7 +85,19 @@ func yamlDocuments(data []byte) ([]*yaml.Node, error) {
 	return nil, err
 }
 
+// decodeYAML quotes nothing in its errors, since a file may hold manifests of Secrets, or cases with real bodies.
 func decodeYAML(text []byte) ([]*yaml.Node, error) {
+	documents, err := readYAML(text)
+	if err != nil {
+		return nil, yamlerror.Explain(err, text, func(part []byte) error {
+			_, err := readYAML(part)
+			return err
+		})
+	}
+	return documents, nil
+}
+
+func readYAML(text []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node

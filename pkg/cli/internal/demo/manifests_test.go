@@ -38,8 +38,8 @@ func planOf(text string) (*plan, error) {
 
 func TestBadFilesNameThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		secretA + "\n---\na: [":           "f.yaml, document 2: yaml: line 3",
-		"kind: A\nkind: B":                `key "kind" already set`,
+		secretA + "\n---\na: [":           "f.yaml, document 2: line 3",
+		"kind: A\nkind: B":                "line 2: a key appears twice",
 		"resources: []":                   "f.yaml: not a Kubernetes object",
 		"name: caf\xe9":                   "f.yaml: line 1: not UTF-8",
 		secretA:                           "no ARMResource",
