@@ -25,13 +25,14 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
 
 	"github.com/putless/putless/pkg/arm/armwire"
+	"github.com/putless/putless/pkg/internal/weight"
 )
 
 const (
 	// MaxRequestBytes is the largest body that a Client sends. It is ARM's limit.
-	MaxRequestBytes = 4 << 20
+	MaxRequestBytes = weight.MaxRequestBytes
 	// MaxResponseBytes is the largest body that a Client reads.
-	MaxResponseBytes = 16 << 20
+	MaxResponseBytes = weight.MaxReplyBytes
 
 	publicEndpoint = "https://management.azure.com"
 	publicAudience = "https://management.core.windows.net/"
@@ -163,6 +164,9 @@ func (c *Client) GetWith(ctx context.Context, id ID, apiVersion string, paramete
 	if err != nil {
 		return Resource{}, err
 	}
+	if err := weigh(ctx, resp); err != nil {
+		return Resource{}, err
+	}
 	return Resource{Body: resp.Body, Foreign: resp.Foreign(), Status: resp.Status, response: resp}, nil
 }
 
@@ -173,6 +177,9 @@ func (c *Client) Ask(ctx context.Context, id ID, apiVersion, action string) ([]b
 	}
 	resp, err := c.read(ctx, request{method: http.MethodPost}, id, "/"+action, apiVersion)
 	if err != nil {
+		return nil, err
+	}
+	if err := weigh(ctx, resp); err != nil {
 		return nil, err
 	}
 	if resp.Status == http.StatusAccepted {
@@ -228,13 +235,27 @@ func (c *Client) read(ctx context.Context, req request, id ID, suffix, apiVersio
 	return resp, err
 }
 
+// weigh refuses a reply that is short enough, and would still take too much memory to work on.
+func weigh(ctx context.Context, resp armwire.Response) error {
+	w := weight.Of(resp.Body)
+	weight.Used(ctx, w)
+	if err := w.Check(weight.Reply); err != nil {
+		return &Error{Status: resp.Status, Code: "ResponseTooLarge", Message: "ARM's response " + err.Error(), Class: Permanent}
+	}
+	return nil
+}
+
 func (c *Client) write(ctx context.Context, req request, id ID, apiVersion string) (Reply, error) {
 	resp, err := c.call(ctx, req, id, "", apiVersion)
 	if err != nil {
 		return Reply{}, err
 	}
+	body := resp.Body
+	if weigh(ctx, resp) != nil {
+		body = nil // The write is accepted all the same.
+	}
 	return Reply{
-		Body: resp.Body, Operation: Operation(resp.Operation().Encode()), RetryAfter: resp.RetryAfter(),
+		Body: body, Operation: Operation(resp.Operation().Encode()), RetryAfter: resp.RetryAfter(),
 		Unfinished: !resp.Finished(), Foreign: resp.Foreign(),
 	}, nil
 }

@@ -196,3 +196,17 @@ func TestNewClientNamesTheCause(t *testing.T) {
 	_, err = arm.NewClient(credential, arm.Options{Timeout: -1})
 	wantMention(t, err, "negative")
 }
+
+func TestAReplyOfTooManyValues(t *testing.T) {
+	s, id := newServer(t), mustID(t, vnet)
+	s.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"list": [` + strings.Repeat("0,", 500_000) + "0]}"))
+	}))
+	_, err := s.client.Get(t.Context(), id, version)
+	wantMention(t, err, "limit of 500000 values")
+	_, err = s.client.Ask(t.Context(), id, version, "listKeys")
+	wantMention(t, err, "limit of 500000 values")
+	if reply, err := s.client.Put(t.Context(), id, version, []byte("{}"), arm.Precondition{}); err != nil || reply.Body != nil {
+		t.Errorf("an accepted PUT gives %d bytes and %v", len(reply.Body), err)
+	}
+}

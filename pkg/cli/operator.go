@@ -36,6 +36,7 @@ func newOperatorCommand() *cobra.Command {
 	var (
 		cfg           = operator.Config{Settings: operator.Settings{MetricsAddress: ":8080", HealthAddress: ":8081", PprofAddress: "0", ReadRate: 20, WriteRate: 8}}
 		server        serverFlags
+		elect         = electInCluster
 		ownCredential bool
 	)
 	cmd := &cobra.Command{
@@ -59,6 +60,7 @@ func newOperatorCommand() *cobra.Command {
 					return err
 				}
 			}
+			cfg.LeaderElect = elect.isOn(cfg.Kubernetes)
 			cfg.Logger = server.startLogging(cmd)
 			tuneMemory(cfg.PprofAddress != "0")
 			return operator.Run(cmd.Context(), cfg)
@@ -70,7 +72,7 @@ func newOperatorCommand() *cobra.Command {
 	flags.BoolVar(&cfg.MetricsSecure, "metrics-secure", false, "serve metrics over TLS, to callers whom Kubernetes RBAC allows to get /metrics")
 	flags.Var(bindAddress(&cfg.HealthAddress), "health-probe-bind-address", "where to serve /healthz and /readyz; 0 turns it off")
 	flags.Var(bindAddress(&cfg.PprofAddress), "pprof-bind-address", "where to serve Go's profiles, to anyone who can connect; 0 turns it off")
-	flags.BoolVar(&cfg.LeaderElect, "leader-elect", false, "reconcile only while holding a lease, so that several replicas can run")
+	flags.VarPF(&elect, "leader-elect", "", "reconcile only while holding a lease, so that no two replicas write at once: true, false, or auto, which is true under a pod's service account").NoOptDefVal = "true"
 	flags.StringVar(&cfg.ShardSelector, "shard-selector", "", "a label `selector` for the ARMResources to reconcile; each selector has its own lease (default all)")
 	flags.StringVar(&cfg.RulesDir, "rules-dir", "", "a `directory` of rules that add to the built-in ones, reloaded on change")
 	flags.Var((*onDrift)(&cfg.ReportOnly), "on-drift", "what to do about changes made outside putless: repair or report; the annotation putless.dev/on-drift overrides it")

@@ -19,6 +19,7 @@ func TestOperatorRefusesBadInput(t *testing.T) {
 		{args: "--metrics-bind-address 8080", want: `"--metrics-bind-address" flag: it must be host:port`},
 		{args: "--health-probe-bind-address :99999", want: `"--health-probe-bind-address" flag: it must be host:port`},
 		{args: "--own-credential-namespaces team-*", want: `"team-*" is not the name of a namespace`},
+		{args: "--leader-elect=maybe", want: "it must be true, false or auto"},
 		{args: "--nonsense", want: "putless operator --help"},
 		{period: "hourly", want: `AZURE_SYNC_PERIOD: "hourly"`},
 		{want: "cannot load the kubeconfig"},

@@ -161,10 +161,10 @@ func (in *DeletionInput) refusedAfterDelete() bool {
 // unverified reports whether a GET has to show that the resource is ours.
 func (in *DeletionInput) unverified() bool { return !in.Record.Owned.Owns() }
 
-// mayBeDeleted reports whether the last DELETE may have freed the name for someone else, and a GET can tell.
-func (in *DeletionInput) mayBeDeleted() bool {
-	deletion := in.Record.Deletion
-	return deletion != nil && !deletion.Failed && deletion.Answer != DeleteDenied && in.Record.readable()
+// MayBeDeleted reports whether the last DELETE may have freed the name for someone else, and a GET can tell.
+func (r *Record) MayBeDeleted() bool {
+	deletion := r.Deletion
+	return deletion != nil && !deletion.Failed && deletion.Answer != DeleteDenied && r.readable()
 }
 
 func (in *DeletionInput) facts() *facts {
@@ -194,7 +194,7 @@ func deletionOperationRunning(in *DeletionInput) *Decision {
 }
 
 func deletionNotRead(in *DeletionInput) *Decision {
-	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.mayBeDeleted() && !in.NeedsETag {
+	if in.Observed.Outcome != Unread || in.answer() == "" && !in.unverified() && !in.Record.MayBeDeleted() && !in.NeedsETag {
 		return nil
 	}
 	return &Decision{Action: Read, Reason: ReasonDeleting}
@@ -220,7 +220,7 @@ func someoneElses(in *DeletionInput) *Decision {
 
 // replaced sends no second DELETE to a resource that does not look like ours. It may be ours all the same, and on its way out.
 func replaced(in *DeletionInput) *Decision {
-	if !in.mayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(provisioningState(in.Observed.Body)) {
+	if !in.Record.MayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(provisioningState(in.Observed.Body)) {
 		return nil
 	}
 	reported := func(path string) bool {

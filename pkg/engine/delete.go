@@ -17,8 +17,8 @@ import (
 
 // Removal is what a deletion may know of the object. Request and Period are as in drift.DeletionInput.
 type Removal struct {
-	// Request, if set, is called only when a GET has found the resource, since building a request reads Secrets.
-	Request func() *drift.Request
+	// Request, if set, is called only when a GET has found the resource, since building a request reads Secrets. An error ends the step.
+	Request func() (*drift.Request, error)
 	Period  time.Duration
 	Rules   *rules.Set
 	// BeforeDelete, if set, is called just before each DELETE. An error keeps it from being sent.
@@ -31,7 +31,10 @@ func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Res
 	for sent := false; ; {
 		var request *drift.Request
 		if s.reading.Outcome == drift.Found && removal.Request != nil {
-			request = removal.Request()
+			var err error
+			if request, err = removal.Request(); err != nil {
+				return s.end(ctx, Held, 0, err)
+			}
 		}
 		decision := drift.DecideDeletion(drift.DeletionInput{
 			Record: s.result.Record, Observed: s.reading.Observation, Now: s.now(),

@@ -148,7 +148,7 @@ func (r *rig) inject(fault armtest.Fault) (remove func()) {
 func (r *rig) sync() engine.Result { return r.engine.Sync(r.Context(), r.target, r.goal) }
 
 func (r *rig) remove() engine.Result {
-	return r.engine.Remove(r.Context(), r.target, engine.Removal{Request: func() *drift.Request { return r.goal.Request }, Period: period, Rules: r.goal.Request.Rules()})
+	return r.engine.Remove(r.Context(), r.target, engine.Removal{Request: func() (*drift.Request, error) { return r.goal.Request, nil }, Period: period, Rules: r.goal.Request.Rules()})
 }
 
 // syncAndDie takes a step of which nothing is stored but the tombstone.

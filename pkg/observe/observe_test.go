@@ -143,3 +143,16 @@ func TestRulesNameOtherAbsences(t *testing.T) {
 		}
 	}
 }
+
+func TestSecondReadsShareTheLimitOfAReply(t *testing.T) {
+	set, err := new(rules.Set).With("", []byte("alsoRead: [{get: a/1, at: /a}, {get: a/2, at: /b}, {get: a/3, at: /c}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, id := answer{}.client(t)
+	large, sent := Reading{Observation: drift.Observation{Outcome: drift.Found, Body: []byte(`"` + strings.Repeat("a", 6<<20) + `"`)}}, 0
+	got := large.WithParts(id, set, func(Second) Reading { sent++; return large })
+	if sent != 2 || got.Parts[1].Outcome != drift.Unavailable || got.Err == nil || !strings.Contains(got.Err.Error(), "limit of 16 MiB") {
+		t.Errorf("after %d second reads the error is %v", sent, got.Err)
+	}
+}

@@ -61,7 +61,7 @@ func needsToWatch(namespace string) []need {
 func needsToRun(cfg *Config, lease string) []need {
 	needs := []need{{verbs: []string{"get"}, resource: "secrets", namespace: cfg.Namespace, name: adapter.KeySecret}}
 	if cfg.LeaderElect {
-		const group, flag = "coordination.k8s.io", "--leader-elect"
+		const group, flag = "coordination.k8s.io", "--leader-elect, which is on by default in a pod"
 		needs = append(needs,
 			need{verbs: []string{"create"}, group: group, resource: "leases", namespace: cfg.Namespace, flag: flag},
 			need{verbs: []string{"get", "update"}, group: group, resource: "leases", namespace: cfg.Namespace, name: lease, flag: flag})

@@ -148,7 +148,7 @@ func declare(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource, 
 	held.Object = goal.Object{
 		ID: address.ID, APIVersion: address.APIVersion, Body: desired.Body, Secrets: secrets, Rules: desired.Rules,
 		Period: desired.SyncPeriod, MaxAge: desired.MaxAge, Annotations: obj.Annotations, Adopt: held.Adopt, Restraints: held.Restraints,
-		Standing: held.Standing, Undeclared: held.Undeclared, Claimed: held.Claimed,
+		Standing: held.Standing, Undeclared: held.Undeclared, Claimed: held.Claimed, Limited: true,
 	}
 	return err
 }

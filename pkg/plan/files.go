@@ -114,6 +114,17 @@ func checkShape(obj *v1alpha1.ARMResource) error {
 	case obj.Spec.NameFrom != nil && (obj.Spec.Name != "" || obj.Spec.NameFrom.Expression == ""):
 		return errors.New("spec.nameFrom needs an expression, and takes the place of spec.name")
 	}
+	for _, list := range []struct {
+		name         string
+		length, most int
+	}{
+		{"valuesFrom", len(obj.Spec.ValuesFrom), 256}, {"inputs", len(obj.Spec.Inputs), 64},
+		{"exports", len(obj.Spec.Exports), 64}, {"dependsOn", len(obj.Spec.DependsOn), 64},
+	} {
+		if list.length > list.most {
+			return fmt.Errorf("spec.%s has %d entries, and the limit is %d", list.name, list.length, list.most)
+		}
+	}
 	for i, in := range obj.Spec.Inputs {
 		if first, _ := armresource.InputNamed(&obj.Spec, in.Name); in.Name == "" || first.Index != i {
 			return fmt.Errorf("spec.inputs[%d] needs a name of its own", i)

@@ -76,7 +76,7 @@ func (s *situation) summarize() (summary, bool) {
 	case engine.Waiting:
 		return s.waitingSummary(), true
 	case engine.Paced, engine.Postponed:
-		return summary{condition: conditionReconciling, reason: "Paced", message: "Waiting until ARM's request quota allows another request, or until ARM has answered earlier ones"}, true
+		return summary{condition: conditionReconciling, reason: "Paced", message: "Waiting until ARM's request quota allows another request, until ARM has answered earlier ones, or until other large objects have been synced"}, true
 	case engine.OperationFailed:
 		return s.operationSummary(), true
 	case engine.StoreFailed:

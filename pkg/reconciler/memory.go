@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/weight"
 )
 
 // memory is what is kept of an object between syncs. Only the worker that has the object touches it.
@@ -19,6 +20,7 @@ type memory struct {
 	unknownAnnotations []string
 	// exportsReadBody says that the last export asked for the resource's body, which no list keeps.
 	exportsReadBody bool
+	habit           weight.Habit
 
 	// graceEnds is until when a PUT of the request with the digest graceFor waits for the objects of children.
 	graceEnds time.Time

@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 )
 
@@ -168,13 +169,19 @@ func (p *pass[T]) goal(ctx context.Context) (engine.Goal, error) {
 	if err != nil {
 		return engine.Goal{}, err
 	}
-	p.period = cmp.Or(desired.SyncPeriod, p.period)
+	if wait := weight.Need(ctx, weight.Of(desired.Body)); wait > 0 {
+		return engine.Goal{}, Paced(wait)
+	}
+	period := cmp.Or(desired.SyncPeriod, p.period)
 	built, err := goal.New(p.opts.Key, p.opts.Rules, goal.Object{
 		ID: p.address.ID, APIVersion: p.address.APIVersion, Body: desired.Body, Secrets: goal.ByPath(desired.Secrets), Rules: desired.Rules,
-		Period: p.period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo,
+		Period: period, MaxAge: desired.MaxAge, Annotations: p.obj.GetAnnotations(), Memo: &p.memory.memo, Limited: true,
 		Adopt: p.may.Adopt, Restraints: p.may.Restraints, Undeclared: p.may.Undeclared, Standing: p.owned(p.obj).Standing(),
 		Claimed: func(id string) bool { return p.isClaimed(ctx, id) },
 	})
+	if err == nil {
+		p.period = period // A refused object sends no request, so no quota would slow a period of a millisecond down.
+	}
 	return built.Goal, invalidGoal(err)
 }
 

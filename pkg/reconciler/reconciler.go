@@ -18,6 +18,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/engine"
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 	"github.com/putless/putless/pkg/reconciler/internal/peers"
@@ -39,6 +40,7 @@ type reconciler[T client.Object] struct {
 	peers      *peers.Kind
 	turns      sync.Map // types.NamespacedName to *turn
 
+	room      weight.Room
 	memories  memories
 	stretched stretchLog
 	// started counts the objects that were found Ready when first seen.
@@ -76,6 +78,8 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 
 func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	mem := p.memory
+	ctx, leave := p.room.Enter(ctx, p.obj.GetNamespace(), &mem.habit)
+	defer leave()
 	if p.obj.GetDeletionTimestamp() == nil {
 		p.err = p.sync(ctx)
 	} else {

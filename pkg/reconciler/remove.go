@@ -12,6 +12,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
@@ -79,11 +80,19 @@ func (p *pass[T]) removal(ctx context.Context) engine.Removal {
 		Rules: goal.DeletionRules(p.opts.Rules, goal.Object{
 			ID: p.address.ID, APIVersion: p.address.APIVersion, Rules: p.ownRules(ctx), Annotations: p.obj.GetAnnotations(),
 		}),
-		Request: sync.OnceValue(func() *drift.Request {
-			goal, _ := p.goal(ctx) // A request that cannot be built proves nothing.
-			return goal.Request
-		}),
+		Request: sync.OnceValues(func() (*drift.Request, error) { return p.requestToCompare(ctx) }),
 	}
+}
+
+// requestToCompare returns nil for a request that cannot be built, which proves nothing. But a limit of ours must not
+// be why a second DELETE hits what someone else has made since, so there the deletion waits.
+func (p *pass[T]) requestToCompare(ctx context.Context) (*drift.Request, error) {
+	goal, err := p.goal(ctx)
+	_, paced := errors.AsType[pacedError](err)
+	if record := p.record(); paced || errors.Is(err, weight.ErrLimit) && record.MayBeDeleted() {
+		return nil, err
+	}
+	return goal.Request, nil
 }
 
 func (p *pass[T]) ownRules(ctx context.Context) []byte {

@@ -70,13 +70,15 @@ func (c Cursor) Step(names ...string) Cursor {
 	var next Cursor
 	var buffer [64]byte
 	for _, name := range names {
+		// Only an earlier name can have led to the same node, since each has one parent.
+		earlier := next.nodes
 		folded := textutil.AppendLower(buffer[:0], name)
 		for _, n := range c.nodes {
-			if child := n.literals[string(folded)]; child != nil {
+			if child := n.literals[string(folded)]; child != nil && !slices.Contains(earlier, child) {
 				next = next.with(child)
 			}
 			for _, child := range n.globs {
-				if rulefile.MatchGlob(child.glob, string(folded)) {
+				if rulefile.MatchGlob(child.glob, string(folded)) && !slices.Contains(earlier, child) {
 					next = next.with(child)
 				}
 			}
@@ -85,14 +87,12 @@ func (c Cursor) Step(names ...string) Cursor {
 	return next
 }
 
+// with may change c, unless that is a node's own cursor, which has no room to append to.
 func (c Cursor) with(n *node) Cursor {
-	switch {
-	case c.Empty():
+	if c.Empty() {
 		return n.alone
-	case slices.Contains(c.nodes, n):
-		return c
 	}
-	return Cursor{append(slices.Clip(c.nodes), n)}
+	return Cursor{append(c.nodes, n)}
 }
 
 // Empty reports whether the rules have nothing more to say at or below the cursor.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
@@ -39,14 +40,53 @@ func newSet(all []Rule) *Set {
 
 // With returns the set plus an object's own rules, given as YAML or JSON. The name says where they are written.
 func (s *Set) With(name string, text []byte) (*Set, error) {
+	added, err := ownRules(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return s.plus(added), nil
+}
+
+func ownRules(name string, text []byte) ([]Rule, error) {
 	if len(text) == 0 {
-		return s, nil
+		return nil, nil
 	}
 	spec, problems := rulefile.ParseSpec(name, text)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	return s.plus(flatten(&spec, Origin{File: name, ADR: spec.ADR.Value})), nil
+	return flatten(&spec, Origin{File: name, ADR: spec.ADR.Value}), nil
+}
+
+// These limit an object's own rules. A segment may be two bytes long, and takes some 400 for as long as the object exists.
+// A second read is sent at each sync, and does not wait for quota.
+const (
+	maxOwnSegments    = 8192
+	maxOwnSecondReads = 16
+)
+
+// WithLimited is With for rules that a tenant has written. Past a limit it returns a weight.ErrLimit,
+// and with it the set plus those of the rules that have no path, which are all that a deletion needs.
+func (s *Set) WithLimited(name string, text []byte) (*Set, error) {
+	added, err := ownRules(name, text)
+	if err != nil {
+		return nil, err
+	}
+	var segments, secondReads int
+	for i := range added {
+		if segments += max(len(added[i].segments), 1); added[i].Kind == kindAlsoRead {
+			secondReads++
+		}
+	}
+	switch {
+	case segments > maxOwnSegments:
+		err = fmt.Errorf("%s: the rules together have more than %w of %d path segments: use * to cover several paths with one", name, weight.ErrLimit, maxOwnSegments)
+	case secondReads > maxOwnSecondReads:
+		err = fmt.Errorf("%s: alsoRead has more than %w of %d entries", name, weight.ErrLimit, maxOwnSecondReads)
+	default:
+		return s.plus(added), nil
+	}
+	return s.plus(slices.DeleteFunc(added, func(r Rule) bool { return len(r.segments) > 0 || r.Kind == kindAlsoRead })), err
 }
 
 // WithSpecs is With for rules that have been parsed already.

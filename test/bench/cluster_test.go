@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
@@ -35,8 +36,10 @@ type cluster struct {
 	size      int
 }
 
-func newCluster(b *testing.B) *cluster {
-	c := &cluster{azure: armtest.Start(b, armtest.Options{}), putless: build(b, "../../cmd/putless")}
+func newCluster(b *testing.B) *cluster { return newClusterFor(b, build(b, "../../cmd/putless")) }
+
+func newClusterFor(b *testing.B, putless string) *cluster {
+	c := &cluster{azure: armtest.Start(b, armtest.Options{}), putless: putless}
 	c.azure.Define(routeTables, func(behavior *armtest.Behavior) {
 		behavior.Create, behavior.Update, behavior.Delete = armtest.Synchronous, armtest.Synchronous, armtest.Synchronous
 		behavior.List.PageSizes = []int{itemsPerPage}
@@ -52,6 +55,7 @@ func newCluster(b *testing.B) *cluster {
 	config.QPS = -1
 	scheme := runtime.NewScheme()
 	check(b, v1alpha1.AddToScheme(scheme))
+	check(b, corev1.AddToScheme(scheme))
 	c.client, err = client.New(config, client.Options{Scheme: scheme})
 	check(b, err)
 	return c

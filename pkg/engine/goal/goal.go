@@ -6,6 +6,7 @@ package goal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/rules/rulefile"
 )
@@ -36,6 +38,8 @@ type Object struct {
 	Undeclared drift.Undeclared
 	// Claimed is as in drift.Desired.
 	Claimed func(id string) bool
+	// Limited refuses a body or rules that would take too much of a shared process. The interception has budgets of its own.
+	Limited bool
 	// Memo, if set, is the object's own.
 	Memo *Memo
 }
@@ -49,13 +53,17 @@ type Memo struct {
 	spec, annotated string
 }
 
-func (m *Memo) rules(base *rules.Set, spec []byte, annotated string) (*rules.Set, error) {
+func (m *Memo) rules(base *rules.Set, spec []byte, annotated string, limited bool) (*rules.Set, error) {
 	if m.base == base && m.spec == string(spec) && m.annotated == annotated {
 		return m.merged, nil
 	}
-	merged, err := base.With("spec.rules", spec)
+	with := (*rules.Set).With
+	if limited {
+		with = (*rules.Set).WithLimited
+	}
+	merged, err := with(base, "spec.rules", spec)
 	if err == nil {
-		merged, err = merged.With("annotation "+rulefile.Annotation, []byte(annotated))
+		merged, err = with(merged, "annotation "+rulefile.Annotation, []byte(annotated))
 	}
 	if err == nil {
 		m.base, m.merged, m.spec, m.annotated = base, merged, string(spec), annotated
@@ -75,13 +83,20 @@ type Error struct {
 	Reason string
 }
 
+func (e *Error) Unwrap() error { return e.error }
+
 // New returns the goal, or an *Error.
 func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error) {
 	if len(obj.Body) > arm.MaxRequestBytes {
 		return Goal{}, &Error{fmt.Errorf("the body has %d bytes, and ARM takes at most %d MiB", len(obj.Body), arm.MaxRequestBytes>>20), "InvalidBody"}
 	}
+	if obj.Limited {
+		if err := weight.Of(obj.Body).Check(weight.Request); err != nil {
+			return Goal{}, &Error{fmt.Errorf("the body %w", err), "InvalidBody"}
+		}
+	}
 	memo := cmp.Or(obj.Memo, &Memo{})
-	set, err := memo.rules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations[rulefile.Annotation])
+	set, err := memo.rules(catalog.For(obj.ID.Type(), obj.APIVersion), obj.Rules, obj.Annotations[rulefile.Annotation], obj.Limited)
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidRules"}
 	}
@@ -110,8 +125,8 @@ func DeletionRules(catalog *rules.Catalog, obj Object) *rules.Set {
 // WithOwnRules adds the rules in an object's spec and annotations. A layer that is malformed is left out, and the others hold.
 func WithOwnRules(set *rules.Set, spec []byte, annotations map[string]string) *rules.Set {
 	for _, layer := range [][]byte{spec, []byte(annotations[rulefile.Annotation])} {
-		if merged, err := set.With("", layer); err == nil {
-			set = merged
+		if merged, err := set.WithLimited("", layer); err == nil || errors.Is(err, weight.ErrLimit) {
+			set = merged // A layer that is too large may still say that the resource is not to be deleted.
 		}
 	}
 	return set

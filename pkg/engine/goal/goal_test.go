@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/gate"
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
@@ -99,5 +100,29 @@ func TestRelevantAnnotations(t *testing.T) {
 	maps.Copy(all, want)
 	if got := goal.Relevant(all); !maps.Equal(got, want) || len(all) != 5 {
 		t.Errorf("kept %v of %v, want %v", got, all, want)
+	}
+}
+
+func TestRulesPastTheirLimitStillHoldADeletionBack(t *testing.T) {
+	own := []byte("{noDelete: true, ignore: " + strings.Repeat("/a", 8193) + "}")
+	if set := goal.DeletionRules(rules.Builtin(), goal.Object{Rules: own}); !set.NoDelete() {
+		t.Error("noDelete is lost")
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for want, obj := range map[string]goal.Object{
+		"limit of 8192 path segments": {Rules: []byte("ignore: " + strings.Repeat("/a", 8193))},
+		"limit of 16 entries":         {Annotations: annotations{"putless.dev/rules": "alsoRead: [" + strings.Repeat("{get: a/b, at: /a},", 17) + "]"}},
+		"limit of 250000 values":      {Body: []byte(`{"a": [` + strings.Repeat("0,", 250_000) + "0]}")},
+		"limit of 32 MiB":             {Body: []byte(`{"` + strings.Repeat("a", 100_000) + `": [` + strings.Repeat("0,", 400) + "0]}")},
+	} {
+		if _, err := goalOf(t, obj); err != nil {
+			t.Errorf("the interception is held to the %s: %v", want, err)
+		}
+		obj.Limited = true
+		if _, err := goalOf(t, obj); !errors.Is(err, weight.ErrLimit) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want the %s", err, want)
+		}
 	}
 }

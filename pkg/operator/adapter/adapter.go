@@ -19,6 +19,7 @@ import (
 // The reasons that the adapter gives to conditions.
 const (
 	reasonInvalidSpec          = "InvalidSpec"
+	reasonInvalidBody          = "InvalidBody"
 	reasonInvalidValue         = "InvalidValue"
 	reasonInvalidExpression    = "InvalidExpression"
 	reasonIDChanged            = "IDChanged"

@@ -2,17 +2,19 @@ package adapter
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 	"unicode/utf8"
+	"unique"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/internal/weight"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/export"
-	"github.com/putless/putless/pkg/operator/internal/expression"
 	"github.com/putless/putless/pkg/reconciler"
 )
 
@@ -28,6 +30,13 @@ func (a *adapter) Desire(ctx context.Context, obj *v1alpha1.ARMResource) (reconc
 		return desired, err
 	}
 	if err := a.awaitDependencies(ctx, obj); err != nil {
+		return desired, err
+	}
+	own := weight.Of(desired.Body)
+	if err := own.Check(weight.Request); err != nil {
+		return desired, reconciler.Invalid(reasonInvalidBody, fmt.Errorf("spec.body %w", err))
+	}
+	if err := makeRoom(ctx, own); err != nil {
 		return desired, err
 	}
 	if len(obj.Spec.ValuesFrom) > 0 {
@@ -57,7 +66,7 @@ func declared(spec *v1alpha1.ARMResourceSpec) (desired reconciler.Desired, err e
 
 func (*adapter) Rules(obj *v1alpha1.ARMResource) []byte { return armresource.OwnRules(&obj.Spec) }
 
-// fill sets each of valuesFrom in the desired body.
+// fill sets each of valuesFrom in the desired body. It stops at the first value with which they alone are too much for a request.
 func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *reconciler.Desired) error {
 	body, err := jsonutil.Decode(desired.Body)
 	if err != nil {
@@ -67,14 +76,28 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 	if err != nil {
 		return reconciler.Invalid(reasonInvalidSpec, err)
 	}
-	reads, budget := sourceReads{}, &expression.Budget{}
+	var filled weight.Weight
+	reads, run := sourceReads{}, &evaluation{}
 	for i, place := range places {
-		value, secrets, err := a.valueFrom(ctx, obj, i, reads, budget)
+		value, secrets, err := a.valueFrom(ctx, obj, i, reads, run)
 		if err != nil {
 			return err
 		}
+		text, err := jsonutil.Encode(value) // As text it takes a fraction of the memory of its tree.
+		if err != nil {
+			return err
+		}
+		added := weight.Of(text)
+		added.Values = max(added.Values, len(secrets)) // Each part of a secret gets a path too.
+		filled = filled.Plus(added.At(string(place)))
+		if err := filled.Check(weight.Request); err != nil {
+			return reconciler.Invalid(reasonInvalidBody, fmt.Errorf("spec.valuesFrom[%d]: with this value the body %w", i, err))
+		}
+		if err := makeRoom(ctx, filled); err != nil {
+			return err
+		}
 		desired.Secrets = append(desired.Secrets, secretsAt(place, secrets)...)
-		if body, err = armresource.Set(body, place, value); err != nil {
+		if body, err = armresource.Set(body, place, json.RawMessage(text)); err != nil {
 			return reconciler.Invalid(reasonInvalidSpec, fmt.Errorf("spec.valuesFrom[%d].path: %w", i, err))
 		}
 	}
@@ -83,10 +106,10 @@ func (a *adapter) fill(ctx context.Context, obj *v1alpha1.ARMResource, desired *
 }
 
 // valueFrom returns the value of one entry of valuesFrom, and its secrets as resolve does.
-func (a *adapter) valueFrom(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads, budget *expression.Budget) (any, []string, error) {
+func (a *adapter) valueFrom(ctx context.Context, obj *v1alpha1.ARMResource, index int, reads sourceReads, run *evaluation) (any, []string, error) {
 	from := &obj.Spec.ValuesFrom[index]
 	if from.Expression != "" {
-		return a.computeValue(ctx, obj, index, reads, budget)
+		return a.computeValue(ctx, obj, index, reads, run)
 	}
 	return a.resolve(ctx, obj, armresource.ValueReference(index, from), reads)
 }
@@ -111,16 +134,20 @@ func (a *adapter) heldValue(ctx context.Context, obj *v1alpha1.ARMResource, fiel
 	if err != nil {
 		return "", fmt.Errorf("%s: reading %s: %w", field, ref, err)
 	}
+	if m := a.memoryOf(obj); m.heldBytes() > maxDataBytes {
+		m.inputs = nil
+		return "", reconciler.Invalid(reasonInvalidValue, fmt.Errorf("%s: with %s, the keys that this object reads are %w", field, ref, errTooMuchData))
+	}
 	switch value, ok := in.data[key]; {
 	case in.resourceVersion == "":
 		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s does not exist in this namespace", field, ref))
 	case !ok:
 		return "", reconciler.Waiting(reasonWaitingForValue, fmt.Errorf("%s: %s has no key %q", field, ref, key))
-	case !utf8.Valid(value):
+	case !utf8.ValidString(value.Value()):
 		return "", reconciler.Invalid(reasonInvalidValue,
 			fmt.Errorf("%s: key %q of %s is not UTF-8 text, so JSON cannot carry it: store it as base64 text", field, key, ref))
 	default:
-		return string(value), awaitExporter(obj, field, ref, key, in.drifted)
+		return value.Value(), awaitExporter(obj, field, ref, key, in.drifted)
 	}
 }
 
@@ -137,12 +164,13 @@ func (a *adapter) input(ctx context.Context, obj *v1alpha1.ARMResource, ref armr
 	if err := a.api.Get(ctx, client.ObjectKeyFromObject(whole), whole); err != nil {
 		return input{}, client.IgnoreNotFound(err)
 	}
-	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string][]byte{}}, armresource.DataOf(whole)
+	in, data := input{resourceVersion: whole.GetResourceVersion(), data: map[string]unique.Handle[string]{}}, armresource.DataOf(whole)
 	in.drifted = armresource.DriftedKeysIn(whole.GetAnnotations())
 	for r := range armresource.References(&obj.Spec) {
 		used, key, _ := r.Held()
 		if value, ok := data[key]; ok && used == ref {
-			in.data[key] = value
+			in.data[key] = unique.Make(string(value))
+			delete(data, key) // The spec may name it hundreds of times.
 		}
 	}
 	if m.inputs == nil {
@@ -165,7 +193,7 @@ func (a *adapter) resolve(ctx context.Context, obj *v1alpha1.ARMResource, r armr
 	}
 	secret, err := a.isSecret(ctx, obj, r, visited{})
 	if shared, ok := value.(sharedValue); ok {
-		if value = shared.json; !secret && shared.secrets != nil {
+		if value = shared.json; !secret && shared.public != nil {
 			return shared.forReference(r)
 		}
 	}

@@ -25,10 +25,14 @@ func (a *adapter) Export(ctx context.Context, obj *v1alpha1.ARMResource, live re
 	values := make([][]byte, len(obj.Spec.Exports))
 	replies := replies{live: live, byAction: map[string]any{}}
 	replies.resource = sync.OnceValues(func() (shown, error) { return a.findSecrets(obj, replies.body) })
+	size := 0
 	for i := range values {
 		var err error
 		if values[i], err = a.exportValue(ctx, obj, i, &replies); err != nil {
 			return err
+		}
+		if size += len(values[i]); size > maxDataBytes {
+			return reconciler.Invalid(reasonInvalidValue, fmt.Errorf("spec.exports[%d]: with this value the exports are %w", i, errTooMuchData))
 		}
 	}
 	return export.Writer{Cache: a.cache, API: a.api, Wake: a.wake, Log: &a.memoryOf(obj).exports}.Write(ctx, obj, live, values)
@@ -92,11 +96,7 @@ func (a *adapter) checkPublic(ctx context.Context, obj *v1alpha1.ARMResource, in
 		}
 	}
 	resource, err := replies.resource()
-	if err != nil {
-		return err
-	}
-	value, err := resource.at(path)
-	if value.secrets != nil {
+	if err == nil && resource.publicAt(path) != nil {
 		return refuse("a secret")
 	}
 	return err
@@ -108,7 +108,7 @@ func (a *adapter) computeExport(ctx context.Context, obj *v1alpha1.ARMResource, 
 	if replies.sources == nil {
 		replies.sources = sourceReads{}
 	}
-	args, err := a.argumentsFor(ctx, obj, program, replies.sources)
+	args, err := a.argumentsFor(ctx, obj, program, replies.sources, &replies.run)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (a *adapter) computeExport(ctx context.Context, obj *v1alpha1.ARMResource, 
 	if err != nil {
 		return nil, err
 	}
-	switch value, err := program.Eval(values, &replies.budget); {
+	switch value, err := program.Eval(values, &replies.run.budget); {
 	case errors.Is(err, expression.ErrAbsent):
 		return nil, reconciler.Waiting(reasonWaitingForExport, fmt.Errorf("%s.expression %w", field, err))
 	case err != nil:
@@ -160,7 +160,7 @@ type replies struct {
 	byAction map[string]any
 	body     []byte // of the GET
 	sources  sourceReads
-	budget   expression.Budget
+	run      evaluation
 	// resource searches the body for secrets once, however many exports go to ConfigMaps. The GET must have been asked for.
 	resource func() (shown, error)
 }

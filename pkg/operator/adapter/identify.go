@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -71,7 +72,7 @@ func (a *adapter) identifyName(ctx context.Context, obj *v1alpha1.ARMResource, p
 	if err != nil {
 		return "", err
 	}
-	args := arguments{values: map[string]any{}}
+	args, size := arguments{values: map[string]any{}}, 0
 	for _, name := range program.Inputs() {
 		r, _ := armresource.InputNamed(&obj.Spec, name)
 		ref, key, held := r.Held()
@@ -87,6 +88,9 @@ func (a *adapter) identifyName(ctx context.Context, obj *v1alpha1.ARMResource, p
 		value, ok := armresource.DataOf(whole)[key]
 		if args.values[name] = string(value); !ok {
 			return "", client.IgnoreNotFound(err)
+		}
+		if size += len(value); size > maxDataBytes {
+			return "", invalidExpression(nameField, fmt.Errorf("reads keys that are %w", errTooMuchData))
 		}
 	}
 	return computeName(program, parent, args)

@@ -54,7 +54,7 @@ func (a *adapter) nameOf(ctx context.Context, obj *v1alpha1.ARMResource, parent 
 	if program == nil {
 		return "", c.err
 	}
-	args, err := a.argumentsFor(ctx, obj, program, sourceReads{})
+	args, err := a.argumentsFor(ctx, obj, program, sourceReads{}, &evaluation{})
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,8 +38,9 @@ type memory struct {
 // input holds those keys of a Secret or ConfigMap that the spec names.
 type input struct {
 	resourceVersion string
-	data            map[string][]byte
-	drifted         armresource.DriftedKeys
+	// data is shared by all objects, so that many which name one Secret take no more memory than one.
+	data    map[string]unique.Handle[string]
+	drifted armresource.DriftedKeys
 }
 
 // memories are in a plain map, since a sync.Map takes more room for an entry than the entry itself.

@@ -48,7 +48,7 @@ func (a *adapter) resourceValue(ctx context.Context, obj *v1alpha1.ARMResource, 
 	case ref.Path == armresource.IDPath:
 		return source.Status.ID, nil
 	case !known:
-		switch value, err = a.fetch(ctx, source, ref.Path, reads); {
+		switch value, err = a.fetch(ctx, obj, source, ref.Path, reads); {
 		case errors.Is(err, errBeingPut) && armresource.IsReady(obj) && a.wake != nil:
 			return nil, reconciler.Paced(recheckWrite) // This keeps its status as it is.
 		case errors.Is(err, errBeingPut), errors.Is(err, errPutUnended), errors.Is(err, errUnjudged):
@@ -78,14 +78,11 @@ func (a *adapter) sharedBy(source *v1alpha1.ARMResource) *memory {
 	return a.memoryOf(source)
 }
 
-// sourceReads holds the bodies that one sync has read from Azure, by the names of their ARMResources.
-type sourceReads map[string][]byte
+// sourceReads holds the values that one sync has read from Azure, by the names of their ARMResources. Whole replies could be hundreds of large ones.
+type sourceReads map[string]map[v1alpha1.Pointer]sharedValue
 
 // readSource reads with the source's credential and within its scopes, whatever the referrer's are.
 func (a *adapter) readSource(ctx context.Context, source *v1alpha1.ARMResource, reads sourceReads) ([]byte, error) {
-	if body, ok := reads[source.Name]; ok {
-		return body, nil
-	}
 	id, err := arm.ParseID(source.Status.ID)
 	if err != nil {
 		return nil, err
@@ -105,12 +102,14 @@ func (a *adapter) readSource(ctx context.Context, source *v1alpha1.ARMResource, 
 		return nil, reconciler.Paced(wait)
 	}
 	live, err := azure.Get(ctx, id, source.Spec.APIVersion)
-	reads[source.Name] = live.Body
 	return live.Body, err
 }
 
 // fetch reads the source once for all its referrers, for a path that none of its syncs has kept yet.
-func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) (sharedValue, error) {
+func (a *adapter) fetch(ctx context.Context, obj, source *v1alpha1.ARMResource, path v1alpha1.Pointer, reads sourceReads) (sharedValue, error) {
+	if value, ok := reads[source.Name][path]; ok {
+		return value, nil
+	}
 	if err := checkAtRest(a.recordOf(source)); err != nil {
 		return sharedValue{}, err
 	}
@@ -122,11 +121,16 @@ func (a *adapter) fetch(ctx context.Context, source *v1alpha1.ARMResource, path 
 	if err != nil {
 		return sharedValue{}, err
 	}
-	wanted[path] = nil
+	for r := range armresource.References(&obj.Spec) { // The index may not have the object yet.
+		if ref := r.ResourceRef; ref != nil && string(ref.Name) == source.Name {
+			wanted[ref.Path] = nil
+		}
+	}
 	values, err := a.approvedIn(source, body, wanted)
 	if err != nil {
 		return sharedValue{}, err
 	}
+	reads[source.Name] = values
 
 	m := a.sharedBy(source)
 	m.sharedMu.Lock()

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/internal/secret"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/operator/internal/expression"
@@ -21,20 +20,20 @@ import (
 type sharedValue struct {
 	// json is nil where Azure has no value.
 	json json.RawMessage
-	// secrets are the texts of those in it. If there are any, public is its tree with expression.Withheld in their places.
-	secrets []string
-	public  any
+	// public is its tree with expression.Withheld in the place of each secret, or nil if it holds none.
+	public any
 }
 
 // forReference returns a value that holds secrets as resolve does. An expression may still read the other members of an object.
 func (v sharedValue) forReference(r armresource.Reference) (value any, secrets []string, err error) {
-	switch {
-	case v.public == expression.Withheld:
-		return v.json, v.secrets, nil
-	case r.Name != "":
+	if v.public != expression.Withheld && r.Name != "" {
 		return v.public, nil, nil
 	}
-	return v.json, append([]string{""}, v.secrets...), nil
+	whole, err := armresource.DecodeReply(v.json)
+	if v.public != expression.Withheld {
+		secrets = []string{""}
+	}
+	return v.json, append(secrets, withheldFrom(whole, v.public)...), err
 }
 
 // shown is the body that Azure shows for an object, as two trees. The public one has expression.Withheld in the place of each secret.
@@ -58,19 +57,16 @@ func (a *adapter) findSecrets(obj *v1alpha1.ARMResource, body []byte) (s shown, 
 	return s, err
 }
 
-func (s shown) at(path v1alpha1.Pointer) (shared sharedValue, err error) {
+// publicAt returns the tree at a path without its secrets, or nil if it holds none.
+func (s shown) publicAt(path v1alpha1.Pointer) any {
 	value, public := armresource.Lookup(s.whole, path), armresource.Lookup(s.public, path)
-	if value == nil {
-		return sharedValue{}, nil
-	}
 	if public == nil {
 		public = expression.Withheld // The path chooses an element by a secret.
 	}
-	if shared.secrets = withheldFrom(value, public); shared.secrets != nil {
-		shared.public = public
+	if value == nil || withheldFrom(value, public) == nil {
+		return nil
 	}
-	shared.json, err = jsonutil.Encode(value)
-	return shared, err
+	return public
 }
 
 // pick returns the value at each wanted path of the body that Azure shows for an object.
@@ -80,10 +76,8 @@ func (a *adapter) pick(obj *v1alpha1.ARMResource, body []byte, wanted referrersB
 		return nil, err
 	}
 	values := map[v1alpha1.Pointer]sharedValue{}
-	for path := range wanted {
-		if values[path], err = s.at(path); err != nil {
-			return nil, err
-		}
+	for path, text := range armresource.Pick(s.whole, len(body), maps.Keys(wanted)) {
+		values[path] = sharedValue{text, s.publicAt(path)}
 	}
 	return values, nil
 }

@@ -25,24 +25,32 @@ func DecodeReply(text []byte) (any, error) {
 
 // Lookup returns the value at path in a reply from Azure, or nil if it is missing or empty.
 func Lookup(node any, path v1alpha1.Pointer) any {
+	value, _ := lookup(node, path)
+	return value
+}
+
+// lookup also returns the place of a value, as the reply spells it.
+func lookup(node any, path v1alpha1.Pointer) (_ any, place jsontext.Pointer) {
 	for token := range jsontext.Pointer(path).Tokens() {
 		switch parent := node.(type) {
 		case map[string]any:
-			node = parent[jsonutil.Spelling(parent, token)] // Azure changes the case of names, and of IDs that serve as keys.
+			token = jsonutil.Spelling(parent, token) // Azure changes the case of names, and of IDs that serve as keys.
+			node = parent[token]
 		case []any:
 			i, err := elementIn(parent, token)
 			if err != nil {
-				return nil
+				return nil, ""
 			}
-			node = parent[i]
+			token, node = strconv.Itoa(i), parent[i]
 		default:
-			return nil
+			return nil, ""
 		}
+		place = place.AppendToken(token)
 	}
 	if node == "" {
-		return nil
+		return nil, place
 	}
-	return node
+	return node, place
 }
 
 // IsSelector reports whether a segment has the form member=value, which in an array chooses the element that has that value.

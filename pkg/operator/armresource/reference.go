@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/operator/internal/expression"
 )
 
 // Reference is an entry of valuesFrom or of inputs that takes a value from another object. Only one of inputs has a name.
@@ -51,34 +50,23 @@ func ReferencesBehind(spec *v1alpha1.ARMResourceSpec, index int) []Reference {
 	if from.Expression == "" {
 		return []Reference{ValueReference(index, from)}
 	}
-	return inputsOf(spec, from.Expression)
+	return inputsOf(spec, 1+index)
 }
 
-// inputsOf returns the inputs that an expression reads. For a broken one that is all: Azure may still hold what it gave before its edit.
-func inputsOf(spec *v1alpha1.ARMResourceSpec, text v1alpha1.Expression) (read []Reference) {
-	program, err := expression.Compile(string(text))
-	for i, in := range spec.Inputs {
-		if err != nil || slices.Contains(program.Inputs(), in.Name) {
-			read = append(read, Reference{in, i})
-		}
-	}
-	return read
-}
-
-// ReferencesInUse returns those that the name and the body are made of, and if asked, the exports.
+// ReferencesInUse returns those that the name and the body are made of, and if asked, the exports. It has each once.
 func ReferencesInUse(spec *v1alpha1.ARMResourceSpec, withExports bool) (used []Reference) {
-	if spec.NameFrom != nil {
-		used = inputsOf(spec, spec.NameFrom.Expression)
-	}
-	for i := range spec.ValuesFrom {
-		used = append(used, ReferencesBehind(spec, i)...)
-	}
-	for _, export := range spec.Exports {
-		if withExports && export.Expression != "" {
-			used = append(used, inputsOf(spec, export.Expression)...)
+	for r := range References(spec) {
+		if r.Name == "" {
+			used = append(used, r)
 		}
 	}
-	return used
+	var positions []int
+	for position, text := range expressionsOf(spec) {
+		if text != "" && (withExports || position <= len(spec.ValuesFrom)) {
+			positions = append(positions, position)
+		}
+	}
+	return append(used, inputsOf(spec, positions...)...)
 }
 
 // Field returns the place in the spec, for messages.

@@ -21,9 +21,10 @@ var Withheld any = withheld{}
 type withheld struct{}
 
 var (
-	errWithheld  = errors.New("reads a value that derives from a secret")
-	errTooCostly = fmt.Errorf("is too costly: it exceeds the cost limit of %d", maxCost)
-	errTooLarge  = fmt.Errorf("is too costly: a value exceeds the size limit of %d KiB", maxBytes>>10)
+	errWithheld     = errors.New("reads a value that derives from a secret")
+	errTooCostly    = fmt.Errorf("is too costly: it exceeds the cost limit of %d", maxCost)
+	errTooManyNodes = fmt.Errorf("is too costly: with those before it, it has more than %d values and operations", maxSharedNodes)
+	errTooLarge     = fmt.Errorf("is too costly: a value exceeds the size limit of %d KiB", maxBytes>>10)
 )
 
 // causes are the parts of CEL's errors that can be shown. The rest may quote a value, and so a secret.

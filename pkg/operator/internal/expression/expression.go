@@ -35,15 +35,20 @@ type Program struct {
 // compiled maps a text to a weak.Pointer[Program]. A fleet repeats a few expressions many times, and each takes some 15 KB.
 var compiled sync.Map
 
-// Compile shares one Program among all who hold the same text.
-func Compile(text string) (*Program, error) {
+// Compile shares one Program among all who hold the same text. It refuses one that is past the budget before it checks its types.
+func (b *Budget) Compile(text string) (*Program, error) {
 	if known, ok := compiled.Load(text); ok {
 		if p := known.(weak.Pointer[Program]).Value(); p != nil {
+			if err := b.spendNodes(p.nodes); err != nil {
+				return nil, err
+			}
 			return p, nil
 		}
 	}
-	p, err := compile(text)
-	if err != nil {
+	p, err := compile(text, b)
+	if errors.Is(err, errTooManyNodes) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("does not compile: %w", err)
 	}
 	pointer := weak.Make(p)
@@ -52,7 +57,7 @@ func Compile(text string) (*Program, error) {
 	return p, nil
 }
 
-func compile(text string) (*Program, error) {
+func compile(text string, budget *Budget) (*Program, error) {
 	env, err := environment()
 	if err != nil {
 		return nil, err
@@ -64,6 +69,9 @@ func compile(text string) (*Program, error) {
 	nodes := uint64(len(nodesOf(parsed.NativeRep())))
 	if nodes > maxNodes {
 		return nil, fmt.Errorf("it has more than %d values and operations", maxNodes)
+	}
+	if err := budget.spendNodes(nodes); err != nil {
+		return nil, err
 	}
 	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func evaluate(text string) (string, error) {
-	p, err := Compile(text)
+	p, err := new(Budget).Compile(text)
 	if err != nil {
 		return "", err
 	}
@@ -114,20 +114,20 @@ func TestErrorsNameTheCauseAndNoValue(t *testing.T) {
 
 func TestAProgramKnowsWhatItReadsAndIsShared(t *testing.T) {
 	const text = `inputs . a + [1].map(n, inputs.b + inputs.a)[0] + 'inputs.c' + reply.d`
-	p, err := Compile(text)
+	p, err := new(Budget).Compile(text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if !slices.Equal(p.Inputs(), []string{"a", "b"}) || !p.Reads(Reply) || p.Reads(Resource) {
 		t.Errorf("it reads the inputs %q and the variables %q", p.Inputs(), p.variables)
 	}
-	if again, _ := Compile(text); again != p {
+	if again, _ := new(Budget).Compile(text); again != p {
 		t.Error("the same text was compiled again while its program was in use")
 	}
 }
 
 func BenchmarkEval(b *testing.B) {
-	p, err := Compile(`'/subscriptions/' + self.subscriptionId + '/providers/Microsoft.Authorization/roleDefinitions/' + inputs.role`)
+	p, err := new(Budget).Compile(`'/subscriptions/' + self.subscriptionId + '/providers/Microsoft.Authorization/roleDefinitions/' + inputs.role`)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package expression
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,16 +35,11 @@ const (
 // Budget limits several expressions together, each of which may be within its own limits. The zero Budget is unspent.
 type Budget struct{ nodes, cost uint64 }
 
-// Compile is the package's Compile, within the budget.
-func (b *Budget) Compile(text string) (*Program, error) {
-	p, err := Compile(text)
-	if err != nil {
-		return nil, err
+func (b *Budget) spendNodes(nodes uint64) error {
+	if b.nodes += nodes; b.nodes > maxSharedNodes {
+		return errTooManyNodes
 	}
-	if b.nodes += p.nodes; b.nodes > maxSharedNodes {
-		return nil, fmt.Errorf("is too costly: with those before it, it has more than %d values and operations", maxSharedNodes)
-	}
-	return p, nil
+	return nil
 }
 
 // sizeOf counts the bytes of all strings, and a few for each value. It stops soon after maxBytes,
