@@ -7,18 +7,19 @@ func (r *Request) Preserves() bool { return r.mask().Preserves() }
 
 // Carry returns the body to send for someone else's PUT, with the live values that rules preserve, and what the read proves.
 // The body is nil unless the outcome is Found, Missing or NoGet: after any other, nobody knows what a PUT would erase.
-func (r *Request) Carry(record Record, observed Observation) ([]byte, Outcome) {
-	f := gather(Input{Request: r, Record: record, Observed: observed})
+// For a resource that was found it also returns the tombstone's Declared, by which the PUT is taken back if its operation fails.
+func (r *Request) Carry(record Record, observed Observation) (body []byte, declared string, _ Outcome) {
+	f := gather(Input{Request: r, Record: record, Observed: observed, hurried: true})
 	switch outcome := f.Observed.Outcome; outcome {
 	case Missing, NoGet:
-		return r.desired.Body, outcome
+		return r.desired.Body, "", outcome
 	case Found:
 		if body := f.carried(); f.err == nil && !f.missesCarried() {
-			return body, Found
+			return body, f.declaredOnceSent(), Found
 		}
 	default:
 	}
-	return nil, Unavailable
+	return nil, "", Unavailable
 }
 
 // carried is the request's body with the values of others, for a resource that was found.

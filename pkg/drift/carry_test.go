@@ -24,7 +24,7 @@ func TestPutWaitsForTheSecondReadOnlyIfItHoldsPreservedValues(t *testing.T) {
 		} {
 			h := newHistory(t)
 			h.want(shown, ruleText)
-			if body, _ := h.Request.Carry(h.Record, withPart(resting, outcome)); waits != (body == nil) {
+			if body, _, _ := h.Request.Carry(h.Record, withPart(resting, outcome)); waits != (body == nil) {
 				t.Errorf("under %q, after the outcome %v, the body to forward is %q", ruleText, outcome, body)
 			}
 			if waits {
@@ -38,7 +38,7 @@ func TestPutWaitsForTheSecondReadOnlyIfItHoldsPreservedValues(t *testing.T) {
 
 func TestPutCarriesFromASecondReadThatTheBaselineLacks(t *testing.T) {
 	h := writtenEarlier(t, shown, preservedPart)
-	forwarded, _ := h.Request.Carry(h.Record, withPart(retiered, Found))
+	forwarded, _, _ := h.Request.Carry(h.Record, withPart(retiered, Found))
 	for _, body := range [][]byte{forwarded, h.expect(withPart(retiered, Found), Put, ReasonDrift).Body} {
 		if !strings.Contains(string(body), "theirs") {
 			t.Errorf("a PUT of %s erases the preserved value", body)

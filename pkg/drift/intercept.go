@@ -19,13 +19,35 @@ const ReasonUnsure Reason = "Unsure"
 // The sender does the pacing and the retrying, and its body is sent as it is, or as Carry makes it.
 func Intercept(in Input) Decision {
 	in.Period, in.Record.Retry, in.Adopt, in.hurried = 0, nil, false, true
+	if in.bars(gate.Repair) {
+		in.endCompletedWrite()
+	}
+	decision := in.intercept()
+	if decision.Write.Purpose == "" {
+		decision.Write = in.write()
+	}
+	return decision
+}
+
+// endCompletedWrite keeps a PUT from passing for the completion of an edit that needs none. The sender repeats its PUT
+// at every sync, so that would undo every outside change.
+func (in *Input) endCompletedWrite() {
+	switch record := &in.Record; {
+	case in.justWritten() && (in.Request.rules.AlwaysPut() || in.Observed.Outcome == NoGet):
+		*record = record.Unfollowed()
+	case !record.Void() && in.owesResend() && record.LastPut.Time.Before(record.Unanswered.Time):
+		record.Unanswered = nil // The baseline was adopted, so there is no PUT for the unanswered one to overtake.
+	}
+}
+
+func (in *Input) intercept() Decision {
 	witnessed, ok := in.witnessedBaseline()
 	if ok && witnessed.Action == Skip {
 		in.Record = *witnessed.Record
 	}
-	unread := in
+	unread := *in
 	switch unread.Observed = (Observation{}); {
-	case unread.refusal() != "":
+	case unread.refusal() != "", in.AdoptOnly && (in.Observed.Outcome == Unread || in.Observed.Outcome == Missing):
 		decision := in.restrained()
 		if decision.Action != Read && witnessed.Action == Skip {
 			decision.Record = cmp.Or(decision.Record, witnessed.Record)
@@ -39,10 +61,10 @@ func Intercept(in Input) Decision {
 		return in.forward(in.recordReason())
 	}
 
-	decision, err := Decide(in)
+	decision, err := Decide(*in)
 	switch {
 	case err != nil:
-		return in.forward(ReasonUnsure)
+		return in.forwardUnsure()
 	case decision.Action == Wait:
 		return in.insteadOf(decision)
 	case decision.Action == Skip:
@@ -60,14 +82,17 @@ func Intercept(in Input) Decision {
 // restrained is Intercept for a PUT that the gate refuses, unless a GET shows it to be a first creation.
 // It skips only a request that Azure is known to have had, and only if there is a settled body to answer the sender with.
 func (in *Input) restrained() Decision {
+	if in.Observed.Outcome == Unread && !in.Record.At(StageRunning) {
+		return Decision{Action: Read} // Decide would not read a type that is always PUT, and so never see that it is missing.
+	}
 	decision, err := Decide(*in)
 	settled := slices.Contains([]Reason{ReasonDrift, ReasonETagMoved, ReasonRulesChanged, ReasonRetest, ReasonMaxAge}, decision.Withheld)
 	switch {
 	case err != nil:
 		return Decision{Action: Wait, Reason: ReasonReadFailed}
-	case decision.Action == Poll:
+	case decision.Action == Poll, decision.Action == Skip && in.Observed.Outcome != Found:
 		decision.Action = Wait
-	case settled && decision.Write.Purpose == gate.Repair && in.Observed.Outcome == Found:
+	case settled && !in.Request.rules.AlwaysPut() && decision.Write.Purpose == gate.Repair && in.Observed.Outcome == Found:
 		decision.Action = Skip
 	}
 	return decision
@@ -105,6 +130,14 @@ func (in *Input) insteadOf(decision Decision) Decision {
 		return in.forward(ReasonNotFound)
 	case decision.Reason == ReasonConfirm, decision.Reason == ReasonFailed:
 		return in.forward(decision.Reason)
+	}
+	return in.forwardUnsure()
+}
+
+// forwardUnsure is for a read that shows nothing. That is no reason to think that an accepted edit needs completing.
+func (in *Input) forwardUnsure() Decision {
+	if in.justWritten() && in.bars(gate.Repair) && !in.forced() {
+		return Decision{Action: Wait, Reason: ReasonReadFailed, Write: gate.Write{Purpose: gate.Repair, Adopted: true}}
 	}
 	return in.forward(ReasonUnsure)
 }

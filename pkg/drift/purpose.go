@@ -3,6 +3,7 @@ package drift
 import (
 	"cmp"
 
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/ownership"
 )
@@ -29,7 +30,9 @@ func (in *Input) write() gate.Write {
 	if !purpose.Asked() && in.hasOtherForce() && in.forceIsKnownNew() {
 		purpose = gate.Forced
 	}
-	return gate.Write{Purpose: purpose, Adopted: in.Record.HasAdopted(in.AsksOwnership)}
+	// The interception has no ownership for a 404 to lower.
+	gone := !in.AsksOwnership && in.Observed.Outcome == Missing
+	return gate.Write{Purpose: purpose, Adopted: in.Record.HasAdopted(in.AsksOwnership) && !gone}
 }
 
 // refusal is the gate's answer to a PUT of the request.
@@ -131,7 +134,9 @@ func (in *Input) forceIsKnownNew() bool {
 	return known
 }
 
-func (in *Input) forceDigest() string { return in.Request.key.Digest("force-put", in.ForcePut) }
+func (in *Input) forceDigest() string { return forceDigest(in.Request.key, in.ForcePut) }
+
+func forceDigest(key *fingerprint.Key, value string) string { return key.Digest("force-put", value) }
 
 // unsure reports whether the record may have missed some of this object's writes and force-put values.
 func (in *Input) unsure() bool {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/arm/armwire"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/rules/rulefile"
 	"github.com/putless/putless/pkg/state"
@@ -39,6 +39,8 @@ type carrier struct {
 	conditions http.Header
 	// live is the read that they come from.
 	live *read
+	// declared, if set, is the tombstone's Declared in the light of that read.
+	declared string
 }
 
 // prepareCarry reads what the PUT must carry, and returns a refusal if it may not be sent. It comes before the record
@@ -48,8 +50,8 @@ func (x *exchange) prepareCarry(ctx context.Context, r *resource, holder state.H
 	if !x.Carry || x.DryRun || x.Request.Method != http.MethodPut {
 		return nil
 	}
-	if x.carrier == nil || x.carrier.annotation != annotation {
-		x.carrier = &carrier{exchange: x, id: r.id, record: x.load(r, holder).stored, annotation: annotation, claimed: x.claims(ctx)}
+	if record := x.load(r, holder).stored; x.carrier == nil || x.carrier.annotation != annotation || x.carrier.record.Declared != record.Declared {
+		x.carrier = &carrier{exchange: x, id: r.id, record: record, annotation: annotation, claimed: x.claims(ctx)}
 		x.carrier.refusal = x.carrier.prepare(ctx, live)
 	}
 	return x.carrier.refusal
@@ -75,11 +77,7 @@ func (c *carrier) prepare(ctx context.Context, live *read) *http.Response {
 	if c.Request.Body == nil || c.Body != nil && len(c.Body) == 0 {
 		return nil // It describes no resource.
 	}
-	for name, values := range c.Request.URL.Query() {
-		if strings.EqualFold(name, "api-version") {
-			c.apiVersion = values[0]
-		}
-	}
+	c.apiVersion = apiVersionIn(c.Request.URL)
 	var err error
 	c.rules, err = c.Rules.For(c.id.Type(), c.apiVersion).With("annotation "+rulefile.Annotation, []byte(c.annotation))
 	if err = cmp.Or(c.RulesError, err); err != nil {
@@ -118,9 +116,7 @@ func (c *carrier) withRequest(live []byte, work func(*drift.Request)) (err error
 }
 
 func (c *carrier) readAndBuild(ctx context.Context) *http.Response {
-	target := *c.Request.URL
-	target.RawQuery = url.Values{"api-version": {c.apiVersion}}.Encode() // Any other parameter belongs to the PUT.
-	live, err := c.fetch(&target)
+	live, err := c.fetch(resourceURL(c.Request.URL))
 	if err != nil {
 		return c.notCarried(ctx, err, "")
 	}
@@ -138,7 +134,7 @@ func (c *carrier) build(ctx context.Context, live *read) *http.Response {
 	whole := *live
 	whole.conditional = false // Past those two, a condition has not changed the answer.
 	observed, outcome := c.withParts(c.id, c.rules, &whole), drift.Unavailable
-	err := c.withRequest(observed.Body, func(request *drift.Request) { c.body, outcome = request.Carry(c.record, observed) })
+	err := c.withRequest(observed.Body, func(request *drift.Request) { c.body, c.declared, outcome = request.Carry(c.record, observed) })
 	if err != nil || c.body == nil {
 		return c.notCarried(ctx, cmp.Or(err, readFailure(live)), messageOf(live))
 	}
@@ -176,23 +172,31 @@ func (r *read) hasETag(ifMatch string) bool {
 	return slices.ContainsFunc(strings.Split(ifMatch, ","), func(etag string) bool { return bare(etag) != "" && slices.Contains(shown, bare(etag)) })
 }
 
+// meets reports whether the resource that was read meets the conditions of a request.
+func (r *read) meets(header http.Header) bool {
+	ifMatch, ifNoneMatch := headerValue(header, "If-Match"), headerValue(header, "If-None-Match")
+	return (ifMatch == "" || ifMatch == "*" || r.hasETag(ifMatch)) && (ifNoneMatch == "" || ifNoneMatch != "*" && !r.hasETag(ifNoneMatch))
+}
+
 // send sends the PUT, and builds it again whenever the resource has changed since it was read.
 // A refusal is returned apart from ARM's own answers, since it is certain that nothing was written.
-func (c *carrier) send(ctx context.Context) (resp *http.Response, refused bool, err error) {
+func (c *carrier) send(ctx context.Context, r *resource) (resp *http.Response, refused bool, err error) {
 	for attempt := 1; ; attempt++ {
-		resp, err := c.write(func() (*http.Response, error) { return c.Send(c.body, c.conditions) })
+		resp, refused, err := c.attempt(ctx, r, func() (*http.Response, error) { return c.Send(c.body, c.conditions) })
 		if err != nil || resp.StatusCode != http.StatusPreconditionFailed || len(c.conditions) == 0 {
-			return resp, false, err
+			return resp, refused, err
 		}
 		failed, _ := buffer(c.Request, resp) // Its status says that nothing was written, even if its message is lost.
 		_ = resp.Body.Close()
 		if attempt == maxCarriedPuts {
 			return c.notCarried(ctx, fmt.Errorf("ARM answered 412 to %d PUTs in a row, although the resource was read again before each", attempt), messageOf(failed)), true, nil
 		}
+		if c.write.Purpose == gate.Creation {
+			c.write.Purpose = gate.Unknown // Someone has made or changed the resource since it was read.
+		}
 		if refusal := c.readAndBuild(ctx); refusal != nil {
 			return refusal, true, nil
 		}
-		c.Metrics.PutSent(c.id.Type(), c.reason)
 	}
 }
 
@@ -203,8 +207,8 @@ func (c *carrier) notCarried(ctx context.Context, cause error, message string) *
 		"putless did not carry out this PUT, because it could erase values that rules preserve. Try again. Cause: %v. %s", cause, message)))
 }
 
-func (c *carrier) conditionFailed() *http.Response {
-	return c.refuse(http.StatusPreconditionFailed, "PreconditionFailed", "", "putless did not send this PUT, because the resource does not meet its If-Match or If-None-Match condition.")
+func (x *exchange) conditionFailed() *http.Response {
+	return x.refuse(http.StatusPreconditionFailed, "PreconditionFailed", "", "putless did not send this PUT, because the resource does not meet its If-Match or If-None-Match condition.")
 }
 
 func readFailure(live *read) error {

@@ -13,20 +13,20 @@ const reasonFailOpen drift.Reason = "FailOpen"
 // FailOpen lets a write through even if its record cannot be voided, and takes on the duty to void that later.
 // It must be safe for concurrent use.
 type FailOpen interface {
-	// Forwards reports whether the resource's PUTs must be forwarded whatever its record says.
-	Forwards(id arm.ID) bool
+	// Distrusts reports whether the resource's record may have missed a write, and so must not be used.
+	Distrusts(id arm.ID) bool
 	// Miss is called before a write that the record will miss. Once that is over, done gets the resource's last write of unknown outcome.
-	Miss(ctx context.Context, id arm.ID) (done func(drift.Unanswered))
+	Miss(id arm.ID) (done func(drift.Unanswered))
 }
 
-func (i *Interceptor) open(r *resource) bool { return i.FailOpen != nil && i.FailOpen.Forwards(r.id) }
+func (i *Interceptor) open(r *resource) bool { return i.FailOpen != nil && i.FailOpen.Distrusts(r.id) }
 
 // miss announces a write that the store could not be told of, and returns a function to call after it.
-func (x *exchange) miss(ctx context.Context, r *resource) func() {
+func (x *exchange) miss(r *resource) func() {
 	if x.FailOpen == nil {
 		return func() {}
 	}
-	done := x.FailOpen.Miss(ctx, r.id)
+	done := x.FailOpen.Miss(r.id)
 	return func() { done(r.unanswered) }
 }
 

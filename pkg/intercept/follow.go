@@ -77,7 +77,7 @@ func (x *exchange) sawPoll(r *resource, record drift.Record, seen *read) (drift.
 		record.Snapshot = "" // Any body saved so far was read too early.
 		return x.settle(r, record.Succeeded(x.now())), true
 	case armwire.Failed:
-		return record.Voided(), true
+		return record.NotAccepted(drift.FailedLater, x.now()), true
 	case armwire.Lost:
 		return record.NotAccepted(drift.Unknown, x.now()), true
 	case armwire.Running:

@@ -3,6 +3,7 @@ package intercept
 import (
 	"bytes"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -54,10 +55,14 @@ func (w *world) check(err error) {
 
 func (w *world) pass(d time.Duration) { w.now = w.now.Add(d) }
 
-func (w *world) holder() state.Holder {
+func (w *world) id() arm.ID {
 	id, err := arm.ParseID(widget)
 	w.check(err)
-	holder, err := w.options.Records.Open(w.Context(), id)
+	return id
+}
+
+func (w *world) holder() state.Holder {
+	holder, err := w.options.Records.Open(w.Context(), w.id())
 	w.check(err)
 	return holder
 }
@@ -67,6 +72,8 @@ type caller struct {
 	*world
 	through   *Interceptor
 	principal string
+	// header is added to the caller's own requests.
+	header http.Header
 }
 
 // start returns the caller of a new replica. All replicas share their records.
@@ -84,6 +91,7 @@ func (c caller) send(method, target, body string) answer {
 		target = c.azure.URL() + target + query
 	}
 	request := c.request(method, target, body)
+	maps.Copy(request.Header, c.header)
 	resp, err := c.through.Do(Call{
 		Request: request,
 		Body:    []byte(body),

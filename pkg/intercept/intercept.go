@@ -1,7 +1,8 @@
 // Package intercept holds back the PUTs of someone else's ARM client that would change nothing.
 // It is the one implementation behind the azcore policy and the proxy.
 //
-// It has two answers to a PUT, skip or forward, and changes a request only under Options.Carry. When unsure, it forwards.
+// It skips a PUT or forwards it, and changes a request only under Options.Carry. When unsure, it forwards, unless a setting
+// says that the write could erase something. Then it refuses.
 //
 // It is not part of the library that the manual describes, and may change in any release.
 package intercept
@@ -19,6 +20,7 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/fingerprint"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
@@ -31,10 +33,11 @@ type Options struct {
 	Metrics *metrics.Metrics
 	// Records is where records live, for calls whose context names no other place. The default is memory.
 	Records Records
-	// DryRun forwards every PUT, and counts those that could have been skipped.
+	// DryRun skips no PUT, and counts those that could have been skipped.
 	DryRun      bool
 	NoSnapshots bool
 	ReportOnly  bool
+	Paused      bool
 	NoLearning  bool
 	MaxAge      time.Duration
 	// Carry adds to a forwarded PUT the live values that rules preserve, and refuses it if they cannot be read. A dry run overrides it.
@@ -45,6 +48,8 @@ type Options struct {
 	FailOpen FailOpen
 	// ShareReads lets a check and the same caller's GET stand in for each other, within two seconds.
 	ShareReads bool
+	// ConfirmSkips is for Records whose Peek can lag for long. A skip that the GET alone does not prove is then decided on a fresh record.
+	ConfirmSkips bool
 	// Logger gets IDs, reasons and paths, never values. The default discards.
 	Logger *slog.Logger
 	Now    func() time.Time
@@ -94,6 +99,12 @@ type exchange struct {
 	*Interceptor
 	Call
 	records Records
+	sight
+	// write is what the gate is asked about. unjudged, if set, ends a sentence on why its purpose cannot be known.
+	write    gate.Write
+	unjudged string
+	// spends is the force-put value that a write uses up although no decision stands behind it.
+	spends string
 	// reason is why a PUT is forwarded, and carrier what it carries, if anything.
 	reason  string
 	carrier *carrier
@@ -110,20 +121,20 @@ func (i *Interceptor) Do(call Call) (*http.Response, error) {
 
 	method, target := call.Request.Method, call.Request.URL
 	// Clients that put an ID behind a slash of their own send two.
-	id, err := arm.ParseID("/" + strings.TrimLeft(strings.TrimSuffix(target.Path, "/"), "/"))
+	named := "/" + strings.TrimLeft(strings.TrimSuffix(target.Path, "/"), "/")
+	id, err := arm.ParseID(named)
 	isResource := err == nil
 	switch method {
 	case http.MethodGet:
 		return x.get(ctx, id, isResource)
 	case http.MethodHead, http.MethodOptions:
 		return x.forward()
-	case http.MethodPost:
-		if strings.HasPrefix(strings.ToLower(path.Base(target.Path)), "list") {
-			return x.forward()
-		}
+	}
+	if !isResource {
+		id, _ = arm.ParseID(path.Dir(named)) // The last segment is an action.
 	}
 	if !isResource || method == http.MethodPost {
-		return x.write(x.Forward)
+		return x.act(ctx, id)
 	}
 
 	resource, err := i.tracker.lock(ctx, id, i.now())
@@ -137,13 +148,14 @@ func (i *Interceptor) Do(call Call) (*http.Response, error) {
 	case http.MethodDelete:
 		return x.delete(ctx, resource)
 	}
-	return x.forwardUnrecorded(ctx, resource)
+	return x.patch(ctx, resource)
 }
 
 func (x *exchange) forward() (*http.Response, error) { return x.Metrics.Request(x.Request, x.Forward) }
 
-// write forwards a request that may change what a GET returns.
-func (x *exchange) write(send func() (*http.Response, error)) (*http.Response, error) {
+// mutate forwards a request that may change what a GET returns.
+func (x *exchange) mutate(send func() (*http.Response, error)) (*http.Response, error) {
+	x.current, x.unreachable = false, nil
 	x.shared.invalidate(x.Request.URL)
 	defer x.shared.invalidate(x.Request.URL)
 	return x.Metrics.Request(x.Request, send)
@@ -167,6 +179,26 @@ func apiVersionOf(target *url.URL) (string, bool) {
 		return versions[0], arm.CheckAPIVersion(versions[0]) == nil
 	}
 	return "", false
+}
+
+// apiVersionIn returns the api-version of any URL, as ARM would read it.
+func apiVersionIn(target *url.URL) string {
+	for name, values := range target.Query() {
+		if strings.EqualFold(name, "api-version") {
+			return values[0]
+		}
+	}
+	return ""
+}
+
+// resourceURL returns where to read the resource of a PUT. Any parameter but the api-version belongs to the PUT.
+func resourceURL(put *url.URL) *url.URL {
+	if _, plain := apiVersionOf(put); plain {
+		return put
+	}
+	target := *put
+	target.RawQuery = url.Values{"api-version": {apiVersionIn(put)}}.Encode()
+	return &target
 }
 
 // IsCondition reports whether a header makes a request conditional. Generated clients do not canonicalize names.

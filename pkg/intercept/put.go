@@ -8,7 +8,6 @@ import (
 	"github.com/putless/putless/pkg/arm/armwire"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
-	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
@@ -22,10 +21,13 @@ type check struct {
 	resource *resource
 
 	// request is unparsed unless it is small. Whatever looks into it goes through withRequest.
-	request              *drift.Request
-	rules                *rules.Set
-	apiVersion, forcePut string
-	reportOnly           bool
+	request    *drift.Request
+	rules      *rules.Set
+	apiVersion string
+	// judgedUnder are the settings that those were made from.
+	judgedUnder settings
+	// unchecked, if set, is why no record can judge the PUT.
+	unchecked drift.Reason
 
 	observed drift.Observation
 	// earlier is the first read, if the decision has asked for a second.
@@ -40,113 +42,152 @@ type check struct {
 	decision       drift.Decision
 	source         state.Source
 	unreadable     bool
+	// behind says that the holder lacks the record.
+	behind bool
 	// refusal, if set, answers the caller whatever the decision.
 	refusal *http.Response
 }
 
 func (x *exchange) put(ctx context.Context, r *resource) (*http.Response, error) {
 	c := &check{exchange: x, resource: r}
-	holder, err := x.records.Peek(ctx, r.id)
-	if x.open(r) {
-		return x.forwardUnchecked(ctx, r, holder, reasonFailOpen)
+	x.peek(ctx, r)
+	c.prepare(ctx)
+	c.judge(ctx)
+	if c.unchecked == "" {
+		x.Metrics.RecordFound(string(c.source))
 	}
-	if err != nil {
-		x.Logger.WarnContext(ctx, "Cannot read the record", "id", r.id.String(), "error", err)
-	}
-	if !c.prepare(ctx, holder) {
-		return x.forwardUnchecked(ctx, r, holder, drift.ReasonUnsure)
-	}
-
-	if c.rules.AlwaysPut() {
-		x.Logger.InfoContext(ctx, "Forwarding a PUT", "id", r.id.String(), "reason", drift.ReasonAlwaysPut)
-		return x.forwardUnchecked(ctx, r, holder, drift.ReasonAlwaysPut)
+	var err error
+	if c.refusal == nil && !c.rests() {
+		err = c.judgeAfresh(ctx)
 	}
 
-	// If the record has to be written, decide again on a fresh read of the holder, since another replica may have a newer record.
-	behind := c.decide(ctx, holder)
-	x.Metrics.RecordFound(string(c.source))
-	if c.refusal == nil && (c.decision.Record != nil || behind) {
-		holder, err = x.update(ctx, r, func(fresh state.Holder) *drift.Record {
-			switch behind := c.decide(ctx, fresh); {
-			case c.refusal != nil:
-				return nil
-			case behind && c.decision.Record == nil:
-				return &c.record
-			}
-			return c.decision.Record
-		})
+	if c.unchecked != "" {
+		return c.forwardUnchecked(ctx, c.unchecked)
 	}
-
 	if c.decision.Record == nil {
 		x.gauge(r, c.record) // After a restart, nothing else would say that it has drifted.
 	}
 	switch {
 	case c.refusal != nil:
 		return c.refusal, nil
+	case x.unreachable != nil && c.needsConfirming():
+		return c.forwardUnchecked(ctx, drift.ReasonUnsure)
 	case c.decision.Action == drift.Skip:
 		return c.skip(ctx)
 	case c.decision.Action == drift.Wait:
-		return c.withheld(), nil
+		return c.withheld(ctx, r), nil
 	case err == nil:
-		return c.forwardRecorded(ctx, holder)
-	case c.misleads() && x.mayRefuse():
+		return c.forwardRecorded(ctx, x.holder)
+	case c.misleads() && x.mayRefuse(), x.needsRecording():
 		return x.unavailable(ctx, r, err), nil
 	}
 	x.Logger.WarnContext(ctx, "Cannot store the record, so the next PUT of this resource will be forwarded even if nothing has changed", "id", r.id.String(), "error", err)
-	defer x.miss(ctx, r)()
+	defer x.miss(r)()
 	r.setDistrusted(true)
 	c.count(ctx)
 	resp, _, err := x.send(ctx, r)
 	return resp, err
 }
 
-// forwardUnchecked forwards a PUT that is neither judged nor recorded.
-func (x *exchange) forwardUnchecked(ctx context.Context, r *resource, holder state.Holder, reason drift.Reason) (*http.Response, error) {
-	if refusal := x.prepareCarry(ctx, r, holder, nil); refusal != nil {
-		return refusal, nil
+// rests reports whether the PUT can be skipped on what was last seen of the holder, with no call to the store.
+func (c *check) rests() bool {
+	return c.unchecked == "" && c.decision.Action == drift.Skip && c.decision.Record == nil && !c.behind && !c.needsConfirming()
+}
+
+// needsConfirming reports whether the PUT is held back on more than a GET shows, so that a record which lags could be wrong about it.
+func (c *check) needsConfirming() bool {
+	record := cmp.Or(c.decision.Record, &c.record)
+	return c.ConfirmSkips && !c.DryRun && c.decision.Action == drift.Skip && (c.decision.Drifted || record.HasBlindSpot())
+}
+
+// judgeAfresh decides again and stores the result. Another replica may have a newer record, and someone may have changed the settings.
+func (c *check) judgeAfresh(ctx context.Context) error {
+	if c.readSettings(ctx, c.resource); c.settingsHaveChanged() {
+		c.judge(ctx)
 	}
-	x.countPut(r, reason)
-	return x.forwardUnrecorded(ctx, r)
+	if c.unchecked != "" {
+		return nil
+	}
+	_, err := c.update(ctx, c.resource, func(state.Holder) *drift.Record {
+		switch c.judge(ctx); {
+		case c.unchecked != "", c.refusal != nil:
+			return nil
+		case c.behind && c.decision.Record == nil:
+			return &c.record
+		}
+		return c.decision.Record
+	})
+	return err
 }
 
-func (x *exchange) countPut(r *resource, reason drift.Reason) {
-	x.reason = string(reason)
-	x.Metrics.PutSent(r.id.Type(), x.reason)
+func (c *check) settingsHaveChanged() bool {
+	settings, _ := c.settings()
+	return settings != c.judgedUnder
 }
 
-// prepare reports whether the PUT is one that we can judge.
-func (c *check) prepare(ctx context.Context, holder state.Holder) bool {
+// judge decides by the holder as last seen, if the PUT can be checked.
+func (c *check) judge(ctx context.Context) {
+	if c.settingsHaveChanged() {
+		c.prepare(ctx)
+	}
+	if c.unchecked == "" {
+		c.decide(ctx, c.holder)
+	}
+}
+
+// prepare parses the request under the settings as last seen, or says why no record can judge it.
+func (c *check) prepare(ctx context.Context) {
+	var misspelt error
+	if c.judgedUnder, misspelt = c.settings(); misspelt != nil {
+		c.Logger.WarnContext(ctx, "An annotation is misspelt, and counts as its strictest value", "id", c.resource.id.String(), "error", misspelt)
+	}
+	c.request, c.unchecked, c.unjudged = nil, "", ""
+	if c.open(c.resource) {
+		c.unchecked = reasonFailOpen
+	} else if c.judgedUnder.blind {
+		c.unchecked = drift.ReasonUnsure
+	}
+	// Under a restraint it takes the request to tell an edit from a repair, even if the PUT would otherwise be forwarded at once.
+	switch free := !c.judgedUnder.restrain(); {
+	case free && (c.unchecked != "" || isConditional(c.Request.Header)), !c.parse(ctx):
+		c.unchecked = cmp.Or(c.unchecked, drift.ReasonUnsure)
+	case free && c.rules.AlwaysPut():
+		c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", c.resource.id.String(), "reason", drift.ReasonAlwaysPut)
+		c.unchecked = drift.ReasonAlwaysPut
+	}
+}
+
+// parse reports whether the PUT is one that we can understand.
+func (c *check) parse(ctx context.Context) bool {
 	id := c.resource.id
 	apiVersion, plain := apiVersionOf(c.Request.URL)
 	size := parsedSize(c.Body)
-	if !plain || c.Body == nil || size > maxParsedSize || isConditional(c.Request.Header) {
+	if !plain || c.Body == nil || size > maxParsedSize {
+		c.unjudged = "in a PUT that has a further query parameter, or whose body is too large or cannot be read twice"
 		return false
 	}
-	restraint, err := goal.PermissionsOf(annotationsOf(holder), goal.NoNamespace, goal.Permissions{Restraints: gate.Restraints{ReportOnly: c.ReportOnly}})
-	if err != nil {
-		c.Logger.WarnContext(ctx, "An annotation is invalid, so drift will be reported and not repaired", "id", id.String(), "error", err)
-	}
-	c.reportOnly = !c.DryRun && (restraint.ReportOnly || err != nil)
 	var built goal.Goal
+	var err error
 	c.parsing(func() {
-		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(holder), Memo: &goal.Memo{}, Claimed: c.claims(ctx)}
+		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(c.holder), Memo: &goal.Memo{}, Claimed: c.claims(ctx)}
 		if built, err = goal.New(c.Key, c.Rules, object); err == nil && size > smallParsedSize {
 			built, err = goal.New(c.Key, c.Rules, object) // From the memo, the request comes unparsed.
 		}
 	}, c.Body)
 	if err != nil {
 		c.Logger.WarnContext(ctx, "Cannot tell whether the PUT is needed, so it will not be skipped", "id", id.String(), "error", err)
+		c.unjudged = "in this PUT (" + err.Error() + ")"
 		return false
 	}
-	c.request, c.rules, c.apiVersion, c.forcePut = built.Request, built.Rules, apiVersion, built.ForcePut
+	c.request, c.rules, c.apiVersion = built.Request, built.Rules, apiVersion
 	return true
 }
 
-// decide sets the decision for the holder's record, and reports whether the holder is behind.
-func (c *check) decide(ctx context.Context, holder state.Holder) bool {
+// decide sets the decision for the holder's record.
+func (c *check) decide(ctx context.Context, holder state.Holder) {
 	loaded := c.load(c.resource, holder)
 	c.stored, c.record, c.source = loaded.stored, loaded.Record, cmp.Or(loaded.Source, state.Nowhere)
-	c.unreadable = loaded.unreadable
+	c.unreadable, c.behind = loaded.unreadable, loaded.Behind
 	if c.record.At(drift.StageRunning) && c.request.WasSent(c.record) && c.operationSucceeded() {
 		c.record = c.record.Succeeded(c.now())
 	}
@@ -154,13 +195,14 @@ func (c *check) decide(ctx context.Context, holder state.Holder) bool {
 		c.withRequest(c.observed.Body, func(request *drift.Request) {
 			c.decision = drift.Intercept(drift.Input{
 				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
-				MaxAge: c.MaxAge, ForcePut: c.forcePut, Learn: !c.NoLearning, Earlier: c.earlier, IgnoresETag: c.DryRun,
-				Restraints: gate.Restraints{ReportOnly: c.reportOnly},
+				MaxAge: c.MaxAge, ForcePut: c.judgedUnder.forcePut, Learn: !c.NoLearning, Earlier: c.earlier, IgnoresETag: c.DryRun,
+				Restraints: c.judgedUnder.Restraints,
 			})
 		})
 		if c.decision.Action != drift.Read {
+			c.write = c.decision.Write
 			c.refusal = c.refusalFor(ctx, holder) //nolint:bodyclose // It is in memory, and goes to the caller.
-			return loaded.Behind
+			return
 		}
 		c.observe(ctx)
 	}
@@ -179,12 +221,12 @@ func (c *check) observe(ctx context.Context) {
 	c.observed = drift.Observation{Outcome: drift.Unavailable}
 	if c.live = c.takeShared(byCaller); c.live == nil {
 		var err error
-		if c.live, err = c.fetch(c.Request.URL); err != nil {
+		if c.live, err = c.fetch(resourceURL(c.Request.URL)); err != nil {
 			c.Logger.WarnContext(ctx, "Cannot read the resource", "id", c.resource.id.String(), "error", err)
 			return
 		}
 	}
-	c.observed = c.withParts(c.resource.id, c.rules, c.live)
+	c.observed = c.withParts(c.resource.id, cmp.Or(c.rules, c.Rules.For(c.resource.id.Type(), apiVersionIn(c.Request.URL))), c.live)
 }
 
 func (c *check) refusalFor(ctx context.Context, holder state.Holder) *http.Response {
@@ -192,7 +234,11 @@ func (c *check) refusalFor(ctx context.Context, holder state.Holder) *http.Respo
 	case c.live != nil && c.live.Status == http.StatusTooManyRequests && !c.DryRun:
 		return c.live.response(c.Request) // To answer a 429 with a PUT would spend the scarcer quota.
 	case c.decision.Action == drift.Put:
-		return c.prepareCarry(ctx, c.resource, holder, c.live)
+		refusal := c.prepareCarry(ctx, c.resource, holder, c.live)
+		if c.carrier != nil && c.carrier.declared != "" {
+			c.decision.Record.Declared = c.carrier.declared
+		}
+		return refusal
 	}
 	return nil
 }
@@ -201,9 +247,12 @@ func (c *check) skip(ctx context.Context) (*http.Response, error) {
 	resourceType := c.resource.id.Type()
 	if c.DryRun {
 		c.Metrics.PutSavable(resourceType)
-		c.Metrics.PutSent(resourceType, reasonDryRun)
+		c.reason = reasonDryRun
 		resp, _, err := c.send(ctx, c.resource)
 		return resp, err
+	}
+	if !c.live.meets(c.Request.Header) {
+		return c.conditionFailed(), nil
 	}
 	if !c.decision.Drifted {
 		c.Metrics.PutSaved(resourceType)
@@ -228,7 +277,7 @@ func (c *check) misleads() bool {
 
 func (c *check) count(ctx context.Context) {
 	id := c.resource.id
-	c.countPut(c.resource, c.decision.Reason)
+	c.reason = string(c.decision.Reason)
 	c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", id.String(), "reason", c.decision.Reason, "paths", c.decision.Record.LastPut.Paths)
 	if c.decision.Deleted {
 		c.Metrics.DeletedOutside(id.Type())
@@ -247,9 +296,13 @@ func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http
 	tombstone := c.store.Load(holder).Record
 	resp, reply, err := c.send(ctx, c.resource)
 	var next *drift.Record
-	switch {
+	switch settings, _ := c.settings(); {
 	case reply == nil:
 		next = new(tombstone.NotAccepted(drift.Unknown, c.resource.unanswered.Time))
+	case reply.Status/100 != 2 && (settings.restrain() || settings.blind):
+		// Nothing was written, and no repair may follow to give a new baseline. Without the old one, drift could not be reported.
+		next = &c.record
+		next.Sequence = tombstone.Sequence
 	case reply.Status/100 != 2:
 		next = new(tombstone.NotAccepted(drift.RefusedForNow, c.now()))
 	default:
@@ -262,8 +315,10 @@ func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http
 
 // accepted returns the record after a PUT that Azure took, or nil if the tombstone says all there is to say.
 func (c *check) accepted(tombstone drift.Record, reply *read) *drift.Record {
-	if reply.conditional || parsedSize(reply.Body) > maxParsedSize {
-		return nil
+	if reply.conditional && !isConditional(c.Request.Header) || parsedSize(reply.Body) > maxParsedSize {
+		var record drift.Record
+		c.withRequest(nil, func(request *drift.Request) { record = request.Accepted(tombstone, nil, "", c.now()) })
+		return new(record.Unfollowed())
 	}
 	operation, kept := reply.Operation(), reply.Body
 	if !reply.Finished() && operation.Style == "" {
@@ -283,11 +338,4 @@ func (c *check) accepted(tombstone drift.Record, reply *read) *drift.Record {
 		record = c.settle(c.resource, record)
 	}
 	return &record
-}
-
-func annotationsOf(holder state.Holder) map[string]string {
-	if holder == nil {
-		return nil
-	}
-	return holder.Annotations()
 }

@@ -31,6 +31,7 @@ var errTooLarge = fmt.Errorf("the response is larger than %d MiB", arm.MaxRespon
 
 // fetch sends a GET of our own.
 func (x *exchange) fetch(target *url.URL) (*read, error) {
+	x.current = false // ARM may take long.
 	began, request := x.begin(target), &http.Request{Method: http.MethodGet, URL: target}
 	resp, err := x.Metrics.Request(request, func() (*http.Response, error) { return x.Get(target) })
 	if err != nil {

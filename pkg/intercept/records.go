@@ -16,13 +16,17 @@ import (
 // Every write to a holder is exclusive. One that loses to another writer must fail with ErrConflict.
 type Records interface {
 	// Peek returns a resource's holder as last seen, or nil if it has none. It is called for every GET, so it must be cheap.
+	// An error means that nothing has been seen, so the holder could have any settings.
 	Peek(ctx context.Context, id arm.ID) (state.Holder, error)
+	// Fetch returns a resource's holder as it is now, or nil if it has none.
+	Fetch(ctx context.Context, id arm.ID) (state.Holder, error)
 	// Open returns a resource's holder as it is now, and makes one if there is none.
 	Open(ctx context.Context, id arm.ID) (state.Holder, error)
 	// Polled returns the resource whose record has a write in flight with this drift.Write.Poll.
 	Polled(ctx context.Context, poll string) (arm.ID, bool)
-	// Forget removes the records of a resource and of all beneath it.
-	Forget(ctx context.Context, id arm.ID) error
+	// Forget removes the records of a resource and of all beneath it, and keeps their holders' settings.
+	// If ARM has accepted the DELETE, a holder that is left with nothing may go too.
+	Forget(ctx context.Context, id arm.ID, accepted bool) error
 }
 
 // ErrConflict means that a holder has changed since it was seen.
@@ -61,6 +65,10 @@ func (m *memoryRecords) Peek(_ context.Context, id arm.ID) (state.Holder, error)
 	return nil, nil
 }
 
+func (m *memoryRecords) Fetch(ctx context.Context, id arm.ID) (state.Holder, error) {
+	return m.Peek(ctx, id)
+}
+
 func (m *memoryRecords) Open(_ context.Context, id arm.ID) (state.Holder, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -77,7 +85,7 @@ func (m *memoryRecords) Polled(_ context.Context, poll string) (arm.ID, bool) {
 	return id, ok
 }
 
-func (m *memoryRecords) Forget(_ context.Context, id arm.ID) error {
+func (m *memoryRecords) Forget(_ context.Context, id arm.ID, _ bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for key := range m.holders {
@@ -118,12 +126,15 @@ func (h *memoryHolder) Annotations() map[string]string {
 
 // Annotate has no rival: the interceptor writes to a resource's holder only under that resource's lock.
 func (h *memoryHolder) Annotate(_ context.Context, annotations map[string]string, _ bool) error {
-	write := state.UnverifiedWrite(annotations)
 	h.records.mu.Lock()
 	defer h.records.mu.Unlock()
+	next := map[string]string{}
+	maps.Copy(next, h.annotations)
+	maps.Copy(next, annotations)
+	maps.DeleteFunc(next, func(_, value string) bool { return value == "" })
 	delete(h.records.polled, h.poll)
-	h.annotations, h.poll = maps.Clone(annotations), ""
-	if write != nil && write.Poll != "" {
+	h.annotations, h.poll = next, ""
+	if write := state.UnverifiedWrite(next); write != nil && write.Poll != "" {
 		h.poll, h.records.polled[write.Poll] = write.Poll, h.id
 	}
 	return nil

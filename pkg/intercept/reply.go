@@ -1,7 +1,6 @@
 package intercept
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -46,12 +45,6 @@ func (x *exchange) unavailable(ctx context.Context, r *resource, cause error) *h
 	x.Logger.ErrorContext(ctx, "Refusing a write, because the record of the previous write cannot be marked as out of date", "id", r.id.String(), "error", cause)
 	return x.refuse(http.StatusServiceUnavailable, "PutlessRecordNotVoided", "2",
 		"putless did not send this write, because it could not mark its record of the previous write as out of date, and so might later skip a PUT that is needed. Try again. Cause: "+cause.Error())
-}
-
-// withheld answers a PUT that may not be forwarded, when there is no settled resource to answer with.
-func (c *check) withheld() *http.Response {
-	return c.refuse(http.StatusConflict, "PutlessDriftReported", "60", "putless did not send this PUT, because the request has not changed and putless is set to report drift without repairing it (reason: "+
-		string(cmp.Or(c.decision.Withheld, c.decision.Reason))+"). To send the PUT, set putless.dev/force-put to a new value.")
 }
 
 func (x *exchange) refuse(status int, code, retryAfter, message string) *http.Response {

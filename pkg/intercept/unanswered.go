@@ -10,13 +10,16 @@ import (
 	"github.com/putless/putless/pkg/state"
 )
 
-// send forwards a PUT or a PATCH. The reply is nil if the outcome is unknown, and so the write may land after later ones.
+// send forwards a write, if the gate allows it. The reply is nil if the outcome is unknown, and so the write may land after later ones.
 func (x *exchange) send(ctx context.Context, r *resource) (resp *http.Response, _ *read, err error) {
 	var refused bool
 	carried := x.carrier != nil && x.carrier.body != nil
-	if !carried {
-		resp, err = x.write(x.Forward)
-	} else if resp, refused, err = x.carrier.send(ctx); refused {
+	if carried {
+		resp, refused, err = x.carrier.send(ctx, r)
+	} else {
+		resp, refused, err = x.attempt(ctx, r, x.Forward)
+	}
+	if refused {
 		return resp, &read{Response: armwire.Response{Status: resp.StatusCode}}, nil
 	}
 	if err == nil && (resp.StatusCode/100 == 2 || observe.Refusal(resp.StatusCode)) {
@@ -64,7 +67,7 @@ func (x *exchange) storeUnanswered(ctx context.Context, r *resource, unanswered 
 	}
 	_, err := x.update(context.WithoutCancel(ctx), r, func(holder state.Holder) *drift.Record {
 		current := x.load(r, holder).Record
-		record := current.Voided()
+		record := current.Doubted()
 		record.ID, record.Unanswered = r.id.String(), unanswered
 		return &record
 	})

@@ -1,12 +1,13 @@
 package intercept
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/state"
 )
@@ -30,7 +31,7 @@ func (x *exchange) load(r *resource, holder state.Holder) loaded {
 	}
 	x.gauge(r, found.Record)
 	if found.Unconfirmed || !r.trusts(holder.Owner()) {
-		found.Record = found.Record.Voided()
+		found.Record = found.Record.Doubted()
 		if holder.Annotations()[state.RecordAnnotation] == "" {
 			// After a DELETE the count starts anew, above whatever another replica remembers.
 			found.Record.Sequence = 0
@@ -65,6 +66,7 @@ type loaded struct {
 func (x *exchange) update(ctx context.Context, r *resource, change func(state.Holder) *drift.Record) (state.Holder, error) {
 	for attempt := 1; ; attempt++ {
 		holder, err := x.tryUpdate(ctx, r, change)
+		x.current = x.current && err == nil
 		if !errors.Is(err, ErrConflict) || attempt == maxConflicts {
 			return holder, err
 		}
@@ -72,22 +74,31 @@ func (x *exchange) update(ctx context.Context, r *resource, change func(state.Ho
 }
 
 func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state.Holder) *drift.Record) (state.Holder, error) {
-	opening, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	holder, err := x.records.Open(opening, r.id)
-	if err != nil {
-		return nil, err
+	if x.unreachable == nil && (!x.current || x.holder == nil) {
+		opening, cancel := context.WithTimeout(ctx, storeTimeout)
+		defer cancel()
+		holder, err := x.records.Open(opening, r.id)
+		if errors.Is(err, ErrConflict) {
+			return nil, err
+		}
+		x.saw(holder, err)
 	}
+	if x.unreachable != nil {
+		return nil, x.unreachable
+	}
+	holder := x.holder
 	record := change(holder)
 	if record == nil {
 		return holder, nil
 	}
+	record.ID = cmp.Or(record.ID, r.id.String()) // A holder of several records finds each by its ID.
 	committing, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	before := x.store.Load(holder).Record
 	if _, err := x.store.Commit(committing, holder, *record); err != nil {
 		return holder, err
 	}
+	x.saw(holder, nil)
 	x.reportNews(ctx, r, before, *record)
 	if r.owner != holder.Owner() {
 		x.store.Forget(r.owner)
@@ -123,7 +134,7 @@ func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, 
 		case current.Sequence == from.Sequence && current.Write != nil:
 			return next
 		case from.At(drift.StageSent):
-			return new(current.Voided())
+			return new(current.Doubted())
 		}
 		return nil // Another replica has taken the same step, or a later one.
 	})
@@ -135,56 +146,19 @@ func (x *exchange) advance(ctx context.Context, r *resource, from drift.Record, 
 	}
 }
 
-// void voids the resource's record. If that fails, stands says whether the record last seen could mislead.
+// void leaves the record with no word on what Azure has had. If that fails, stands says whether the record last seen could mislead.
 func (x *exchange) void(ctx context.Context, r *resource) (stands bool, err error) {
 	void := func(holder state.Holder) *drift.Record {
 		found := x.load(r, holder)
-		if stands = !found.stored.Void() || found.stored.Write != nil || found.unreadable; stands {
-			return new(found.stored.Voided())
+		stands = !found.stored.Void() || found.stored.Write != nil || found.unreadable
+		if stands || found.stored.TellsPurpose() || x.write.Purpose == gate.Forced {
+			return new(found.stored.BeforeUnjudged(x.Key, x.spends))
 		}
 		return nil
 	}
-	// A holder is not made just to say that nothing is known.
-	holder, err := x.records.Peek(ctx, r.id)
-	if holder != nil {
-		void(holder) // What was last seen counts if the holder cannot be opened.
+	// A holder is not made just to say that nothing is known. What was last seen counts if the store cannot be read.
+	if err = x.look(ctx, r); void(x.holder) != nil && err == nil {
 		_, err = x.update(ctx, r, void)
 	}
 	return stands, err
-}
-
-// forwardUnrecorded forwards a write that we cannot judge, once the record is void.
-func (x *exchange) forwardUnrecorded(ctx context.Context, r *resource) (*http.Response, error) {
-	if stands, err := x.void(ctx, r); err != nil {
-		if stands && x.mayRefuse() {
-			return x.unavailable(ctx, r, err), nil
-		}
-		defer x.miss(ctx, r)()
-	}
-	r.setDistrusted(true)
-	r.dropPending()
-	resp, reply, err := x.send(ctx, r)
-	if reply == nil {
-		x.storeUnanswered(ctx, r, x.mayLand(ctx, r))
-	}
-	return resp, err
-}
-
-// delete is never held up. A record that survives it is harmless, since the next check finds the resource missing.
-func (x *exchange) delete(ctx context.Context, r *resource) (*http.Response, error) {
-	unanswered := x.mayLand(ctx, r)
-	x.tracker.distrustWithin(r.id)
-	x.Metrics.Untrack(r.id.Key())
-	r.dropPending()
-	forgetting, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	if err := x.records.Forget(forgetting, r.id); err != nil {
-		if !x.open(r) {
-			x.Logger.WarnContext(ctx, "Cannot remove the records of a deleted resource", "id", r.id.String(), "error", err)
-		}
-		defer x.miss(ctx, r)()
-	}
-	x.store.Forget(r.cached)
-	x.storeUnanswered(forgetting, r, unanswered) // It could land on the resource's successor.
-	return x.write(x.Forward)
 }

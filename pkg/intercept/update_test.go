@@ -35,6 +35,17 @@ func (f *faultyRecords) Peek(ctx context.Context, id arm.ID) (state.Holder, erro
 	return f.Records.Peek(ctx, id)
 }
 
+func (f *faultyRecords) Fetch(ctx context.Context, id arm.ID) (state.Holder, error) {
+	if f.open != nil {
+		return nil, f.open
+	}
+	holder, err := f.Records.Fetch(ctx, id)
+	if holder == nil {
+		return nil, err
+	}
+	return faultyHolder{holder, f}, err
+}
+
 func (f *faultyRecords) Open(ctx context.Context, id arm.ID) (state.Holder, error) {
 	if f.open != nil {
 		return nil, f.open
@@ -64,17 +75,18 @@ func (c caller) refused(method, value string) {
 	}
 }
 
-func TestARecordThatCannotBeReadForwards(t *testing.T) {
+func TestWhileTheSettingsAreUnknownOnlyACreationIsSent(t *testing.T) {
 	w := newWorld(t, armtest.Synchronous)
 	store := withFaults(w)
+	store.peek, store.open = errDown, errDown
 	c := w.start()
 	c.forwarded("a")
-	store.peek, store.open = errDown, errDown
-	c.forwarded("a")
-	c.forwarded("b")
+	for _, method := range []string{http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		c.answered(method, widget, bodyWith("b"), http.StatusServiceUnavailable, "PutlessSettingsUnknown")
+	}
 	store.peek, store.open = nil, nil
-	c.forwarded("a")
-	c.held("a")
+	c.forwarded("b")
+	c.held("b")
 }
 
 func TestAWriteIsRefusedIfTheRecordCannotBeVoided(t *testing.T) {
@@ -141,7 +153,7 @@ func TestAPasswordChangedBackIsSentAfterAnotherReplicasWrite(t *testing.T) {
 		},
 		"whose record is stripped": func(w *world) {
 			w.start().forwarded("b")
-			w.check(w.holder().Annotate(w.Context(), nil, true))
+			w.annotate(state.RecordAnnotation, "")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

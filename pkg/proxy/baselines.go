@@ -33,6 +33,8 @@ const (
 	pollIndex = "poll"
 	// echoTimeout is how long a write waits to come back through the watch.
 	echoTimeout = time.Second
+	// watchFor is how long one watch lasts. The client cuts one that outlasts it, so a watch that has gone deaf is replaced.
+	watchFor = 2 * time.Minute
 )
 
 // baselines keeps each record in a Baseline object, and watches them, since another replica may write.
@@ -70,6 +72,7 @@ func (b *baselines) newInformer(api client.WithWatch) (cache.SharedIndexInformer
 			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.TimeoutSeconds = new(int64(watchFor / time.Second))
 			return api.Watch(ctx, &v1alpha1.BaselineList{}, in(options))
 		},
 	}, &v1alpha1.Baseline{}, 0, cache.Indexers{pollIndex: pollOf})
@@ -140,21 +143,41 @@ func (b *baselines) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
 	return &holder{b, object}, nil
 }
 
+func (b *baselines) Fetch(ctx context.Context, id arm.ID) (state.Holder, error) {
+	object, err := b.get(ctx, baselineName(id))
+	if object == nil {
+		return nil, err
+	}
+	return &holder{b, object}, nil
+}
+
+// get returns a Baseline as the API server has it, or nil.
+func (b *baselines) get(ctx context.Context, name string) (*v1alpha1.Baseline, error) {
+	object := &v1alpha1.Baseline{}
+	switch err := b.api.Get(ctx, client.ObjectKey{Namespace: b.namespace, Name: name}, object); {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("reading the Baseline %s/%s: %w", b.namespace, name, err)
+	}
+	return object, nil
+}
+
 func (b *baselines) Open(ctx context.Context, id arm.ID) (state.Holder, error) {
-	name, object := client.ObjectKey{Namespace: b.namespace, Name: baselineName(id)}, &v1alpha1.Baseline{}
-	err := b.api.Get(ctx, name, object)
-	if apierrors.IsNotFound(err) {
-		object = &v1alpha1.Baseline{
-			ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name},
-			Spec:       v1alpha1.BaselineSpec{ID: id.String(), Type: id.Type(), Name: id.Name()},
-			Status:     v1alpha1.BaselineStatus{LastSeen: metav1.NewTime(b.now())},
-		}
-		if err = b.api.Create(ctx, object); apierrors.IsAlreadyExists(err) {
-			err = errors.Join(intercept.ErrConflict, err)
-		}
+	if found, err := b.Fetch(ctx, id); found != nil || err != nil {
+		return found, err
+	}
+	object := &v1alpha1.Baseline{
+		ObjectMeta: metav1.ObjectMeta{Namespace: b.namespace, Name: baselineName(id)},
+		Spec:       v1alpha1.BaselineSpec{ID: id.String(), Type: id.Type(), Name: id.Name()},
+		Status:     v1alpha1.BaselineStatus{LastSeen: metav1.NewTime(b.now())},
+	}
+	err := b.api.Create(ctx, object)
+	if apierrors.IsAlreadyExists(err) {
+		err = errors.Join(intercept.ErrConflict, err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading or creating the Baseline %s: %w", name, err)
+		return nil, fmt.Errorf("creating the Baseline %s: %w", client.ObjectKeyFromObject(object), err)
 	}
 	return &holder{b, object}, nil
 }

@@ -77,7 +77,7 @@ func loadKey(ctx context.Context, api client.Client, namespace string) (*fingerp
 func (p *process) watchBaselines(ctx context.Context, api client.Client) error {
 	b := p.baselines.Load()
 	if b == nil {
-		watcher, err := apiclient.NewForProxy(unpaced(p.Kubernetes), 0)
+		watcher, err := apiclient.NewForProxy(unpaced(p.Kubernetes), watchFor+apiclient.Timeout)
 		if err != nil {
 			return err
 		}

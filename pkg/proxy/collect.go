@@ -6,11 +6,9 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/intercept"
 )
 
@@ -20,44 +18,7 @@ const (
 	// minCollectAfter keeps a resource that is in use from looking unseen between two refreshes.
 	minCollectAfter  = 2 * refreshAfter
 	defaultTidyEvery = 10 * time.Minute
-	// removedAtOnce is how many Baselines a DELETE waits for.
-	removedAtOnce = 10
 )
-
-func (b *baselines) Forget(ctx context.Context, id arm.ID) error {
-	// The resource's own goes whether or not the watch has shown it yet.
-	names := []string{baselineName(id)}
-	for _, item := range b.informer.GetStore().List() {
-		if object := item.(*v1alpha1.Baseline); object.Name != names[0] && intercept.Within(object.Spec.ID, id) {
-			names = append(names, object.Name)
-		}
-	}
-	if len(names) > removedAtOnce {
-		rest := names[removedAtOnce:]
-		names = names[:removedAtOnce]
-		b.removals.Go(func() {
-			if err := b.remove(b.lifetime, rest); err != nil {
-				b.log.Warn("Cannot remove all Baselines beneath a deleted resource", "id", id.String(), "error", err)
-			}
-		})
-	}
-	if err := b.remove(ctx, names); err != nil {
-		return err
-	}
-	b.awaitEcho(ctx, names[len(names)-1], func(cached *v1alpha1.Baseline) bool { return cached == nil })
-	return nil
-}
-
-// remove needs no precondition: to lose a record is always safe.
-func (b *baselines) remove(ctx context.Context, names []string) error {
-	for _, name := range names {
-		object := &v1alpha1.Baseline{ObjectMeta: metav1.ObjectMeta{Namespace: b.namespace, Name: name}}
-		if err := b.api.Delete(ctx, object); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // tidy notes which Baselines are in use and collects the others, until ctx ends.
 // Every replica does so: each write is conditional, so one of them wins.

@@ -33,7 +33,7 @@ const (
 )
 
 // supervisor runs the proxy under --fail-open. It keeps checking all that the proxy needs, and while anything is
-// amiss the proxy is open: it forwards every request. See docs/adr/0032-fail-open.md.
+// amiss the proxy is open: it trusts no record. See docs/adr/0032-fail-open.md.
 type supervisor struct {
 	*process
 	open        atomic.Bool
@@ -44,7 +44,7 @@ type supervisor struct {
 	// Only the checks use these, one at a time.
 	api     client.Client
 	catalog *rules.Catalog
-	absent  absentBaselines
+	last    lastSettings
 	// reason is the last that was reported.
 	reason metrics.OpenReason
 }
@@ -79,13 +79,12 @@ func (p *process) supervise(ctx context.Context) (_ *supervisor, err error) {
 	return s, nil
 }
 
-// Forwards implements intercept.FailOpen.
-func (s *supervisor) Forwards(id arm.ID) bool { return s.open.Load() || s.missed.has(id) }
+// Distrusts implements intercept.FailOpen.
+func (s *supervisor) Distrusts(id arm.ID) bool { return s.open.Load() || s.missed.has(id) }
 
-// Miss implements intercept.FailOpen.
-func (s *supervisor) Miss(ctx context.Context, id arm.ID) func(drift.Unanswered) {
+// Miss implements intercept.FailOpen. If the process ends before the record is void, the Lease that it leaves behind says so.
+func (s *supervisor) Miss(id arm.ID) func(drift.Unanswered) {
 	s.missed.add(id, 1, drift.Unanswered{})
-	s.lease.mark(ctx) // Records in memory miss nothing, so there is a Lease.
 	return func(unanswered drift.Unanswered) { s.missed.add(id, -1, unanswered) }
 }
 
@@ -98,12 +97,8 @@ func (s *supervisor) check(running context.Context) {
 		return // The calls in flight keep what they have.
 	}
 	s.use(key, rulesErr)
-	switch {
-	case s.MemoryStore:
-	case storeErr == nil:
+	if !s.MemoryStore && storeErr == nil {
 		storeErr = s.catchUp(ctx)
-	default:
-		s.lease.seen = nil // A renewal since then would not show that its proxy still runs.
 	}
 	if running.Err() == nil {
 		s.report(cmp.Or(storeErr, rulesErr))
@@ -132,17 +127,22 @@ func (s *supervisor) checkStore(ctx context.Context) (*fingerprint.Key, error) {
 		// The watch may have lost its place, and would take up to a minute to find it. A new one starts from a list.
 		s.open.Store(true)
 		if b.informer.HasSynced() {
-			s.absent.remember(b)
+			s.last.remember(b)
 		}
 		s.baselines.Swap(nil).stop()
 		return nil, err
 	case err != nil:
+		// Without the CRD there are no Baselines. A missing role is most often a mistake in the install, which must not stop
+		// the caller, unless a flag says that its writes need care.
+		if reason := reasonOf(err); reason == metrics.OpenCRD || reason == metrics.OpenRole && !s.ReportOnly && !s.Carry {
+			s.last.assumeNone()
+		}
 		return nil, err
 	}
 	if err := s.watchBaselines(ctx, s.api); err != nil {
 		return nil, err
 	}
-	s.absent.remember(s.baselines.Load())
+	s.last.remember(s.baselines.Load())
 	return loadKey(ctx, s.api, s.Namespace)
 }
 
@@ -155,7 +155,7 @@ func (s *supervisor) use(key *fingerprint.Key, rulesErr error) {
 	if key != nil {
 		opts.Key, opts.Records = key, s.baselines.Load()
 	} else if !s.MemoryStore {
-		opts.Records = &s.absent
+		opts.Records = &s.last
 	}
 	old := s.interceptor.Load()
 	if old != nil && old.Rules == opts.Rules && (s.MemoryStore || old.Records == opts.Records) && old.Key.Digest("identity") == opts.Key.Digest("identity") {
@@ -168,7 +168,7 @@ func (s *supervisor) use(key *fingerprint.Key, rulesErr error) {
 func (s *supervisor) catchUp(ctx context.Context) error {
 	live, silent, leaseErr := s.lease.survey(ctx)
 	if len(silent) > 0 {
-		s.inherit(slices.ContainsFunc(silent, hasMissedWrites))
+		s.inherit()
 	}
 	voiding, cancel := context.WithTimeout(ctx, voidTimeout)
 	defer cancel()
@@ -190,25 +190,20 @@ func (s *supervisor) catchUp(ctx context.Context) error {
 	return nil
 }
 
-// inherit takes over from a proxy that left its Lease behind, and did not say which writes it had missed.
-// If it never said that it had missed any, it has most likely just crashed. A record is then voided only if
-// a missed write could go unseen in a GET. For the rest, such a write shows as drift.
-func (s *supervisor) inherit(all bool) {
-	count := 0
-	for _, item := range s.baselines.Load().informer.GetStore().List() {
+// inherit takes over from a proxy that left its Lease behind. Nobody knows which writes that one missed, so it may be any.
+func (s *supervisor) inherit() {
+	all := s.baselines.Load().informer.GetStore().List()
+	for _, item := range all {
 		object := item.(*v1alpha1.Baseline)
-		record := state.Unverified(object.Annotations)
-		switch id, err := arm.ParseID(object.Spec.ID); {
-		case err != nil:
-		case len(record.Known) > 0 || len(record.Learned()) > 0 || record.Write != nil:
-			s.missed.add(id, 0, drift.Unanswered{Time: s.Now()}) // The proxy may have died with a write on its way.
-			count++
-		case all:
-			s.missed.add(id, 0, drift.Unanswered{})
-			count++
+		var unanswered drift.Unanswered
+		if record := state.Unverified(object.Annotations); record.HasBlindSpot() || record.Write != nil {
+			unanswered.Time = s.Now() // The proxy may have died with a write on its way, which no GET would show.
+		}
+		if id, err := arm.ParseID(object.Spec.ID); err == nil {
+			s.missed.add(id, 0, unanswered)
 		}
 	}
-	s.log.Warn("A proxy stopped without releasing its Lease, and may not have recorded its last writes. The next PUT of each affected resource will be forwarded", "missedWrites", all, "records", count)
+	s.log.Warn("A proxy stopped without releasing its Lease, and may not have recorded its last writes. Every record is marked as out of date", "records", len(all))
 }
 
 // report opens or closes the proxy, and logs only when the reason changes.
@@ -218,7 +213,7 @@ func (s *supervisor) report(err error) {
 	switch {
 	case reason == s.reason:
 	case err != nil:
-		s.log.Error("Failing open: every request is forwarded", "reason", string(reason), "error", err)
+		s.log.Error("Failing open: no record is used, and PUTs are forwarded unless a setting may hold them back", "reason", string(reason), "error", err)
 	default:
 		s.log.Info("Recovered: PUTs are checked again")
 	}
@@ -231,6 +226,6 @@ func (s *supervisor) release() {
 		return
 	}
 	if err := s.lease.release(s.lifetime); err != nil {
-		s.log.Warn("Cannot release the Lease, so the next proxy will assume a crash and may forward some PUTs that change nothing", "error", err)
+		s.log.Warn("Cannot release the Lease, so the next proxy will assume a crash and mark every record as out of date", "error", err)
 	}
 }

@@ -131,6 +131,9 @@ func TestFailOpenAndRecover(t *testing.T) {
 			if reason == metrics.OpenRules && when == "later" {
 				continue // The old rules stay in force.
 			}
+			if reason == metrics.OpenAPIServer && when == "at start" {
+				continue // See TestAProxyThatHasNotReadTheBaselinesOnlyCreates.
+			}
 			t.Run(string(reason)+" "+when, func(t *testing.T) {
 				s := newScene(t).failOpen()
 				s.useRules(keepOwner)
@@ -231,17 +234,16 @@ func TestFailOpenCostsNoPutAtAnUpgradeOrARestart(t *testing.T) {
 func TestASuccessorDistrustsWhatAnOpenProxyMayHaveMissed(t *testing.T) {
 	for name, c := range map[string]struct {
 		// end has the proxy forward a second password, and end without voiding its record.
-		end        func(s *scene)
-		widgetPuts int
+		end func(s *scene)
 	}{
-		"it never had its role": {widgetPuts: 2, end: func(s *scene) {
+		"it never had its role": {end: func(s *scene) {
 			defer s.dropRole()()
 			r, cut := s.startCuttable("/")
 			r.sync(databaseID, database("second"))
 			cut.Store(true)
 			r.stop()
 		}},
-		"it could tell nobody": {widgetPuts: 1, end: func(s *scene) {
+		"it could tell nobody": {end: func(s *scene) {
 			r, cut := s.startCuttable("/")
 			cut.Store(true)
 			r.sync(databaseID, database("second"))
@@ -264,7 +266,7 @@ func TestASuccessorDistrustsWhatAnOpenProxyMayHaveMissed(t *testing.T) {
 			s.awaitCaughtUp()
 			r.sync(widgetID, tagged("shop"))
 			r.sync(widgetID, tagged("shop"))
-			s.wantPuts(widgetID, c.widgetPuts)
+			s.wantPuts(widgetID, 2)
 		})
 	}
 }

@@ -22,7 +22,7 @@ import (
 const (
 	// missedLabel is on every proxy's Lease. It is "true" while that proxy knows of records that have missed a write.
 	missedLabel = "putless.dev/missed-writes"
-	// silentAfter is how long a Lease is watched for a renewal. To take a live proxy for dead costs PUTs, and nothing else.
+	// silentAfter is how long a Lease is watched for a renewal. To take a live proxy for dead voids records, and hides nothing.
 	silentAfter = 5 * time.Second
 )
 
@@ -37,13 +37,9 @@ type lease struct {
 	name, namespace string
 	missed          *missedWrites
 
-	// turn keeps a renewal from overtaking a later one, and guards marked and released.
-	turn *semaphore.Weighted
-	// marked is the value of missedLabel that was last sent, whether or not it arrived.
-	marked, released bool
-
-	// seen holds the versions of the others' Leases at the last survey.
-	seen map[string]string
+	// turn keeps a renewal from overtaking a later one or the release, and guards released.
+	turn     *semaphore.Weighted
+	released bool
 }
 
 func newLease(cfg *Config, missed *missedWrites) (*lease, error) {
@@ -70,26 +66,15 @@ func (l *lease) inTurn(ctx context.Context, limit time.Duration, write func(cont
 }
 
 func (l *lease) apply(ctx context.Context) error {
-	l.marked = l.missed.count() > 0
 	host, _ := os.Hostname() // It only tells people which pod this is.
 	_, err := l.api.Apply(ctx, applyv1.Lease(l.name, l.namespace).
-		WithLabels(map[string]string{missedLabel: strconv.FormatBool(l.marked)}).
+		WithLabels(map[string]string{missedLabel: strconv.FormatBool(l.missed.count() > 0)}).
 		WithSpec(applyv1.LeaseSpec().WithHolderIdentity(host).WithRenewTime(metav1.NowMicro())),
 		metav1.ApplyOptions{FieldManager: "putless", Force: true})
 	return err
 }
 
 func (l *lease) renew(ctx context.Context) error { return l.inTurn(ctx, silentAfter, l.apply) }
-
-// mark tells the others of the first missed write before it leaves. If that fails, the renewals keep trying.
-func (l *lease) mark(ctx context.Context) {
-	_ = l.inTurn(ctx, time.Second, func(ctx context.Context) error {
-		if l.marked {
-			return nil
-		}
-		return l.apply(ctx)
-	})
-}
 
 // release deletes the Lease, unless a successor has records to void.
 func (l *lease) release(ctx context.Context) error {
@@ -101,40 +86,35 @@ func (l *lease) release(ctx context.Context) error {
 	})
 }
 
-// survey sorts the others' Leases by whether they are being renewed. It needs no clock but its own.
+// survey watches the others' Leases until each has been renewed or deleted, or has been silent for too long. It needs no clock but its own.
 func (l *lease) survey(ctx context.Context) (live, silent []coordinationv1.Lease, err error) {
-	before := l.seen
-	l.seen = nil
-	for first, start := true, time.Now(); ; first = false {
+	first := map[string]string{}
+	for start := time.Now(); ; {
 		overdue := time.Since(start) > silentAfter
 		list, err := l.api.List(ctx, metav1.ListOptions{LabelSelector: missedLabel, FieldSelector: "metadata.name!=" + l.name})
 		if err != nil {
 			return nil, nil, err
 		}
-		versions := map[string]string{}
+		if len(first) == 0 {
+			for _, other := range list.Items {
+				first[other.Name] = other.ResourceVersion
+			}
+		}
 		live, silent = nil, nil
 		for _, other := range list.Items {
-			versions[other.Name] = other.ResourceVersion
-			if was, known := before[other.Name]; was == other.ResourceVersion || first && !known {
+			if first[other.Name] == other.ResourceVersion {
 				silent = append(silent, other)
 			} else {
 				live = append(live, other)
 			}
 		}
 		if len(silent) == 0 || overdue {
-			l.seen = versions
 			return live, silent, nil
-		}
-		if first {
-			before = map[string]string{}
-			for _, other := range silent {
-				before[other.Name] = other.ResourceVersion
-			}
 		}
 		select {
 		case <-ctx.Done():
 			return nil, nil, ctx.Err()
-		case <-time.After(silentAfter / 20):
+		case <-time.After(silentAfter / 10):
 		}
 	}
 }

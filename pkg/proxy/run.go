@@ -46,11 +46,11 @@ type Config struct {
 	// CollectAfter is how long a Baseline outlives the last request for its resource. Zero is for ever.
 	CollectAfter time.Duration
 
-	DryRun, NoSnapshots, NoLearning, ReportOnly, Carry bool
-	MaxAge                                             time.Duration
-	RulesDir                                           string
+	DryRun, NoSnapshots, NoLearning, ReportOnly, Paused, Carry bool
+	MaxAge                                                     time.Duration
+	RulesDir                                                   string
 
-	// FailOpen forwards every request while the cluster or the rules cannot be used, and does not exit over them.
+	// FailOpen serves without records while the cluster or the rules cannot be used, and does not exit over them.
 	FailOpen bool
 
 	// MetricsAddress and HealthAddress are off if "" or "0".
@@ -152,8 +152,8 @@ func (p *process) run(ctx context.Context) error {
 
 func (p *process) setOptions() (err error) {
 	p.options = intercept.Options{
-		DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, Carry: p.Carry,
-		Key: fingerprint.RandomKey(), MaxAge: p.MaxAge, ShareReads: true, Logger: p.log, Now: p.Now,
+		DryRun: p.DryRun, NoSnapshots: p.NoSnapshots, NoLearning: p.NoLearning, ReportOnly: p.ReportOnly, Paused: p.Paused, Carry: p.Carry,
+		Key: fingerprint.RandomKey(), MaxAge: p.MaxAge, ShareReads: true, ConfirmSkips: true, Logger: p.log, Now: p.Now,
 	}
 	if p.Registerer == nil {
 		p.Registerer = ctrlmetrics.Registry

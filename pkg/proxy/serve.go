@@ -55,7 +55,7 @@ func (p *process) serve(ctx context.Context, handler http.Handler, tlsConfig *tl
 		ErrorLog: slog.NewLogLogger(p.log.Handler(), slog.LevelWarn),
 	}
 	p.tasks.Go(func() error { return unlessClosed(server.ServeTLS(listener, "", "")) })
-	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun, "carry", p.Carry && !p.DryRun, "failOpen", p.FailOpen)
+	p.log.Info("Serving", "address", listener.Addr().String(), "upstream", p.Upstream, "dryRun", p.DryRun, "paused", p.Paused, "carry", p.Carry && !p.DryRun, "failOpen", p.FailOpen)
 	if p.Serving != nil {
 		p.Serving(listener.Addr())
 	}

@@ -244,13 +244,17 @@ func TestWithoutTheAPIServer(t *testing.T) {
 	s := newScene(t)
 	r := s.start()
 	r.sync(databaseID, database("first"))
+	r.sync(routesID, tagged("shop"))
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch} {
 		s.kubernetesFails.Store(method, true)
 	}
 
-	r.sync(databaseID, database("first"))
+	r.sync(routesID, tagged("shop"))
+	s.wantPuts(routesID, 1)
 	r.sync(widgetID, tagged("shop"))
 	s.wantPuts(widgetID, 1)
+	// Another replica may have changed the password.
+	r.wantAnswer(http.MethodPut, databaseID, database("first"), http.StatusServiceUnavailable)
 	got := send(t, r.client, newRequest(t, http.MethodPut, endpoint+databaseID+version, database("second")))
 	if got.status != http.StatusServiceUnavailable || got.header.Get("Retry-After") == "" {
 		t.Errorf("a changed PUT got %d with %v, want a 503 to retry", got.status, got.header)

@@ -6,9 +6,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
@@ -25,7 +28,8 @@ const (
 
 // Bind returns a context whose ARM calls keep their records on obj. Use it for every call about the object's
 // resources, polls included. The client needs to patch the kind, and may read from a cache. The object's annotations
-// putless.dev/rules and putless.dev/force-put apply to each of those resources.
+// putless.dev/rules, force-put, on-drift, paused, reconcile-policy and adopt apply to each of those resources.
+// So do the last four on its Namespace, if the client may get that.
 //
 // A call may change obj: its record annotations and, unless somebody else has written the object since it was read,
 // its resourceVersion. So the caller's own next write succeeds, or meets the conflict that it would have met anyway.
@@ -48,6 +52,8 @@ type binding struct {
 	obj client.Object
 	// version is the resourceVersion that those annotations were last read from.
 	version string
+	// settings are the annotations that steer a write, as of that version. They may be newer than the caller's.
+	settings map[string]string
 }
 
 func (b *binding) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
@@ -56,13 +62,31 @@ func (b *binding) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
 	return b.holder(id), nil
 }
 
-func (b *binding) Open(ctx context.Context, id arm.ID) (state.Holder, error) {
+func (b *binding) Open(ctx context.Context, id arm.ID) (state.Holder, error) { return b.Fetch(ctx, id) }
+
+func (b *binding) Fetch(ctx context.Context, id arm.ID) (state.Holder, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.refresh(ctx); err != nil {
 		return nil, err
 	}
 	return b.holder(id), nil
+}
+
+// Inherited implements intercept.Inheritor. It reads an unstructured object, which a manager's client does not cache.
+func (b *binding) Inherited(ctx context.Context) (map[string]string, error) {
+	b.mu.Lock()
+	name := b.obj.GetNamespace()
+	b.mu.Unlock()
+	if name == "" {
+		return nil, nil
+	}
+	namespace := &unstructured.Unstructured{}
+	namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
+	if err := b.client.Get(ctx, client.ObjectKey{Name: name}, namespace); client.IgnoreNotFound(err) != nil && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("reading the Namespace %s: %w", name, err)
+	}
+	return namespace.GetAnnotations(), nil
 }
 
 func (b *binding) Polled(_ context.Context, poll string) (arm.ID, bool) {
@@ -77,7 +101,10 @@ func (b *binding) Polled(_ context.Context, poll string) (arm.ID, bool) {
 	return arm.ID{}, false
 }
 
-func (b *binding) Forget(ctx context.Context, id arm.ID) error {
+func (b *binding) Forget(ctx context.Context, id arm.ID, accepted bool) error {
+	if accepted {
+		return nil // The records went before the DELETE, and the object is the caller's.
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.refresh(ctx); err != nil {
@@ -121,16 +148,19 @@ func (b *binding) refresh(ctx context.Context) error {
 	return b.patch(ctx, metadata.Patch{}, client.DryRunAll)
 }
 
-// patch takes only the records from the reply: the caller may have changes that it has not saved.
+// patch gives the object only the records from the reply: the caller may have changes that it has not saved.
 func (b *binding) patch(ctx context.Context, patch metadata.Patch, opts ...client.PatchOption) error {
 	reply, err := patch.Send(ctx, b.client, b.obj, append(opts, fieldOwner)...)
 	if err != nil {
 		return fmt.Errorf("patching %s: %w", client.ObjectKeyFromObject(b.obj), err)
 	}
 	annotations := withoutRecords(b.obj.GetAnnotations())
+	b.settings = map[string]string{}
 	for name, value := range reply.GetAnnotations() {
 		if holdsRecord(name) {
 			annotations[name] = value
+		} else if slices.Contains(settingNames, name) {
+			b.settings[name] = value
 		}
 	}
 	if !maps.Equal(annotations, b.obj.GetAnnotations()) {

@@ -17,6 +17,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/intercept"
 	"github.com/putless/putless/pkg/internal/annotation"
+	"github.com/putless/putless/pkg/rules/rulefile"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -27,7 +28,8 @@ const (
 )
 
 var (
-	recordNames = []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation}
+	recordNames  = []string{state.HashAnnotation, state.RecordAnnotation, state.SnapshotAnnotation}
+	settingNames = []string{annotation.Paused, annotation.OnDrift, annotation.Adopt, annotation.Policy, annotation.ForcePut, rulefile.Annotation}
 	// padding is shown to the store as an extra annotation, so that it drops a snapshot while headroomOfSnapshots is still free.
 	padding = strings.Repeat(" ", headroomOfSnapshots)
 
@@ -98,13 +100,19 @@ type holder struct {
 }
 
 func (b *binding) holder(id arm.ID) *holder {
-	return &holder{binding: b, id: id, owner: string(b.obj.GetUID()) + id.Key(), view: viewOf(b.obj.GetAnnotations(), id)}
+	return &holder{binding: b, id: id, owner: string(b.obj.GetUID()) + id.Key(), view: b.view(id)}
 }
 
-// viewOf returns the annotations with this resource's record under the unsuffixed names. The others stay, since they count towards the size limit.
-func viewOf(annotations map[string]string, id arm.ID) map[string]string {
+// view returns the annotations with this resource's record under the unsuffixed names. The others stay, since they count towards the size limit.
+func (b *binding) view(id arm.ID) map[string]string {
+	annotations := b.obj.GetAnnotations()
 	view, suffix := map[string]string{"": padding}, string(slotOf(annotations, id))
 	maps.Copy(view, annotations)
+	if b.version != "" && b.version != b.obj.GetResourceVersion() {
+		// The caller's copy is stale. An old force-put value would look new beside a fresh record.
+		maps.DeleteFunc(view, func(name, _ string) bool { return slices.Contains(settingNames, name) })
+		maps.Copy(view, b.settings)
+	}
 	for _, name := range recordNames {
 		view[name], view[name+suffix] = annotations[name+suffix], annotations[name]
 	}
@@ -138,7 +146,7 @@ func (h *holder) Annotate(ctx context.Context, values map[string]string, _ bool)
 		return slot.changes(values), nil
 	})
 	if err == nil {
-		h.view = viewOf(b.obj.GetAnnotations(), h.id)
+		h.view = b.view(h.id)
 	}
 	return err
 }
