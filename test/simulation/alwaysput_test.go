@@ -33,8 +33,10 @@ var (
 )
 
 func intercepted(name string, options armpolicy.Options) contender {
-	return contender{name: name, start: func(_ context.Context, p *process) operator {
-		options.Key, options.Rules = p.key, p.world.rules()
+	// A caller that has no object left sends its DELETE unbound, where only the option for report mode applies.
+	obeys := func(at level, name string) bool { return at != asFlag || name == onDriftAnnotation }
+	return contender{name: name, obeys: obeys, start: func(_ context.Context, p *process) operator {
+		options.Key, options.Rules, options.ReportOnly = p.key, p.world.rules(), p.flags[onDriftAnnotation] == "report"
 		policy, err := armpolicy.New(options)
 		p.world.check(err)
 		return &alwaysPut{process: p, client: p.newClient(policy)}
@@ -61,10 +63,12 @@ func (a *alwaysPut) reconcile(ctx context.Context, _ client.ObjectKey) time.Dura
 	ctx, body := kube.Bind(ctx, a.kube, served.clone()), served.body(a.informed.password)
 	if a.operation == "" && !a.provisioning {
 		a.asked = body
+		puts := a.world.azure.Counts().Puts
 		reply, err := a.client.Put(ctx, id, apiVersion, body, arm.Precondition{})
 		if err != nil {
 			return a.fail()
 		}
+		a.attempt.skipped = a.world.azure.Counts().Puts == puts
 		if a.operation = reply.Operation; a.operation != "" {
 			return pollInterval
 		}

@@ -90,6 +90,7 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 	}
 	patched, err := w.cluster.patch(client.ObjectKeyFromObject(obj), parsed)
 	w.logf("%s patches %s: %s: %v", p, obj.GetName(), &parsed, err)
+	p.attempt.recorded = p.attempt.recorded || err == nil && len(parsed.Metadata.Annotations) > 0
 	if err == nil && parsed.Metadata.Annotations[state.HashAnnotation] != nil {
 		w.unsettled = false
 		clear(w.overruled)
@@ -101,6 +102,7 @@ func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.P
 	}
 	if err == nil {
 		*obj.(simulated).widget() = *patched.clone()
+		p.attempt.fenced = patched
 	}
 	return err
 }

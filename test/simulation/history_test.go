@@ -15,6 +15,8 @@ import (
 type history struct {
 	setting setting
 	events  []event
+	// restrained says that restraints are among the events. With approvesFirst, report is the last of them to be lifted.
+	restrained, approvesFirst bool
 }
 
 // setting holds throughout a history.
@@ -180,9 +182,9 @@ func evenly(t *rapid.T, n int) (number int) {
 func drawHistory(t *rapid.T) history {
 	s := settings.Draw(t, "setting")
 	if *onlyEpisode != "" {
-		return history{s, fillIn(t, slices.Concat(episodes[*onlyEpisode], lessons[*onlyEpisode]))}
+		return history{setting: s, events: fillIn(t, slices.Concat(episodes[*onlyEpisode], lessons[*onlyEpisode]))}
 	}
-	return history{s, slices.Concat(rapid.SliceOfN(passages, 4, 24).Draw(t, "events")...)}
+	return history{setting: s, events: slices.Concat(rapid.SliceOfN(passages, 4, 24).Draw(t, "events")...)}
 }
 
 func (w *world) endure(h history) {
@@ -192,6 +194,9 @@ func (w *world) endure(h history) {
 	}
 	w.addManifest(homeNamespace)
 	w.play(h.events, func(e event, serial int) { happenings[e.Kind](w, e.N, serial) })
+	if h.restrained {
+		w.release(h.approvesFirst)
+	}
 }
 
 // play takes a world through the events, and then lets things go quiet.

@@ -57,6 +57,10 @@ type account struct {
 	misled bool
 	// replaced is when kubectl replace took its finalizer.
 	replaced time.Time
+	// watched says that it has had the policy skip, under which it keeps no other object from the resource.
+	watched bool
+	// detached says that its policy left the resource in Azure when its latest pass began.
+	detached bool
 	// settled says that it is gone, and owes nothing for what it wrote.
 	settled bool
 }
@@ -114,7 +118,7 @@ func (l *ledger) of(o *Widget) *account {
 // rival returns an owner other than o that has a claim, and is not on its way out.
 func (l *ledger) rival(o *Widget) *Widget {
 	return l.world.cluster.first(func(other *Widget) bool {
-		return other.UID != o.UID && !other.deleting() && l.of(other).hasClaim()
+		return other.UID != o.UID && !other.deleting() && l.of(other).hasClaim() && !l.of(other).watched && !l.of(o).watched
 	})
 }
 
@@ -232,7 +236,7 @@ func (l *ledger) noteFound(o *Widget) {
 	if o != nil && l.of(o).lostSight {
 		l.of(o).claims = false
 	}
-	if o != nil && (l.world.setting.AdoptsAll || o.Annotations[adoptAnnotation] != "") {
+	if o != nil && l.world.consents(o) {
 		account := l.of(o)
 		account.adopts, account.emptyHanded = true, false
 		account.bequeath()
@@ -245,7 +249,9 @@ func (l *ledger) checkDelete(p *process) {
 		return
 	}
 	account, current := l.of(o), w.cluster.withUID(o.UID)
-	successor := w.cluster.first(func(other *Widget) bool { return !other.deleting() && slices.Contains(account.successors, other.UID) })
+	successor := w.cluster.first(func(other *Widget) bool {
+		return !other.deleting() && !l.of(other).watched && slices.Contains(account.successors, other.UID)
+	})
 	switch {
 	case current == nil || !current.deleting():
 		w.fail("deletes what it does not own: %s is gone, or is not being deleted", o)
@@ -286,7 +292,8 @@ func (l *ledger) noteMissing(o *Widget) {
 
 func (l *ledger) notePass(o *Widget) {
 	account := l.of(o)
-	account.warned, account.misled = false, false
+	account.warned, account.misled, account.detached = false, false, l.world.detaches(o)
+	l.noteWatchers()
 }
 
 func (l *ledger) noteChange(before, after *Widget) {
@@ -330,14 +337,21 @@ func (l *ledger) noteChange(before, after *Widget) {
 	if l.writer == account && !replaced && len(waiting) == 1 && slices.Contains(account.successors, waiting[0].UID) {
 		l.writer = l.of(waiting[0])
 	}
-	account.settled = account.warned || account.misled || replaced || w.detaches(before)
+	account.settled = account.warned || account.misled || replaced || account.detached || w.detaches(before)
 	if account.settled && l.rival(before) == nil {
 		l.outstanding = false
 	}
 }
 
+func (l *ledger) noteWatchers() {
+	for _, o := range l.world.cluster.objects {
+		l.of(o).watched = l.of(o).watched || l.world.inForce(l.world.flagsAtWork, o).policy == "skip"
+	}
+}
+
 func (l *ledger) afterStep() {
 	w := l.world
+	l.noteWatchers()
 	if !l.outstanding || len(w.cluster.objects) > 0 {
 		return
 	}

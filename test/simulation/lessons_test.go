@@ -85,7 +85,7 @@ func TestLessonsEndAsUnderAlwaysPut(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
-			h := history{settings.Draw(t, "setting"), fillIn(t, lessons[name])}
+			h := history{setting: settings.Draw(t, "setting"), events: fillIn(t, lessons[name])}
 			yardstick := live(t, h, theYardstick, nil)
 			live(t, h, theReconciler, &yardstick)
 			live(t, h, theInterception, &yardstick)

@@ -67,6 +67,16 @@ var mutants = []mutant{
 	{"late-put-under-another-key", alwaysFalse, "late PUT and a lost key", strands},
 	{"records-on-condition", zero, "pause behind a stale cache", "writes without consent"},
 
+	// Holding back.
+	{"gate-pause", alwaysFalse, "edit under a pause", "writes past a pause"},
+	{"gate-skip", alwaysFalse, "deletion under skip", "writes past skip"},
+	{"gate-adopt-only", alwaysFalse, "only, and nothing to adopt", "writes past adopt only"},
+	{"gate-report", alwaysFalse, "drift under report", "writes past report"},
+	{"old-force-put", alwaysTrue, "old approval and a lost key", "writes past report"},
+	{"gate-after-the-read", skip, "Namespace paused during a slow GET", "writes past a pause"},
+	{"detach-lifts-no-skip", alwaysFalse, "detach beneath a skip", "writes past skip"},
+	{"heir-has-not-adopted", skip, "only, for an heir with another body", "writes past adopt only"},
+
 	// Values.
 	{"undeclared-values-are-carried", alwaysFalse, "edit under keep", erases},
 	{"keep-is-the-default-for-what-was-found", alwaysFalse, "partial adoption", erases},

@@ -17,10 +17,13 @@ type network struct{ *process }
 func (n network) Do(request *http.Request) (*http.Response, error) {
 	n.boundary(request.Method == http.MethodGet)
 	defer n.boundary(mayFreeze)
+	if request.Method == http.MethodGet && n.world.readsSlowly {
+		n.dawdle()
+	}
 	if err := request.Context().Err(); err != nil {
 		return nil, err
 	}
-	return n.world.referee.carry(n, request)
+	return n.world.gate.carry(n, request)
 }
 
 func (l *ledger) carry(n network, request *http.Request) (*http.Response, error) {

@@ -29,6 +29,8 @@ type contender struct {
 	start func(context.Context, *process) operator
 	// manages says that it elects a leader, and answers for what it overwrites, deletes and leaves behind.
 	manages bool
+	// obeys says which settings it has at which levels. The yardstick has none.
+	obeys func(at level, name string) bool
 }
 
 // operator is the program that a process runs.
@@ -48,7 +50,9 @@ type process struct {
 	kube     kubeClient
 	ctx      context.Context
 	cancel   context.CancelFunc
-	frozen   bool
+	flags    map[string]string
+	// waiting is set during a slow GET.
+	frozen, waiting bool
 
 	// informed is the cluster after the first seen of its changes.
 	informed   contents
@@ -70,7 +74,8 @@ type process struct {
 	// unrecorded says that the last patch of this pass has failed, and left no record. The interception may forward a PUT all the same.
 	unrecorded bool
 	// asked is the body of the yardstick's last PUT.
-	asked []byte
+	asked   []byte
+	attempt attempt
 }
 
 type queued struct {
@@ -82,7 +87,7 @@ func (w *world) startProcess() *process {
 	w.started++
 	w.loseMemory()
 	w.referee.noteStart()
-	p := &process{world: w, number: w.started, key: w.key, informed: w.cluster.contents, seen: len(w.cluster.changes)}
+	p := &process{world: w, number: w.started, key: w.key, flags: w.flags, informed: w.cluster.contents, seen: len(w.cluster.changes)}
 	p.kube = kubeClient{process: p, cache: reader{world: w, contents: &p.informed, indexes: map[string]func(*Widget) []string{}}}
 	p.ctx, p.cancel = context.WithCancel(w.t.Context())
 	w.logf("%s starts", p)
@@ -118,7 +123,7 @@ func (p *process) enqueue(key client.ObjectKey, wait time.Duration) {
 
 // next returns the process's next step, if it has one.
 func (p *process) next() (next step) {
-	if p == nil || p.frozen {
+	if p == nil || p.frozen || p.waiting {
 		return step{}
 	}
 	if p.seen < len(p.world.cluster.changes) {
@@ -146,6 +151,7 @@ type crash struct{}
 func (p *process) work() {
 	defer func() {
 		if cause := recover(); cause == (crash{}) {
+			p.world.gate.notePassCut(p)
 			p.stop()
 		} else if cause != nil {
 			panic(cause)
@@ -154,7 +160,9 @@ func (p *process) work() {
 	key := p.queue[0].key
 	p.queue, p.subject, p.read, p.denials = p.queue[1:], nil, nil, 0
 	p.replyLost, p.unrecorded, p.patchFailed, p.accepted = false, false, false, nil
+	p.attempt, p.world.flagsAtWork = attempt{}, p.flags
 	wait := p.operator.reconcile(p.ctx, key)
+	p.world.gate.notePassEnded(p)
 	if p.world.referee.notePassEnded(p); wait > 0 {
 		p.enqueue(key, wait)
 	}
@@ -198,7 +206,11 @@ func (p *process) boundary(freezes bool) {
 	if !freezes {
 		return
 	}
+	if w.settingIn--; w.settingIn == 0 {
+		w.makeSettingsPutOff()
+	}
 	if w.freezeIn--; w.freezeIn == 0 {
+		w.gate.notePassCut(p)
 		p.freeze()
 	}
 }
@@ -213,7 +225,7 @@ func (p *process) freeze() {
 	p.frozen, w.leader, w.deposed, w.upAt = true, nil, p, time.Now().Add(leaseDuration)
 	w.run(w.freezeFor)
 	w.logf("%s wakes", p)
-	if p.frozen = false; w.contender.manages {
+	if p.frozen, w.flagsAtWork = false, p.flags; w.contender.manages {
 		w.after(renewDeadline, p.stop) // Only then does it find that its lease is gone.
 	} else {
 		// Without a lease, it is as good as the replica that stood in for it.

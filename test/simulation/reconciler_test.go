@@ -24,11 +24,14 @@ type putless struct {
 	retries workqueue.TypedRateLimiter[client.ObjectKey]
 }
 
-var theReconciler = contender{name: "the reconciler", start: startPutless, manages: true}
+var theReconciler = contender{name: "the reconciler", start: startPutless, manages: true, obeys: func(level, string) bool { return true }}
 
 func startPutless(ctx context.Context, p *process) operator {
 	o := &putless{process: p, manager: newManager(p), retries: workqueue.DefaultTypedItemBasedRateLimiter[client.ObjectKey]()}
-	options := reconciler.Options{Client: p.newClient(), Key: p.key, Rules: p.world.rules(), SyncPeriod: period, Adopt: p.world.setting.AdoptsAll}
+	options := reconciler.Options{
+		Client: p.newClient(), Key: p.key, Rules: p.world.rules(), SyncPeriod: period, Adopt: p.world.setting.AdoptsAll,
+		Paused: p.flags[pausedAnnotation] == "true", DefaultPolicy: reconciler.Policy(p.flags[policyAnnotation]), ReportOnly: p.flags[onDriftAnnotation] == "report",
+	}
 	useQueue := func(b *builder.Builder) {
 		b.WithOptions(controller.Options{
 			NewQueue: func(string, workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
@@ -103,5 +106,6 @@ func (adapter[T]) Conditions(obj T) *[]metav1.Condition { return &obj.widget().S
 
 func (a adapter[T]) Export(context.Context, T, reconciler.Live) error {
 	a.world.syncs++
+	a.attempt.synced = true
 	return nil
 }

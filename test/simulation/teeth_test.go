@@ -42,6 +42,9 @@ func (m mutant) histories() []string {
 	if stackEpisodes[m.episode] != nil {
 		return []string{"-test.run=^TestNothingInAStack", "-episode", m.episode}
 	}
+	if restraintEpisodes[m.episode] != nil {
+		return []string{"-test.run=^TestNoWritePassesARestraint", "-episode", m.episode}
+	}
 	if valueEpisodes[m.episode] != nil || valueLessons[m.episode] != nil {
 		return []string{"-test.run=^TestNoValueOfSomeoneElses", "-episode", m.episode}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/armtest"
@@ -43,6 +42,11 @@ type world struct {
 	git      git
 	ledger   ledger
 	referee  referee
+	gate     *gateLedger
+
+	namespaces map[string]*namespace
+	// flags are those that a process gets when it starts, and flagsAtWork those of the last one to begin a pass.
+	flags, flagsAtWork map[string]string
 
 	// key is the one that a process gets when it starts.
 	key           *fingerprint.Key
@@ -110,13 +114,18 @@ type troubles struct {
 	afterPut func()
 	// beforePuts run one before each of the next PUTs.
 	beforePuts []func()
+	// putOff has the settings that change after settingIn boundaries or, with readsSlowly, during the next GET.
+	putOff      []func()
+	settingIn   int
+	readsSlowly bool
 }
 
 func newWorld(t *rapid.T, s setting, c contender) *world {
 	w := &world{t: t, setting: s, contender: c, began: time.Now(), maskedPuts: map[string][]int{}, overruled: map[string]int{}}
 	w.logf("%s begins", c.name)
 	w.ledger = ledger{world: w, accounts: map[types.UID]*account{}}
-	w.referee = &w.ledger
+	w.referee, w.gate = &w.ledger, newGateLedger(w)
+	w.namespaces, w.flags = newNamespaces(), map[string]string{}
 	w.cluster.password, w.cluster.changed = "password-0", func(before, after *Widget) { w.referee.noteChange(before, after) }
 	if s.NoPassword {
 		w.cluster.password = ""
@@ -245,14 +254,3 @@ func (w *world) sleepUntil(then time.Time) {
 		}
 	}
 }
-
-// readNamespace fills in a Namespace, or its metadata.
-func (w *world) readNamespace(name string, into client.Object) {
-	into.SetName(name)
-	into.SetResourceVersion("1")
-	if name == detachedNamespace {
-		into.SetAnnotations(map[string]string{"serviceoperator.azure.com/reconcile-policy": "detach-on-delete"})
-	}
-}
-
-func (w *world) detaches(o *Widget) bool { return o.Namespace == detachedNamespace }
