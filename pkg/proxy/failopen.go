@@ -132,9 +132,8 @@ func (s *supervisor) checkStore(ctx context.Context) (*fingerprint.Key, error) {
 		s.baselines.Swap(nil).stop()
 		return nil, err
 	case err != nil:
-		// Without the CRD there are no Baselines. A missing role is most often a mistake in the install, which must not stop
-		// the caller, unless a flag says that its writes need care.
-		if reason := reasonOf(err); reason == metrics.OpenCRD || reason == metrics.OpenRole && !s.ReportOnly && !s.Carry {
+		// Without the CRD there are no Baselines. Otherwise their settings are unknown, and only a flag can say that this matters.
+		if reasonOf(err) == metrics.OpenCRD || !s.ReportOnly && !s.Carry {
 			s.last.assumeNone()
 		}
 		return nil, err

@@ -131,9 +131,6 @@ func TestFailOpenAndRecover(t *testing.T) {
 			if reason == metrics.OpenRules && when == "later" {
 				continue // The old rules stay in force.
 			}
-			if reason == metrics.OpenAPIServer && when == "at start" {
-				continue // See TestAProxyThatHasNotReadTheBaselinesOnlyCreates.
-			}
 			t.Run(string(reason)+" "+when, func(t *testing.T) {
 				s := newScene(t).failOpen()
 				s.useRules(keepOwner)

@@ -68,6 +68,25 @@ var oldDefaults = map[string]func(*testing.T, *testenv.Env) bool{
 		env.ExpectRest("routes", 2)
 		return env.Azure.Exists(routesID + "/routes/out")
 	},
+	"an object lifts the operator's pause": func(t *testing.T, env *testenv.Env) bool {
+		env.Config.Paused = true
+		env.Start()
+		env.Create("routes", routesSpec, `putless.dev/paused: "false"`)
+		return happens(t, env, "routes", "Paused", func() bool { return env.Azure.Exists(routesID) })
+	},
+	"detach-on-delete lifts the operator's skip": func(_ *testing.T, env *testenv.Env) bool {
+		env.Config.DefaultPolicy = "skip"
+		env.Start()
+		env.Create("routes", routesSpec, `putless.dev/reconcile-policy: detach-on-delete`)
+		env.AwaitSyncs(routesID, 3)
+		return env.Azure.Exists(routesID)
+	},
+	"an adoption under report overwrites what differs": func(t *testing.T, env *testenv.Env) bool {
+		must(t, env.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "another"}}`))
+		env.Start()
+		env.Create("routes", routesSpec, `{putless.dev/adopt: "true", putless.dev/on-drift: report}`)
+		return happens(t, env, "routes", "Reported", func() bool { return env.Azure.CountsFor(routesID).Puts > 0 })
+	},
 	"a secret is exported to a ConfigMap by its path": func(t *testing.T, env *testenv.Env) bool {
 		env.Start()
 		env.Create("routes", strings.Replace(routesSpec, `"tags"`, `"properties": {"password": "hunter2"}, "tags"`, 1))
