@@ -47,6 +47,8 @@ type Input struct {
 	hadOwned bool
 	// asBackedUp says that the resource is as the baseline of a restored record has it.
 	asBackedUp bool
+	// resendIsHarmless says that a resend is due, and that the resource shows no change which it would undo.
+	resendIsHarmless bool
 }
 
 // Observation is the outcome of a GET.

@@ -50,6 +50,10 @@ func gather(in Input) *facts {
 	}
 	f.state, f.asBackedUp = provisioningState(f.Observed.Body), f.Record.Restored && f.isAsBaseline()
 	record := &f.Record
+	if f.owesResend() && f.untilResend() <= 0 && f.Request.Vouched(*record) && !record.Restored {
+		paths, known := f.driftSinceSnapshot()
+		f.resendIsHarmless = known && len(paths) == 0 || f.matchesBaseline()
+	}
 	switch rests := record.restsIn(f.Request.rules, f.state); {
 	case isSuccess(f.state):
 		record.Resting = ""

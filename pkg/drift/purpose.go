@@ -54,7 +54,7 @@ func (in *Input) purposeOfRequest() gate.Purpose {
 	switch {
 	case in.createsFirst():
 		return gate.Creation
-	case in.Request.Vouched(*record) && in.owesResend() && in.untilResend() <= 0 && !record.Restored:
+	case in.resendIsHarmless:
 		return gate.Edit // The request before it may have landed since, so the edit is not complete.
 	case in.Request.Vouched(*record):
 		return gate.Repair

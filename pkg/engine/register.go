@@ -14,7 +14,15 @@ import (
 // The request's own backoff does the waiting.
 func (s *syncStep) register(ctx context.Context, cause error, serves gate.Write) error {
 	refused, ok := errors.AsType[*arm.Error](cause)
-	if !ok || !refused.NeedsRegistration() || gate.Ask(s.goal.Restraints, serves) != "" || s.askGate(ctx, serves, true) != nil {
+	if !ok || !refused.NeedsRegistration() || gate.Ask(s.goal.Restraints, serves) != "" {
+		return cause
+	}
+	// The refused request may have taken long. As before any write, storing the record shows that the object has not changed since.
+	stored, err := s.Store.Commit(ctx, s.Holder, s.result.Record)
+	if err != nil {
+		return cause
+	}
+	if s.result.Record, s.unsaved = stored, false; s.askGate(ctx, serves, true) != nil {
 		return cause
 	}
 	provider := cmp.Or(refused.Unregistered, s.ID.Provider())
