@@ -69,9 +69,11 @@ func (f *facts) lagWindow(doubtful []difference) time.Duration {
 	return f.staleWindow()
 }
 
-// suspecting notes today's differences. Those that are the same after one more PUT become known.
+// suspecting notes today's differences. Those that are the same after one more PUT become known, so none is noted while that PUT is withheld.
 func (f *facts) suspecting(decision *Decision) *Decision {
-	if decision.Record != nil {
+	//safeguard:withheld-put-confirms-nothing
+	confirms := decision.Withheld == ""
+	if decision.Record != nil && confirms {
 		decision.Record.Suspect = digestsOf(f.unmet())
 	}
 	return decision

@@ -103,6 +103,7 @@ func (in *Input) forward(reason Reason) Decision {
 	before := facts{Input: *in}
 	in.Observed, in.Record.Retry = Observation{}, nil // Backing off is left to the sender.
 	decision := *(&facts{Input: *in}).put(reason, nil)
+	decision.Write.Adopted = before.write().Adopted // The gate is asked again before the PUT leaves, and must still know of a 404.
 	if in.Record.Void() || decision.Action != Put {
 		return decision
 	}

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -67,7 +68,11 @@ func (c kubeClient) List(ctx context.Context, into client.ObjectList, opts ...cl
 
 func (c kubeClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, _ ...client.PatchOption) (err error) {
 	p, w := c.process, c.process.world
-	defer func() { p.patchFailed = p.patchFailed || err != nil }()
+	defer func() {
+		if p.patchFailed = p.patchFailed || err != nil; err != nil && !w.contender.manages {
+			p.attempt.fenced = cmp.Or(p.attempt.fenced, p.served()) // Without the API server, the interception goes by what it last saw.
+		}
+	}()
 	data, err := patch.Data(obj)
 	w.check(err)
 	parsed, err := parsePatch(data)

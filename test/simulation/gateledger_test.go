@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/putless/putless/pkg/fingerprint"
 )
 
 // gateLedger holds every write to the table in docs/reference/gate.md, beside the referee of a history.
@@ -19,6 +21,11 @@ type gateLedger struct {
 	// orders are by namespace and resource, since an heir carries on where its predecessor has stopped.
 	orders  map[[2]string]*order
 	tenures map[types.UID]*tenure
+	// unclear says that PUTs have had no clear outcome, the last of them at unclearAt. They may land late.
+	unclear   bool
+	unclearAt time.Time
+	// putUnder is the key of the last process to PUT. One with another key cannot read how that PUT has ended.
+	putUnder *fingerprint.Key
 }
 
 // order is the state of what users have asked of one resource.
@@ -28,11 +35,10 @@ type order struct {
 	// accepted is the last request that Azure has accepted or was found to have, and lastPut when it was sent.
 	accepted string
 	lastPut  time.Time
+	// creating says that a first creation has been sent, and has not come to rest. An heir may complete it.
+	creating bool
 	// stirred says that a PUT of another request may have been applied since done. Whichever comes next is then an edit.
 	stirred bool
-	// unclear has the requests whose PUTs had no clear outcome, the last of them at unclearAt. They may land late.
-	unclear   map[string]bool
-	unclearAt time.Time
 	// spent has the values of force-put that can approve nothing any more.
 	spent  map[string]bool
 	restAt time.Time
@@ -42,6 +48,8 @@ type order struct {
 type tenure struct {
 	// had says that it has come to rest with the resource, and missed that it has seen a 404.
 	had, missed bool
+	// recordedUnder is the key of the record that says so, or nil if that is lost.
+	recordedUnder *fingerprint.Key
 	// adopted says that a GET has shown the resource as it declares it, or that Azure has accepted its PUT.
 	adopted bool
 }
@@ -65,7 +73,7 @@ func newGateLedger(w *world) *gateLedger {
 func (l *gateLedger) of(o *Widget) (*order, *tenure) {
 	key := [2]string{o.Namespace, o.Spec.ID}
 	if l.orders[key] == nil {
-		l.orders[key] = &order{unclear: map[string]bool{}, spent: map[string]bool{"": true}}
+		l.orders[key] = &order{spent: map[string]bool{"": true}}
 	}
 	if l.tenures[o.UID] == nil {
 		l.tenures[o.UID] = &tenure{}
@@ -97,7 +105,7 @@ func (l *gateLedger) carry(n network, request *http.Request) (*http.Response, er
 		l.notePut(n.process, r)
 	case request.Method == http.MethodGet && r.status()/100 != 2:
 		order, _ := l.of(o)
-		order.noteUnclear(order.accepted) // Its operation cannot be followed.
+		l.noteUnclear(order, order.accepted) // Its operation cannot be followed.
 	}
 	return r.response()
 }
@@ -126,32 +134,47 @@ func (l *gateLedger) forbidding(p *process, o *Widget, method string) string {
 		return "skip"
 	case f.adoptsOnly && (!tenure.adopted || missing && method == http.MethodPut):
 		return "adopt only"
-	case f.reports && method != http.MethodDelete && !l.wasAskedFor(p, method):
+	case f.reports && method != http.MethodDelete && !l.wasAskedFor(p, o, method):
 		return "report"
 	}
 	return ""
 }
 
-func (l *gateLedger) wasAskedFor(p *process, method string) bool {
-	o, request := p.served(), p.request()
-	order, tenure := l.of(o)
-	creates := !tenure.had && (tenure.missed || method == http.MethodPost)
+func (l *gateLedger) wasAskedFor(p *process, o *Widget, method string) bool {
+	request := p.request()
+	order, _ := l.of(o)
+	creates := order.creating || l.isFirstCreation(p, method)
 	edits := order.done != "" && (request != order.done || order.stirred)
 	approved := !order.spent[o.Annotations[forceAnnotation]]
-	return creates || edits || approved || order.mayBeOvertaken(request)
+	return creates || edits || approved || l.mayResend(p)
 }
 
-// mayBeOvertaken reports whether a PUT of another request may have landed after the last one that led to rest.
-func (o *order) mayBeOvertaken(request string) bool {
-	return len(o.unclear) > 1 || len(o.unclear) == 1 && !o.unclear[request]
+// isFirstCreation allows for the interception, which has nothing but its record to remember a resource by.
+func (l *gateLedger) isFirstCreation(p *process, method string) bool {
+	_, tenure := l.of(p.served())
+	had := tenure.had && (l.world.contender.manages || tenure.recordedUnder == p.key)
+	return !had && (tenure.missed || method == http.MethodPost)
 }
 
-func (o *order) noteUnclear(request string) {
-	o.unclear[request], o.unclearAt, o.stirred = true, time.Now(), o.stirred || request != o.done
+func (l *gateLedger) noteRecordsLost() {
+	for _, tenure := range l.tenures {
+		tenure.recordedUnder = nil
+	}
+}
+
+// mayResend reports whether a PUT could undo one that has landed late, and nothing that the pass has seen.
+func (l *gateLedger) mayResend(p *process) bool {
+	return l.unclear && p.attempt.seen != nil && p.attempt.seen.body != nil && len(l.differences(p)) == 0
+}
+
+func (l *gateLedger) noteUnclear(o *order, request string) {
+	l.unclear, l.unclearAt, o.stirred = true, time.Now(), o.stirred || request != o.done
 }
 
 func (l *gateLedger) noteRead(p *process, r reply) {
 	order, tenure := l.of(p.served())
+	// With no record of what Azure has accepted, to take an edit back is another edit.
+	order.stirred = order.stirred || tenure.recordedUnder != p.key && order.done != "" && p.request() != order.done
 	switch {
 	case r.shows():
 		p.attempt.seen = &reading{body: r.body}
@@ -160,7 +183,7 @@ func (l *gateLedger) noteRead(p *process, r reply) {
 		}
 	case r.denies():
 		if p.attempt.seen, tenure.missed = (&reading{}), true; order.lastPut.After(order.restAt) {
-			order.noteUnclear(order.accepted) // What that PUT made may yet appear.
+			l.noteUnclear(order, order.accepted) // What that PUT made may yet appear.
 		}
 	case r.status() == http.StatusMethodNotAllowed && p.denials > 1:
 		tenure.missed = true // A type with no GET cannot be looked for.
@@ -177,11 +200,17 @@ func (l *gateLedger) differences(p *process) []string {
 func (l *gateLedger) notePut(p *process, r reply) {
 	request := p.request()
 	order, tenure := l.of(p.served())
-	if time.Since(order.unclearAt) > maxLateness && !order.mayBeOvertaken(request) {
-		clear(order.unclear)
+	order.lastPut = time.Now()
+	if l.putUnder != nil && l.putUnder != p.key {
+		l.noteUnclear(order, order.done)
 	}
-	order.lastPut, p.attempt.seen = time.Now(), nil
-	switch refused := r.status()/100 == 4 && r.status() != http.StatusNotFound; {
+	l.putUnder = p.key
+	order.creating = order.creating || l.isFirstCreation(p, http.MethodPut)
+	refused := r.status()/100 == 4 && r.status() != http.StatusNotFound
+	if r.status() != http.StatusConflict { // A registration may follow that one, and is judged by the same read.
+		p.attempt.seen = nil
+	}
+	switch {
 	case r.accepts() && !bytes.Contains(r.body, []byte(`"error"`)):
 		order.accepted, tenure.adopted = request, true
 		if order.done == "" {
@@ -189,19 +218,22 @@ func (l *gateLedger) notePut(p *process, r reply) {
 		}
 		order.stirred = order.stirred || request != order.done
 	case !refused:
-		order.noteUnclear(request)
+		l.noteUnclear(order, request)
 	}
 }
 
 // notePassCut follows a crash, a freeze or a failed patch, any of which may come between a record and its PUT.
 func (l *gateLedger) notePassCut(p *process) {
+	if !l.world.contender.manages {
+		l.noteRecordsLost() // The interception trusts none that another replica, or a failed patch, may have left behind.
+	}
 	if o := p.served(); o != nil && p.attempt.recorded {
 		order, _ := l.of(o)
-		order.noteUnclear(p.request())
+		l.noteUnclear(order, p.request())
 	}
 }
 
-func (l *gateLedger) notePassEnded(p *process) {
+func (l *gateLedger) notePassEnded(p *process, next time.Duration) {
 	w, o := l.world, p.served()
 	if o == nil || w.contender.obeys == nil {
 		return
@@ -212,10 +244,12 @@ func (l *gateLedger) notePassEnded(p *process) {
 		l.notePassCut(p)
 	case stored == nil || stored.deleting():
 	case !w.contender.manages:
-		if p.attempt.skipped {
+		if _, tenure := l.of(o); p.attempt.skipped {
+			// With no record, the PUT can only have been skipped by an adoption, which takes the undeclared values as they are.
+			w.blind.tier = w.blind.tier || p.attempt.recorded && tenure.recordedUnder != p.key
 			l.noteRest(p)
 		}
-	case stored.ResourceVersion != o.ResourceVersion: // What it says is no longer this pass's word.
+	case stored.ResourceVersion != o.ResourceVersion, next == time.Millisecond: // What it says is not this pass's word.
 	case !stored.showsOwned() && stored.reason("Owned") != "Creating":
 		_, tenure := l.of(o)
 		tenure.had = false // It has given the resource up, and would be creating a new one.
@@ -236,9 +270,12 @@ func (l *gateLedger) noteRest(p *process) {
 	o := p.served()
 	order, tenure := l.of(o)
 	order.done, order.accepted, order.stirred, order.restAt, tenure.had = p.request(), p.request(), false, time.Now(), true
-	order.spent[o.Annotations[forceAnnotation]] = true
-	if order.lastPut.Sub(order.unclearAt) >= maxLateness {
-		clear(order.unclear)
+	order.creating, tenure.recordedUnder = false, p.key
+	if l.world.contender.manages || !p.attempt.recorded { // The interception answers a PUT with a new baseline, and leaves an approval to the next.
+		order.spent[o.Annotations[forceAnnotation]] = true
+	}
+	if order.lastPut.Sub(l.unclearAt) >= maxLateness {
+		l.unclear = false
 	}
 }
 

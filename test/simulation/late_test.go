@@ -31,6 +31,7 @@ func (w *world) landing() []*sentPut {
 
 func (w *world) loseRecords() {
 	w.ledger.recordLost = true
+	w.gate.noteRecordsLost()
 	if w.cluster.first(func(o *Widget) bool { return w.ledger.of(o) == w.ledger.writer && o.showsOwned() }) == nil {
 		w.ledger.writer = nil // Only the record knew of the PUT.
 	}

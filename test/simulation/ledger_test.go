@@ -334,7 +334,7 @@ func (l *ledger) noteChange(before, after *Widget) {
 	replaced := !account.replaced.IsZero() && (len(before.Finalizers) == 0 || before.deleting()) &&
 		(time.Since(account.replaced) < time.Second || !w.hindered.Before(account.replaced))
 	waiting := slices.DeleteFunc(slices.Clone(w.cluster.objects), func(o *Widget) bool { return o.deleting() || o.Namespace != before.Namespace })
-	if l.writer == account && !replaced && len(waiting) == 1 && slices.Contains(account.successors, waiting[0].UID) {
+	if l.writer == account && !replaced && len(waiting) == 1 && slices.Contains(account.successors, waiting[0].UID) && !account.watched && !l.of(waiting[0]).watched {
 		l.writer = l.of(waiting[0])
 	}
 	account.settled = account.warned || account.misled || replaced || account.detached || w.detaches(before)

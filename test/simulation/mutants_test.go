@@ -73,6 +73,7 @@ var mutants = []mutant{
 	{"gate-adopt-only", alwaysFalse, "only, and nothing to adopt", "writes past adopt only"},
 	{"gate-report", alwaysFalse, "drift under report", "writes past report"},
 	{"old-force-put", alwaysTrue, "old approval and a lost key", "writes past report"},
+	{"withheld-put-confirms-nothing", alwaysTrue, "pause and an edit before the baseline", "is silent about"},
 	{"gate-after-the-read", skip, "Namespace paused during a slow GET", "writes past a pause"},
 	{"detach-lifts-no-skip", alwaysFalse, "detach beneath a skip", "writes past skip"},
 	{"heir-has-not-adopted", skip, "only, for an heir with another body", "writes past adopt only"},

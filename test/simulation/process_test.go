@@ -162,7 +162,7 @@ func (p *process) work() {
 	p.replyLost, p.unrecorded, p.patchFailed, p.accepted = false, false, false, nil
 	p.attempt, p.world.flagsAtWork = attempt{}, p.flags
 	wait := p.operator.reconcile(p.ctx, key)
-	p.world.gate.notePassEnded(p)
+	p.world.gate.notePassEnded(p, wait)
 	if p.world.referee.notePassEnded(p); wait > 0 {
 		p.enqueue(key, wait)
 	}

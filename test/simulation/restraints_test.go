@@ -36,6 +36,9 @@ var restraintEpisodes = map[string][]event{
 	"only, for an heir with another body": atRest(event{restrain, onlyObject, 0}, event{crashSoon, 0, 0}, event{editSpec, 1, 0}, event{rename, 0, 0}),
 	"drift under report":                  atRest(event{restrain, reportNamespace, 0}, event{editOutside, drawn, 0}, event{nothing, 0, period}),
 	"Namespace paused during a slow GET":  atRest(event{slowRead, 0, 0}, event{restrain, pauseNamespace, 0}, event{editSpec, 1, 0}),
+	"pause and an edit before the baseline": atRest(
+		event{editAfterPut, editSize, 0}, event{editSpec, 1, 0}, event{restrain, pauseObject, time.Second}, event{nothing, 0, period},
+	),
 	"old approval and a lost key": atRest(
 		event{restrain, reportObject, 0}, event{approve, 0, 0}, event{editOutside, editSize, settled}, event{loseKey, 0, 0}, event{nothing, 0, period},
 	),

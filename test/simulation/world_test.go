@@ -244,7 +244,7 @@ func (w *world) run(d time.Duration) {
 }
 
 func (w *world) sleepUntil(then time.Time) {
-	if w.leader == nil || w.deposed != nil || w.failWrites > 0 || time.Now().Before(w.staleUntil) {
+	if w.leader == nil || w.leader.waiting || w.deposed != nil || w.failWrites > 0 || time.Now().Before(w.staleUntil) {
 		defer func() { w.hindered = time.Now() }()
 	}
 	if wait := time.Until(then); wait > 0 {
