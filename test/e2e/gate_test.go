@@ -18,7 +18,7 @@ const (
 func TestObjectCannotLiftItsNamespacesRestraint(t *testing.T) {
 	for name, c := range map[string]struct{ namespace, object, condition, reason string }{
 		"a pause": {withPause, `putless.dev/paused: "false"`, "Reconciling", "Paused"},
-		"skip":    {"putless.dev/reconcile-policy: skip", withDetach + ", putless.dev/adopt: 'true'", "Drifted", "Differs"},
+		"skip":    {"putless.dev/reconcile-policy: skip", withDetach + ", putless.dev/adopt: 'true'", "Drifted", "Changed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)

@@ -111,7 +111,7 @@ func TestNamespacePolicyComesBetweenTheObjectsAndTheDefault(t *testing.T) {
 		"ours before ASO's":    {namespace: ourPolicy + "skip, " + asoPolicy + "manage"},
 		"before the default":   {namespace: asoPolicy + "manage", fallback: reconciler.Skip, puts: 1, deletes: 1},
 		"after the object's":   {namespace: ourPolicy + "skip", object: asoPolicy + "manage", puts: 1, deletes: 1},
-		"invalid and not used": {namespace: ourPolicy + "detach", object: ourPolicy + "detach-on-delete", puts: 1},
+		"invalid and not used": {namespace: ourPolicy + "detach", object: ourPolicy + "manage", puts: 1, deletes: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
