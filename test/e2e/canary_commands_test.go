@@ -21,10 +21,13 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/armtest"
+	"github.com/putless/putless/pkg/testenv"
 )
 
 // vaultSecret only says where a secret is, so a reviewer may read it.
 const vaultSecret = "https://shop.vault.azure.net/secrets/db"
+
+const theirsID = testenv.Group + "/providers/Example.Gadgets/gadgets/theirs"
 
 // trial is one run of a command near secrets. It is repeated in every format that the command offers.
 type trial struct {
@@ -148,7 +151,7 @@ func newCommandRig(t *testing.T) *commandRig {
 	s.Patch("left", withoutSecret)
 	s.Create("copy", plainWidget+"valuesFrom: [{path: /properties/remark, resourceRef: {name: left, path: /properties/note}}]", `putless.dev/adopt: "true"`)
 	s.must(s.Azure.Put(widgetsID+"copy", `{"location": "westus2"}`))
-	s.must(s.Azure.Put(widgetsID+"theirs", `{"location": "westus2", "tags": {"password": "canary-tag"}, "properties": {"adminPassword": "canary-theirs",
+	s.must(s.Azure.Put(theirsID, `{"location": "westus2", "tags": {"password": "canary-tag"}, "properties": {"adminPassword": "canary-theirs",
 		"url": "https://a/?sig=canary-signed", "appSettings": [{"name": "SECRET_URL", "value": "https://a/canary-url"}], "secretUri": "`+vaultSecret+`"}}`))
 
 	r := &commandRig{s, proxyRigOn(t, s.Env)}
@@ -229,12 +232,12 @@ func (r *commandRig) trials() map[string][]trial {
 			{args: "--kubeconfig anchor.config", code: 2, shows: anchor},
 		},
 		"putless import": {
-			{args: "--api-version 2024-01-01 " + widgetsID + "theirs", shows: "/properties/adminPassword"},
-			{args: "--api-version 2024-01-01 " + widgetsID + "theirs", shows: vaultSecret},
+			{args: "--api-version 2024-01-01 " + theirsID, shows: "/properties/adminPassword"},
+			{args: "--api-version 2024-01-01 " + theirsID, shows: vaultSecret},
 		},
 		"putless rules suggest": {
 			{args: "widget" + here, shows: "/properties/echo"},
-			{args: "before.json after.json", code: 2, shows: "/properties/adminPassword"},
+			{args: "before.json after.json", shows: "/properties/adminPassword"},
 			{args: "--learned" + here, code: 1},
 		},
 		"putless rules test": {
@@ -262,7 +265,7 @@ func (r *commandRig) trials() map[string][]trial {
 			{args: quietly + "--kubeconfig anchor.config", code: 1, shows: anchor},
 			{args: quietly + "--rules-dir broken", code: 1, shows: star},
 			{args: quietly + "--scopes-file broken/star.yaml", code: 1, shows: "star.yaml"},
-			{args: quietly + "--zap-log-level=7", shows: "[redacted]", serves: func(string) {}},
+			{args: quietly + "--own-credential-namespaces=* --zap-log-level=7", shows: "[redacted]", serves: func(string) {}},
 		},
 	}
 	// These read no file, no cluster and no Azure.

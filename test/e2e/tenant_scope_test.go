@@ -47,7 +47,8 @@ func TestTheOperatorsCredentialServesOnlyNamedNamespaces(t *testing.T) {
 	s.Config.OwnCredentialNamespaces = []string{"default", s.Namespace}
 	s.Restart()
 	s.AwaitReady("group")
-	s.awaitDeleted(routesID)
+	s.awaitObjectGone("routes")
+	s.wantDeletes(1)
 	s.wantPuts(routesID, 1)
 }
 

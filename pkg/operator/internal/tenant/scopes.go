@@ -18,6 +18,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/internal/filewatch"
 	"github.com/putless/putless/pkg/internal/textutil"
+	"github.com/putless/putless/pkg/internal/yamlerror"
 )
 
 // Scopes says where in Azure the namespaces that it lists may use the operator's own credential. A nil *Scopes lists none.
@@ -87,7 +88,8 @@ func parseScopes(data []byte) (map[string][]string, error) {
 	var listed map[string][]string
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&listed); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("it must map namespaces to lists of ARM IDs, as in `shop: [/subscriptions/ID/resourceGroups/shop]`: %w", err)
+		return nil, fmt.Errorf("it must map namespaces to lists of ARM IDs, as in `shop: [/subscriptions/ID/resourceGroups/shop]`: %w",
+			yamlerror.Explain(err, text, func(part []byte) error { return yaml.Unmarshal(part, new(map[string][]string)) }))
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return nil, errors.New("it must hold one YAML document")

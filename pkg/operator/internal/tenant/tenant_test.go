@@ -225,7 +225,7 @@ func (i *tokenIssuer) Create(_ context.Context, _, request client.Object, _ ...c
 func TestLoadScopesRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"shop: /subscriptions/s":                       "lists of ARM IDs",
-		"shop: []\nshop: [/]":                          "already defined",
+		"shop: []\nshop: [/]":                          "a key appears twice",
 		"shop: []\n---\nother: [/]":                    "one YAML document",
 		`"*": [/]`:                                     "not the name of a namespace",
 		`shop: [""]`:                                   "invalid ARM ID",
