@@ -13,13 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/recorder"
 )
 
 // stubManager hands a controller the models of a process, and keeps it. A method that it lacks panics.
@@ -69,7 +69,7 @@ func (m *stubManager) GetAPIReader() client.Reader {
 	return reader{world: m.process.world, contents: &m.process.world.cluster.contents}
 }
 
-func (m *stubManager) GetEventRecorder(string) recorder.EventRecorder {
+func (m *stubManager) GetEventRecorder(string) events.EventRecorder {
 	return stubRecorder{world: m.process.world}
 }
 
@@ -147,7 +147,7 @@ func (q stubQueue) AddAfter(request reconcile.Request, wait time.Duration) {
 }
 
 type stubRecorder struct {
-	recorder.EventRecorder
+	events.EventRecorder
 	world *world
 }
 
