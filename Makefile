@@ -16,7 +16,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help compat bench build dist image test-install test-teardown demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help both-ends compat bench build dist image test-install test-teardown demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -81,6 +81,9 @@ bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks so
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)
 
+both-ends: ## Build a program that imports the library with the oldest Kubernetes libraries, and with the newest
+	@hack/both-ends.sh
+
 lint: tool-golangci-lint ## Run golangci-lint on all code
 	"$(BIN)/golangci-lint" run --allow-parallel-runners --build-tags $(TAGS) $(PKGS)
 	lint="$$(cd "$(BIN)" && pwd)/golangci-lint" && for tool in apidiff dashboard mkimage; do \
@@ -97,6 +100,7 @@ generate: tool-controller-gen tool-dashboard ## Write the deep copies, the CRDs 
 	"$(BIN)/controller-gen" crd paths=./pkg/api/... output:crd:dir=config/crd
 	"$(BIN)/controller-gen" rbac:roleName=putless paths=./pkg/... output:rbac:dir=config/rbac
 	"$(BIN)/controller-gen" object crd paths=./test/example output:crd:dir=test/example/crd
+	"$(BIN)/controller-gen" object crd paths=./test/dropin/cluster output:crd:dir=test/dropin/crd
 	"$(BIN)/dashboard" >config/grafana/dashboard.json
 	hack/manifests.sh
 

@@ -55,8 +55,11 @@ type Options struct {
 	Policies []policy.Policy
 	// Timeout bounds one call. The default is 90 seconds.
 	Timeout time.Duration
-	// Pacer, if set, answers Admit, and learns from every response.
+	// Pacer answers Admit, and learns from every response. The default is one of the client's own.
+	// Clients that work in one subscription should share theirs.
 	Pacer *Pacer
+	// Unpaced makes Admit ignore quotas.
+	Unpaced bool
 	// Principal tells this client's identity from others on the same Pacer, since each has its own quota.
 	Principal string
 	// Bulkhead, if set, makes Admit turn away requests to a provider that leaves too many unanswered.
@@ -124,6 +127,11 @@ func NewClient(cred azcore.TokenCredential, opts Options) (*Client, error) {
 	endpoint, err := parseEndpoint(cmp.Or(opts.Endpoint, publicEndpoint))
 	if err != nil {
 		return nil, err
+	}
+	if opts.Unpaced {
+		opts.Pacer = nil
+	} else if opts.Pacer == nil {
+		opts.Pacer = NewPacer(PacerOptions{})
 	}
 	return &Client{
 		endpoint:  endpoint,

@@ -77,7 +77,7 @@ const (
 )
 
 // Admit takes the quota for one request and returns zero, or returns how long to wait before asking again.
-// The resource keeps its place in the queue meanwhile. A client with no Pacer and no Bulkhead admits everything.
+// The resource keeps its place in the queue meanwhile. An unpaced client with no Bulkhead admits everything.
 func (c *Client) Admit(id ID, traffic Traffic, urgency Urgency) time.Duration {
 	if c.bulkhead != nil && urgency < Immediate {
 		if wait := c.bulkhead.wait(c.laneOf(id, traffic), urgency); wait > 0 {

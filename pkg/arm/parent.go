@@ -22,3 +22,9 @@ func (id ID) ResourceGroup() string {
 	}
 	return ""
 }
+
+// Contains reports whether the other ID is this one, or lies beneath it.
+func (id ID) Contains(other string) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(other), id.Key())
+	return ok && (rest == "" || rest[0] == '/')
+}

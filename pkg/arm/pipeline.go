@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,7 +26,11 @@ const idleConnections = 128
 // provider registration, which writes to the subscription and sleeps.
 func newPipeline(cred azcore.TokenCredential, audience string, opts Options) runtime.Pipeline {
 	bearer := runtime.NewBearerTokenPolicy(credential{cred}, []string{audience + "/.default"}, nil)
-	return runtime.NewPipeline("putless", "v1", runtime.PipelineOptions{PerRetry: []policy.Policy{bearer}}, &policy.ClientOptions{
+	own := []policy.Policy{bearer}
+	if !slices.ContainsFunc(opts.Policies, countsRequests) {
+		own = append(own, counterOfContext{})
+	}
+	return runtime.NewPipeline("putless", "v1", runtime.PipelineOptions{PerRetry: own}, &policy.ClientOptions{
 		Retry:            policy.RetryOptions{MaxRetries: -1},
 		Telemetry:        policy.TelemetryOptions{ApplicationID: "putless"},
 		PerRetryPolicies: opts.Policies,

@@ -78,6 +78,9 @@ func New(opts Options) (policy.Policy, error) {
 
 type interception struct{ interceptor *intercept.Interceptor }
 
+// HoldsBackPuts lets arm.FromSDK leave the policy out. The reconciler must be able to send a PUT that changes nothing.
+func (*interception) HoldsBackPuts() {}
+
 // insideKey marks the requests that have passed the policy. Without it, a policy that is listed twice in a pipeline would deadlock.
 type insideKey struct{}
 
@@ -91,18 +94,21 @@ func (p *interception) Do(req *policy.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	inside, forwarded := context.WithValue(ctx, insideKey{}, true), false
+	whole, own := withContextHeaders(req.Raw())
+	inside, forwarded := func(ctx context.Context) context.Context { return context.WithValue(ctx, insideKey{}, true) }, false
 	resp, err := p.interceptor.Do(intercept.Call{
-		Request: req.Raw(),
+		Request: whole,
 		Body:    body,
 		Forward: func() (*http.Response, error) {
 			forwarded = true
-			return req.WithContext(inside).Next()
+			return req.WithContext(inside(ctx)).Next()
 		},
 		Send: func(body []byte, conditions http.Header) (*http.Response, error) {
-			return put(req.Clone(inside), body, conditions)
+			clone := req.Clone(inside(own))
+			clone.Raw().Header = whole.Header.Clone()
+			return put(clone, body, conditions)
 		},
-		Get: func(target *url.URL) (*http.Response, error) { return get(req.Clone(inside), target) },
+		Get: func(target *url.URL) (*http.Response, error) { return get(req.Clone(inside(own)), target) },
 	})
 	if unsent := req.Raw().Body; !forwarded && unsent != nil {
 		unsent.Close() // Close the body, as a transport would. Between retries, azcore makes this a no-op.
@@ -141,9 +147,6 @@ func put(clone *policy.Request, body []byte, conditions http.Header) (*http.Resp
 }
 
 // get turns a clone, which has the rest of the pipeline, into a GET.
-//
-// Conditions from policy.WithHTTPHeader join a request only after all policies. They are left to join this one too,
-// since its response is where the interceptor learns of them.
 func get(clone *policy.Request, target *url.URL) (*http.Response, error) {
 	if err := clone.SetBody(nil, ""); err != nil {
 		return nil, err

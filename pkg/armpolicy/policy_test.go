@@ -149,13 +149,14 @@ func TestOtherWritesAreForwardedAndVoidTheRecord(t *testing.T) {
 		method, target, body string
 		header               http.Header
 	}{
-		"PATCH":             {http.MethodPatch, target, `{"properties": {"password": "b"}}`, nil},
-		"If-Match":          {http.MethodPut, target, same, http.Header{"If-Match": {"*"}}},
-		"if-none-match":     {http.MethodPut, target, same, http.Header{"if-none-match": {"*"}}},
-		"further parameter": {http.MethodPut, target + "&sync=true", same, nil},
-		"not JSON":          {http.MethodPut, target, "size=small", nil},
-		"no body":           {http.MethodPut, target, "", nil},
-		"oversized":         {http.MethodPut, target, same + strings.Repeat(" ", arm.MaxRequestBytes), nil},
+		"PATCH":               {http.MethodPatch, target, `{"properties": {"password": "b"}}`, nil},
+		"If-Match":            {http.MethodPut, target, same, http.Header{"If-Match": {"*"}}},
+		"if-none-match":       {http.MethodPut, target, same, http.Header{"if-none-match": {"*"}}},
+		"a header of its own": {http.MethodPut, target, same, http.Header{"Akshttpcustomfeatures": {"a"}}},
+		"further parameter":   {http.MethodPut, target + "&sync=true", same, nil},
+		"not JSON":            {http.MethodPut, target, "size=small", nil},
+		"no body":             {http.MethodPut, target, "", nil},
+		"oversized":           {http.MethodPut, target, same + strings.Repeat(" ", arm.MaxRequestBytes), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBothPlaces(t, func(w *world) {
@@ -183,7 +184,7 @@ func TestConditionsInTheContextAreHonoured(t *testing.T) {
 				w.Fatalf("with %v got %v, want a 412", header, err)
 			}
 		}
-		w.sync(widget, "a", 1)
+		w.sync(widget, "a", 0) // An etag that Azure has refused leaves the record as it was.
 		w.costs(widget, 0, func() {
 			w.check(w.put(policy.WithHTTPHeader(w.Context(), http.Header{"X-Trace": {"1"}}), widget, "a"))
 		})

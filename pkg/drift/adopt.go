@@ -37,5 +37,8 @@ func (in *Input) adoptable() bool {
 
 // needsNoPut reports whether a resource that this object has never written is as declared, the request's nulls included.
 func (f *facts) needsNoPut() bool {
+	if paths, _ := f.modification(); len(paths) > 0 {
+		return false // The function may only remove a value, which is not one that Azure fails to show.
+	}
 	return len(f.unmet()) == 0 && (f.Record.Owned.Written && !f.Record.HandedOver || len(f.withRemnants(nil)) == 0)
 }

@@ -129,6 +129,7 @@ func (f *facts) wholeHash() string {
 func (f *facts) stamp(record *Record) {
 	record.Hash, record.WholeHash, record.Snapshot = f.hash(), f.wholeHash(), f.Request.key.Snapshot(f.wholeOrFirst())
 	record.ManagedHash = f.managedHash()
+	_, record.Modification = f.modification()
 }
 
 func (f *facts) wholeOrFirst() []byte {

@@ -41,7 +41,7 @@ func (in *Input) needsRead() bool {
 	r := in.Request
 	//safeguard:no-put-unread-under-keep
 	keeps := in.Keeps()
-	return keeps || r.mask().Preserves() || r.rules.ETagInBody() != "" || r.updateMask() != r.mask()
+	return keeps || r.modifies() || r.mask().Preserves() || r.rules.ETagInBody() != "" || r.updateMask() != r.mask()
 }
 
 // asUpdate returns a body without its create-only values, and whether it had any. The live body may be nil.

@@ -38,6 +38,8 @@ type Input struct {
 	Learn bool
 	// IgnoresETag is for a dry run, whose own unrecorded PUTs move the etag.
 	IgnoresETag bool
+	// FailsCondition says that the observed resource does not meet the If-Match of an intercepted PUT.
+	FailsCondition bool
 	// Earlier is what was observed before such a second Read.
 	Earlier Observation
 

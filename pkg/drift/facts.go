@@ -39,7 +39,7 @@ func gather(in Input) *facts {
 	f := &facts{Input: in}
 	f.Observed = in.proven()
 	f.Record, f.amended = in.Record.notAfter(in.Now, in.Period)
-	if f.Observed.Outcome != Found {
+	if f.applyModify(); f.Observed.Outcome != Found {
 		return f
 	}
 	f.missesParts = len(f.Observed.Parts) < len(in.Observed.Parts)

@@ -67,6 +67,9 @@ func (in *Input) intercept() Decision {
 		return in.forwardUnsure()
 	case decision.Action == Wait:
 		return in.insteadOf(decision)
+	case decision.Action == Skip && in.FailsCondition:
+		in.Record = *cmp.Or(decision.Record, &in.Record)
+		return in.forward(ReasonUnsure) // Whether a condition counts is for Azure to say.
 	case decision.Action == Skip:
 		decision.Record = cmp.Or(decision.Record, witnessed.Record)
 	}

@@ -23,7 +23,7 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	decision := &Decision{Action: Put, Reason: reason, Paths: paths, Record: &tombstone, Body: f.Request.desired.Body, Write: f.write()}
 	// With values to carry, the condition is never given up: a blind PUT could destroy them.
 	//safeguard:condition-is-never-given-up
-	decision.Conditional = mask.Preserves() || f.Keeps()
+	decision.Conditional = mask.Preserves() || f.Keeps() || f.Request.modifies()
 	if f.Observed.Outcome != Found {
 		// Someone else may create the resource between the GET and the PUT.
 		//safeguard:create-only-if-absent
@@ -76,7 +76,9 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	}
 
 	sent := &Sent{Time: f.Now, Reason: reason, Paths: firstPaths(paths), Request: request.digest, Purpose: f.write().Purpose}
-	record.LastPut = sent
+	if record.LastPut = sent; f.resendIsHarmless {
+		sent.Purpose = gate.Repair // Only this attempt is known to undo nothing.
+	}
 	if !f.retrying() {
 		record.Retry = nil
 	} else if reason == f.Record.LastPut.Reason {

@@ -32,6 +32,8 @@ type Record struct {
 	WholeHash string `json:"wholeHash,omitempty"`
 	// ManagedHash covers only what the request has a say in. Where there is no snapshot, it tells drift from a change that is kept.
 	ManagedHash string `json:"managedHash,omitempty"`
+	// Modification is the digest of the changes that a Modify made to the baseline, if it made any.
+	Modification string `json:"modification,omitempty"`
 	// Sign is set if the request holds a value that no GET shows, and the resource has an etag.
 	Sign *Sign `json:"sign,omitempty"`
 

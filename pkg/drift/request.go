@@ -14,6 +14,8 @@ type Desired struct {
 	ID         string
 	APIVersion string
 	Body       []byte
+	// Modify, if set, makes each PUT's body from the live resource. Body is then its Seed.
+	Modify Modify
 	// Secrets are the values in Body that came from a secret store, by JSON Pointer.
 	Secrets map[string]string
 	// Undeclared is what the object asks for, if anything.
@@ -49,7 +51,7 @@ func NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request
 
 // NewRequest is like the package's NewRequest, but does not parse a body that the memo has seen. The Memo may be nil.
 func (m *Memo) NewRequest(key *fingerprint.Key, set *rules.Set, desired Desired) (*Request, error) {
-	if m == nil {
+	if m == nil || desired.Modify != nil {
 		return NewRequest(key, set, desired)
 	}
 	sum := desired.sum()

@@ -27,6 +27,9 @@ const reportsInARow = 3
 // Keeps reports whether only the declared values are managed. That is the default for whatever the object did not create,
 // unless no GET shows what a PUT would have to carry.
 func (in *Input) Keeps() bool {
+	if in.Request.modifies() {
+		return false // The function has seen every value, and what it leaves out is to go.
+	}
 	if asked := in.Request.desired.Undeclared; asked != "" {
 		return asked == Keep
 	}

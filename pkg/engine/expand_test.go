@@ -42,7 +42,7 @@ func (e expanding) Do(request *http.Request) (*http.Response, error) {
 
 func jobRig(t *testing.T) realRig {
 	r := newRealRig(t, job)
-	r.target.Client = orExit(arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: r.azure.URL(), Transport: expanding{r.rig}}))
+	r.target.Client = orExit(arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: r.azure.URL(), Transport: expanding{r.rig}, Unpaced: true}))
 	return r
 }
 

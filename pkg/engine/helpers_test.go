@@ -87,7 +87,7 @@ func newRig(t *testing.T, behaviors ...func(*armtest.Behavior)) *rig {
 	})
 	r.must(r.azure.Put(groupID, `{"location": "westus2"}`))
 	r.target = engine.Target{
-		Client: orExit(arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: r.azure.URL(), Transport: r})),
+		Client: orExit(arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: r.azure.URL(), Transport: r, Unpaced: true})),
 		ID:     orExit(arm.ParseID(widgetID)), APIVersion: "2024-01-01", Holder: r.holder,
 	}
 	r.restart()

@@ -367,7 +367,8 @@ func (s *syncStep) ofEarlierRequest(err error) error {
 }
 
 func (s *syncStep) scrubbed(result Result) Result {
-	if result.Err != nil && result.Phase != StoreFailed && result.Phase != Held {
+	_, isCallers := errors.AsType[drift.ModifyError](result.Err)
+	if result.Err != nil && result.Phase != StoreFailed && result.Phase != Held && !isCallers {
 		live := result.Live
 		if live == nil {
 			live, _ = s.Key.OpenSnapshot(result.Record.Snapshot) // The baseline, if any, stands in for a body that was not read.

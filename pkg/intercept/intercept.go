@@ -201,17 +201,5 @@ func resourceURL(put *url.URL) *url.URL {
 	return &target
 }
 
-// IsCondition reports whether a header makes a request conditional. Generated clients do not canonicalize names.
-func IsCondition(name string) bool { return len(name) > 3 && strings.EqualFold(name[:3], "If-") }
-
-func isConditional(header http.Header) bool {
-	for name := range header {
-		if IsCondition(name) {
-			return true
-		}
-	}
-	return false
-}
-
 // storeTimeout keeps a slow store from costing the caller its own deadline.
 const storeTimeout = 5 * time.Second

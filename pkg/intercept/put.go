@@ -8,6 +8,7 @@ import (
 	"github.com/putless/putless/pkg/arm/armwire"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/goal"
+	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
 )
@@ -149,7 +150,7 @@ func (c *check) prepare(ctx context.Context) {
 	}
 	// Under a restraint it takes the request to tell an edit from a repair, even if the PUT would otherwise be forwarded at once.
 	switch free := !c.judgedUnder.restrain(); {
-	case free && (c.unchecked != "" || isConditional(c.Request.Header)), !c.parse(ctx):
+	case free && (c.unchecked != "" || hasConditionBeyondETag(c.Request.Header)), !c.parse(ctx):
 		c.unchecked = cmp.Or(c.unchecked, drift.ReasonUnsure)
 	case free && c.rules.AlwaysPut():
 		c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", c.resource.id.String(), "reason", drift.ReasonAlwaysPut)
@@ -166,12 +167,31 @@ func (c *check) parse(ctx context.Context) bool {
 		c.unjudged = "in a PUT that has a further query parameter, or whose body is too large or cannot be read twice"
 		return false
 	}
+	if name := callersOwnHeader(c.Request.Header); name != "" {
+		c.Logger.InfoContext(ctx, "A header may change what the PUT means, so it will not be skipped", "id", id.String(), "header", name)
+		c.unjudged = "in a PUT that has a header of the caller's own"
+		return false
+	}
 	var built goal.Goal
 	var err error
 	c.parsing(func() {
-		object := goal.Object{ID: id, APIVersion: apiVersion, Body: c.Body, Annotations: annotationsOf(c.holder), Memo: &goal.Memo{}, Claimed: c.claims(ctx)}
-		if built, err = goal.New(c.Key, c.Rules, object); err == nil && size > smallParsedSize {
-			built, err = goal.New(c.Key, c.Rules, object) // From the memo, the request comes unparsed.
+		object := goal.Object{ID: id, APIVersion: apiVersion, Annotations: annotationsOf(c.holder), Claimed: c.claims(ctx)}
+		build := func(body []byte) (built goal.Goal, err error) {
+			object.Body, object.Memo = body, &goal.Memo{}
+			if built, err = goal.New(c.Key, c.Rules, object); err == nil && size > smallParsedSize {
+				return goal.New(c.Key, c.Rules, object) // From the memo, the request comes unparsed.
+			}
+			return built, err
+		}
+		declared, stripped := fingerprint.WithoutBookkeeping(c.Body)
+		if built, err = build(declared); !stripped || err != nil {
+			return
+		}
+		// Up to 0.2.0, a record had the digest of the whole body.
+		if record := state.Unverified(object.Annotations); !record.Void() && !built.Request.Vouched(record) {
+			if whole, err := build(c.Body); err == nil && whole.Request.Vouched(record) {
+				built = whole
+			}
 		}
 	}, c.Body)
 	if err != nil {
@@ -196,7 +216,7 @@ func (c *check) decide(ctx context.Context, holder state.Holder) {
 			c.decision = drift.Intercept(drift.Input{
 				Request: request, Record: c.record, Observed: c.observed, Now: c.now(),
 				MaxAge: c.MaxAge, ForcePut: c.judgedUnder.forcePut, Learn: !c.NoLearning, Earlier: c.earlier, IgnoresETag: c.DryRun,
-				Restraints: c.judgedUnder.Restraints,
+				Restraints: c.judgedUnder.Restraints, FailsCondition: c.live != nil && !c.live.meets(c.Request.Header),
 			})
 		})
 		if c.decision.Action != drift.Read {
@@ -252,7 +272,7 @@ func (c *check) skip(ctx context.Context) (*http.Response, error) {
 		return resp, err
 	}
 	if !c.live.meets(c.Request.Header) {
-		return c.conditionFailed(), nil
+		return c.conditionFailed(), nil // The gate keeps Azure from giving this answer itself.
 	}
 	if !c.decision.Drifted {
 		c.Metrics.PutSaved(resourceType)
@@ -299,8 +319,8 @@ func (c *check) forwardRecorded(ctx context.Context, holder state.Holder) (*http
 	switch settings, _ := c.settings(); {
 	case reply == nil:
 		next = new(tombstone.NotAccepted(drift.Unknown, c.resource.unanswered.Time))
-	case reply.Status/100 != 2 && (settings.restrain() || settings.blind):
-		// Nothing was written, and no repair may follow to give a new baseline. Without the old one, drift could not be reported.
+	case reply.Status/100 != 2 && (settings.restrain() || settings.blind), reply.Status == http.StatusPreconditionFailed && isConditional(c.Request.Header):
+		// Nothing was written. Under a restraint no repair may follow to give a new baseline, and without the old one drift could not be reported.
 		next = &c.record
 		next.Sequence = tombstone.Sequence
 	case reply.Status/100 != 2:

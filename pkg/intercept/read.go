@@ -21,7 +21,7 @@ import (
 type read struct {
 	armwire.Response
 	moment
-	// conditional is set if a condition was added on the way, where we could not see it: azcore can do that.
+	// conditional is set if a condition was added on the way, where we could not see it: a later policy can do that.
 	conditional bool
 	// shared is set once the read has stood in for another.
 	shared bool

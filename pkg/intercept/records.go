@@ -2,9 +2,7 @@ package intercept
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"strings"
 	"sync"
 
 	"github.com/putless/putless/pkg/arm"
@@ -13,7 +11,7 @@ import (
 
 // Records finds the holders of records by ARM ID. It must be safe for concurrent use.
 //
-// Every write to a holder is exclusive. One that loses to another writer must fail with ErrConflict.
+// Every write to a holder is exclusive. One that loses to another writer must fail with state.ErrConflict.
 type Records interface {
 	// Peek returns a resource's holder as last seen, or nil if it has none. It is called for every GET, so it must be cheap.
 	// An error means that nothing has been seen, so the holder could have any settings.
@@ -29,20 +27,11 @@ type Records interface {
 	Forget(ctx context.Context, id arm.ID, accepted bool) error
 }
 
-// ErrConflict means that a holder has changed since it was seen.
-var ErrConflict = errors.New("the record was changed by another writer")
-
 type recordsKey struct{}
 
 // WithRecords makes the calls that carry the context keep their records in the given place.
 func WithRecords(ctx context.Context, records Records) context.Context {
 	return context.WithValue(ctx, recordsKey{}, records)
-}
-
-// Within reports whether an ID is that of the resource or of one beneath it.
-func Within(id string, resource arm.ID) bool {
-	rest, ok := strings.CutPrefix(strings.ToLower(id), resource.Key())
-	return ok && (rest == "" || rest[0] == '/')
 }
 
 // memoryRecords keeps records for as long as the process lives.
@@ -89,7 +78,7 @@ func (m *memoryRecords) Forget(_ context.Context, id arm.ID, _ bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for key := range m.holders {
-		if Within(key, id) {
+		if id.Contains(key) {
 			m.dropLocked(key)
 		}
 	}

@@ -98,7 +98,7 @@ func (t *tracker) distrustWithin(id arm.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for key, r := range t.resources {
-		r.distrusted = r.distrusted || Within(key, id)
+		r.distrusted = r.distrusted || id.Contains(key)
 	}
 }
 

@@ -67,7 +67,7 @@ func (x *exchange) update(ctx context.Context, r *resource, change func(state.Ho
 	for attempt := 1; ; attempt++ {
 		holder, err := x.tryUpdate(ctx, r, change)
 		x.current = x.current && err == nil
-		if !errors.Is(err, ErrConflict) || attempt == maxConflicts {
+		if !errors.Is(err, state.ErrConflict) || attempt == maxConflicts {
 			return holder, err
 		}
 	}
@@ -78,7 +78,7 @@ func (x *exchange) tryUpdate(ctx context.Context, r *resource, change func(state
 		opening, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
 		holder, err := x.records.Open(opening, r.id)
-		if errors.Is(err, ErrConflict) {
+		if errors.Is(err, state.ErrConflict) {
 			return nil, err
 		}
 		x.saw(holder, err)

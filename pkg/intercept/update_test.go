@@ -90,7 +90,7 @@ func TestWhileTheSettingsAreUnknownOnlyACreationIsSent(t *testing.T) {
 }
 
 func TestAWriteIsRefusedIfTheRecordCannotBeVoided(t *testing.T) {
-	for name, fault := range map[string]error{"an error": errDown, "endless conflicts": ErrConflict} {
+	for name, fault := range map[string]error{"an error": errDown, "endless conflicts": state.ErrConflict} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, armtest.Synchronous)
 			store := withFaults(w)

@@ -23,6 +23,9 @@ func (m *Metrics) Policy() policy.Policy { return requestCounter{m} }
 
 type requestCounter struct{ metrics *Metrics }
 
+// CountsRequests keeps the reconciler from counting them a second time.
+func (requestCounter) CountsRequests() {}
+
 func (r requestCounter) Do(req *policy.Request) (*http.Response, error) {
 	return r.metrics.Request(req.Raw(), req.Next)
 }

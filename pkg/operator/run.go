@@ -139,6 +139,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 
 func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {
 	opts = cfg.Options
+	opts.ASOAnnotations = true
 	opts.MaxConcurrentReconciles = cmp.Or(opts.MaxConcurrentReconciles, defaultWorkers)
 	if cfg.RulesDir != "" {
 		if opts.Rules, err = rules.Load(cfg.RulesDir); err != nil {
@@ -166,9 +167,7 @@ func loadGrants(cfg *Config) (_ tenant.Grants, err error) {
 // armOptions are shared by the clients of all credentials.
 func armOptions(cfg *Config, m *metrics.Metrics) arm.Options {
 	azure := cfg.ARM
-	if cfg.ReadRate > 0 && cfg.WriteRate > 0 {
-		azure.Pacer = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate, WriteRate: cfg.WriteRate})
-	}
+	azure.Pacer, azure.Unpaced = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate, WriteRate: cfg.WriteRate}), cfg.ReadRate <= 0 || cfg.WriteRate <= 0
 	azure.Policies = append(slices.Clone(azure.Policies), m.Policy())
 	return azure
 }

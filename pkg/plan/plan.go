@@ -126,9 +126,7 @@ func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalo
 		predecessors: map[client.ObjectKey]*v1alpha1.ARMResource{},
 	}
 	options := cfg.ARM
-	if cfg.ReadRate > 0 {
-		options.Pacer = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate})
-	}
+	options.Pacer, options.Unpaced = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate}), cfg.ReadRate <= 0
 	if p.azure, err = arm.NewClient(cfg.Credential, options); err != nil {
 		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 	}

@@ -25,7 +25,6 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
-	"github.com/putless/putless/pkg/intercept"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -174,7 +173,7 @@ func (b *baselines) Open(ctx context.Context, id arm.ID) (state.Holder, error) {
 	}
 	err := b.api.Create(ctx, object)
 	if apierrors.IsAlreadyExists(err) {
-		err = errors.Join(intercept.ErrConflict, err)
+		err = errors.Join(state.ErrConflict, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("creating the Baseline %s: %w", client.ObjectKeyFromObject(object), err)
@@ -198,7 +197,7 @@ func (b *baselines) patch(ctx context.Context, seen *v1alpha1.Baseline, change f
 	next.Status.LastSeen = metav1.NewTime(b.now())
 	err := b.api.Patch(ctx, next, client.MergeFromWithOptions(seen, client.MergeFromWithOptimisticLock{}))
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		err = fmt.Errorf("%w: %w", intercept.ErrConflict, err)
+		err = fmt.Errorf("%w: %w", state.ErrConflict, err)
 	}
 	return next, err
 }

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
-	"github.com/putless/putless/pkg/intercept"
+	"github.com/putless/putless/pkg/state"
 )
 
 const (
@@ -42,7 +42,7 @@ func (b *baselines) tidy(ctx context.Context, every, collectAfter time.Duration)
 func (b *baselines) refresh(ctx context.Context) error {
 	for name := range b.seen.Range {
 		if object := b.cached(name.(string)); object != nil && b.unseenFor(object) > refreshAfter {
-			if _, err := b.patch(ctx, object, summarizeLastPut); err != nil && !errors.Is(err, intercept.ErrConflict) {
+			if _, err := b.patch(ctx, object, summarizeLastPut); err != nil && !errors.Is(err, state.ErrConflict) {
 				return err
 			}
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/intercept"
 	"github.com/putless/putless/pkg/state"
 )
 
@@ -23,7 +22,7 @@ func (b *baselines) Forget(ctx context.Context, id arm.ID, accepted bool) error 
 	for _, item := range b.informer.GetStore().List() {
 		object := item.(*v1alpha1.Baseline)
 		// A DELETE that is refused is usually tried again and again, and then finds nothing left to do.
-		if object.Name != names[0] && intercept.Within(object.Spec.ID, id) && (accepted || hasRecord(object)) {
+		if object.Name != names[0] && id.Contains(object.Spec.ID) && (accepted || hasRecord(object)) {
 			names = append(names, object.Name)
 		}
 	}
@@ -40,7 +39,7 @@ func (b *baselines) Forget(ctx context.Context, id arm.ID, accepted bool) error 
 }
 
 func (b *baselines) forgetEach(ctx context.Context, names []string, accepted bool) error {
-	raced := func(err error) bool { return apierrors.IsConflict(err) || errors.Is(err, intercept.ErrConflict) }
+	raced := func(err error) bool { return apierrors.IsConflict(err) || errors.Is(err, state.ErrConflict) }
 	for _, name := range names {
 		if err := retry.OnError(retry.DefaultRetry, raced, func() error { return b.forget(ctx, name, accepted) }); err != nil {
 			return err

@@ -175,6 +175,7 @@ type DryRun struct {
 // Exporter is an Adapter that passes values of the resource on.
 type Exporter[T client.Object] interface {
 	// Export is called after every sync that leaves the resource settled, PUT or not. An error keeps Ready false.
+	// What it sets in the object's status is stored with the conditions.
 	Export(ctx context.Context, obj T, live Live) error
 }
 

@@ -66,8 +66,8 @@ func (p *pass[T]) inquire(ctx context.Context, found time.Time, by string, evide
 	return p.followed.Inquire(ctx, changefeed.Question{Found: found, By: by, Evidence: evidence, APIVersion: p.address.APIVersion})
 }
 
-func (p *pass[T]) lastAuthor() string {
-	if last := p.result.Record.LastDrift; last != nil {
+func (s *step) lastAuthor() string {
+	if last := s.result.Record.LastDrift; last != nil {
 		return last.By
 	}
 	return ""

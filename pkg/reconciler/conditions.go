@@ -166,12 +166,13 @@ func (s *situation) readySummary() summary {
 		} else if decision.Withheld != "" {
 			ready.message = fmt.Sprintf("The policy is skip, so nothing is written. Otherwise a PUT would be needed, but held back (%s): %s", decision.Reason, explainWithheld(decision))
 		}
-	} else if s.paused {
-		ready.reason, ready.message = string(drift.ReasonPaused), "Writes are paused. The resource needs no PUT"
-	} else if reason, note := unmetNote(s.result.Record); reason != "" {
+		return ready
+	}
+	reason, note := unmetNote(s.result.Record)
+	if s.paused {
+		ready.reason, ready.message = string(drift.ReasonPaused), strings.TrimSuffix("Writes are paused. The resource needs no PUT. "+note, ". ")
+	} else if reason != "" {
 		ready.reason, ready.message = reason, note
-	} else if unsteady := s.result.Record.Unsteady; len(unsteady) > 0 {
-		ready.reason, ready.message = "Unsteady", "Azure shows a different value after every PUT, so putless sends one in each sync period. The paths: "+listPaths(unsteady)
 	}
 	return ready
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/kube/namespaces"
+	"github.com/putless/putless/pkg/ownership"
 )
 
 const (
@@ -19,36 +20,36 @@ const (
 )
 
 // announcePut reports a PUT and what came of it. A skipped one gets a counter, and no event.
-func (p *pass[T]) announcePut(ctx context.Context) {
-	if kept := p.result.Kept; kept != nil {
-		p.event(ctx, corev1.EventTypeNormal, "UndeclaredChanged", "Sync", "Changed outside"+byClause(kept.By)+", and kept because the body does not declare it: "+listPaths(kept.Paths))
+func (s *step) announcePut(ctx context.Context) {
+	if kept := s.result.Kept; kept != nil {
+		s.event(ctx, corev1.EventTypeNormal, "UndeclaredChanged", "Sync", "Changed outside"+byClause(kept.By)+", and kept because the body does not declare it: "+listPaths(kept.Paths))
 	}
-	if sent := p.result.Sent; sent != nil {
+	if sent := s.result.Sent; sent != nil {
 		if sent.Drift != nil && sent.Drift.Deleted {
-			p.event(ctx, corev1.EventTypeWarning, "DeletedOutside", "Sync", "The resource was deleted outside"+byClause(p.lastAuthor())+
+			s.event(ctx, corev1.EventTypeWarning, "DeletedOutside", "Sync", "The resource was deleted outside"+byClause(s.lastAuthor())+
 				". putless creates it again from the body, which does not bring back its data or any value that the body leaves out")
 		} else if sent.Drift != nil {
-			p.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside"+byClause(p.lastAuthor())+": "+listPaths(sent.Paths))
-			p.announceFutile(ctx, sent.Drift)
+			s.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside"+byClause(s.lastAuthor())+": "+listPaths(sent.Paths))
+			s.announceFutile(ctx, sent.Drift)
 		}
-		p.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
-		if hidden := p.result.NotCarried; len(hidden) > 0 {
-			p.event(ctx, corev1.EventTypeWarning, "NotCarried", "Put", "The PUT lacked values that Azure hides and the body does not declare. If they were set, check that they still are: "+listPaths(hidden))
+		s.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
+		if hidden := s.result.NotCarried; len(hidden) > 0 {
+			s.event(ctx, corev1.EventTypeWarning, "NotCarried", "Put", "The PUT lacked values that Azure hides and the body does not declare. If they were set, check that they still are: "+listPaths(hidden))
 		}
 	}
-	if p.result.Decision.NotApplied || p.result.Decision.NotShown {
-		reason, note := unmetNote(p.result.Record)
-		p.event(ctx, corev1.EventTypeWarning, reason, "Put", note)
+	if s.result.Decision.NotApplied || s.result.Decision.NotShown {
+		reason, note := unmetNote(s.result.Record)
+		s.event(ctx, corev1.EventTypeWarning, reason, "Put", note)
 	}
-	if learned := p.result.Decision.Learned; len(learned) > 0 {
-		p.event(ctx, corev1.EventTypeNormal, "Learned", "Sync", "These paths change by themselves, and a PUT does not put them back, so putless no longer treats a change there as drift: "+listPaths(learned))
+	if learned := s.result.Decision.Learned; len(learned) > 0 {
+		s.event(ctx, corev1.EventTypeNormal, "Learned", "Sync", "These paths change by themselves, and a PUT does not put them back, so putless no longer treats a change there as drift: "+listPaths(learned))
 	}
-	if len(p.result.Decision.Unsteady) > 0 {
-		p.announceFutile(ctx, p.result.Record.LastDrift)
+	if len(s.result.Decision.Unsteady) > 0 {
+		s.announceFutile(ctx, s.result.Record.LastDrift)
 	}
 }
 
-func (p *pass[T]) announceFutile(ctx context.Context, last *drift.Drift) {
+func (s *step) announceFutile(ctx context.Context, last *drift.Drift) {
 	futile := last.Futile(last.Time)
 	if len(futile) == 0 {
 		return
@@ -57,29 +58,40 @@ func (p *pass[T]) announceFutile(ctx context.Context, last *drift.Drift) {
 	if last.Rule == "" {
 		advice = "To find a rule that stops the repeated PUTs, run putless rules suggest"
 	}
-	p.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("These paths change again after every repair: %s. %s", listPaths(futile), advice))
+	s.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("These paths change again after every repair: %s. %s", listPaths(futile), advice))
 }
 
 // announceLeft tells of a resource that stays in Azure. A namespace that is being deleted takes no event, so there the
 // Namespace itself gets it, and Kubernetes keeps that in the namespace default.
-func (p *pass[T]) announceLeft(ctx context.Context, eventType, reason, note string) {
-	p.event(ctx, eventType, reason, "Delete", note)
+func (s *step) announceLeft(ctx context.Context, left *ending) {
+	eventType, reason, note := left.eventType, left.reason, left.note
+	s.event(ctx, eventType, reason, "Delete", note)
 	if eventType == corev1.EventTypeWarning {
-		p.opts.Metrics.ResourceLeft(reason)
+		s.opts.Metrics.ResourceLeft(reason)
 	}
-	if p.obj.GetNamespace() == "" || p.opts.IgnoreNamespaces {
+	if s.owner.GetNamespace() == "" || s.opts.IgnoreNamespaces {
 		return
 	}
-	if namespace, err := namespaces.Get(ctx, p.apiReader, p.obj.GetNamespace()); err == nil && namespace.DeletionTimestamp != nil {
+	if namespace, err := namespaces.Get(ctx, s.apiReader, s.owner.GetNamespace()); err == nil && namespace.DeletionTimestamp != nil {
 		regarding := &corev1.ObjectReference{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: namespace.UID}
-		p.events.Eventf(regarding, p.obj, eventType, reason, "Delete", "%s", shorten(p.obj.GetName()+": "+note, maxNoteBytes))
+		s.events.Eventf(regarding, s.owner, eventType, reason, "Delete", "%s", shorten(s.owner.GetName()+": "+note, maxNoteBytes))
+	}
+}
+
+// announceFailure warns once for each reason.
+func (s *step) announceFailure(ctx context.Context, said summary, lastReason string) {
+	if said.failure && said.reason != lastReason {
+		s.event(ctx, corev1.EventTypeWarning, said.reason, "Sync", said.message)
 	}
 }
 
 // event goes to the log as well, which outlives it.
-func (p *pass[T]) event(ctx context.Context, eventType, reason, action, note string) {
-	log.FromContext(ctx).Info(reason, "note", note, "id", p.address.ID.String())
-	p.events.Eventf(p.obj, nil, eventType, reason, action, "%s", shorten(note, maxNoteBytes))
+func (s *step) event(ctx context.Context, eventType, reason, action, note string) {
+	log.FromContext(ctx).Info(reason, "note", note, "id", s.address.ID.String())
+	if id := s.address.ID.String(); s.namesResource && !strings.Contains(note, id) {
+		note = id + ": " + note
+	}
+	s.events.Eventf(s.owner, nil, eventType, reason, action, "%s", shorten(note, maxNoteBytes))
 }
 
 // explain gives the reason for a PUT in words, and then by its name.
@@ -102,4 +114,15 @@ func listPaths(paths []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxPaths], ", "), len(paths)-maxPaths)
 	}
 	return strings.Join(paths, ", ")
+}
+
+// announceOwned tells how an object has come by a resource that it did not just create.
+func (s *step) announceOwned(ctx context.Context, before ownership.State) {
+	switch record := s.result.Record; {
+	case before.MayWrite() || !record.Owned.Owns():
+	case before.Before != "":
+		s.event(ctx, corev1.EventTypeNormal, "Restored", "Sync", "Took over the record of an earlier object of this name, for "+record.ID)
+	case record.Owned.Reason == ownership.Adopted:
+		s.event(ctx, corev1.EventTypeNormal, "Adopted", "Sync", "Adopted the existing resource "+record.ID)
+	}
 }

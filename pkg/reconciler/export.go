@@ -21,15 +21,16 @@ func (p *pass[T]) export(ctx context.Context, request *drift.Request) error {
 	if p.refreshing() {
 		source.urgency = arm.Routine
 	}
+	p.beforeExport = p.obj.DeepCopyObject().(T)
 	err := exporter.Export(ctx, p.obj, Live{ID: p.address.ID, Drifted: p.foundDrift(), Get: source.get, List: source.list})
 	p.memory.exportsReadBody = source.askedForBody || err != nil && p.memory.exportsReadBody
 	return err
 }
 
 // foundDrift reports whether this pass leaves a settled resource with the condition Drifted.
-func (p *pass[T]) foundDrift() bool {
-	decision := p.result.Decision
-	return decision.Drifted || p.policy == Skip && decision.Action == drift.Put && decision.Reason == drift.ReasonDrift
+func (s *step) foundDrift() bool {
+	decision := s.result.Decision
+	return decision.Drifted || s.policy == Skip && decision.Action == drift.Put && decision.Reason == drift.ReasonDrift
 }
 
 // refreshing reports whether this is a periodic sync of a settled resource whose exports already exist.

@@ -58,7 +58,7 @@ func (r *reconciler[T]) changes(logger logr.Logger) source.Source {
 			}
 		}
 		r.feed = changefeed.New(ctx, changefeed.Options{
-			Interval: r.opts.ChangeFeedInterval, Metrics: r.opts.Metrics, Logger: logger, Wake: wake,
+			Interval: r.core.opts.ChangeFeedInterval, Metrics: r.core.opts.Metrics, Logger: logger, Wake: wake,
 		})
 		return nil
 	})

@@ -2,17 +2,14 @@ package reconciler
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine"
-	"github.com/putless/putless/pkg/kube/owned"
 	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
@@ -34,22 +31,55 @@ func (p *pass[T]) finalize(ctx context.Context) error {
 			return err
 		}
 	}
+	var ended *ending
 	switch disposal.Fate {
-	case ownership.Hold:
-		if disposal.Reason != "" {
-			return Waiting(disposal.Reason, errors.New(disposal.Why))
-		}
-		p.result.Phase, p.result.After = engine.Postponed, disposal.After
-		return nil
-	case ownership.Leave:
-		return p.leave(ctx, corev1.EventTypeNormal, "Detached", fmt.Sprintf("Left the resource %s in Azure, because %s", p.address.ID, disposal.Why))
-	case ownership.Abandon:
-		return p.abandon(ctx, disposal.Why)
 	case ownership.HandOver:
 		return p.handOver(ctx, others.Get(disposal.Heir), disposal.HeirHasIt)
+	case ownership.Delete:
+		ended, err = p.removeAmong(ctx, &disposal.Contents, others)
 	default:
-		return p.remove(ctx, &disposal.Contents, others)
+		ended, err = p.spare(disposal)
 	}
+	if ended == nil || err != nil {
+		return err
+	}
+	return p.end(ctx, ended)
+}
+
+// removeAmong takes one step of deleting the resource, and tells the other objects how that has ended.
+func (p *pass[T]) removeAmong(ctx context.Context, contents *ownership.Contents, others peers.Peers) (*ending, error) {
+	if err := p.connect(ctx); reasonOf(err) == reasonDuplicate {
+		return p.spare(ownership.Disposal{Fate: ownership.Leave, Why: "another object manages it"})
+	} else if err != nil {
+		return nil, err
+	}
+	ended, err := p.remove(p.follow(ctx), p.target(), removal{
+		rules: p.ownRules(ctx),
+		goal:  func() (engine.Goal, error) { return p.goal(ctx) },
+		guard: func(ctx context.Context) error {
+			//safeguard:reservation-for-a-delete
+			if err := p.reserve(p.record()); err != nil {
+				return err
+			}
+			return p.checkEmpty(ctx, contents)
+		},
+	})
+	switch reason := p.result.Decision.Reason; {
+	case ended == nil:
+	case p.result.Phase == engine.Deleted:
+		err = p.disownBeneath(ctx, others)
+	case reason == drift.ReasonUnproven, reason == drift.ReasonReplaced:
+		err = p.tell(ctx, others)
+	}
+	return ended, err
+}
+
+func (p *pass[T]) ownRules(ctx context.Context) []byte {
+	if source, ok := p.adapter.(RuleSource[T]); ok {
+		return source.Rules(p.obj)
+	}
+	desired, _ := p.adapter.Desire(ctx, p.obj) // A Secret that is gone must not hold up a deletion.
+	return desired.Rules
 }
 
 // deletion gathers what the resource's fate depends on. It returns nil if the pass has to wait.
@@ -106,35 +136,17 @@ func (p *pass[T]) cacheMissesDeletion(ctx context.Context) (bool, error) {
 	return cached.GetUID() != p.obj.GetUID() || cached.GetDeletionTimestamp() == nil, client.IgnoreNotFound(err)
 }
 
-// checkEmpty fails if the DELETE would take something along that is not meant to go.
-func (p *pass[T]) checkEmpty(ctx context.Context, contents *ownership.Contents) error {
-	var inAzure []string
-	if !contents.Expendable {
-		inAzure = owned.InAzure(ctx, p.azure, p.opts.Rules, p.address.ID, contents)
-	}
-	if why := contents.Holds(inAzure); why != "" {
-		return Invalid(ownership.NotEmpty, errors.New(why))
-	}
-	return nil
-}
-
-func (p *pass[T]) abandon(ctx context.Context, why string) error {
-	return p.leave(ctx, corev1.EventTypeWarning, "NotDeleted", fmt.Sprintf("The resource %s stays in Azure: %s", p.address.ID, why))
-}
-
-// leave lets the object go without its resource. The event comes first: once the finalizer is gone,
+// end lets the object go. If the resource stays, the event comes first: once the finalizer is gone,
 // a crash or a lost reply would leave no later pass to send it.
-func (p *pass[T]) leave(ctx context.Context, eventType, reason, note string) error {
-	// Only this object's record knows of a PUT that may still land. The resource's next owner would not notice it.
-	record := p.record()
-	left := record.LandedBy(max(p.period, 0)).Sub(p.now())
-	//safeguard:detaching-outlasts-a-late-put
-	if left > 0 && record.UnsureSince().Sub(p.now()) <= time.Minute { // A time in the future comes from a clock that is off.
-		p.result.Phase, p.result.After = engine.Postponed, left
+func (p *pass[T]) end(ctx context.Context, ended *ending) error {
+	if !ended.leaves {
+		return p.release(ctx, ended.reason, ended.note)
+	}
+	if p.awaitsLatePut() {
 		return nil
 	}
 	//safeguard:warning-for-what-stays
-	p.announceLeft(ctx, eventType, reason, note)
+	p.announceLeft(ctx, ended)
 	return p.letGo(ctx)
 }
 

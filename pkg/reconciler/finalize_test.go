@@ -34,7 +34,7 @@ func deletionPass(t *testing.T, record drift.Record, cached ...client.Object) *p
 		t.Fatal(err)
 	}
 	r := &reconciler[*v1alpha1.ARMResource]{
-		kind: &v1alpha1.ARMResource{}, now: time.Now, opts: Options{Finalizer: goal.Finalizer}, events: events.NewFakeRecorder(1),
+		kind: &v1alpha1.ARMResource{}, core: &core{now: time.Now, opts: Options{Finalizer: goal.Finalizer}, events: events.NewFakeRecorder(1)},
 		peers: &peers.Kind{Family: &peers.Family{}},
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(cached...).WithInterceptorFuncs(interceptor.Funcs{
 			Patch: func(context.Context, client.WithWatch, client.Object, client.Patch, ...client.PatchOption) error {
@@ -43,14 +43,16 @@ func deletionPass(t *testing.T, record drift.Record, cached ...client.Object) *p
 		}).Build(),
 	}
 	obj := deletedObject()
-	return &pass[*v1alpha1.ARMResource]{reconciler: r, obj: obj, holder: r.holderOf(obj), result: engine.Result{Record: record}, stepped: true}
+	p := r.newPass(obj, &memory{}, nil)
+	p.result, p.stepped = engine.Result{Record: record}, true
+	return p
 }
 
 var errNoReply = errors.New("no reply")
 
 func TestWarningDoesNotDependOnTheFinalizersRemoval(t *testing.T) {
 	p := deletionPass(t, drift.Record{})
-	if err := p.abandon(t.Context(), "it cannot be deleted"); !errors.Is(err, errNoReply) {
+	if err := p.end(t.Context(), p.abandoned("it cannot be deleted")); !errors.Is(err, errNoReply) {
 		t.Fatalf("the pass ended with %v, want the patch's error", err)
 	}
 	if sent := p.events.(*events.FakeRecorder).Events; len(sent) == 0 || !strings.HasPrefix(<-sent, "Warning NotDeleted") {
@@ -91,7 +93,7 @@ func TestDetachingOutlastsALatePut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := deletionPass(t, drift.Record{Unanswered: test.unanswered})
-			err := p.leave(t.Context(), "Normal", "Detached", "")
+			err := p.end(t.Context(), &ending{"Normal", "Detached", "", true})
 			if waits := err == nil && p.result.Phase == engine.Postponed && p.result.After > 0; waits != test.waits {
 				t.Errorf("the pass ended with %+v and %v", p.result, err)
 			}

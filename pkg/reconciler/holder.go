@@ -12,7 +12,6 @@ import (
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/annotation"
-	"github.com/putless/putless/pkg/kube/leader"
 	"github.com/putless/putless/pkg/kube/metadata"
 	"github.com/putless/putless/pkg/state"
 )
@@ -24,11 +23,11 @@ type holder struct {
 	key       *fingerprint.Key
 	obj       client.Object
 	finalizer string
-	watchdog  *leader.Watchdog
+	fence     func() error
 }
 
 func (r *reconciler[T]) holderOf(obj client.Object) *holder {
-	return &holder{client: r.client, apiReader: r.apiReader, key: r.opts.Key, obj: obj, finalizer: r.opts.Finalizer, watchdog: &r.peers.Watchdog}
+	return &holder{client: r.client, apiReader: r.core.apiReader, key: r.core.opts.Key, obj: obj, finalizer: r.core.opts.Finalizer, fence: r.peers.Fence}
 }
 
 func (h *holder) Owner() string                  { return string(h.obj.GetUID()) }
@@ -115,7 +114,7 @@ func (h *holder) finalizersWith(wanted bool) *[]string {
 
 // patch takes only metadata from the reply: the sync goes on with the spec and generation that it began with.
 func (h *holder) patch(ctx context.Context, patch metadata.Patch) error {
-	if err := h.watchdog.Check(); err != nil {
+	if err := h.fence(); err != nil {
 		return err
 	}
 	reply, err := patch.Send(ctx, h.client, h.obj)

@@ -17,39 +17,39 @@ import (
 // namespaceEdits wakes the objects in a Namespace whose annotations change.
 func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 	return source.Func(func(ctx context.Context, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		r.namespaces.Changed = func(ctx context.Context, namespace string) { r.peers.Wake(ctx, nil, client.InNamespace(namespace)) }
-		if config == nil || r.opts.IgnoreNamespaces {
+		r.core.namespaces.Changed = func(ctx context.Context, namespace string) { r.peers.Wake(ctx, nil, client.InNamespace(namespace)) }
+		if config == nil || r.core.opts.IgnoreNamespaces {
 			return nil // With no server to watch, the cache reads each Namespace again now and then.
 		}
-		return r.namespaces.Watch(ctx, config)
+		return r.core.namespaces.Watch(ctx, config)
 	})
 }
 
 // inherited reads the annotations of a Namespace. The watch may lag, so the API server is asked before a deletion,
 // and for a new object, which may have been applied together with its Namespace.
-func (p *pass[T]) inherited(ctx context.Context, namespace string) goal.Inherited {
-	if !p.opts.IgnoreNamespaces && p.obj.GetDeletionTimestamp() == nil && (!p.memory.wakeAt.IsZero() || p.wasReady()) {
-		return func() (map[string]string, error) { return p.namespaces.Annotations(ctx, namespace) }
+func (s *step) inherited(ctx context.Context, namespace string) goal.Inherited {
+	if !s.opts.IgnoreNamespaces && s.seenBefore {
+		return func() (map[string]string, error) { return s.namespaces.Annotations(ctx, namespace) }
 	}
-	return p.inheritedAfresh(ctx, namespace)
+	return s.inheritedAfresh(ctx, namespace)
 }
 
-// inheritedAfresh asks the API server, once for each entry of p.fresh.
-func (p *pass[T]) inheritedAfresh(ctx context.Context, namespace string) goal.Inherited {
+// inheritedAfresh asks the API server, once for each entry of s.fresh.
+func (s *step) inheritedAfresh(ctx context.Context, namespace string) goal.Inherited {
 	//safeguard:policy-of-the-namespace
-	if p.opts.IgnoreNamespaces {
+	if s.opts.IgnoreNamespaces {
 		return goal.NoNamespace
 	}
-	if p.fresh == nil {
-		p.fresh = map[string]goal.Inherited{}
+	if s.fresh == nil {
+		s.fresh = map[string]goal.Inherited{}
 	}
-	if p.fresh[namespace] == nil {
-		p.fresh[namespace] = sync.OnceValues(func() (map[string]string, error) {
-			if p.obj.GetDeletionTimestamp() != nil {
-				return p.namespaces.Fresh(ctx, namespace)
+	if s.fresh[namespace] == nil {
+		s.fresh[namespace] = sync.OnceValues(func() (map[string]string, error) {
+			if s.needsNamespace {
+				return s.namespaces.Fresh(ctx, namespace)
 			}
-			return namespaces.Lenient(p.namespaces.Fresh(ctx, namespace))
+			return namespaces.Lenient(s.namespaces.Fresh(ctx, namespace))
 		})
 	}
-	return p.fresh[namespace]
+	return s.fresh[namespace]
 }

@@ -5,32 +5,22 @@ import (
 	"reflect"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/kube/owned"
-	"github.com/putless/putless/pkg/ownership"
 	"github.com/putless/putless/pkg/state"
 )
 
 func (r *reconciler[T]) owned(obj T) owned.Object {
 	conditions := *r.adapter.Conditions(obj)
 	voucher, vouches := r.adapter.(Voucher[T])
-	return owned.Object{Object: obj, Conditions: conditions, Key: r.opts.Key, Vouched: vouches && !owned.IsStored(conditions) && voucher.Vouch(obj)}
+	return owned.Object{Object: obj, Conditions: conditions, Key: r.core.opts.Key, Vouched: vouches && !owned.IsStored(conditions) && voucher.Vouch(obj)}
 }
 
-// record returns the object's record as it stands, with its ownership.
-func (p *pass[T]) record() drift.Record {
-	if p.stepped {
-		return p.result.Record
-	}
-	return p.complete(p.engine.Store.Load(p.holder).Record)
-}
-
-// complete adds the ownership to a record, and leaves out what was found at an address that has since been corrected.
-func (p *pass[T]) complete(stored drift.Record) drift.Record {
+// withOwnership adds the ownership to a record, and leaves out what was found at an address that has since been corrected.
+func (p *pass[T]) withOwnership(stored drift.Record) drift.Record {
 	self := p.owned(p.obj)
 	self.Watches = p.policy == Skip
 	record := self.Complete(stored)
@@ -111,15 +101,4 @@ func (p *pass[T]) writeOwned(obj T, record drift.Record) {
 	}
 	owned.Store(conditions, record.Owned, id, generation)
 	owned.StoreNotes(conditions, p.owned(obj).Notes(), obj.GetGeneration())
-}
-
-// announceOwned tells how an object has come by a resource that it did not just create.
-func (p *pass[T]) announceOwned(ctx context.Context, before ownership.State) {
-	switch record := p.result.Record; {
-	case before.MayWrite() || !record.Owned.Owns():
-	case before.Before != "":
-		p.event(ctx, corev1.EventTypeNormal, "Restored", "Sync", "Took over the record of an earlier object of this name, for "+record.ID)
-	case record.Owned.Reason == ownership.Adopted:
-		p.event(ctx, corev1.EventTypeNormal, "Adopted", "Sync", "Adopted the existing resource "+record.ID)
-	}
 }

@@ -19,7 +19,7 @@ import (
 // join makes the kind known to the manager's other kinds.
 func (r *reconciler[T]) join(mgr manager.Manager) error {
 	r.peers = &peers.Kind{
-		Empty: r.kind, Defaults: r.defaults(),
+		Empty: r.kind, Defaults: r.core.opts.permissions(), Unfenced: r.core.opts.NoLeaderFence,
 		HasFinalizer: func(obj client.Object) bool { return r.holderOf(obj).hasFinalizer() },
 		Owned:        func(obj client.Object) owned.Object { return r.owned(obj.(T)) },
 		Conditions:   func(obj client.Object) *[]metav1.Condition { return r.adapter.Conditions(obj.(T)) },
@@ -28,11 +28,11 @@ func (r *reconciler[T]) join(mgr manager.Manager) error {
 		},
 		Commit: func(ctx context.Context, obj client.Object, record drift.Record) error {
 			// Use a separate store: only the object's own worker, which may be in another shard, may touch its entry in the engine's.
-			_, err := state.NewStore(r.opts.Key, !r.opts.NoSnapshots).Commit(ctx, r.holderOf(obj), record)
+			_, err := state.NewStore(r.core.opts.Key, !r.core.opts.NoSnapshots).Commit(ctx, r.holderOf(obj), record)
 			return err
 		},
 	}
-	return r.peers.Join(mgr, r.opts.OtherShards)
+	return r.peers.Join(mgr, r.core.opts.OtherShards)
 }
 
 // self describes the pass's own object.

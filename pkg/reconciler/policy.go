@@ -30,39 +30,41 @@ func ParsePolicy(text string) (Policy, error) {
 	return Policy(policy), err
 }
 
-func (r *reconciler[T]) defaults() goal.Permissions {
-	return goal.Permissions{Policy: goal.Policy(r.opts.DefaultPolicy), Adopt: r.opts.Adopt, Restraints: gate.Restraints{ReportOnly: r.opts.ReportOnly, Paused: r.opts.Paused}}
+func (o *Options) permissions() goal.Permissions {
+	return goal.Permissions{
+		Policy: goal.Policy(o.DefaultPolicy), Adopt: o.Adopt, Restraints: gate.Restraints{ReportOnly: o.ReportOnly, Paused: o.Paused}, IgnoresASO: !o.ASOAnnotations,
+	}
 }
 
 // readPermissions reads all that says what may be written.
-func (p *pass[T]) readPermissions(ctx context.Context) (err error) {
-	p.may, err = p.permissions(p.inherited(ctx, p.obj.GetNamespace()))
-	p.policy = Policy(p.may.Policy)
+func (s *step) readPermissions(ctx context.Context) (err error) {
+	s.may, err = s.permissions(s.inherited(ctx, s.owner.GetNamespace()))
+	s.policy = Policy(s.may.Policy)
 	return err
 }
 
-func (p *pass[T]) permissions(namespace goal.Inherited) (goal.Permissions, error) {
-	may, err := goal.PermissionsOf(p.obj.GetAnnotations(), namespace, p.defaults())
+func (s *step) permissions(namespace goal.Inherited) (goal.Permissions, error) {
+	may, err := goal.PermissionsOf(s.records.Annotations(), namespace, s.defaults)
 	if errors.Is(err, namespaces.ErrForbidden) {
 		// Only an object that says for itself that its resource is to stay can do without its Namespace.
-		if policy, _ := goal.PolicyOf(p.obj.GetAnnotations(), goal.NoNamespace, goal.Manage); policy == goal.Manage {
+		if own, _ := goal.PermissionsOf(s.records.Annotations(), goal.NoNamespace, goal.Permissions{Policy: goal.Manage, IgnoresASO: s.defaults.IgnoresASO}); own.Policy == goal.Manage {
 			return may, Waiting(reasonNamespaceUnreadable, fmt.Errorf("the deletion waits, because %w, and the Namespace may protect the resource", err))
 		}
-		may, err = goal.PermissionsOf(p.obj.GetAnnotations(), goal.NoNamespace, p.defaults())
+		may, err = goal.PermissionsOf(s.records.Annotations(), goal.NoNamespace, s.defaults)
 	}
 	return may, invalidGoal(err)
 }
 
-// inForce is engine.Target.InForce. Any other permission that has changed since the pass began calls for a new decision.
-func (p *pass[T]) inForce(ctx context.Context, afresh bool) (gate.Restraints, error) {
-	namespace := p.inherited(ctx, p.obj.GetNamespace())
+// inForce is engine.Target.InForce. Any other permission that has changed since the step began calls for a new decision.
+func (s *step) inForce(ctx context.Context, afresh bool) (gate.Restraints, error) {
+	namespace := s.inherited(ctx, s.owner.GetNamespace())
 	if afresh {
-		delete(p.fresh, p.obj.GetNamespace())
-		namespace = p.inheritedAfresh(ctx, p.obj.GetNamespace())
+		delete(s.fresh, s.owner.GetNamespace())
+		namespace = s.inheritedAfresh(ctx, s.owner.GetNamespace())
 	}
-	now, err := p.permissions(namespace)
+	now, err := s.permissions(namespace)
 	restraints := now.Restraints
-	if now.Restraints = p.may.Restraints; err == nil && now != p.may {
+	if now.Restraints = s.may.Restraints; err == nil && now != s.may {
 		err = engine.ErrRestrained
 	}
 	return restraints, err

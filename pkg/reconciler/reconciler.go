@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -19,26 +18,19 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/internal/weight"
-	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/reconciler/internal/changefeed"
 	"github.com/putless/putless/pkg/reconciler/internal/peers"
 )
 
 type reconciler[T client.Object] struct {
+	core    *core
 	kind    T
 	adapter Adapter[T]
-	opts    Options
+	client  client.Client
 
-	client    client.Client
-	apiReader client.Reader
-	events    events.EventRecorder
-	engine    *engine.Engine
-	now       func() time.Time
-
-	feed       *changefeed.Feed // nil unless one is asked for
-	namespaces namespaces.Cache
-	peers      *peers.Kind
-	turns      sync.Map // types.NamespacedName to *turn
+	feed  *changefeed.Feed // nil unless one is asked for
+	peers *peers.Kind
+	turns sync.Map // types.NamespacedName to *turn
 
 	room      weight.Room
 	memories  memories
@@ -63,10 +55,8 @@ func (r *reconciler[T]) Reconcile(ctx context.Context, req reconcile.Request) (r
 	case err != nil:
 		return reconcile.Result{}, err
 	}
-	p := &pass[T]{
-		reconciler: r, obj: obj, memory: mem, turn: turn, period: r.opts.SyncPeriod,
-		holder: r.holderOf(obj), result: engine.Result{Phase: notStepped},
-	}
+	p := r.newPass(obj, mem, turn)
+	ctx = arm.WithCounter(ctx, p.opts.Metrics.Request)
 	hadBaseline := r.feed != nil && p.record().Hash != ""
 	result, err := p.run(ctx)
 	p.reportToFeed(hadBaseline)
@@ -80,25 +70,16 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	mem := p.memory
 	ctx, leave := p.room.Enter(ctx, p.obj.GetNamespace(), &mem.habit)
 	defer leave()
-	if p.obj.GetDeletionTimestamp() == nil {
-		p.err = p.sync(ctx)
-	} else {
-		p.err = p.finalize(ctx)
+	take := p.sync
+	if p.deleting {
+		take = p.finalize
 	}
-	if errors.Is(p.err, peers.ErrCacheBehind) {
-		p.err = Paced(time.Second)
-	}
-	if errors.Is(p.err, engine.ErrRestrained) {
-		p.err, p.result.Phase, p.result.After = nil, engine.Postponed, time.Millisecond // The next pass decides under the new settings.
-	}
-	if quota, ok := errors.AsType[pacedError](p.err); ok {
-		p.err = nil
-		// An export that is merely being refreshed keeps its place for a later sync, and does not hold up the look for drift.
-		if !p.refreshing() || p.owesBody() {
-			p.result.Phase, p.result.After = engine.Paced, time.Duration(quota)
-		}
-	} else if p.azure != nil && p.result.Phase != engine.Paced {
-		p.azure.Withdraw(p.address.ID, arm.Writes)
+	err := take(ctx)
+	if _, paced := errors.AsType[pacedError](err); errors.Is(err, peers.ErrCacheBehind) {
+		p.conclude(Paced(time.Second))
+	} else if !paced || !p.refreshing() || p.owesBody() {
+		// An export that is merely being refreshed keeps its place in the queue for a later sync, and does not hold up the look for drift.
+		p.conclude(err)
 	}
 	p.releaseUnlessWritten()
 	p.attribute(ctx)
@@ -116,7 +97,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 	}
 
 	mem.count(p.needsBackoff(), p.result.Phase)
-	if err := p.writeStatus(ctx, mem.failedPasses); apierrors.IsConflict(err) {
+	if err := p.writeStatus(ctx); apierrors.IsConflict(err) {
 		return mem.afterConflict(), nil
 	} else if apierrors.IsNotFound(err) {
 		log.FromContext(ctx).Info("Cannot write the status: the object is gone, or its CRD has no status subresource")
@@ -124,7 +105,7 @@ func (p *pass[T]) run(ctx context.Context) (reconcile.Result, error) {
 		return reconcile.Result{}, err
 	}
 	mem.conflicts = 0
-	return p.next(mem.failedPasses), nil
+	return p.next(), nil
 }
 
 // errNotCached is for an object that was made again under its name, while the cache still has the old one.
@@ -141,7 +122,7 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 		if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), mem.resourceVersion); err == nil && order < 0 {
 			cached := obj.GetUID()
 			obj = r.kind.DeepCopyObject().(T)
-			if err := r.apiReader.Get(ctx, key, obj); err != nil {
+			if err := r.core.apiReader.Get(ctx, key, obj); err != nil {
 				return obj, nil, err
 			}
 			if obj.GetUID() != cached {
@@ -158,8 +139,8 @@ func (r *reconciler[T]) fetch(ctx context.Context, key types.NamespacedName) (T,
 
 func (r *reconciler[T]) forget(key types.NamespacedName) {
 	if mem := r.memories.remove(key); mem != nil {
-		r.engine.Forget(string(mem.uid))
-		r.opts.Metrics.Untrack(string(mem.uid))
+		r.core.engine.Forget(string(mem.uid))
+		r.core.opts.Metrics.Untrack(string(mem.uid))
 		r.peers.Release(mem.uid)
 	}
 	if r.feed != nil {

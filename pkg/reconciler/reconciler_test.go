@@ -31,7 +31,7 @@ func TestFetchAsksTheAPIServerOnlyForOurOwnWrite(t *testing.T) {
 		"it lacks that":                  {lastWrite: "6", inCluster: "first", want: "9"},
 		"the object has been made again": {lastWrite: "6", inCluster: "second", want: "9", err: errNotCached},
 	} {
-		r := &reconciler[*v1alpha1.ARMResource]{kind: &v1alpha1.ARMResource{}, client: holding("first", "5"), apiReader: holding(c.inCluster, "9")}
+		r := &reconciler[*v1alpha1.ARMResource]{kind: &v1alpha1.ARMResource{}, client: holding("first", "5"), core: &core{apiReader: holding(c.inCluster, "9")}}
 		r.memories.add(key, "first").resourceVersion = c.lastWrite
 		if obj, _, err := r.fetch(t.Context(), key); !errors.Is(err, c.err) || obj.ResourceVersion != c.want {
 			t.Errorf("%s: got version %s and %v", name, obj.ResourceVersion, err)

@@ -66,37 +66,37 @@ func (m *memory) count(needsBackoff bool, phase engine.Phase) {
 }
 
 // needsBackoff reports whether the pass failed, or has to wait for an unknown time. Either way the next one backs off.
-func (p *pass[T]) needsBackoff() bool {
-	return p.cause() != nil || p.result.Phase == engine.Waiting && p.result.After == 0
+func (s *step) needsBackoff() bool {
+	return s.cause() != nil || s.result.Phase == engine.Waiting && s.result.After == 0
 }
 
 // next schedules the next pass. Errors are not returned to controller-runtime, which would then ignore Retry-After.
-func (p *pass[T]) next(failedPasses int) reconcile.Result {
-	pace := cmp.Or(max(p.period, 0), drift.DefaultPeriod)
+func (s *step) next() reconcile.Result {
+	pace := cmp.Or(max(s.period, 0), drift.DefaultPeriod)
 	backoff := func(limit time.Duration) time.Duration {
-		return wait.Jitter(min(time.Second<<min(max(failedPasses-1, 0), 20), limit, pace), jitter)
+		return wait.Jitter(min(time.Second<<min(max(s.memory.failedPasses-1, 0), 20), limit, pace), jitter)
 	}
-	marked, _ := errors.AsType[*adapterError](p.err)
-	after, priority := p.result.After, 0
+	marked, _ := errors.AsType[*adapterError](s.err)
+	after, priority := s.result.After, 0
 
 	switch {
-	case marked != nil && marked.stalled && marked.reason != reasonDuplicate && p.obj.GetDeletionTimestamp() == nil:
+	case marked != nil && marked.stalled && marked.reason != reasonDuplicate && !s.deleting:
 		after, priority = wait.Jitter(pace, jitter), handler.LowPriority
-	case marked != nil, p.policy == Skip && p.result.Phase == engine.Waiting:
+	case marked != nil, s.policy == Skip && s.result.Phase == engine.Waiting:
 		after = backoff(recheck)
-	case p.err != nil:
+	case s.err != nil:
 		after = backoff(maxBackoff)
-		if azure, ok := errors.AsType[*arm.Error](p.err); ok {
+		if azure, ok := errors.AsType[*arm.Error](s.err); ok {
 			after = max(after, azure.RetryAfter)
 		}
-	case p.result.Phase == engine.Settled:
-		if routine := p.result.Next; routine > 0 {
+	case s.result.Phase == engine.Settled:
+		if routine := s.result.Next; routine > 0 {
 			after = min(routine, cmp.Or(after, routine))
 		}
 		priority = handler.LowPriority
-	case p.result.Routine && (p.result.Phase == engine.Paced || p.result.Phase == engine.Postponed):
+	case s.result.Routine && (s.result.Phase == engine.Paced || s.result.Phase == engine.Postponed):
 		priority = handler.LowPriority
-	case p.needsBackoff() && p.result.Sent == nil, after == 0:
+	case s.needsBackoff() && s.result.Sent == nil, after == 0:
 		// The backoff of a PUT is the engine's, since the record holds it. Any other is ours.
 		after = max(wait.Jitter(after, jitter), backoff(maxBackoff))
 	}

@@ -20,8 +20,8 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 func passAtNoon(conditions ...metav1.Condition) *pass[*v1alpha1.ARMResource] {
 	obj := &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{Generation: 2}}
 	obj.Status.Conditions = conditions
-	r := &reconciler[*v1alpha1.ARMResource]{adapter: lostAdapter{}, now: func() time.Time { return noon }}
-	return &pass[*v1alpha1.ARMResource]{reconciler: r, obj: obj, memory: &memory{}, period: time.Hour, stepped: true}
+	r := &reconciler[*v1alpha1.ARMResource]{adapter: lostAdapter{}, core: &core{now: func() time.Time { return noon }}}
+	return &pass[*v1alpha1.ARMResource]{reconciler: r, obj: obj, step: step{core: r.core, owner: obj, memory: &memory{}, period: time.Hour, stepped: true}}
 }
 
 func TestNextPass(t *testing.T) {
@@ -63,7 +63,8 @@ func TestNextPass(t *testing.T) {
 			if test.period != 0 {
 				p.period = test.period
 			}
-			got := p.next(test.failedPasses)
+			p.memory.failedPasses = test.failedPasses
+			got := p.next()
 			if got.RequeueAfter < test.least || got.RequeueAfter > test.most || *got.Priority != test.priority {
 				t.Errorf("due after %v at priority %d, want %v to %v at %d", got.RequeueAfter, *got.Priority, test.least, test.most, test.priority)
 			}

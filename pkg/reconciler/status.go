@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/conversion"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -26,16 +27,12 @@ var sameObject = func() conversion.Equalities {
 }()
 
 // writeStatus writes only if the status has changed, which at rest it has not.
-func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
+func (p *pass[T]) writeStatus(ctx context.Context) error {
 	if p.result.Phase == engine.Postponed || (p.result.Phase == engine.Paced && p.result.Routine) {
 		return nil
 	}
-	before := p.obj.DeepCopyObject().(T)
-	generation, record := p.obj.GetGeneration(), p.record()
-	now := situation{
-		result: p.result, err: p.err, failedPasses: failedPasses,
-		current: p.current || !p.stepped, watching: p.policy == Skip, paused: p.may.Paused, deleting: p.obj.GetDeletionTimestamp() != nil,
-	}
+	before := p.asStored()
+	generation, record, now := p.obj.GetGeneration(), p.record(), p.situation()
 	if ready := meta.FindStatusCondition(*p.adapter.Conditions(before), conditionReady); ready != nil && ready.ObservedGeneration == generation {
 		now.before = ready
 	}
@@ -65,10 +62,19 @@ func (p *pass[T]) writeStatus(ctx context.Context, failedPasses int) error {
 	if drifted != nil {
 		p.event(ctx, corev1.EventTypeWarning, conditionDrifted, "Sync", drifted.Message)
 	}
-	if summary.failure && (now.before == nil || now.before.Reason != summary.reason) {
-		p.event(ctx, corev1.EventTypeWarning, summary.reason, "Sync", summary.message)
-	}
+	p.announceFailure(ctx, summary, cmp.Or(now.before, &metav1.Condition{}).Reason)
 	return nil
+}
+
+// asStored returns a copy of the object as the API server has it.
+func (p *pass[T]) asStored() T {
+	if p.beforeExport == nil {
+		return p.obj.DeepCopyObject().(T)
+	}
+	p.beforeExport.SetResourceVersion(p.obj.GetResourceVersion())
+	p.beforeExport.SetAnnotations(p.obj.GetAnnotations())
+	p.beforeExport.SetFinalizers(p.obj.GetFinalizers())
+	return p.beforeExport.(T)
 }
 
 func (p *pass[T]) writeReport(obj T, record drift.Record) {

@@ -44,22 +44,28 @@ func (p *pass[T]) track(ctx context.Context, after time.Duration) {
 		mem.settledAt = now
 	}
 
-	record := p.record()
-	gauged := metrics.Resource{
-		State: p.state(), InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Due: mem.due, Stretch: stretch,
-		Drifted: meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted), Paused: p.may.Paused,
-		NotApplied: record.NotApplied() != nil, NotShown: record.NotShown() != nil,
-	}
+	gauged := p.gauged(p.record())
+	gauged.State, gauged.Due, gauged.Stretch = p.state(), mem.due, stretch
+	gauged.Drifted = meta.IsStatusConditionTrue(*p.adapter.Conditions(p.obj), conditionDrifted)
 	if stalled := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionStalled); stalled != nil {
 		gauged.StalledFor = stalled.Reason
 	}
 	if ready := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionReady); ready != nil && p.obj.GetDeletionTimestamp() != nil && metrics.HoldsDeletion(ready.Reason) {
 		gauged.HeldFor = ready.Reason
 	}
-	if !p.opts.NoLearning && record.Learned() != nil {
-		gauged.LearnedIn = p.address.ID.Type()
-	}
 	p.opts.Metrics.Track(string(mem.uid), gauged)
+}
+
+// gauged returns what the record and the settings tell the gauges.
+func (s *step) gauged(record drift.Record) metrics.Resource {
+	gauged := metrics.Resource{
+		InFlight: record.At(drift.StageRunning) || record.At(drift.StageDeleting), Paused: s.may.Paused,
+		NotApplied: record.NotApplied() != nil, NotShown: record.NotShown() != nil,
+	}
+	if !s.opts.NoLearning && record.Learned() != nil {
+		gauged.LearnedIn = s.address.ID.Type()
+	}
+	return gauged
 }
 
 // never is later than any pass.

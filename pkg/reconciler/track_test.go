@@ -39,9 +39,9 @@ func TestAdapterErrorIsNoCompleteSync(t *testing.T) {
 	}
 	obj := &v1alpha1.ARMResource{ObjectMeta: metav1.ObjectMeta{Name: "lost"}}
 	r := &reconciler[*v1alpha1.ARMResource]{
-		kind: &v1alpha1.ARMResource{}, now: time.Now, adapter: lostAdapter{}, opts: Options{Key: key}, events: &events.FakeRecorder{},
+		kind: &v1alpha1.ARMResource{}, adapter: lostAdapter{},
 		client: fake.NewClientBuilder().WithScheme(scheme).WithObjects(obj).WithStatusSubresource(obj).Build(),
-		engine: &engine.Engine{Key: key, Store: state.NewStore(key, true)},
+		core:   &core{now: time.Now, opts: Options{Key: key}, events: &events.FakeRecorder{}, engine: &engine.Engine{Key: key, Store: state.NewStore(key, true)}},
 	}
 	r.peers = &peers.Kind{Family: peers.NewFamily(r.client, nil)}
 	name := client.ObjectKeyFromObject(obj)

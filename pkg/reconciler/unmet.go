@@ -42,5 +42,6 @@ func unmetNote(record drift.Record) (reason, note string) {
 		"To change it, declare the value that you want, such as false or an empty list, or remove it in Azure. To accept it, declare it again")
 	say(reasonNotShown, unshown, "Azure accepted the PUT, but does not show the declared value at %s. "+
 		"Check the spelling and the api-version, and declare the value as Azure shows it. If no GET returns it, add a writeOnly rule")
+	say("Unsteady", record.Unsteady, "Azure shows a different value after every PUT, so putless sends one in each sync period. The paths: %s")
 	return reason, strings.Join(sentences, ". ")
 }

@@ -98,6 +98,11 @@ func (s *Set) WithSpecs(specs ...rulefile.Spec) *Set {
 	return s.plus(added)
 }
 
+// WithoutPreserve returns the set less its preserve rules.
+func (s *Set) WithoutPreserve() *Set {
+	return newSet(slices.DeleteFunc(s.Rules(), func(r Rule) bool { return r.Kind == Preserve }))
+}
+
 func (s *Set) plus(added []Rule) *Set {
 	if len(added) == 0 {
 		return s

@@ -5,6 +5,7 @@ package state
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -24,6 +25,9 @@ type Holder interface {
 	// If exclusive, it must fail unless the object is still as last seen.
 	Annotate(ctx context.Context, annotations map[string]string, exclusive bool) error
 }
+
+// ErrConflict is the error of a Holder whose record has changed since it was seen.
+var ErrConflict = errors.New("the record was changed by another writer")
 
 // Source says where a record was found.
 type Source string

@@ -26,6 +26,8 @@ type gateLedger struct {
 	unclearAt time.Time
 	// putUnder is the key of the last process to PUT. One with another key cannot read how that PUT has ended.
 	putUnder *fingerprint.Key
+	// hadTwoReplicas says that a frozen process has woken beside its successor. Each may then doubt the other's record.
+	hadTwoReplicas bool
 }
 
 // order is the state of what users have asked of one resource.
@@ -152,7 +154,7 @@ func (l *gateLedger) wasAskedFor(p *process, o *Widget, method string) bool {
 // isFirstCreation allows for the interception, which has nothing but its record to remember a resource by.
 func (l *gateLedger) isFirstCreation(p *process, method string) bool {
 	_, tenure := l.of(p.served())
-	had := tenure.had && (l.world.contender.manages || tenure.recordedUnder == p.key)
+	had := tenure.had && (l.world.contender.manages || tenure.recordedUnder == p.key && !l.hadTwoReplicas)
 	return !had && (tenure.missed || method == http.MethodPost)
 }
 
@@ -271,7 +273,9 @@ func (l *gateLedger) noteRest(p *process) {
 	order, tenure := l.of(o)
 	order.done, order.accepted, order.stirred, order.restAt, tenure.had = p.request(), p.request(), false, time.Now(), true
 	order.creating, tenure.recordedUnder = false, p.key
-	if l.world.contender.manages || !p.attempt.recorded { // The interception answers a PUT with a new baseline, and leaves an approval to the next.
+	// The interception also skips a PUT when it takes a baseline, and under a restraint that no approval lifts.
+	f := l.world.inForce(p.flags, o)
+	if l.world.contender.manages || !p.attempt.recorded && !f.paused && !f.adoptsOnly && f.policy != "skip" {
 		order.spent[o.Annotations[forceAnnotation]] = true
 	}
 	if order.lastPut.Sub(l.unclearAt) >= maxLateness {

@@ -106,7 +106,7 @@ func (w *world) startProcess() *process {
 func (p *process) String() string { return fmt.Sprint("process ", p.number) }
 
 func (p *process) newClient(policies ...policy.Policy) *arm.Client {
-	c, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: p.world.azure.URL(), Transport: network{p}, Policies: policies})
+	c, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: p.world.azure.URL(), Transport: network{p}, Policies: policies, Unpaced: true})
 	p.world.check(err)
 	return c
 }
@@ -225,6 +225,7 @@ func (p *process) freeze() {
 	p.frozen, w.leader, w.deposed, w.upAt = true, nil, p, time.Now().Add(leaseDuration)
 	w.run(w.freezeFor)
 	w.logf("%s wakes", p)
+	w.gate.hadTwoReplicas = true
 	if p.frozen, w.flagsAtWork = false, p.flags; w.contender.manages {
 		w.after(renewDeadline, p.stop) // Only then does it find that its lease is gone.
 	} else {

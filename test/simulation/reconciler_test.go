@@ -29,7 +29,7 @@ var theReconciler = contender{name: "the reconciler", start: startPutless, manag
 func startPutless(ctx context.Context, p *process) operator {
 	o := &putless{process: p, manager: newManager(p), retries: workqueue.DefaultTypedItemBasedRateLimiter[client.ObjectKey]()}
 	options := reconciler.Options{
-		Client: p.newClient(), Key: p.key, Rules: p.world.rules(), SyncPeriod: period, Adopt: p.world.setting.AdoptsAll,
+		Client: p.newClient(), Key: p.key, Rules: p.world.rules(), SyncPeriod: period, ASOAnnotations: true, Adopt: p.world.setting.AdoptsAll,
 		Paused: p.flags[pausedAnnotation] == "true", DefaultPolicy: reconciler.Policy(p.flags[policyAnnotation]), ReportOnly: p.flags[onDriftAnnotation] == "report",
 	}
 	useQueue := func(b *builder.Builder) {

@@ -5,8 +5,6 @@ package kube
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,14 +14,8 @@ import (
 
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/intercept"
-	"github.com/putless/putless/pkg/kube/metadata"
+	"github.com/putless/putless/pkg/kube/slots"
 	"github.com/putless/putless/pkg/state"
-)
-
-const (
-	fieldOwner = client.FieldOwner("putless")
-	// maxAttempts is how often a patch is tried when it conflicts with writes to other parts of the object.
-	maxAttempts = 10
 )
 
 // Bind returns a context whose ARM calls keep their records on obj. Use it for every call about the object's
@@ -41,58 +33,42 @@ func Bind(ctx context.Context, c client.Client, obj client.Object) context.Conte
 	if obj.GetUID() == "" {
 		return ctx
 	}
-	return intercept.WithRecords(ctx, &binding{client: c, obj: obj})
+	return intercept.WithRecords(ctx, binding{slots.On(c, obj, new(sync.Mutex)), c, obj.GetNamespace()})
 }
 
-// binding implements intercept.Records. The object's record annotations are always the newest that it has seen.
+// binding implements intercept.Records.
 type binding struct {
-	client client.Client
-
-	mu  sync.Mutex
-	obj client.Object
-	// version is the resourceVersion that those annotations were last read from.
-	version string
-	// settings are the annotations that steer a write, as of that version. They may be newer than the caller's.
-	settings map[string]string
+	*slots.Object
+	client    client.Client
+	namespace string
 }
 
-func (b *binding) Peek(_ context.Context, id arm.ID) (state.Holder, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.holder(id), nil
-}
+func (b binding) Peek(_ context.Context, id arm.ID) (state.Holder, error) { return b.Holder(id), nil }
 
-func (b *binding) Open(ctx context.Context, id arm.ID) (state.Holder, error) { return b.Fetch(ctx, id) }
+func (b binding) Open(ctx context.Context, id arm.ID) (state.Holder, error) { return b.Fetch(ctx, id) }
 
-func (b *binding) Fetch(ctx context.Context, id arm.ID) (state.Holder, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if err := b.refresh(ctx); err != nil {
+func (b binding) Fetch(ctx context.Context, id arm.ID) (state.Holder, error) {
+	if err := b.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	return b.holder(id), nil
+	return b.Holder(id), nil
 }
 
 // Inherited implements intercept.Inheritor. It reads an unstructured object, which a manager's client does not cache.
-func (b *binding) Inherited(ctx context.Context) (map[string]string, error) {
-	b.mu.Lock()
-	name := b.obj.GetNamespace()
-	b.mu.Unlock()
-	if name == "" {
+func (b binding) Inherited(ctx context.Context) (map[string]string, error) {
+	if b.namespace == "" {
 		return nil, nil
 	}
 	namespace := &unstructured.Unstructured{}
 	namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
-	if err := b.client.Get(ctx, client.ObjectKey{Name: name}, namespace); client.IgnoreNotFound(err) != nil && !apierrors.IsForbidden(err) {
-		return nil, fmt.Errorf("reading the Namespace %s: %w", name, err)
+	if err := b.client.Get(ctx, client.ObjectKey{Name: b.namespace}, namespace); client.IgnoreNotFound(err) != nil && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("reading the Namespace %s: %w", b.namespace, err)
 	}
 	return namespace.GetAnnotations(), nil
 }
 
-func (b *binding) Polled(_ context.Context, poll string) (arm.ID, bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, record := range slots(b.obj.GetAnnotations()) {
+func (b binding) Polled(_ context.Context, poll string) (arm.ID, bool) {
+	for _, record := range b.Unverified() {
 		if record.Write != nil && poll != "" && record.Write.Poll == poll {
 			id, err := arm.ParseID(record.ID)
 			return id, err == nil
@@ -101,71 +77,9 @@ func (b *binding) Polled(_ context.Context, poll string) (arm.ID, bool) {
 	return arm.ID{}, false
 }
 
-func (b *binding) Forget(ctx context.Context, id arm.ID, accepted bool) error {
+func (b binding) Forget(ctx context.Context, id arm.ID, accepted bool) error {
 	if accepted {
 		return nil // The records went before the DELETE, and the object is the caller's.
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if err := b.refresh(ctx); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	return b.write(ctx, func(annotations map[string]string) (map[string]*string, error) {
-		changes := map[string]*string{}
-		for slot, record := range slots(annotations) {
-			if intercept.Within(record.ID, id) {
-				maps.Copy(changes, slot.changes(nil))
-			}
-		}
-		return changes, nil
-	})
-}
-
-// write applies the changes that plan returns, and plans again if the object has changed meanwhile.
-func (b *binding) write(ctx context.Context, plan func(annotations map[string]string) (map[string]*string, error)) error {
-	for attempt := 1; ; attempt++ {
-		changes, err := plan(b.obj.GetAnnotations())
-		if err != nil || len(changes) == 0 {
-			return err
-		}
-		if b.version != "" {
-			from := b.version
-			if err = b.patch(ctx, metadata.Patch{ResourceVersion: from, Annotations: changes}); err == nil && b.obj.GetResourceVersion() == from {
-				b.obj.SetResourceVersion(b.version)
-			}
-			if !apierrors.IsConflict(err) || attempt == maxAttempts {
-				return err
-			}
-		}
-		if err := b.refresh(ctx); err != nil {
-			return err
-		}
-	}
-}
-
-// refresh reads the object with a patch that changes nothing, since a Get may be answered by a stale cache.
-func (b *binding) refresh(ctx context.Context) error {
-	return b.patch(ctx, metadata.Patch{}, client.DryRunAll)
-}
-
-// patch gives the object only the records from the reply: the caller may have changes that it has not saved.
-func (b *binding) patch(ctx context.Context, patch metadata.Patch, opts ...client.PatchOption) error {
-	reply, err := patch.Send(ctx, b.client, b.obj, append(opts, fieldOwner)...)
-	if err != nil {
-		return fmt.Errorf("patching %s: %w", client.ObjectKeyFromObject(b.obj), err)
-	}
-	annotations := withoutRecords(b.obj.GetAnnotations())
-	b.settings = map[string]string{}
-	for name, value := range reply.GetAnnotations() {
-		if holdsRecord(name) {
-			annotations[name] = value
-		} else if slices.Contains(settingNames, name) {
-			b.settings[name] = value
-		}
-	}
-	if !maps.Equal(annotations, b.obj.GetAnnotations()) {
-		b.obj.SetAnnotations(annotations)
-	}
-	b.version = reply.GetResourceVersion()
-	return nil
+	return b.Remove(ctx, id.Contains)
 }

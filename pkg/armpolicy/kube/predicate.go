@@ -7,6 +7,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/putless/putless/pkg/kube/slots"
 )
 
 // IgnoreRecordUpdates drops the update events that change nothing but records. A controller that uses [Bind] needs it,
@@ -20,7 +22,7 @@ func IgnoreRecordUpdates() predicate.Predicate {
 
 func callersPart(obj client.Object) client.Object {
 	part := obj.DeepCopyObject().(client.Object)
-	part.SetAnnotations(withoutRecords(part.GetAnnotations()))
+	part.SetAnnotations(slots.Without(part.GetAnnotations()))
 	part.SetResourceVersion("")
 	part.SetManagedFields(nil)
 	return part

@@ -26,6 +26,7 @@ type Object struct {
 	ID          arm.ID
 	APIVersion  string
 	Body        []byte
+	Modify      drift.Modify
 	Secrets     map[string]string
 	Rules       []byte
 	Period      time.Duration
@@ -100,8 +101,11 @@ func New(key *fingerprint.Key, catalog *rules.Catalog, obj Object) (Goal, error)
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidRules"}
 	}
+	if obj.Modify != nil {
+		set = set.WithoutPreserve() // The function sees what is someone else's, and a value that it removes is meant to go.
+	}
 	request, err := memo.request.NewRequest(key, set, drift.Desired{
-		ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Secrets: obj.Secrets, Undeclared: obj.Undeclared, Claimed: obj.Claimed,
+		ID: obj.ID.String(), APIVersion: obj.APIVersion, Body: obj.Body, Modify: obj.Modify, Secrets: obj.Secrets, Undeclared: obj.Undeclared, Claimed: obj.Claimed,
 	})
 	if err != nil {
 		return Goal{}, &Error{err, "InvalidBody"}

@@ -32,13 +32,19 @@ type Permissions struct {
 	Undeclared drift.Undeclared
 	// Protected holds the object's deletion, and DeleteContents lets it take along what lies beneath.
 	Protected, DeleteContents bool
+	// IgnoresASO counts in the defaults alone. It leaves Azure Service Operator's annotation for the policy unread.
+	IgnoresASO bool
 }
 
 // PermissionsOf takes each setting from the object's annotations, or else from its Namespace's, or else from the defaults.
 // But nothing lifts a pause or a protection that is set higher up, and only manage lifts a skip.
 // A misspelt value is an *Error, and never falls back on the next source.
 func PermissionsOf(object map[string]string, namespace Inherited, defaults Permissions) (p Permissions, err error) {
-	if p.Policy, err = PolicyOf(object, namespace, defaults.Policy); err != nil {
+	policies := policySetting
+	if defaults.IgnoresASO {
+		policies.annotations = []string{annotation.Policy}
+	}
+	if p.Policy, err = policyBy(policies, object, namespace, defaults.Policy); err != nil {
 		return p, err
 	}
 	p.Watches = p.Policy == Skip
@@ -63,11 +69,15 @@ func atAnyLevel(s setting[bool], object map[string]string, namespace Inherited, 
 
 // PolicyOf is PermissionsOf for the policy alone.
 func PolicyOf(object map[string]string, namespace Inherited, fallback Policy) (Policy, error) {
-	own, err := policySetting.of(object, NoNamespace, "")
+	return policyBy(policySetting, object, namespace, fallback)
+}
+
+func policyBy(policies setting[Policy], object map[string]string, namespace Inherited, fallback Policy) (Policy, error) {
+	own, err := policies.of(object, NoNamespace, "")
 	if err != nil || own == Manage || own == Skip {
 		return own, err
 	}
-	inherited, err := policySetting.of(nil, namespace, "")
+	inherited, err := policies.of(nil, namespace, "")
 	if err != nil {
 		return "", err
 	}

@@ -96,3 +96,24 @@ func Store(conditions *[]metav1.Condition, state ownership.State, id string, gen
 		Type: Condition, Status: status, Reason: string(state.Reason), Message: text, ObservedGeneration: generation,
 	})
 }
+
+// Text is the condition in one string, for a caller that stores ownership its own way. It is "" for a state that has no reason.
+func Text(state ownership.State, id string) string {
+	var conditions []metav1.Condition
+	if Store(&conditions, state, id, 0); len(conditions) == 0 {
+		return ""
+	}
+	return conditions[0].Reason + textSeparator + conditions[0].Message
+}
+
+const textSeparator = ". "
+
+// FromText undoes Text. It returns no condition if the text is about another resource, or is not one of Text's.
+func FromText(text, id string) []metav1.Condition {
+	reason, message, _ := strings.Cut(text, textSeparator)
+	conditions := []metav1.Condition{{Type: Condition, Reason: reason, Message: message}}
+	if state, about := Stored(conditions); sentences[state.Reason] == "" || !strings.EqualFold(about, id) {
+		return nil
+	}
+	return conditions
+}

@@ -47,7 +47,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	azure, err := arm.NewClient(credential, arm.Options{Endpoint: os.Getenv("AZURE_RESOURCE_MANAGER_ENDPOINT")})
+	azure, err := arm.NewClient(credential, arm.Options{Endpoint: os.Getenv("AZURE_RESOURCE_MANAGER_ENDPOINT"), Unpaced: true})
 	if err != nil {
 		return err
 	}

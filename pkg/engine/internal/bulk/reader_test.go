@@ -55,7 +55,7 @@ func (d *direct) check(err error) {
 }
 
 func (d *direct) newClient() *arm.Client {
-	client, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: d.azure.URL(), Transport: d.azure})
+	client, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: d.azure.URL(), Transport: d.azure, Unpaced: true})
 	d.check(err)
 	return client
 }

@@ -18,7 +18,7 @@ var families sync.Map
 
 // Family is what the kinds of one manager share.
 type Family struct {
-	Watchdog leader.Watchdog
+	watchdog leader.Watchdog
 
 	client    client.Client
 	apiReader client.Reader
@@ -46,7 +46,7 @@ func join(mgr manager.Manager, kind *Kind) error {
 	}
 	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		defer families.Delete(mgr.GetCache())
-		return f.Watchdog.Start(ctx)
+		return f.watchdog.Start(ctx)
 	}))
 }
 
@@ -56,12 +56,20 @@ func (f *Family) kinds() []*Kind {
 	return slices.Clip(f.members)
 }
 
+// Fence fails if the process may have lost its lease without knowing it yet.
+func (k *Kind) Fence() error {
+	if k.Unfenced {
+		return nil
+	}
+	return k.watchdog.Check()
+}
+
 // PatchStatus writes what has changed since before, on condition that nobody else has changed the object.
-func (f *Family) PatchStatus(ctx context.Context, obj, before client.Object) error {
-	if err := f.Watchdog.Check(); err != nil {
+func (k *Kind) PatchStatus(ctx context.Context, obj, before client.Object) error {
+	if err := k.Fence(); err != nil {
 		return err
 	}
-	return f.client.Status().Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return k.client.Status().Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 // Reserve fails if another object has reserved the resource, unless it is told to override that one.

@@ -25,8 +25,10 @@ import (
 
 // Kind is how the objects of one kind are read and written, by its own reconciler or by that of another kind.
 type Kind struct {
-	Empty        client.Object
-	Defaults     goal.Permissions
+	Empty    client.Object
+	Defaults goal.Permissions
+	// Unfenced says that the kind's writes go on right after a freeze.
+	Unfenced     bool
 	HasFinalizer func(client.Object) bool
 	Owned        func(client.Object) owned.Object
 	Conditions   func(client.Object) *[]metav1.Condition
