@@ -67,12 +67,12 @@ compat: tool-apidiff control-plane ## Check that what each release promised and 
 	go build ./test/compat/testdata/*/example
 	go test -C test/compat $(RACE) $(ARGS) -apidiff "$$(cd "$(BIN)" && pwd)/apidiff"
 
-soak: ## Play HISTORIES random histories of one resource, and a fifth as many each of a stack and of values, in SHARDS processes; ARGS passes flags
+soak: ## Play HISTORIES random histories of one resource, and a fifth as many of each other sort, in SHARDS processes; ARGS passes flags
 	go test -c -o "$(BIN)/simulation.test" ./test/simulation
 	@# One process per core, since each history seeds the process's jitter. The seeds lie too far apart to meet.
 	binary="$$(cd "$(BIN)" && pwd)/simulation.test" && cd test/simulation && play() { seq $(SHARDS) | GOMAXPROCS=1 xargs -P $(SHARDS) -I SHARD \
 		"$$binary" -test.timeout 6h -test.v -test.run "$$1" -rapid.seed=SHARD000000000000 -rapid.checks=$$((($$2 + $(SHARDS) - 1) / $(SHARDS))) $(ARGS); } && \
-		play '^TestAzureEndsUpAsUnderAlwaysPut$$' $(HISTORIES) && play '^TestNothingInAStack|^TestNoValueOfSomeoneElses' $$(($(HISTORIES) / 5))
+		play '^TestAzureEndsUpAsUnderAlwaysPut$$' $(HISTORIES) && play '^TestNothingInAStack|^TestNoValueOfSomeoneElses|^TestNoWritePasses' $$(($(HISTORIES) / 5))
 
 bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
