@@ -134,7 +134,7 @@ func build(ctx context.Context, cfg *Config) (manager.Manager, error) {
 		}
 	}
 	a.API, a.Entra = api, cfg.Entra
-	return mgr, adapter.Setup(ctx, mgr, a, opts, func(b *builder.Builder) { b.WithOptions(pool.ControllerOptions(mgr.GetLogger())) })
+	return mgr, adapter.Setup(ctx, mgr, a, opts, func(b *builder.Builder) { b.WithOptions(pool.ControllerOptions()) })
 }
 
 func reconcilerOptions(cfg *Config) (opts reconciler.Options, err error) {

@@ -90,7 +90,7 @@ func TestCarryOnEveryPath(t *testing.T) {
 		"drift":                     {arrange: recorded(func(s *scene) { must(s.t, s.azure.Edit(widgetID, tagged("other"))) }), status: 200, puts: 1},
 		"a type that is always PUT": {arrange: func(s *scene) { s.useRules(keepOwner + "  alwaysPut: true\n") }, status: 200, puts: 1},
 		"a further parameter":       {query: "&force=true", status: 200, puts: 1},
-		"report only":               {arrange: func(s *scene) { s.config.ReportOnly = true }, status: 200, puts: 1},
+		"an edit under report":      {arrange: recorded(func(s *scene) { s.config.ReportOnly = true }), body: tagged("shop"), status: 200, puts: 1},
 		"a dry run":                 {arrange: func(s *scene) { s.config.DryRun = true }, status: 200, puts: 1, erased: true},
 		"a rule on the Baseline": {body: tagged("shop"), status: 200, puts: 1, arrange: recorded(func(s *scene) {
 			s.useRules("[]")

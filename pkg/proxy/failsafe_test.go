@@ -55,17 +55,17 @@ func (b mortalBody) Read(p []byte) (int, error) {
 
 func TestAHotfixOutlastsAnOutage(t *testing.T) {
 	for name, c := range map[string]struct {
-		byFlag, restart bool
-		status          int
+		byFlag, restart, carry bool
+		status                 int
 	}{
-		"by flag":                     {byFlag: true, status: http.StatusConflict},
-		"by flag, with a restart":     {byFlag: true, restart: true, status: http.StatusConflict},
-		"on the Baseline":             {status: http.StatusConflict},
-		"on the Baseline, restarting": {restart: true, status: http.StatusServiceUnavailable},
+		"by flag":                 {byFlag: true, status: http.StatusConflict},
+		"by flag, with a restart": {byFlag: true, restart: true, status: http.StatusConflict},
+		"on the Baseline":         {status: http.StatusConflict},
+		"on the Baseline, restarting under --carry": {restart: true, carry: true, status: http.StatusServiceUnavailable},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t).failOpen()
-			s.config.ReportOnly = c.byFlag
+			s.config.ReportOnly, s.config.Carry = c.byFlag, c.carry
 			r := s.start()
 			r.sync(widgetID, tagged("shop"))
 			if !c.byFlag {

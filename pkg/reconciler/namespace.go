@@ -28,7 +28,7 @@ func (r *reconciler[T]) namespaceEdits(config *rest.Config) source.Source {
 // inherited reads the annotations of a Namespace. The watch may lag, so the API server is asked before a deletion,
 // and for a new object, which may have been applied together with its Namespace.
 func (s *step) inherited(ctx context.Context, namespace string) goal.Inherited {
-	if !s.opts.IgnoreNamespaces && s.seenBefore {
+	if !s.ignoresNamespaces() && s.seenBefore {
 		return func() (map[string]string, error) { return s.namespaces.Annotations(ctx, namespace) }
 	}
 	return s.inheritedAfresh(ctx, namespace)
@@ -36,8 +36,7 @@ func (s *step) inherited(ctx context.Context, namespace string) goal.Inherited {
 
 // inheritedAfresh asks the API server, once for each entry of s.fresh.
 func (s *step) inheritedAfresh(ctx context.Context, namespace string) goal.Inherited {
-	//safeguard:policy-of-the-namespace
-	if s.opts.IgnoreNamespaces {
+	if s.ignoresNamespaces() {
 		return goal.NoNamespace
 	}
 	if s.fresh == nil {
@@ -52,4 +51,9 @@ func (s *step) inheritedAfresh(ctx context.Context, namespace string) goal.Inher
 		})
 	}
 	return s.fresh[namespace]
+}
+
+func (s *step) ignoresNamespaces() bool {
+	//safeguard:policy-of-the-namespace
+	return s.opts.IgnoreNamespaces
 }

@@ -6,14 +6,18 @@ import (
 	"fmt"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/kube/leader"
+	"github.com/putless/putless/pkg/kube/queue"
 )
 
 // Setup adds a controller for the kind to the manager. The functions in extend can add watches to it.
@@ -41,7 +45,7 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		Watches(kind, r.peers.WakeRelatives()).
 		WatchesRawSource(r.peers).
 		WatchesRawSource(r.namespaceEdits(mgr.GetConfig())).
-		WithOptions(controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles})
+		WithOptions(controllerOptions(mgr, opts))
 	if opts.OtherShards != nil {
 		b.WatchesRawSource(source.Kind[client.Object](opts.OtherShards, kind, r.peers.WakeRelatives()))
 	}
@@ -52,6 +56,16 @@ func Setup[T client.Object](mgr manager.Manager, kind T, adapter Adapter[T], opt
 		add(b)
 	}
 	return b.Complete(r)
+}
+
+func controllerOptions(mgr manager.Manager, opts Options) controller.Options {
+	options := controller.Options{MaxConcurrentReconciles: opts.MaxConcurrentReconciles}
+	if ptr.Deref(mgr.GetControllerOptions().UsePriorityQueue, true) {
+		options.NewQueue = func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
+			return queue.New(name, limiter)
+		}
+	}
+	return options
 }
 
 // FenceLeader keeps every client of a leader whose lease has lapsed from writing. Without it, only this package's writes

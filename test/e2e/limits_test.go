@@ -20,7 +20,7 @@ func TestAnObjectPastALimitLosesNothing(t *testing.T) {
 
 	s.Patch("cosmos", `spec: {body: {properties: null}}`)
 	s.AwaitReady("cosmos")
-	s.ExpectRest("cosmos", 1)
+	s.AwaitSyncs(cosmosID, 3)
 
 	s.Patch("cosmos", fmt.Sprintf(`metadata: {annotations: {putless.dev/rules: "{noDelete: true, ignore: %s}"}}`, strings.Repeat("/a", 8193)))
 	s.AwaitCondition("cosmos", "Stalled", "limit of 8192 path segments")
@@ -45,10 +45,10 @@ func TestAnObjectPastALimitSendsNoSecondDelete(t *testing.T) {
 	s.AwaitSyncs(profileID, 3)
 	s.AwaitCondition("profile", "Stalled", "limit of 250000 values")
 	wantValue(t, s.Env, profileID, "/tags/team", "other")
-
-	s.must(s.Azure.Delete(profileID))
-	s.AwaitEmpty()
 	if deletes := s.Azure.CountsFor(profileID).Deletes; deletes != 1 {
 		t.Errorf("%d DELETEs were sent", deletes)
 	}
+
+	s.must(s.Azure.Delete(profileID))
+	s.AwaitEmpty()
 }

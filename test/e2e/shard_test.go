@@ -144,7 +144,8 @@ func TestShardFollowsOthersWithoutAPICallsAtRest(t *testing.T) {
 	reads := countReads(&s.b.Config, "armresources")
 	s.must(s.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "shop"}}`))
 	s.Create("group", group)
-	s.Create("routes", routes, "putless.dev/reconcile-policy: skip")
+	// A change that counted as drift would not be passed on.
+	s.Create("routes", routes+"rules: {ignore: [/tags/team]}", "putless.dev/reconcile-policy: skip")
 	s.Create("network", network+copyOfTeam)
 	s.move("network", "b")
 	s.rest.Config.SyncPeriod = reconciler.Never

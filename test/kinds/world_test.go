@@ -94,7 +94,7 @@ func (w *world) start() {
 	w.must(err)
 	key, err := reconciler.LoadKey(w.Context(), w.api, w.env.Namespace)
 	w.must(err)
-	options := reconciler.Options{Client: azure, Key: key, SyncPeriod: time.Hour, Finalizer: earlierFinalizer}
+	options := reconciler.Options{Client: azure, Key: key, SyncPeriod: time.Hour, Finalizer: earlierFinalizer, ASOAnnotations: true}
 	w.must(reconciler.Setup(mgr, &Network{}, adapter[*Network]{mgr.GetClient()}, options))
 	w.must(reconciler.Setup(mgr, &Subnet{}, adapter[*Subnet]{mgr.GetClient()}, options))
 	stopped := make(chan error, 1)

@@ -65,7 +65,7 @@ var mutants = []mutant{
 	{"heir-gets-the-condition", skip, "heir that loses its record", overwrites + "|has forgotten|" + strands},
 	{"restoring-the-finalizer+restoring-the-record", alwaysFalse, "deletion after a replacement", strands},
 	{"late-put-under-another-key", alwaysFalse, "late PUT and a lost key", strands},
-	{"records-on-condition", zero, "pause behind a stale cache", "writes without consent"},
+	{"records-on-condition", zero, "deletion behind a stale cache", "writes without consent"},
 
 	// Holding back.
 	{"gate-pause", alwaysFalse, "edit under a pause", "writes past a pause"},
@@ -73,7 +73,7 @@ var mutants = []mutant{
 	{"gate-adopt-only", alwaysFalse, "only, and nothing to adopt", "writes past adopt only"},
 	{"gate-report", alwaysFalse, "drift under report", "writes past report"},
 	{"old-force-put", alwaysTrue, "old approval and a lost key", "writes past report"},
-	{"withheld-put-confirms-nothing", alwaysTrue, "pause and an edit before the baseline", "is silent about"},
+	{"withheld-put-confirms-nothing", alwaysTrue, "pause and an edit before the baseline", "differs from always-PUT at /properties/size"},
 	{"gate-after-the-read", skip, "Namespace paused during a slow GET", "writes past a pause"},
 	{"detach-lifts-no-skip", alwaysFalse, "detach beneath a skip", "writes past skip"},
 	{"heir-has-not-adopted", skip, "only, for an heir with another body", "writes past adopt only"},

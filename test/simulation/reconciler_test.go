@@ -96,9 +96,6 @@ func (a adapter[T]) Locate(_ context.Context, obj T) (reconciler.Address, error)
 }
 
 func (a adapter[T]) Desire(_ context.Context, obj T) (reconciler.Desired, error) {
-	if obj.widget().Spec.ID == stackID {
-		return reconciler.Desired{Body: []byte(`{"location": "westus2"}`)}, nil
-	}
 	return reconciler.Desired{Body: obj.widget().body(a.informed.password)}, nil
 }
 

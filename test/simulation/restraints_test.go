@@ -29,15 +29,16 @@ func atRest(events ...event) []event {
 }
 
 var restraintEpisodes = map[string][]event{
-	"edit under a pause":                  atRest(event{restrain, pauseFlag, 0}, event{overrule, pauseObject, 0}, event{editSpec, 1, 0}),
+	"edit under a pause":                  atRest(event{restrain, pauseFlag, 0}, event{overrule, pauseObject, settled}, event{editSpec, 1, 0}),
 	"deletion under skip":                 atRest(event{restrain, skipNamespace, 0}, event{prune, 0, 0}),
-	"detach beneath a skip":               atRest(event{restrain, skipFlag, 0}, event{detach, drawn, 0}, event{editSpec, 1, 0}),
+	"detach beneath a skip":               atRest(event{restrain, skipFlag, 0}, event{detach, drawn, settled}, event{editSpec, 1, 0}),
 	"only, and nothing to adopt":          atRest(event{restrain, onlyObject, 0}, event{deleteOutside, 0, 0}, event{nothing, 0, period}),
 	"only, for an heir with another body": atRest(event{restrain, onlyObject, 0}, event{crashSoon, 0, 0}, event{editSpec, 1, 0}, event{rename, 0, 0}),
 	"drift under report":                  atRest(event{restrain, reportNamespace, 0}, event{editOutside, drawn, 0}, event{nothing, 0, period}),
 	"Namespace paused during a slow GET":  atRest(event{slowRead, 0, 0}, event{restrain, pauseNamespace, 0}, event{editSpec, 1, 0}),
 	"pause and an edit before the baseline": atRest(
-		event{editAfterPut, editSize, 0}, event{editSpec, 1, 0}, event{restrain, pauseObject, time.Second}, event{nothing, 0, period},
+		event{editAfterPut, editSize, 0}, event{editOutside, editSize, 0}, event{overrule, reportObject, 0}, event{restrain, pauseObject, time.Second},
+		event{nothing, 0, period},
 	),
 	"old approval and a lost key": atRest(
 		event{restrain, reportObject, 0}, event{approve, 0, 0}, event{editOutside, editSize, settled}, event{loseKey, 0, 0}, event{nothing, 0, period},

@@ -78,6 +78,10 @@ var stackEpisodes = map[string][]move{
 		{event{nothing, 0, 0}, 0}, {event{refusal, 2, settled}, theChild}, {event{deleteOutside, 0, 0}, theChild}, {event{annotate, setAdopt, 0}, theChild},
 		{event{staleInformer, drawn, time.Second}, 0}, {event{annotate, setPaused, 0}, theChild},
 	},
+	"deletion behind a stale cache": {
+		{event{nothing, 0, 0}, 0}, {event{refusal, 2, settled}, theChild}, {event{deleteOutside, 0, 0}, theChild}, {event{annotate, setAdopt, 0}, theChild},
+		{event{staleInformer, drawn, time.Second}, 0}, {event{prune, 0, 0}, theChild},
+	},
 	"crash during a teardown": {{event{crashSoon, drawn, 0}, 0}, {event{deleteStack, drawn, 0}, 0}, {event{applyStack, 0, 6 * time.Second}, 0}},
 }
 

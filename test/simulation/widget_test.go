@@ -142,6 +142,9 @@ func (o *Widget) deleting() bool { return o.DeletionTimestamp != nil }
 func (o *Widget) String() string { return fmt.Sprintf("%s/%s (%s)", o.Namespace, o.Name, o.UID) }
 
 func (o *Widget) body(password string) []byte {
+	if o.Spec.ID == stackID {
+		return []byte(`{"location": "westus2"}`)
+	}
 	if password != "" {
 		password = fmt.Sprintf(`, "password": %q`, password)
 	}

@@ -8,11 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-logr/logr"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/putless/putless/pkg/kube/queue"
 )
 
 // patience is how long a worker waits for Azure before another takes its place.
@@ -36,14 +37,12 @@ func NewPool(size int) *Pool {
 }
 
 // ControllerOptions put a controller's queue behind the pool.
-func (p *Pool) ControllerOptions(log logr.Logger) controller.Options {
+func (p *Pool) ControllerOptions() controller.Options {
 	return controller.Options{
 		// This is room for dozens of hanging providers, since arm.Bulkhead bounds the requests to each.
 		MaxConcurrentReconciles: max(512, 16*p.size),
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
-			return gatedQueue{pool: p, PriorityQueue: priorityqueue.New(name, func(o *priorityqueue.Opts[reconcile.Request]) {
-				o.Log, o.RateLimiter = log.WithValues("controller", name), limiter
-			})}
+			return gatedQueue{pool: p, PriorityQueue: queue.New(name, limiter)}
 		},
 	}
 }

@@ -32,7 +32,7 @@ type fleet struct {
 
 func startFleet(t *testing.T) *fleet {
 	f := &fleet{pool: workers.NewPool(size), started: map[string]time.Time{}}
-	opts := f.pool.ControllerOptions(logr.Discard())
+	opts := f.pool.ControllerOptions()
 	opts.Reconciler, opts.SkipNameValidation, opts.Logger = f, new(true), logr.Discard()
 	c, err := controller.NewUnmanaged("fleet", opts)
 	if err == nil {
