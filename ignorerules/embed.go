@@ -6,7 +6,7 @@ package ignorerules
 import "embed"
 
 // Files are the built-in rule files: the hand-written ones at the top, and one per provider in generated.
-// generated/types.txt lists the resource types that Azure has.
+// generated/*.txt list the resource types that Azure has, where their schemas are, and what cannot be changed in place.
 //
-//go:embed *.yaml generated/*.yaml generated/types.txt
+//go:embed *.yaml generated/*.yaml generated/*.txt
 var Files embed.FS

@@ -114,6 +114,7 @@ type Reply struct {
 	Unfinished bool
 	// Foreign is set if the reply is not ARM's own. The write may never have reached ARM.
 	Foreign bool
+	Receipt Receipt
 }
 
 // NewClient returns a client that authenticates with cred. It sends nothing.
@@ -264,7 +265,7 @@ func (c *Client) write(ctx context.Context, req request, id ID, apiVersion strin
 	}
 	return Reply{
 		Body: body, Operation: Operation(resp.Operation().Encode()), RetryAfter: resp.RetryAfter(),
-		Unfinished: !resp.Finished(), Foreign: resp.Foreign(),
+		Unfinished: !resp.Finished(), Foreign: resp.Foreign(), Receipt: receiptIn(resp.Header),
 	}, nil
 }
 

@@ -48,6 +48,8 @@ type Error struct {
 	Lasting bool
 	// Unregistered is the provider that ARM names when it asks for one to be registered, or "". It need not be the resource's own.
 	Unregistered string
+	// Receipt is that of the request which has failed. It is no part of the error's text, which would then differ at each attempt.
+	Receipt Receipt
 }
 
 func (e *Error) Error() string {
@@ -73,7 +75,7 @@ func ErrorIn(resp armwire.Response) error {
 	if failure == nil {
 		return nil
 	}
-	failure.Foreign = resp.Foreign()
+	failure.Foreign, failure.Receipt = resp.Foreign(), receiptIn(resp.Header)
 	return failure
 }
 

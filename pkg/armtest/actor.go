@@ -1,6 +1,8 @@
 package armtest
 
 import (
+	"cmp"
+	"net/http"
 	"strings"
 	"time"
 )
@@ -25,6 +27,16 @@ func (s *Server) As(actor Actor) Outsider {
 	defer s.mu.Unlock()
 	s.signs = true
 	return Outsider{s, actor}
+}
+
+// receipt gives the reply to a write its IDs. ARM keeps a correlation ID that the caller has chosen.
+func (s *Server) receipt(req *request, reply *response) {
+	if reply.header == nil {
+		reply.header = http.Header{}
+	}
+	s.receipts++
+	reply.header.Set("X-Ms-Request-Id", guid(^(2 * s.receipts)))
+	reply.header.Set("X-Ms-Correlation-Request-Id", cmp.Or(req.actor().CorrelationID, guid(^(2*s.receipts+1))))
 }
 
 func (req *request) actor() Actor {

@@ -166,6 +166,9 @@ func (s *Server) process(req *request) response {
 	default:
 		reply = s.route(req)
 	}
+	if req.Method != http.MethodGet && req.fault.Body == "" {
+		s.receipt(req, &reply)
+	}
 	if reply.status == http.StatusTooManyRequests {
 		s.counts.Throttled++
 		s.trace(req.subject).counts.Throttled++

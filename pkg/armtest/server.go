@@ -53,6 +53,7 @@ type Server struct {
 	mu            sync.Mutex
 	now           time.Time // as read when mu was taken
 	serial        uint64    // source of etags, GUIDs and keys, so that runs repeat
+	receipts      uint64    // source of request IDs, which count down so that they meet no serial
 	lastTimestamp time.Time
 	listener      *listener
 	behaviors     map[string]*Behavior

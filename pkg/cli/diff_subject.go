@@ -164,32 +164,38 @@ func namesFile(arg string) bool {
 		slices.Contains([]string{".json", ".jsonl", ".ndjson", ".gz"}, strings.ToLower(filepath.Ext(arg)))
 }
 
-func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog, name string) (_ *diffreport.Comparison, err error) {
-	if namesFile(name) && !slices.ContainsFunc(clusterFlags, cmd.Flags().Changed) {
-		return nil, fmt.Errorf("%q looks like a file: give two, BASELINE and OBSERVED, or an object as NAME -n NAMESPACE", name)
-	}
-	var cfg operator.Config
-	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
+func (s *subjectFlags) compareObject(cmd *cobra.Command, catalog *rules.Catalog, name string) (*diffreport.Comparison, error) {
+	cfg, object, err := s.locate(cmd, name)
+	if err != nil {
 		return nil, err
 	}
-	object := client.ObjectKey{Namespace: s.namespace, Name: name}
-	baseline, isBaseline := proxy.NamedBaseline(name)
-	if isBaseline {
-		object = client.ObjectKey{Namespace: cmp.Or(s.namespace, s.operatorNamespace, cfg.Namespace), Name: baseline}
-	}
-	if object.Namespace, err = s.connect(&cfg, object.Namespace); errors.Is(err, errNoCluster) {
-		return nil, fmt.Errorf("%w, or give two JSON files", err)
-	} else if err != nil {
-		return nil, err
-	}
-	if isBaseline {
+	if _, isBaseline := proxy.NamedBaseline(name); isBaseline {
 		azure, err := arm.NewClient(cfg.Credential, cfg.ARM)
 		if err != nil {
 			return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 		}
 		return proxy.Inspect(cmd.Context(), cfg.Kubernetes, azure, catalog, object)
 	}
-	return plan.Diff(cmd.Context(), &cfg, catalog, object)
+	return plan.Diff(cmd.Context(), cfg, catalog, object)
+}
+
+// locate returns the object that an argument names, and the settings by which it and Azure are read.
+func (s *subjectFlags) locate(cmd *cobra.Command, name string) (_ *operator.Config, object client.ObjectKey, err error) {
+	if namesFile(name) && !slices.ContainsFunc(clusterFlags, cmd.Flags().Changed) {
+		return nil, object, fmt.Errorf("%q looks like a file: give two, BASELINE and OBSERVED, or an object as NAME -n NAMESPACE", name)
+	}
+	var cfg operator.Config
+	if err := cfg.ReadEnvironment(os.Getenv); err != nil {
+		return nil, object, err
+	}
+	object = client.ObjectKey{Namespace: s.namespace, Name: name}
+	if baseline, isBaseline := proxy.NamedBaseline(name); isBaseline {
+		object = client.ObjectKey{Namespace: cmp.Or(s.namespace, s.operatorNamespace, cfg.Namespace), Name: baseline}
+	}
+	if object.Namespace, err = s.connect(&cfg, object.Namespace); errors.Is(err, errNoCluster) {
+		err = fmt.Errorf("%w, or give two JSON files", err)
+	}
+	return &cfg, object, err
 }
 
 // connect gives cfg the operator's namespace, the cluster and the Azure credential. It returns namespace, or the context's for "".

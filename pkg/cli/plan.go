@@ -22,7 +22,10 @@ The plan reads the cluster as if the manifests were applied, including their Sec
 as the operator would. Nothing is written to the cluster or to Azure. Azure's credentials and endpoint, AZURE_SUBSCRIPTION_ID
 and DEFAULT_RECONCILE_POLICY come from the same variables as the operator's.
 
-Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 if not, and 2 on an error.`
+Without access to the Secret putless-key, or to a Secret that an object uses, only the declared values are compared with Azure.
+
+Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 if not or if --schemas finds an error,
+and 2 if there is no plan.`
 
 type planFlags struct {
 	subjectFlags
@@ -30,11 +33,12 @@ type planFlags struct {
 	files    []string
 	prune    bool
 	selector string
+	schemas  schemaFlags
 	cfg      operator.Config
 }
 
 func newPlanCommand() *cobra.Command {
-	f := planFlags{output: outputFlag{offersMarkdown: true}, cfg: operator.Config{Settings: operator.Settings{ReadRate: 20}}}
+	f := planFlags{output: outputFlag{further: "markdown"}, cfg: operator.Config{Settings: operator.Settings{ReadRate: 20}}}
 	cmd := &cobra.Command{
 		Use:   "plan -f {FILE | DIR | -}",
 		Short: "Say what applying manifests would write to Azure",
@@ -51,7 +55,7 @@ func newPlanCommand() *cobra.Command {
 			if f.output.format == "markdown" {
 				text = plan.Markdown()
 			}
-			if err = f.output.print(cmd, plan, text); err == nil && len(plan.Findings()) > 0 {
+			if err = f.output.print(cmd, plan, text); err == nil && !plan.IsClean() {
 				return &exitError{code: exitFinding}
 			}
 			return err
@@ -59,10 +63,11 @@ func newPlanCommand() *cobra.Command {
 	}
 	f.bindCluster(cmd, "the `namespace` of objects that name none (default the context's)")
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a `path` with manifests: a file, a directory at any depth, or - for standard input; may be repeated")
-	flags.BoolVar(&f.prune, "prune", false, "also plan the deletion of the ARMResources that match --selector and are not in the manifests")
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, filesUsage)
+	flags.BoolVar(&f.prune, "prune", false, "also plan the deletion of the ARMResources that match --selector and are not in the manifests, in every namespace unless -n is given")
 	flags.StringVarP(&f.selector, "selector", "l", "", "the label `selector` for the ARMResources that --prune considers")
 	f.output.bind(cmd)
+	f.schemas.bind(cmd, "add the findings of putless validate, with the schemas at this `location`: a directory, or a URL or the word default for what validate has downloaded")
 	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "plan for an operator that runs with this --on-drift: repair or report")
 	flags.BoolVar(&f.cfg.Paused, "paused", false, "plan for an operator that runs with --paused")
 	flags.BoolVar(&f.cfg.Adopt, "adopt", false, "plan for an operator that runs with --adopt")
@@ -87,9 +92,13 @@ func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
 		return nil, err
 	}
 	cfg.Kubernetes.QPS = -1 // the API server's own fairness paces us
-	if screen := cmd.ErrOrStderr(); isTerminal(screen) {
-		apply.Progress = func(done, total int) { fmt.Fprintf(screen, "\rRead %d of %d resources", done, total) }
-		defer fmt.Fprint(screen, "\r\x1b[K")
+	var done func()
+	apply.Progress, done = progressOn(cmd, "Read %d of %d resources")
+	defer done()
+	if f.schemas.location != "" {
+		if apply.Schemas, _, err = f.schemas.open(cmd, false); err != nil {
+			return nil, err
+		}
 	}
 	return plan.Make(cmd.Context(), cfg, catalog, apply)
 }
@@ -97,7 +106,7 @@ func (f *planFlags) plan(cmd *cobra.Command) (*planreport.Plan, error) {
 func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 	switch {
 	case len(f.files) == 0:
-		return apply, errors.New("give the manifests with -f FILE, -f DIR or -f -")
+		return apply, errNoFiles
 	case f.prune != (f.selector != ""):
 		return apply, errors.New("--prune and --selector go together: pass both, or neither")
 	case f.prune:
@@ -105,8 +114,18 @@ func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 			return apply, fmt.Errorf("--selector: %w", err)
 		}
 	}
+	apply.PruneEverywhere = f.namespace == ""
 	apply.Manifests, err = manifestfile.ReadPaths(f.files, cmd.InOrStdin())
 	return apply, err
+}
+
+// progressOn returns a function that shows progress on a terminal, and one that takes it away again. Elsewhere the first is nil.
+func progressOn(cmd *cobra.Command, format string) (show func(done, total int), remove func()) {
+	screen := cmd.ErrOrStderr()
+	if !isTerminal(screen) {
+		return nil, func() {}
+	}
+	return func(done, total int) { fmt.Fprintf(screen, "\r\x1b[K"+format, done, total) }, func() { fmt.Fprint(screen, "\r\x1b[K") }
 }
 
 func isTerminal(out io.Writer) bool {

@@ -46,6 +46,8 @@ func newRootCommand() *cobra.Command {
 		newProxyCommand(),
 		newDemoCommand(),
 		newEmulatorCommand(),
+		newValidateCommand(),
+		newSchemaCommand(),
 		newPlanCommand(),
 		newDiffCommand(),
 		newImportCommand(),

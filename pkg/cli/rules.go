@@ -72,15 +72,16 @@ func (d *rulesDirFlag) catalog() (*rules.Catalog, error) {
 
 // outputFlag is --output. Every command offers text and json.
 type outputFlag struct {
-	format         string
-	offersMarkdown bool
+	format string
+	// further is a third format, if the command has one.
+	further string
 }
 
 func (o *outputFlag) bind(cmd *cobra.Command) { cmd.Flags().VarP(o, "output", "o", o.choices()) }
 
 func (o *outputFlag) choices() string {
-	if o.offersMarkdown {
-		return "text, json or markdown"
+	if o.further != "" {
+		return "text, json or " + o.further
 	}
 	return "text or json"
 }
@@ -90,7 +91,7 @@ func (*outputFlag) Type() string { return "format" }
 func (o *outputFlag) String() string { return cmp.Or(o.format, "text") }
 
 func (o *outputFlag) Set(text string) error {
-	if o.format = text; text == "text" || text == "json" || text == "markdown" && o.offersMarkdown {
+	if o.format = text; text == "text" || text == "json" || text == o.further && text != "" {
 		return nil
 	}
 	return errors.New("it must be " + o.choices())

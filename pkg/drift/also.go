@@ -140,7 +140,7 @@ func (f *facts) wholeOrFirst() []byte {
 }
 
 func (f *facts) unmetInWhole() []difference {
-	unmet, err := f.Request.differences(f.managed(f.wholeOrFirst()))
+	unmet, err := f.Request.differences(f.Record, f.managed(f.wholeOrFirst()))
 	f.fail(err)
 	return unmet
 }

@@ -52,7 +52,7 @@ func (f *facts) asWritten() *Decision {
 		return decision
 	}
 	unshown := func(one remnant) bool {
-		return !slices.Contains(record.Write.Shown, one.Digest) && !slices.Contains(record.Lingering, one.Difference)
+		return !slices.Contains(record.Write.Shown, one.Digest) && !slices.ContainsFunc(record.Lingering, func(d Difference) bool { return d.Path == one.Path && d.Digest == one.Digest })
 	}
 	if left := f.staleWindow() - f.sinceWrite(); left > 0 && !f.hurried && slices.ContainsFunc(f.lingering(), unshown) {
 		return wait(ReasonReadLag, min(left, recheckAfter(f.sinceWrite(), f.Period)))

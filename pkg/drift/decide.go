@@ -54,6 +54,7 @@ func Decide(in Input) (Decision, error) {
 		f.decideOwnership()
 	}
 	decision := first(checks, f)
+	f.name(decision)
 	switch {
 	case f.err != nil:
 		return Decision{}, f.err

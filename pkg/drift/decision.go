@@ -153,6 +153,8 @@ type Decision struct {
 	Owned ownership.State
 	// Paths are the JSON Pointers behind the reason, as far as they are known.
 	Paths []string
+	// Names and OutsideNames spell Paths and Outside for people.
+	Names, OutsideNames Names
 	// After, if set, is when time alone may change the decision.
 	After time.Duration
 	// Record, if set, replaces the stored one. For Put it is the tombstone, which must be durable before the PUT leaves.

@@ -142,12 +142,13 @@ func (r *Request) remnants(record Record, body []byte) (all []remnant) {
 		}
 		return digests
 	})
+	name := r.remnantNamer(record, body)
 	found, _ := r.mask().Remnants(body, earlier.Written.Union(earlier.Offered)) // A body that cannot be read is reported by the hash.
 	for _, one := range found {
 		digest := r.remnantDigest(one)
 		isDefault := one.Null && earlier.Nulls.Has(one.Place) && !slices.Contains(changed, digest) && (atBaseline() == nil || atBaseline()[digest])
 		if len(all) < maxDifferences && !isDefault {
-			all = append(all, remnant{Difference{Path: truncate(one.Path), Digest: digest}, one.Place, one.Null})
+			all = append(all, remnant{Difference{Path: truncate(one.Path), Named: name(one), Digest: digest}, one.Place, one.Null})
 		}
 	}
 	return all

@@ -15,6 +15,7 @@ const (
 	maxDifferences = 100
 	maxPaths       = 20
 	maxPathBytes   = 200
+	maxNamedBytes  = 400
 	// furtherPaths stands for the differences past the limit, taken together.
 	furtherPaths = "..."
 )
@@ -30,7 +31,7 @@ type difference struct {
 }
 
 // differences lists the declared values that a body does not show, less those that count at creation only.
-func (r *Request) differences(body []byte) ([]difference, error) {
+func (r *Request) differences(record Record, body []byte) ([]difference, error) {
 	changes, err := r.updateMask().Unmet(body)
 	if err != nil {
 		return nil, unreadable(err)
@@ -44,6 +45,7 @@ func (r *Request) differences(body []byte) ([]difference, error) {
 			harmless:   r.isHarmless(change),
 		}
 	}
+	r.nameDifferences(all, changes, r.public(record, body))
 	if len(all) > maxDifferences {
 		rest := r.key.Digest("differences", digestsOf(all[maxDifferences:])...)
 		harmless := !slices.ContainsFunc(all[maxDifferences:], func(d difference) bool { return !d.withheld && !d.harmless })

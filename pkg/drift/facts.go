@@ -175,7 +175,7 @@ func (f *facts) hash() string {
 // unmet lists the declared values that the observed body does not show.
 func (f *facts) unmet() []difference {
 	if f.lazy.unmet == nil {
-		unmet, err := f.Request.differences(f.managed(f.Observed.Body))
+		unmet, err := f.Request.differences(f.Record, f.managed(f.Observed.Body))
 		f.lazy.unmet = &unmet
 		f.fail(err)
 	}

@@ -22,6 +22,7 @@ const maxRuleBytes = 2048
 type Drift struct {
 	Time  time.Time `json:"time"`
 	Paths []string  `json:"paths,omitempty"`
+	Names Names     `json:"names,omitempty"`
 	// Deleted says that the resource was gone.
 	Deleted bool `json:"deleted,omitempty"`
 	// By is who made the change, or "" if that is unknown. It has been through Actor.
@@ -59,7 +60,7 @@ func (d *Drift) forgiven() *Drift {
 	if d == nil {
 		return nil
 	}
-	return &Drift{Time: d.Time, Paths: d.Paths, Deleted: d.Deleted, By: d.By}
+	return &Drift{Time: d.Time, Paths: d.Paths, Names: d.Names, Deleted: d.Deleted, By: d.By}
 }
 
 func (in *Input) nextDrift(paths []string) *Drift {

@@ -9,6 +9,8 @@ import (
 // Difference is a declared value that a body does not show.
 type Difference struct {
 	Path string `json:"path"`
+	// Named is the path as in Names, if it has such a spelling.
+	Named string `json:"named,omitempty"`
 	// Digest covers the path and both values.
 	Digest string `json:"digest"`
 	// NotApplied says that a PUT was meant to change the value, and Azure accepted it and kept the old one.
@@ -21,12 +23,21 @@ type Difference struct {
 }
 
 func (r *Record) knownPaths(are func(Difference) bool) []string {
-	return pathsOf(slices.DeleteFunc(slices.Clone(r.Known), func(d Difference) bool { return !are(d) }))
+	var paths []string
+	for _, d := range r.Known {
+		if are(d) {
+			paths = append(paths, d.Shown())
+		}
+	}
+	return slices.Compact(paths)
 }
 
 // NotApplied lists the paths at which Azure accepted a PUT and kept the old value, declared or not.
 func (r *Record) NotApplied() []string {
-	paths := append(r.knownPaths(func(d Difference) bool { return d.NotApplied }), pathsOf(r.Lingering)...)
+	paths := r.knownPaths(func(d Difference) bool { return d.NotApplied })
+	for _, d := range r.Lingering {
+		paths = append(paths, d.Shown())
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

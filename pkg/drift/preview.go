@@ -34,7 +34,7 @@ func Preview(in Input) (Decision, error) {
 		if in.Record.Void() {
 			decision.Reason = ReasonNoRecord
 		}
-		return Decision{Action: decision.Action, Reason: decision.Reason, Paths: decision.Paths, Evidence: decision.Evidence}, err
+		return Decision{Action: decision.Action, Reason: decision.Reason, Paths: decision.Paths, Names: decision.Names, Evidence: decision.Evidence}, err
 	}
 	whole, err := in.Observed.Whole()
 	if err != nil {
@@ -45,9 +45,11 @@ func Preview(in Input) (Decision, error) {
 			return Decision{}, unreadable(err)
 		}
 	}
-	unmet, err := in.Request.differences(whole)
+	unmet, err := in.Request.differences(in.Record, whole)
 	if unmet = slices.DeleteFunc(unmet, func(d difference) bool { return d.withheld }); len(unmet) > 0 {
-		return Decision{Action: Put, Reason: ReasonDrift, Paths: pathsOf(unmet), Evidence: in.unmetEvidence(whole, pathsOf(unmet))}, nil
+		paths := pathsOf(unmet)
+		names := namesFor(paths, func(path string) string { return nameAmong(unmet, path) })
+		return Decision{Action: Put, Reason: ReasonDrift, Paths: paths, Names: names, Evidence: in.unmetEvidence(whole, paths)}, nil
 	}
 	return Decision{Action: Skip, Reason: ReasonUnchanged}, err
 }

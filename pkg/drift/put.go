@@ -33,6 +33,7 @@ func (f *facts) put(reason Reason, paths []string) *Decision {
 	}
 	decision.Conditional = decision.Conditional || tombstone.retry().Races < maxRaces
 	decision.Body = f.carried()
+	tombstone.Overwritten = f.overwritten(reason, decision.Body)
 	if !f.Keeps() {
 		tombstone.LastKept = tombstone.LastKept.ended()
 	} else if report := f.keptBeside(); report != nil {
@@ -82,7 +83,7 @@ func (f *facts) tombstone(reason Reason, paths []string) Record {
 	if !f.retrying() {
 		record.Retry = nil
 	} else if reason == f.Record.LastPut.Reason {
-		sent.Paths = f.Record.LastPut.Paths
+		sent.Paths, sent.Names = f.Record.LastPut.Paths, f.Record.LastPut.Names
 	}
 	switch {
 	case f.retrying() && f.Record.Void():

@@ -72,6 +72,8 @@ type Record struct {
 	LastDrift *Drift `json:"lastDrift,omitempty"`
 	// LastKept is the last change to undeclared values. It is Unrepaired until a PUT resets them.
 	LastKept *Drift `json:"lastKept,omitempty"`
+	// Overwritten outlasts later baselines, so that a repair can be looked at and undone.
+	Overwritten *Overwritten `json:"overwritten,omitempty"`
 	// Forced is the digest of the last force-put value that was honoured.
 	Forced string `json:"forced,omitempty"`
 
@@ -92,6 +94,7 @@ type Sent struct {
 	Time    time.Time `json:"time"`
 	Reason  Reason    `json:"reason"`
 	Paths   []string  `json:"paths,omitempty"`
+	Names   Names     `json:"names,omitempty"`
 	Request string    `json:"request"`
 	// Purpose is kept until there is a baseline, for the PUTs that complete this one.
 	Purpose gate.Purpose `json:"purpose,omitempty"`
@@ -116,6 +119,9 @@ type Write struct {
 	Seen time.Time `json:"seen,omitzero"`
 	// Operation says where to poll. It is sealed.
 	Operation string `json:"operation,omitempty"`
+	// RequestID and CorrelationID are those of the write that began the operation. Each poll has others.
+	RequestID     string `json:"requestId,omitempty"`
+	CorrelationID string `json:"correlationId,omitempty"`
 	// Poll is a digest of that URL, by which an interceptor recognizes the caller's polls.
 	Poll string `json:"poll,omitempty"`
 	// Shown holds the digests of the differences and the remnants in Azure's own reply, if that was the reply to a finished write.

@@ -35,8 +35,12 @@ func (r *Request) Secrets() map[string]string { return r.desired.Secrets }
 
 // Scrub removes from a message the secrets of the request, of the earlier ones in the record, and of the live body, if there is one.
 func (r *Request) Scrub(message string, record Record, live []byte) string {
-	secrets := slices.Concat(r.storedSecrets(), r.guessedIn(r.desired.Body), r.guessedIn(live))
-	return secret.Scrub(message, secrets, record.Traces(r.key))
+	return secret.Scrub(message, r.secretsIn(live), record.Traces(r.key))
+}
+
+// secretsIn returns the request's secrets, and those of a live body.
+func (r *Request) secretsIn(live []byte) []string {
+	return slices.Concat(r.storedSecrets(), r.guessedIn(r.desired.Body), r.guessedIn(live))
 }
 
 func (r *Request) storedSecrets() []string { return slices.Sorted(maps.Values(r.desired.Secrets)) }

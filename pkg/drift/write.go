@@ -23,7 +23,7 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 	var shown []difference
 	var remnants []remnant
 	if operation == "" && tombstone.Rests(r.rules, reply) {
-		shown, _ = r.differences(reply) // A reply that cannot be read shows nothing.
+		shown, _ = r.differences(tombstone, reply) // A reply that cannot be read shows nothing.
 		remnants = r.remnants(tombstone, reply)
 	}
 	if !hasProperties(reply) {
@@ -50,6 +50,16 @@ func (r *Request) Accepted(tombstone Record, reply []byte, operation string, now
 func (r *Record) Deleting(key *fingerprint.Key, operation string, now time.Time) Record {
 	record := r.Voided()
 	record.Write = &Write{Stage: StageDeleting, Since: now, Operation: sealOperation(key, operation)}
+	return record
+}
+
+// Receipted notes the IDs of the write whose operation is under way, for the report of its failure.
+func (r *Record) Receipted(requestID, correlationID string) Record {
+	record := *r
+	if r.Write != nil && r.Write.Operation != "" {
+		write := *r.Write
+		write.RequestID, write.CorrelationID, record.Write = requestID, correlationID, &write
+	}
 	return record
 }
 

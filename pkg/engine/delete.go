@@ -92,6 +92,7 @@ func (s *step) pollBeforeDeletion(ctx context.Context) *Result {
 	case progress.State == arm.Running:
 		return new(s.end(ctx, Deleting, s.pollAfter(progress.RetryAfter), nil))
 	case deleting && progress.State == arm.Failed:
+		s.noteFailedOperation()
 		s.update(record.DeleteFailed())
 		return new(s.end(ctx, OperationFailed, progress.Failure.RetryAfter, progress.Failure))
 	case deleting && progress.State == arm.Succeeded:
@@ -127,7 +128,8 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record, guard func(c
 	refused := observe.Failure(s.ID, err, s.rules)
 	switch outcome := refused.Outcome; {
 	case reply.Operation != "":
-		s.update(s.result.Record.Deleting(s.Key, string(reply.Operation), s.now()))
+		deleting := s.result.Record.Deleting(s.Key, string(reply.Operation), s.now())
+		s.update(deleting.Receipted(reply.Receipt.RequestID, reply.Receipt.CorrelationID))
 		return new(s.end(ctx, Deleting, s.pollAfter(reply.RetryAfter), nil))
 	case reply.Unfinished:
 		answer = drift.DeleteAccepted
@@ -141,6 +143,7 @@ func (s *step) sendDelete(ctx context.Context, record drift.Record, guard func(c
 		if azure, ok := errors.AsType[*arm.Error](err); ok && azure.Status/100 == 4 {
 			s.update(s.result.Record.DeleteFailed())
 		}
+		s.noteRefusal(err)
 		return new(s.end(ctx, WriteRefused, retryAfter(err), s.withCure(err)))
 	}
 	s.update(s.result.Record.DeleteAnswered(answer))
@@ -154,6 +157,7 @@ func (s *step) afterForbidden(ctx context.Context, cause error) *Result {
 		return paced
 	}
 	if s.reading.Outcome != drift.Missing {
+		s.noteRefusal(cause)
 		return new(s.end(ctx, WriteRefused, retryAfter(cause), cause))
 	}
 	s.update(s.result.Record.DeleteAnswered(drift.DeleteForbidden))

@@ -118,6 +118,8 @@ type Result struct {
 	Live []byte
 	// Err is the cause of a failed phase. From Sync and Watch, it is scrubbed of secrets.
 	Err error
+	// FailedWrite is set if a PUT or a DELETE, or its operation, has failed in this step. It holds the IDs that ARM gave that write, if any.
+	FailedWrite *arm.Receipt
 	// Routine says that the step began as a periodic look at a resource at rest.
 	Routine bool
 	// After, if set, is the shortest wait before the next step. For Settled, it is the longest.

@@ -40,6 +40,18 @@ func Hide(err error, because string) error {
 	return &hidden
 }
 
+func (s *step) noteRefusal(err error) {
+	s.result.FailedWrite = &arm.Receipt{}
+	if azure, ok := errors.AsType[*arm.Error](err); ok {
+		s.result.FailedWrite = &azure.Receipt
+	}
+}
+
+func (s *step) noteFailedOperation() {
+	write := s.result.Record.Write
+	s.result.FailedWrite = &arm.Receipt{RequestID: write.RequestID, CorrelationID: write.CorrelationID}
+}
+
 // failureOf reads the error of a PUT.
 func failureOf(err error) drift.FailureKind {
 	azure, answered := errors.AsType[*arm.Error](err)

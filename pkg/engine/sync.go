@@ -281,6 +281,7 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 		if next, undecided := drift.Decide(s.input()); undecided == nil && (next.Reason == drift.ReasonRecorded || next.Reason == drift.ReasonAlreadyExists) {
 			return nil // The refusal shows that an earlier PUT was applied, or that a soft-deleted resource has the name.
 		}
+		s.noteRefusal(err)
 		return new(s.retryLater(ctx, WriteRefused, s.register(ctx, cause, decision.Write)))
 	}
 	if reply.Unfinished && reply.Operation == "" {
@@ -289,7 +290,8 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	s.earlier = drift.Observation{}
 	s.urgency = arm.Immediate // The sooner the baseline is read, the less likely it is to include someone else's edit.
 
-	s.update(s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now()))
+	accepted := s.goal.Request.Accepted(tombstone, reply.Body, string(reply.Operation), s.now())
+	s.update(accepted.Receipted(reply.Receipt.RequestID, reply.Receipt.CorrelationID))
 	if reply.Operation != "" {
 		s.result.Decision = drift.Decision{Action: drift.Poll, Reason: drift.ReasonProvisioning}
 		return new(s.end(ctx, Waiting, s.pollAfter(reply.RetryAfter), nil))
@@ -330,6 +332,7 @@ func (s *syncStep) pollPut(ctx context.Context) *Result {
 		return nil
 	case progress.State == arm.Failed:
 		cause := s.ofEarlierRequest(s.withCure(progress.Failure))
+		s.noteFailedOperation()
 		s.update(s.result.Record.Failed(s.failureOfOperation(progress.Failure), s.now(), s.goal.Period))
 		return new(s.retryLater(ctx, OperationFailed, cause))
 	case progress.State == forbidden:

@@ -4,10 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/putless/putless/pkg/internal/textutil"
 )
 
 // Near returns the path of a value that the request does not declare, and that may be the one meant by a declared path
@@ -56,19 +55,10 @@ func (m *Mask) Near(live any, pointer string) string {
 	return ""
 }
 
-// nearestName allows one slip in a short name, and up to three in a long one.
-func nearestName(live map[string]any, request any, name string) (nearest string) {
+// nearestName passes over the names that the request has.
+func nearestName(live map[string]any, request any, name string) string {
 	if len(name) > maxPathBytes {
 		return ""
 	}
-	fewest := min(len(name)/6, 2) + 2
-	for _, other := range slices.Sorted(maps.Keys(live)) {
-		if len(other) >= len(name)+fewest || len(name) >= len(other)+fewest || strings.EqualFold(other, name) {
-			continue
-		}
-		if slips := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other)); slips < fewest && memberOf(request, other) == nil {
-			nearest, fewest = other, slips
-		}
-	}
-	return nearest
+	return textutil.Nearest(name, slices.DeleteFunc(slices.Sorted(maps.Keys(live)), func(other string) bool { return memberOf(request, other) != nil }))
 }

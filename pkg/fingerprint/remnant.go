@@ -16,6 +16,8 @@ type Remnant struct {
 	// Value is what the body shows, and nil for an array element, which is there whatever it holds.
 	Value any
 	Null  bool
+	// element is set for an element that has left a list which is still declared.
+	element any
 }
 
 // Remnants lists what a body shows at the places that were declared and no longer are, and at those of the request's nulls.
@@ -64,7 +66,7 @@ func remnants(s spot, request, live any) (found []Remnant) {
 				add(key, remnants(child, array[declared], element)...)
 			case paired, key == "", child.overridden():
 			case key != nameless:
-				add(key, Remnant{Path: path, Place: Places{}})
+				add(key, Remnant{Path: path, Place: Places{}, element: element})
 			case !isDeclared && child.at.preservedBy() == nil:
 				add(key, Remnant{Path: path, Place: Places{}, Value: element})
 			}

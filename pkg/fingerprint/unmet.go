@@ -18,9 +18,7 @@ const maxPathBytes = 512
 // Unmet lists the declared values that a body does not show, and the extra elements of declared arrays.
 // Old is what is declared and New what the body has. Letter case, location spelling, number against string and order are forgiven.
 func (m *Mask) Unmet(body []byte) ([]Change, error) {
-	root := *m.root
-	root.inRequest = true
-	want, err := (&Mask{root: &root}).Tree(m.request)
+	want, err := m.requestTree()
 	if err != nil {
 		return nil, err
 	}
@@ -31,6 +29,12 @@ func (m *Mask) Unmet(body []byte) ([]Change, error) {
 	c := comparison{explain: true}
 	c.value(m.root.cursor, "", "", want, got)
 	return c.unmet, nil
+}
+
+func (m *Mask) requestTree() (any, error) {
+	root := *m.root
+	root.inRequest = true
+	return (&Mask{root: &root}).Tree(m.request)
 }
 
 // shows reports whether got holds all that want declares.

@@ -298,14 +298,14 @@ func (c *check) misleads() bool {
 func (c *check) count(ctx context.Context) {
 	id := c.resource.id
 	c.reason = string(c.decision.Reason)
-	c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", id.String(), "reason", c.decision.Reason, "paths", c.decision.Record.LastPut.Paths)
+	c.Logger.InfoContext(ctx, "Forwarding a PUT", "id", id.String(), "reason", c.decision.Reason, "paths", c.decision.Record.LastPut.Shown())
 	if c.decision.Deleted {
 		c.Metrics.DeletedOutside(id.Type())
 	}
 	if found := c.decision.Drift; found != nil {
 		futile := found.Futile(found.Time)
 		if c.Metrics.DriftFound(id.Type(), len(futile) > 0); len(futile) > 0 {
-			c.Logger.WarnContext(ctx, "Some paths drift again after every PUT", "id", id.String(), "paths", futile, "rule", found.Rule)
+			c.Logger.WarnContext(ctx, "Some paths drift again after every PUT", "id", id.String(), "paths", found.Names.Of(futile), "rule", found.Rule)
 		}
 	}
 }

@@ -119,7 +119,7 @@ func (x *exchange) reportNews(ctx context.Context, r *resource, before, after dr
 		x.Logger.WarnContext(ctx, "Azure accepted a PUT and does not show some of its values", "id", r.id.String(), "paths", after.NotShown())
 	}
 	if after.Unrepaired() && (!before.Unrepaired() || !slices.Equal(before.LastDrift.Paths, after.LastDrift.Paths)) {
-		x.Logger.WarnContext(ctx, "The resource was changed in Azure and has not been repaired", "id", r.id.String(), "paths", after.LastDrift.Paths)
+		x.Logger.WarnContext(ctx, "The resource was changed in Azure and has not been repaired", "id", r.id.String(), "paths", after.LastDrift.Shown())
 	}
 	if learned := after.NewlyLearned(before); len(learned) > 0 {
 		x.Metrics.Learned(r.id.Type(), len(learned))

@@ -37,7 +37,7 @@ type claimant struct {
 }
 
 func (p *planner) owned(obj *v1alpha1.ARMResource) owned.Object {
-	return owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: p.key}
+	return owned.Object{Object: obj, Conditions: obj.Status.Conditions, Key: p.keyOrAny()}
 }
 
 func objectsOf(claimants []*claimant) (objects []*ownership.Object) {

@@ -35,43 +35,50 @@ import (
 // Diff compares an ARMResource with Azure as an operator with this configuration would. It writes nothing, anywhere,
 // and reads Azure with cfg.Credential whatever credential the object has.
 func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, name client.ObjectKey) (*diffreport.Comparison, error) {
+	comparison, _, err := compare(ctx, cfg, catalog, name)
+	return comparison, err
+}
+
+// compare also returns the spec as it is in the cluster.
+func compare(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, name client.ObjectKey) (*diffreport.Comparison, *v1alpha1.ARMResourceSpec, error) {
 	whole, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	api := inspectClient{apiclient.NoCreate{Client: whole}}
 
 	obj := &v1alpha1.ARMResource{}
 	switch err := api.Get(ctx, name, obj); {
 	case meta.IsNoMatchError(err):
-		return nil, errors.New("the cluster has no ARMResource CRD")
+		return nil, nil, errors.New("the cluster has no ARMResource CRD")
 	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("there is no ARMResource %q in the namespace %q", name.Name, name.Namespace)
+		return nil, nil, fmt.Errorf("there is no ARMResource %q in the namespace %q", name.Name, name.Namespace)
 	case err != nil:
-		return nil, fmt.Errorf("reading the ARMResource %s: %w", name, err)
+		return nil, nil, fmt.Errorf("reading the ARMResource %s: %w", name, err)
 	case armresource.IsDeleting(obj):
-		return nil, fmt.Errorf("the ARMResource %s is being deleted, and will not be PUT again", name)
+		return nil, nil, fmt.Errorf("the ARMResource %s is being deleted, and will not be PUT again", name)
 	}
+	spec := obj.Spec.DeepCopy()
 	azure, err := arm.NewClient(cfg.Credential, cfg.ARM)
 	if err != nil {
-		return nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
+		return nil, nil, fmt.Errorf("AZURE_RESOURCE_MANAGER_ENDPOINT: %w", err)
 	}
 	// The object knows the operator's subscription better than this shell does.
 	known, _ := arm.ParseID(obj.Status.ID)
 	subscription, err := armresource.SubscriptionScope(cmp.Or(known.Subscription(), cfg.SubscriptionID))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
 	held := diffreport.Held{Name: name.String(), Owner: string(obj.UID), NoLearning: len(obj.Status.Learned) == 0} // Status follows the operator's --learn.
 	may, err := livePermissions(ctx, api, obj, goal.Policy(cfg.DefaultPolicy))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
 	held.Watched, held.Adopt, held.Restraints, held.Undeclared = may.Policy == goal.Skip, may.Adopt, may.Restraints, may.Undeclared
 	held.Claimed = orDetached(owned.Object{Object: obj, Conditions: obj.Status.Conditions}, claimsIn(ctx, whole, obj.Namespace))
 	if held.Key, held.Blind, err = readKey(ctx, api, cfg.Namespace); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if held.Key == nil {
 		held.Undeclared = cmp.Or(held.Undeclared, drift.Undeclared(obj.Status.Undeclared)) // The default goes by the record.
@@ -80,7 +87,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	held.Complete, held.Standing = stored.Complete, stored.Standing()
 	a := adapter.NewPreview(adapter.PreviewOptions{Cluster: api, Namespace: cfg.Namespace, Azure: azure, Subscription: subscription, Rules: catalog, Key: held.Key})
 	if err := declare(ctx, a, obj, &held); err != nil {
-		return nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
+		return nil, nil, fmt.Errorf("the operator cannot build a request for %s: %w", name, err)
 	}
 	// The record of a duplicate's resource is with the other object, as it is until a rename is complete.
 	ownedAs, _ := owned.Stored(obj.Status.Conditions)
@@ -90,7 +97,7 @@ func Diff(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, nam
 	if stalled := meta.FindStatusCondition(obj.Status.Conditions, "Stalled"); err == nil && stalled != nil && stalled.Reason == string(ownership.Duplicate) {
 		comparison.Notes = append(comparison.Notes, "This object writes nothing, with or without consent, because "+stalled.Message+".")
 	}
-	return comparison, err
+	return comparison, spec, err
 }
 
 // claimsIn returns drift.Desired.Claimed for the objects of a namespace, which it lists on first use.

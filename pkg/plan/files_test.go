@@ -16,12 +16,12 @@ func TestPlanNamesThePlaceOfEachFault(t *testing.T) {
 	const good = "apiVersion: putless.dev/v1alpha1\nkind: ARMResource\nmetadata: {name: a}\nspec: {type: Microsoft.Network/routeTables, apiVersion: 2024-05-01}\n"
 	edit := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
 	for text, want := range map[string]string{
-		good + "---\n" + good:                                 `f:6: ARMResource "a": it is already declared at f:1`,
+		good + "---\n" + good:                                 `f:8: ARMResource a: it is already declared at f:1`,
 		edit("{type", "{bodi: {}, type"):                      `unknown field "spec.bodi"`,
 		edit("{type", "{valuesFrom: [{path: /a}], type"):      "spec.valuesFrom[0]: set exactly one",
 		edit("ARMResource", "ArmResource"):                    "the kind must be ARMResource",
 		edit("routeTables", "routeTable"):                     "did you mean Microsoft.Network/routeTables?",
-		edit("a}", "a, annotations: {putless.dev/pause: x}}"): "f:1: ARMResource a: the annotation putless.dev/pause is unknown",
+		edit("a}", "a, annotations: {putless.dev/pause: x}}"): "f:3: ARMResource a: the annotation putless.dev/pause is unknown",
 		"{apiVersion: apps/v1, kind: Deployment}":             "no ARMResource",
 	} {
 		manifests, err := manifestfile.Parse("f", []byte(text))
@@ -29,10 +29,10 @@ func TestPlanNamesThePlaceOfEachFault(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got string
-		if files, err := readFiles(manifests, "shop"); err != nil {
+		if _, warnings, err := readFiles(Apply{Manifests: manifests, Namespace: "shop"}); err != nil {
 			got = err.Error()
 		} else {
-			got = strings.Join(files.warnings, "\n")
+			got = strings.Join(warnings, "\n")
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)

@@ -38,6 +38,9 @@ type outcome struct {
 	desired, observed []byte
 	// drifted says that the sync would leave an outside change as it is.
 	drifted bool
+	// mayChange says that the apply may change the request in a way that the plan cannot see. whyBlind is set if the entry is Partial.
+	mayChange bool
+	whyBlind  string
 }
 
 func entryFor(obj *v1alpha1.ARMResource) planreport.Entry {
@@ -103,14 +106,25 @@ func (p *planner) permissions(ctx context.Context, obj *v1alpha1.ARMResource) (g
 func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*outcome, error) {
 	name := client.ObjectKeyFromObject(obj)
 	o := &outcome{Entry: entryFor(obj)}
-	o.Source = p.files.places[placeKey(resourceKind, name)]
+	if declared := p.files.Resources[name]; declared != nil {
+		o.Source = declared.Manifest.Place()
+	}
 	pending := map[dataKey]map[string][]byte{}
 	a := p.previewFor(obj, pending)
 	var err error
 	if o.Unknown, err = p.supplyValues(ctx, a, obj, pending); err != nil {
 		return nil, err
 	}
+	seen, err := p.look(ctx, obj, pending)
+	if err != nil {
+		return nil, err
+	}
+	o.Unread, o.mayChange, o.whyBlind = seen.unread, seen.mayEdit, p.whyBlind(obj, seen)
 	held, err := p.hold(ctx, a, obj)
+	if o.Partial = o.whyBlind != ""; o.Partial {
+		held.Key, held.Blind, held.Untraced = nil, o.whyBlind, armresource.MayShowFormerSecrets(obj)
+		held.Undeclared = cmp.Or(held.Undeclared, drift.Undeclared(obj.Status.Undeclared)) // The default goes by the record.
+	}
 	if o.ID = cmp.Or(held.ID.String(), o.ID); errors.Is(err, adapter.ErrNameUnknown) || err != nil && p.followsUnnamed(obj) {
 		o.Action = planreport.Unknown
 		o.Notef("Its ID cannot be worked out yet: its name, or the name of an object that it refers to, depends on a value that is known only after the apply.")
@@ -129,11 +143,15 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	} else if err != nil {
 		return nil, err
 	}
+	earlier := cmp.Or(p.predecessors[name], p.live[name])
+	if o.Partial {
+		o.decideBlindly(comparison, held, obj, earlier, seen)
+	}
 	o.desired, o.observed, o.drifted = comparison.Desired, comparison.Observed, comparison.Drifted
-	if err := o.Conclude(comparison, held.Watched, earlierRequest(ctx, a, cmp.Or(p.predecessors[name], p.live[name]), comparison)); err != nil {
+	if err := o.Conclude(comparison, held.Watched, earlierRequest(ctx, a, earlier, comparison)); err != nil {
 		return nil, err
 	}
-	if len(o.Unknown) > 0 && o.Action == planreport.Unchanged && !held.Watched && !held.Restraints.Paused {
+	if (len(o.Unknown) > 0 || o.mayChange) && o.Action == planreport.Unchanged && !held.Watched && !held.Restraints.Paused {
 		o.Action, o.Reason = planreport.Unknown, ""
 	}
 	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
@@ -164,7 +182,7 @@ func (o *outcome) noteRefusedActions(exports []v1alpha1.Export, set *rules.Set) 
 // hold takes the steps of a sync that come before the GET.
 func (p *planner) hold(ctx context.Context, a adapter.Preview, obj *v1alpha1.ARMResource) (held diffreport.Held, err error) {
 	name := client.ObjectKeyFromObject(obj)
-	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.key, NoLearning: len(obj.Status.Learned) == 0, Complete: p.owned(obj).Complete}
+	held = diffreport.Held{Name: name.String(), Owner: string(obj.UID), Key: p.keyOrAny(), NoLearning: len(obj.Status.Learned) == 0, Complete: p.owned(obj).Complete}
 	if live := p.live[name]; live != nil && equality.Semantic.DeepEqual(&live.Spec, &obj.Spec) {
 		held.Standing = p.owned(live).Standing()
 	}

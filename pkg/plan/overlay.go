@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,6 +25,7 @@ import (
 	"github.com/putless/putless/pkg/engine/goal"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/operator/armresource"
+	"github.com/putless/putless/pkg/validate"
 )
 
 const listPage = 500
@@ -38,24 +41,30 @@ var afterAll = metav1.Unix(math.MaxUint32, 0)
 // overlay is the cluster as it would be after an apply, in the form that the adapter reads. It asks for each object once.
 type overlay struct {
 	inspectClient
-	files *planFiles
+	files *validate.Files
 	// resources changes only between rounds of concurrent reads.
 	resources map[client.ObjectKey]*v1alpha1.ARMResource
 
 	data       memo[dataKey, contents]
 	namespaces memo[string, *metav1.ObjectMeta]
+
+	mu       sync.Mutex
+	warnings []string
 }
 
-// dataKey names a Secret or a ConfigMap.
-type dataKey struct {
-	namespace string
-	armresource.DataRef
+func (o *overlay) warnf(format string, args ...any) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.warnings = append(o.warnings, fmt.Sprintf(format, args...))
 }
 
 // contents are those of a Secret or a ConfigMap. The data is nil if it would not exist.
 type contents struct {
 	data    map[string][]byte
 	drifted armresource.DriftedKeys
+	// forbidden says that the cluster's may not be read. Otherwise edited has the keys that the files give another value.
+	forbidden bool
+	edited    []string
 }
 
 // memo runs one read for each key, however many ask.
@@ -89,7 +98,7 @@ func (v overlayView) Get(ctx context.Context, key client.ObjectKey, into client.
 	case *corev1.ConfigMap:
 		kind = armresource.ConfigMap
 	}
-	name := dataKey{key.Namespace, armresource.DataRef{Kind: kind, Name: key.Name}}
+	name := dataKey{Namespace: key.Namespace, DataRef: armresource.DataRef{Kind: kind, Name: key.Name}}
 	found, err := v.contentsOf(ctx, name)
 	if err != nil {
 		return err
@@ -107,13 +116,16 @@ func (v overlayView) Get(ctx context.Context, key client.ObjectKey, into client.
 // contentsOf keeps the keys that only the cluster has, as others may have put them there.
 func (o *overlay) contentsOf(ctx context.Context, name dataKey) (contents, error) {
 	return o.data.get(name, func() (contents, error) {
-		declared, inFiles := o.files.data[name]
-		live := name.Object(name.namespace)
+		declared := cmp.Or(o.files.Data[name], &noData).Values
+		live := name.Object(name.Namespace)
 		switch err := o.Get(ctx, client.ObjectKeyFromObject(live), live); {
 		case err == nil:
-			return contents{armresource.Merged(armresource.DataOf(live), declared), armresource.DriftedKeysIn(live.GetAnnotations())}, nil
-		case apierrors.IsNotFound(err), inFiles && apierrors.IsForbidden(err):
-			return contents{data: declared}, nil
+			found, stored := contents{drifted: armresource.DriftedKeysIn(live.GetAnnotations())}, armresource.DataOf(live)
+			found.data = armresource.Merged(stored, declared)
+			found.edited = slices.DeleteFunc(slices.Collect(maps.Keys(declared)), func(key string) bool { return bytes.Equal(declared[key], stored[key]) })
+			return found, nil
+		case apierrors.IsNotFound(err), apierrors.IsForbidden(err):
+			return contents{data: declared, forbidden: apierrors.IsForbidden(err)}, nil
 		default:
 			return contents{}, clusterError(err)
 		}
@@ -123,7 +135,9 @@ func (o *overlay) contentsOf(ctx context.Context, name dataKey) (contents, error
 func (o *overlay) liveNamespace(ctx context.Context, name string) (*metav1.ObjectMeta, error) {
 	return o.namespaces.get(name, func() (*metav1.ObjectMeta, error) {
 		live, err := namespaces.Get(ctx, o.Client, name)
-		if client.IgnoreNotFound(err) != nil {
+		if apierrors.IsForbidden(err) {
+			o.warnf("you may not read the Namespace %s, so the plan cannot tell whether an annotation there pauses, protects or adopts", name)
+		} else if client.IgnoreNotFound(err) != nil {
 			return nil, clusterError(err)
 		}
 		return &live.ObjectMeta, nil
@@ -136,7 +150,7 @@ func (o *overlay) inherited(ctx context.Context, name string) (map[string]string
 	if err != nil {
 		return nil, err
 	}
-	if declared, inFiles := o.files.namespaces[name]; inFiles {
+	if declared, inFiles := o.files.Namespaces[name]; inFiles {
 		return appliedAnnotations(live, declared), nil
 	}
 	return live.Annotations, nil

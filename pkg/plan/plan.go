@@ -6,7 +6,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,7 +28,8 @@ import (
 	"github.com/putless/putless/pkg/preview/planreport"
 	"github.com/putless/putless/pkg/preview/replay"
 	"github.com/putless/putless/pkg/rules"
-	"github.com/putless/putless/pkg/state"
+	"github.com/putless/putless/pkg/validate"
+	"github.com/putless/putless/pkg/validate/schemas"
 )
 
 // planReaders keeps the pacing, not the latency of a GET, the limit of a large plan.
@@ -42,6 +42,10 @@ type Apply struct {
 	Namespace string
 	// Prune, if set, selects the objects that go unless the manifests have them.
 	Prune labels.Selector
+	// PruneEverywhere looks for those in all namespaces. Otherwise they are in Namespace, or in one that the manifests name.
+	PruneEverywhere bool
+	// Schemas, if set, adds the findings of putless validate.
+	Schemas *schemas.Source
 	// Progress, if set, is called after each object, one call at a time.
 	Progress func(done, total int)
 }
@@ -51,7 +55,9 @@ type planner struct {
 	cfg     *operator.Config
 	catalog *rules.Catalog
 	azure   *arm.Client
-	key     *fingerprint.Key
+	// key is nil if it is not at hand, and noKey then says why.
+	key   *fingerprint.Key
+	noKey string
 
 	// live is the cluster as it is.
 	live map[client.ObjectKey]*v1alpha1.ARMResource
@@ -71,30 +77,31 @@ type planner struct {
 // Make says what an operator with this configuration would write to Azure after an apply. It writes nothing, anywhere,
 // and reads Azure with cfg.Credential whatever credentials the objects have.
 func Make(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, apply Apply) (*planreport.Plan, error) {
-	files, err := readFiles(apply.Manifests, apply.Namespace)
+	files, warnings, err := readFiles(apply)
 	if err != nil {
 		return nil, err
 	}
-	scope := map[string]bool{}
-	for name := range files.resources {
+	scope := map[string]bool{apply.Namespace: true}
+	for name := range files.Resources {
 		scope[name.Namespace] = true
 	}
-	if len(scope) == 0 {
-		scope[apply.Namespace] = true
+	for name := range files.Data {
+		scope[name.Namespace] = true
 	}
-	reach := maps.Clone(scope)
-	for name := range files.data {
-		reach[name.namespace] = true
+	for name := range files.Namespaces {
+		scope[name] = true
 	}
-	for name := range files.namespaces {
-		reach[name] = true
-	}
-	p, err := newPlanner(ctx, cfg, catalog, files, reach)
+	p, err := newPlanner(ctx, cfg, catalog, files, scope)
 	if err != nil {
 		return nil, err
 	}
 	entries, err := p.settleClaims(ctx, func(obj *v1alpha1.ARMResource) bool {
-		return apply.Prune != nil && scope[obj.Namespace] && apply.Prune.Matches(labels.Set(obj.Labels)) && files.resources[client.ObjectKeyFromObject(obj)] == nil
+		left := apply.Prune != nil && apply.Prune.Matches(labels.Set(obj.Labels)) && files.Resources[client.ObjectKeyFromObject(obj)] == nil
+		if left && !apply.PruneEverywhere && !scope[obj.Namespace] {
+			p.warnf("the namespace %s has objects that match the selector too. If they came from these manifests, leave out --namespace to plan their deletion", obj.Namespace)
+			return false
+		}
+		return left
 	})
 	if err != nil {
 		return nil, err
@@ -111,10 +118,19 @@ func Make(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, app
 			entries = append(entries, o.Entry)
 		}
 	}
-	return planreport.New(entries, files.warnings), nil
+	p.warnOfBlindness()
+	plan := planreport.New(entries, slices.Compact(slices.Sorted(slices.Values(append(warnings, p.warnings...)))))
+	if apply.Schemas != nil {
+		report, err := files.Check(ctx, apply.Schemas, catalog, nil)
+		if err != nil {
+			return nil, err
+		}
+		plan.Validation = report.Findings
+	}
+	return plan, nil
 }
 
-func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, files *planFiles, scope map[string]bool) (*planner, error) {
+func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, files *validate.Files, scope map[string]bool) (*planner, error) {
 	api, err := apiclient.New(cfg.Kubernetes, apiclient.Timeout)
 	if err != nil {
 		return nil, err
@@ -134,12 +150,12 @@ func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalo
 		return nil, err
 	}
 	p.resources = maps.Clone(p.live)
-	for name, declared := range files.resources {
-		p.resources[name] = applied(p.live[name], declared)
+	for name, declared := range files.Resources {
+		p.resources[name] = applied(p.live[name], declared.ARMResource)
 	}
 	for name, obj := range p.resources {
 		for _, export := range obj.Spec.Exports {
-			p.exporters[dataKey{obj.Namespace, armresource.TargetOf(export)}] = name
+			p.exporters[dataKey{Namespace: obj.Namespace, DataRef: armresource.TargetOf(export)}] = name
 		}
 	}
 	return p, nil
@@ -149,10 +165,13 @@ func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalo
 func (p *planner) readCluster(ctx context.Context, scope map[string]bool) error {
 	all, err := listResources(ctx, p.Client, "")
 	if apierrors.IsForbidden(err) {
-		p.files.warnings = append(p.files.warnings, "you may not list ARMResources in all namespaces, so the plan cannot tell whether an object in another namespace manages the same resource")
+		p.warnf("you may not list ARMResources in all namespaces, so the plan cannot tell whether an object in another namespace manages the same resource, or would be pruned")
 		for namespace := range scope {
 			var some []v1alpha1.ARMResource
-			if some, err = listResources(ctx, p.Client, namespace); err != nil {
+			// The context's namespace may have nothing to do with the manifests.
+			if some, err = listResources(ctx, p.Client, namespace); apierrors.IsForbidden(err) && len(scope) > 1 && !p.declaresIn(namespace) {
+				err = nil
+			} else if err != nil {
 				break
 			}
 			all = append(all, some...)
@@ -161,28 +180,29 @@ func (p *planner) readCluster(ctx context.Context, scope map[string]bool) error 
 	if err != nil {
 		return clusterError(err)
 	}
-	recorded := false
 	for i := range all {
 		if watched := p.cfg.TargetNamespaces; len(watched) > 0 && !slices.Contains(watched, all[i].Namespace) && !scope[all[i].Namespace] {
 			continue // Another operator's object is no rival to this one's.
 		}
 		p.live[client.ObjectKeyFromObject(&all[i])] = &all[i]
-		recorded = recorded || scope[all[i].Namespace] && all[i].Annotations[state.RecordAnnotation] != ""
 	}
-	key, blind, err := readKey(ctx, p.inspectClient, p.cfg.Namespace)
-	if err != nil {
+	if p.key, p.noKey, err = readKey(ctx, p.inspectClient, p.cfg.Namespace); err != nil {
 		return clusterError(err)
-	} else if key == nil && recorded {
-		return errors.New(blind + ", so the records cannot be read, and the plan cannot tell what the operator has already written")
 	}
-	p.key = cmp.Or(key, replay.Key())
 	return nil
 }
+
+func (p *planner) declaresIn(namespace string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.files.Resources)), func(name client.ObjectKey) bool { return name.Namespace == namespace })
+}
+
+// keyOrAny returns a key that opens no record, if the operator's is not at hand.
+func (p *planner) keyOrAny() *fingerprint.Key { return cmp.Or(p.key, replay.Key()) }
 
 // subjects returns the objects in the files, and those in the cluster that the files reach.
 func (p *planner) subjects(ctx context.Context) (map[client.ObjectKey]bool, error) {
 	steered := map[string]bool{}
-	for name, declared := range p.files.namespaces {
+	for name, declared := range p.files.Namespaces {
 		live, err := p.liveNamespace(ctx, name)
 		if err != nil {
 			return nil, err
@@ -195,9 +215,9 @@ func (p *planner) subjects(ctx context.Context) (map[client.ObjectKey]bool, erro
 		for name, obj := range p.resources {
 			reached := slices.ContainsFunc(slices.Collect(armresource.References(&obj.Spec)), func(from armresource.Reference) bool {
 				ref, _, held := from.Held()
-				return held && p.files.data[dataKey{obj.Namespace, ref}] != nil || subjects[p.sourceOf(obj, from)]
+				return held && p.files.Data[dataKey{Namespace: obj.Namespace, DataRef: ref}] != nil || subjects[p.sourceOf(obj, from)]
 			}) || slices.ContainsFunc(armresource.Awaited(obj), func(on v1alpha1.Dependency) bool { return subjects[armresource.SiblingKey(obj, on.Name)] })
-			if p.files.resources[name] != nil || !armresource.IsDeleting(obj) && (reached || steered[obj.Namespace] || p.predecessors[name] != nil) {
+			if p.files.Resources[name] != nil || !armresource.IsDeleting(obj) && (reached || steered[obj.Namespace] || p.predecessors[name] != nil) {
 				subjects[name] = true
 			}
 		}
@@ -208,7 +228,7 @@ func (p *planner) subjects(ctx context.Context) (map[client.ObjectKey]bool, erro
 // sourceOf names the ARMResource that a value comes from, by a resourceRef or an export, if there is one.
 func (p *planner) sourceOf(obj *v1alpha1.ARMResource, from armresource.Reference) client.ObjectKey {
 	if ref, _, held := from.Held(); held {
-		return p.exporters[dataKey{obj.Namespace, ref}]
+		return p.exporters[dataKey{Namespace: obj.Namespace, DataRef: ref}]
 	}
 	return armresource.SiblingKey(obj, from.ResourceRef.Name)
 }

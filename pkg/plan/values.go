@@ -30,7 +30,7 @@ func (p *planner) supplyValues(ctx context.Context, a adapter.Preview, obj *v1al
 		}
 		var known bool
 		if ref, key, held := from.Held(); held {
-			known, err = p.supplyExport(ctx, source, dataKey{obj.Namespace, ref}, key, pending)
+			known, err = p.supplyExport(ctx, source, dataKey{Namespace: obj.Namespace, DataRef: ref}, key, pending)
 		} else {
 			known, err = p.supplyReference(ctx, a, source, from.ResourceRef.Path)
 		}
@@ -54,7 +54,7 @@ func (p *planner) supplyExport(ctx context.Context, source *v1alpha1.ARMResource
 			continue
 		}
 		pending[target] = armresource.Merged(pending[target], map[string][]byte{key: []byte(planreport.Pending)})
-		return found.data[key] != nil && !slices.Contains(found.drifted.Keys, key) && !p.outcomes[client.ObjectKeyFromObject(source)].mayWrite(), err
+		return (found.data[key] != nil || found.forbidden) && !slices.Contains(found.drifted.Keys, key) && !p.outcomes[client.ObjectKeyFromObject(source)].mayWrite(), err
 	}
 	return true, err
 }

@@ -258,13 +258,13 @@ func (h *holder) Annotate(ctx context.Context, annotations map[string]string, _ 
 
 func statusOf(record drift.Record) (status v1alpha1.BaselineStatus) {
 	if put := record.LastPut; put != nil {
-		status.LastPut = v1alpha1.NewPut(put.Time, string(put.Reason), put.Paths)
+		status.LastPut = v1alpha1.NewPut(put.Time, string(put.Reason), put.Shown())
 	}
 	if found := record.LastDrift; found != nil {
-		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Paths, By: found.By, Deleted: found.Deleted}
+		status.LastDrift = &v1alpha1.Drift{Time: metav1.NewTime(found.Time), Paths: found.Shown(), By: found.By, Deleted: found.Deleted}
 	}
 	for _, known := range record.Known {
-		status.KnownDifferences = append(status.KnownDifferences, known.Path)
+		status.KnownDifferences = append(status.KnownDifferences, known.Shown())
 	}
 	status.Learned, status.Drifted = record.Learned(), record.Unrepaired()
 	return status

@@ -51,6 +51,7 @@ func Inspect(ctx context.Context, kubernetes *rest.Config, azure *arm.Client, ca
 	}
 	c := &diffreport.Comparison{Name: "baseline/" + name.Name, ID: object.Spec.ID, Type: object.Spec.Type, Action: drift.Put, Reason: drift.ReasonNoRecord}
 	record, err := state.Read(key, string(object.UID), object.Annotations)
+	c.Key, c.Record, c.Rules, c.Desired = key, record, catalog.For(object.Spec.Type, record.APIVersion), []byte("{}")
 	switch {
 	case err != nil:
 		c.Notes = []string{fmt.Sprintf("The Baseline's record of the last write cannot be used, and is ignored: %v.", err)}
@@ -86,7 +87,10 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 		live = live.WithParts(id, g.Rules, func(second observe.Second) observe.Reading { return second.Get(ctx, azure, record.APIVersion) })
 	}
 	if live.Outcome == drift.Missing {
-		return &diffreport.Comparison{Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound}, nil
+		return &diffreport.Comparison{
+			Name: subject.Name, ID: record.ID, Type: subject.Type, APIVersion: record.APIVersion, Action: drift.Put, Reason: drift.ReasonNotFound,
+			Key: key, Record: record, Rules: g.Rules, Bodies: replay.Bodies{Desired: subject.Desired},
+		}, nil
 	} else if live.Err != nil {
 		return nil, fmt.Errorf("reading %s from Azure: %w", id, engine.Scrub(live.Err, g.Request, record, subject.Baseline))
 	}
@@ -97,7 +101,7 @@ func compareRecord(ctx context.Context, azure *arm.Client, catalog *rules.Catalo
 	if err != nil {
 		return nil, err
 	}
-	c.ID, c.Record, c.Notes = record.ID, record, append(c.Notes, unknownRequestNote)
+	c.ID, c.Record, c.Key, c.Notes = record.ID, record, key, append(c.Notes, unknownRequestNote)
 	if c.Reason == drift.ReasonDrift && len(c.Paths) > 0 && !slices.ContainsFunc(c.Paths, func(path string) bool { return !record.HasLearned(path) }) {
 		c.Action, c.Reason, c.Paths = drift.Skip, drift.ReasonUnchanged, nil
 	}

@@ -53,7 +53,7 @@ func (p *pass[T]) attribute(ctx context.Context) {
 		log.FromContext(ctx).Info("Cannot store who made the drift. The next sync will", "error", err.Error())
 	}
 	if !repairing && p.result.Decision.Record == nil {
-		p.announceAuthor(ctx, last.Paths, finding.By)
+		p.announceAuthor(ctx, last.Shown(), finding.By)
 	}
 }
 

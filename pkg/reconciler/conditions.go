@@ -204,10 +204,10 @@ func (s *situation) waitingSummary() summary {
 	case drift.ReasonBusy:
 		waiting.message = "The resource is busy with an operation that someone else started"
 	case drift.ReasonDrift:
-		waiting.message = "The resource was changed in Azure again soon after a repair. It will be repaired when the sync period ends. The paths: " + listPaths(decision.Paths)
+		waiting.message = "The resource was changed in Azure again soon after a repair. It will be repaired when the sync period ends. The paths: " + listPaths(decision.Shown())
 	case drift.ReasonConfirm:
 		waiting.reason, waiting.failure = reasonProvisioningFailed, true
-		waiting.message = "Azure does not show the declared values, and what it shows changes after each PUT. The paths: " + listPaths(decision.Paths)
+		waiting.message = "Azure does not show the declared values, and what it shows changes after each PUT. The paths: " + listPaths(decision.Shown())
 	case drift.ReasonBackingOff:
 		waiting.message = "The last PUT failed, and will be tried again"
 	default:

@@ -27,14 +27,14 @@ const reasonDiffers drift.Reason = "Differs"
 func (p *pass[T]) writeDrifted(ctx context.Context, wasReady bool) *metav1.Condition {
 	conditions, decision := p.adapter.Conditions(p.obj), p.result.Decision
 	before := meta.FindStatusCondition(*conditions, conditionDrifted)
-	reason, paths, drifted := decision.Withheld, decision.Outside, decision.Drifted
+	reason, paths, drifted := decision.Withheld, decision.OutsideNames.Of(decision.Outside), decision.Drifted
 	if decision.Write.Purpose == gate.Unknown && len(paths) > 0 {
 		reason = reasonDiffers
 	}
 	if p.policy == Skip {
 		// A resource that has never been seen cannot have been deleted.
 		existed := wasReady || before != nil || p.result.Record.Hash != ""
-		reason, paths = decision.Reason, decision.Paths
+		reason, paths = decision.Reason, decision.Shown()
 		drifted = decision.Action == drift.Put && (reason == drift.ReasonDrift || reason == drift.ReasonFailed || reason == drift.ReasonNotFound && existed)
 	}
 	switch {
@@ -80,7 +80,7 @@ func (p *pass[T]) watchedDrift() *Drift {
 	condition := meta.FindStatusCondition(*p.adapter.Conditions(p.obj), conditionDrifted)
 	if decision := p.result.Decision; p.policy == Skip && condition != nil && decision.Action == drift.Put {
 		return &Drift{
-			Time: condition.LastTransitionTime.Rfc3339Copy().Time, Paths: decision.Paths[:min(len(decision.Paths), maxPaths)], By: authorIn(condition.Message),
+			Time: condition.LastTransitionTime.Rfc3339Copy().Time, Paths: decision.Shown()[:min(len(decision.Paths), maxPaths)], By: authorIn(condition.Message),
 			Deleted: decision.Reason == drift.ReasonNotFound,
 		}
 	}
@@ -88,7 +88,7 @@ func (p *pass[T]) watchedDrift() *Drift {
 }
 
 func explainWithheld(decision drift.Decision) string {
-	return explain(drift.Decision{Reason: decision.Withheld, Paths: decision.Paths})
+	return explain(drift.Decision{Reason: decision.Withheld, Paths: decision.Paths, Names: decision.Names})
 }
 
 // withheldSummary is for a pass whose PUT a restraint has withheld.
@@ -116,7 +116,7 @@ func (s *situation) withheldSummary() summary {
 			withheld.message = "Nothing was written, since drift is only reported and no record says whether a PUT would apply an edit or undo someone's change: " + put +
 				". To send the PUT, set putless.dev/force-put to a new value"
 		} else if decision.Withheld == drift.ReasonDrift && len(decision.Paths) > 0 {
-			withheld.message = listPaths(decision.Paths) + " was changed in Azure and has not been repaired. To repair it, set putless.dev/force-put to a new value"
+			withheld.message = listPaths(decision.Shown()) + " was changed in Azure and has not been repaired. To repair it, set putless.dev/force-put to a new value"
 		}
 	}
 	if s.result.Phase == engine.Settled && (s.current || decision.Write.Purpose == gate.Repair && decision.Drifted) {
@@ -133,7 +133,7 @@ func alreadyExistsNote(decision drift.Decision) string {
 	case len(decision.Paths) == 0:
 		found += "It has every declared value"
 	default:
-		found += "It differs from the request at " + listPaths(decision.Paths)
+		found += "It differs from the request at " + listPaths(decision.Shown())
 	}
 	return shorten(found, maxNoteBytes/2) + `. To take it over, set the annotation ` + annotation.Adopt + ` to "true", or to "only" to rule out a write. ` +
 		"To watch it, set " + annotation.Policy + " to skip. Otherwise choose another name"

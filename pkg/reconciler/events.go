@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/kube/namespaces"
 	"github.com/putless/putless/pkg/ownership"
@@ -22,14 +23,14 @@ const (
 // announcePut reports a PUT and what came of it. A skipped one gets a counter, and no event.
 func (s *step) announcePut(ctx context.Context) {
 	if kept := s.result.Kept; kept != nil {
-		s.event(ctx, corev1.EventTypeNormal, "UndeclaredChanged", "Sync", "Changed outside"+byClause(kept.By)+", and kept because the body does not declare it: "+listPaths(kept.Paths))
+		s.event(ctx, corev1.EventTypeNormal, "UndeclaredChanged", "Sync", "Changed outside"+byClause(kept.By)+", and kept because the body does not declare it: "+listPaths(kept.Shown()))
 	}
 	if sent := s.result.Sent; sent != nil {
 		if sent.Drift != nil && sent.Drift.Deleted {
 			s.event(ctx, corev1.EventTypeWarning, "DeletedOutside", "Sync", "The resource was deleted outside"+byClause(s.lastAuthor())+
 				". putless creates it again from the body, which does not bring back its data or any value that the body leaves out")
 		} else if sent.Drift != nil {
-			s.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside"+byClause(s.lastAuthor())+": "+listPaths(sent.Paths))
+			s.event(ctx, corev1.EventTypeNormal, "DriftDetected", "Sync", "Changed outside"+byClause(s.lastAuthor())+": "+listPaths(sent.Shown()))
 			s.announceFutile(ctx, sent.Drift)
 		}
 		s.event(ctx, corev1.EventTypeNormal, "Put", "Put", "Sent a PUT: "+explain(*sent))
@@ -58,7 +59,7 @@ func (s *step) announceFutile(ctx context.Context, last *drift.Drift) {
 	if last.Rule == "" {
 		advice = "To find a rule that stops the repeated PUTs, run putless rules suggest"
 	}
-	s.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("These paths change again after every repair: %s. %s", listPaths(futile), advice))
+	s.event(ctx, corev1.EventTypeWarning, "FutilePut", "Sync", fmt.Sprintf("These paths change again after every repair: %s. %s", listPaths(last.Names.Of(futile)), advice))
 }
 
 // announceLeft tells of a resource that stays in Azure. A namespace that is being deleted takes no event, so there the
@@ -78,27 +79,46 @@ func (s *step) announceLeft(ctx context.Context, left *ending) {
 	}
 }
 
-// announceFailure warns once for each reason.
+// announceFailure warns of each write that has failed, with the IDs that Azure gave it, and of any other failure once for each reason.
+// The IDs stay out of the conditions, or each retry would cost a write to the status.
 func (s *step) announceFailure(ctx context.Context, said summary, lastReason string) {
-	if said.failure && said.reason != lastReason {
-		s.event(ctx, corev1.EventTypeWarning, said.reason, "Sync", said.message)
+	failed := s.result.FailedWrite
+	if failed == nil {
+		if said.failure && said.reason != lastReason {
+			s.event(ctx, corev1.EventTypeWarning, said.reason, "Sync", said.message)
+		}
+		return
 	}
+	if !said.failure {
+		said.reason, said.message = "WriteFailed", "A write to Azure has failed, and will be tried again: "+s.result.Err.Error()
+	}
+	var ids string
+	if *failed != (arm.Receipt{}) {
+		ids = " (" + failed.String() + ")"
+	}
+	log.FromContext(ctx).Info(said.reason, "note", said.message, "id", s.address.ID.String(), "requestID", failed.RequestID, "correlationID", failed.CorrelationID)
+	s.events.Eventf(s.owner, nil, corev1.EventTypeWarning, said.reason, "Sync", "%s%s", shorten(s.about(said.message), maxNoteBytes-len(ids)), ids)
 }
 
 // event goes to the log as well, which outlives it.
 func (s *step) event(ctx context.Context, eventType, reason, action, note string) {
 	log.FromContext(ctx).Info(reason, "note", note, "id", s.address.ID.String())
+	s.events.Eventf(s.owner, nil, eventType, reason, action, "%s", shorten(s.about(note), maxNoteBytes))
+}
+
+// about makes a note name the resource, where the owner may have several.
+func (s *step) about(note string) string {
 	if id := s.address.ID.String(); s.namesResource && !strings.Contains(note, id) {
-		note = id + ": " + note
+		return id + ": " + note
 	}
-	s.events.Eventf(s.owner, nil, eventType, reason, action, "%s", shorten(note, maxNoteBytes))
+	return note
 }
 
 // explain gives the reason for a PUT in words, and then by its name.
 func explain(decision drift.Decision) string {
 	named := string(decision.Reason)
 	if len(decision.Paths) > 0 {
-		named += " at " + listPaths(decision.Paths)
+		named += " at " + listPaths(decision.Shown())
 	}
 	if meaning := decision.Reason.Meaning(); meaning != "" {
 		return fmt.Sprintf("%s (%s)", meaning, named)

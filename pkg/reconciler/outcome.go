@@ -26,7 +26,7 @@ func (c *call) outcome(ctx context.Context) (Outcome, error) {
 	record := c.record()
 	outcome := Outcome{Live: c.result.Live, Drifted: c.foundDrift(), Ownership: owned.Text(record.Owned, c.address.ID.String())}
 	if sent := c.result.Sent; sent != nil {
-		outcome.Put = &Put{Time: sent.Record.LastPut.Time, Reason: string(sent.Reason), Paths: sent.Paths}
+		outcome.Put = &Put{Time: sent.Record.LastPut.Time, Reason: string(sent.Reason), Paths: sent.Shown()}
 	}
 	if cause := c.cause(); errors.Is(cause, state.ErrConflict) || apierrors.IsConflict(cause) {
 		c.err, c.result.Err, c.result.Phase, c.result.After = nil, nil, engine.Postponed, c.memory.afterConflict().RequeueAfter
@@ -65,13 +65,12 @@ func (c *call) summarize(ctx context.Context) summary {
 		now.before = &metav1.Condition{Status: metav1.ConditionFalse, Reason: last.reason}
 	}
 	said, news := now.summarize()
-	if !news {
-		return last
-	}
 	if c.deleting && said.failure {
 		said.message = withWayOut(said)
 	}
-	c.announceFailure(ctx, said, last.reason)
+	if c.announceFailure(ctx, said, last.reason); !news {
+		return last
+	}
 	c.known.last, c.known.generation = said, c.owner.GetGeneration()
 	return said
 }

@@ -41,7 +41,10 @@ func (p *pass[T]) writeStatus(ctx context.Context) error {
 	if now.deleting && summary.failure {
 		summary.message = withWayOut(summary)
 	}
-	if !news && p.cause() != nil {
+	lastReason := cmp.Or(now.before, &metav1.Condition{}).Reason
+	if p.result.FailedWrite != nil {
+		p.announceFailure(ctx, summary, lastReason) // The status may well stay as it is.
+	} else if !news && p.cause() != nil {
 		log.FromContext(ctx).Info("The sync failed, and will be tried again", "error", p.cause().Error())
 	}
 	if !news && p.policy == Skip {
@@ -62,7 +65,9 @@ func (p *pass[T]) writeStatus(ctx context.Context) error {
 	if drifted != nil {
 		p.event(ctx, corev1.EventTypeWarning, conditionDrifted, "Sync", drifted.Message)
 	}
-	p.announceFailure(ctx, summary, cmp.Or(now.before, &metav1.Condition{}).Reason)
+	if p.result.FailedWrite == nil {
+		p.announceFailure(ctx, summary, lastReason)
+	}
 	return nil
 }
 
@@ -107,23 +112,23 @@ func (p *pass[T]) report(record drift.Record) Report {
 	}
 	// Kubernetes keeps whole seconds. Anything finer would look like a change on every sync.
 	if put := record.LastPut; put != nil {
-		report.LastPut = &Put{Time: put.Time.Truncate(time.Second), Reason: string(put.Reason), Paths: put.Paths}
+		report.LastPut = &Put{Time: put.Time.Truncate(time.Second), Reason: string(put.Reason), Paths: put.Shown()}
 	}
 	if last := record.LastDrift; last != nil {
-		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Paths, By: last.By, Deleted: last.Deleted}
+		report.LastDrift = &Drift{Time: last.Time.Truncate(time.Second), Paths: last.Shown(), By: last.By, Deleted: last.Deleted}
 		if paths := last.Futile(p.now()); len(paths) > 0 {
-			report.Futile = &Futile{Paths: paths, Rule: last.Rule}
+			report.Futile = &Futile{Paths: last.Names.Of(paths), Rule: last.Rule}
 		}
 	}
 	if kept := record.LastKept; kept != nil && (record.LastDrift == nil || kept.Time.After(record.LastDrift.Time) && !record.Unrepaired()) {
-		report.LastDrift = &Drift{Time: kept.Time.Truncate(time.Second), Paths: kept.Paths, By: kept.By, Kept: true}
+		report.LastDrift = &Drift{Time: kept.Time.Truncate(time.Second), Paths: kept.Shown(), By: kept.By, Kept: true}
 	}
 	report.LastDrift = cmp.Or(p.watchedDrift(), report.LastDrift)
 	for _, known := range record.Known {
-		report.KnownDifferences = append(report.KnownDifferences, known.Path)
+		report.KnownDifferences = append(report.KnownDifferences, known.Shown())
 	}
 	if decision := p.result.Forecast; p.policy == Skip && decision.Action != "" && p.result.Phase != engine.ReadFailed {
-		report.DryRun = &DryRun{WouldPut: decision.Action == drift.Put, Reason: string(decision.Reason), Paths: decision.Paths[:min(len(decision.Paths), maxPaths)]}
+		report.DryRun = &DryRun{WouldPut: decision.Action == drift.Put, Reason: string(decision.Reason), Paths: decision.Shown()[:min(len(decision.Paths), maxPaths)]}
 	}
 	return report
 }

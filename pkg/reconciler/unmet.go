@@ -18,7 +18,7 @@ const (
 func unmetNote(record drift.Record) (reason, note string) {
 	var kept, unshown, lingering, sentences []string
 	for _, known := range record.Known {
-		path := known.Path
+		path := known.Shown()
 		if known.Near != "" {
 			path += fmt.Sprintf(" (did you mean %s?)", known.Near)
 		}
@@ -29,7 +29,7 @@ func unmetNote(record drift.Record) (reason, note string) {
 		}
 	}
 	for _, remnant := range record.Lingering {
-		lingering = append(lingering, remnant.Path)
+		lingering = append(lingering, remnant.Shown())
 	}
 	say := func(why string, paths []string, format string) {
 		if len(paths) > 0 {

@@ -149,9 +149,9 @@ func (s *Store) write(ctx context.Context, holder Holder, record drift.Record, e
 		s.remember(holder.Owner(), next)
 	}
 	switch err := holder.Annotate(ctx, next.stamp.annotations(), exclusive); {
-	case tooLarge(err) && next.record.Snapshot != "":
+	case tooLarge(err) && (next.record.Snapshot != "" || next.record.Overwritten != nil):
 		// The holder could not tell its size, or this etcd has a lower limit.
-		record.Snapshot = ""
+		record.Snapshot, record.Overwritten = "", nil
 		return s.write(ctx, holder, record, exclusive)
 	case err != nil && exclusive:
 		return record, fmt.Errorf("storing the record: %w", err)
@@ -176,9 +176,13 @@ func (s *Store) next(holder Holder, record drift.Record) (*entry, error) {
 	}
 	record.Sequence++
 	if !s.snapshots {
-		record.Snapshot = ""
+		record.Snapshot, record.Overwritten = "", nil
 	}
 	encoded, err := encode(s.key, holder, &record)
+	if last := record.Overwritten; err == nil && last != nil && last.Sealed != "" && !encoded.fits(holder) {
+		record.Overwritten = &drift.Overwritten{Time: last.Time, By: last.By} // No decision needs it, so it goes before the snapshot.
+		encoded, err = encode(s.key, holder, &record)
+	}
 	if err == nil && record.Snapshot != "" && !encoded.fits(holder) {
 		record.Snapshot = ""
 		encoded, err = encode(s.key, holder, &record)

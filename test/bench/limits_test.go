@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/testenv"
 )

@@ -48,11 +48,11 @@ func isIndex(segment string) bool {
 
 func isTag(path jsontext.Pointer) bool { return strings.EqualFold(path.Parent().LastToken(), "tags") }
 
-// ShapeOf puts * for each segment that looks like an index.
+// ShapeOf puts * for each segment that looks like an index, or like a key that stands for one.
 func ShapeOf(path jsontext.Pointer) jsontext.Pointer {
 	segments := strings.Split(string(path), "/")
 	for i, segment := range segments {
-		if i > 0 && isIndex(segment) && !strings.EqualFold(segments[i-1], "tags") {
+		if i > 0 && (isIndex(segment) || strings.Index(segment, "=") > 0) && !strings.EqualFold(segments[i-1], "tags") {
 			segments[i] = "*"
 		}
 	}

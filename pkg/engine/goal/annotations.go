@@ -22,7 +22,7 @@ var RecordAnnotations = []string{state.HashAnnotation, state.RecordAnnotation, s
 // knownAnnotations are all that putless reads or writes under its own domain.
 var knownAnnotations = append([]string{
 	annotation.Policy, annotation.OnDrift, annotation.Paused, annotation.Adopt, annotation.Protect, annotation.DeleteContents, annotation.ForcePut,
-	annotation.Undeclared, annotation.Detached, rulefile.Annotation, "putless.dev/credential",
+	annotation.Undeclared, annotation.Detached, annotation.Waive, rulefile.Annotation, "putless.dev/credential",
 }, RecordAnnotations...)
 
 // UnknownAnnotations lists those under putless.dev that mean nothing to it, and are probably misspelt.

@@ -14,6 +14,9 @@ const (
 	ForcePut       = "putless.dev/force-put"
 )
 
+// Waive lists the paths at which putless validate is to report nothing. The operator does not read it.
+const Waive = "putless.dev/waive"
+
 // Detached is written by putless. It lists the resources beneath an object's own that are meant to stay.
 const Detached = "putless.dev/detached"
 

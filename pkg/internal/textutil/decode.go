@@ -3,7 +3,6 @@ package textutil
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -25,10 +24,18 @@ func Decode(data []byte) ([]byte, error) {
 	for line := range bytes.Lines(text) {
 		number++
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, fmt.Errorf("line %d: %w", number, errEncoding)
+			return nil, &EncodingError{number}
 		}
 	}
 	return text, nil
 }
 
-var errEncoding = errors.New("not UTF-8 text, nor UTF-16 with a byte order mark: save the file as UTF-8")
+// EncodingError has the first line that is not text.
+type EncodingError struct{ Line int }
+
+// Cause leaves out the line.
+func (*EncodingError) Cause() string {
+	return "not UTF-8 text, nor UTF-16 with a byte order mark: save the file as UTF-8"
+}
+
+func (e *EncodingError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause()) }

@@ -24,7 +24,7 @@ func TestDecode(t *testing.T) {
 func TestDecodeNamesTheLineOfAnotherEncoding(t *testing.T) {
 	for saved, line := range map[string]string{"a: 1\nb: caf\xe9\n": "line 2: ", "\ufeffa: 1\nb: caf\xe9\n": "line 2: ", "a\x00:\x00\n\x00": "line 1: "} {
 		_, err := Decode([]byte(saved))
-		if want := line + errEncoding.Error(); err == nil || err.Error() != want {
+		if want := line + "not UTF-8 text, nor UTF-16 with a byte order mark: save the file as UTF-8"; err == nil || err.Error() != want {
 			t.Errorf("%q: got %v, want %s", saved, err, want)
 		}
 	}

@@ -3,6 +3,7 @@ package yamlerror
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"sort"
@@ -32,9 +33,19 @@ var causes = []struct{ theirs, ours string }{
 	{"base64", "a value is not base64"},
 }
 
-// Explain returns "line N: cause" for the error that parse has given for a text. A cause that it does not know is not passed on.
-func Explain(err error, text []byte, parse func([]byte) error) error {
-	return fmt.Errorf("line %d: %s", lineOf(err, text, parse), causeOf(err.Error()))
+// Error is a fault on a line.
+type Error struct {
+	Line  int
+	Cause string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
+
+// Explain returns the line and the cause of the error that parse has given for a text.
+// A cause that it does not know is not passed on.
+func Explain(err error, text []byte, parse func([]byte) error) *Error {
+	line := lineOf(err, text, parse)
+	return cmp.Or(spaceFault(line, err.Error(), text, parse), &Error{line, causeOf(err.Error())})
 }
 
 func causeOf(message string) string {

@@ -16,8 +16,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -35,6 +37,10 @@ type Manifest struct {
 	// File and Line are where the document starts.
 	File string
 	Line int
+
+	lines lines
+	// within is where the object is in its document, which may be a list.
+	within jsontext.Pointer
 }
 
 // Place returns the file and the line.
@@ -45,17 +51,56 @@ func (m Manifest) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %s %s: %w", m.Source, m.GetKind(), m.GetName(), fmt.Errorf(format, args...))
 }
 
+// Error is a fault in a file.
+type Error struct {
+	// Source is as in Manifest.
+	Source, File string
+	Line         int
+	Cause        string
+}
+
+// Errors are the faults in some files. They come with the objects of all the documents that could be read.
+type Errors []Error
+
+func (all Errors) Error() string {
+	var lines []string
+	for _, e := range all {
+		lines = append(lines, fmt.Sprintf("%s: line %d: %s", e.Source, e.Line, e.Cause))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// harvest collects what several files hold.
+type harvest struct {
+	manifests []Manifest
+	faults    Errors
+}
+
+// add returns any error but Errors.
+func (h *harvest) add(found []Manifest, err error) error {
+	faults, onlyFaults := errors.AsType[Errors](err)
+	if h.manifests, h.faults = append(h.manifests, found...), append(h.faults, faults...); onlyFaults {
+		return nil
+	}
+	return err
+}
+
+func (h *harvest) result() ([]Manifest, error) {
+	if len(h.faults) > 0 {
+		return h.manifests, h.faults
+	}
+	return h.manifests, nil
+}
+
 // ReadPaths reads files, directories and "-", which is standard input.
 func ReadPaths(paths []string, stdin io.Reader) ([]Manifest, error) {
-	var all []Manifest
+	var all harvest
 	for _, name := range paths {
-		found, err := readPath(name, stdin)
-		if err != nil {
+		if err := all.add(readPath(name, stdin)); err != nil {
 			return nil, err
 		}
-		all = append(all, found...)
 	}
-	return all, nil
+	return all.result()
 }
 
 func readPath(name string, stdin io.Reader) ([]Manifest, error) {
@@ -78,7 +123,7 @@ func readPath(name string, stdin io.Reader) ([]Manifest, error) {
 
 // ReadTree reads the YAML and JSON files at any depth, but for hidden ones and kustomize's own.
 func ReadTree(tree fs.FS, root string) ([]Manifest, error) {
-	var all []Manifest
+	var all harvest
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
@@ -96,37 +141,39 @@ func ReadTree(tree fs.FS, root string) ([]Manifest, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
 		}
-		found, err := Parse(filepath.Join(root, name), data)
-		all = append(all, found...)
-		return err
+		return all.add(Parse(filepath.Join(root, name), data))
 	})
-	return all, err
+	if err != nil {
+		return nil, err
+	}
+	return all.result()
 }
 
 // Parse returns the objects in the contents of a file, which is YAML or JSON in UTF-8 or UTF-16.
 func Parse(name string, data []byte) ([]Manifest, error) {
 	text, err := textutil.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	if encoding, ok := errors.AsType[*textutil.EncodingError](err); ok {
+		return nil, Errors{{name, name, encoding.Line, encoding.Cause()}}
+	} else if err != nil {
+		return nil, Errors{{name, name, 1, err.Error()}}
 	}
-	documents, err := splitDocuments(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	documents, fault := splitDocuments(text)
+	if fault != nil {
+		return nil, Errors{{name, name, fault.Line, fault.Cause}}
 	}
 
-	var all []Manifest
+	var all harvest
 	for i, document := range documents {
 		source := name
 		if len(documents) > 1 {
 			source = fmt.Sprintf("%s, document %d", name, i+1)
 		}
-		found, err := parseDocument(Manifest{Source: source, File: name, Line: document.line}, document.text)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source, err)
+		found, fault := parseDocument(Manifest{Source: source, File: name, Line: document.line, lines: linesIn(document.text)}, document.text)
+		if all.manifests = append(all.manifests, found...); fault != nil {
+			all.faults = append(all.faults, Error{source, name, fault.Line, fault.Cause})
 		}
-		all = append(all, found...)
 	}
-	return all, nil
+	return all.result()
 }
 
 // document is a part of a file, and the line on which it starts.
@@ -141,7 +188,7 @@ var newline = []byte("\n")
 var badSeparator = regexp.MustCompile(`(?m)^---[^\S\n]*[^\s#]|\z`)
 
 // splitDocuments cuts a stream of JSON values, or else a YAML file.
-func splitDocuments(text []byte) ([]document, error) {
+func splitDocuments(text []byte) ([]document, *yamlerror.Error) {
 	if values, ok := splitJSON(text); ok {
 		return values, nil
 	}
@@ -154,7 +201,7 @@ func splitDocuments(text []byte) ([]document, error) {
 		} else if err != nil {
 			// Nothing else fails in memory, and the reader's error quotes the line.
 			before := text[:badSeparator.FindIndex(text)[0]]
-			return nil, fmt.Errorf("line %d: only a comment may follow ---", 1+bytes.Count(before, newline))
+			return nil, &yamlerror.Error{Line: 1 + bytes.Count(before, newline), Cause: "only a comment may follow ---"}
 		}
 		documents = append(documents, document{part, line})
 		line += bytes.Count(part, newline) + 1 // The reader drops the separator.
@@ -174,7 +221,7 @@ func splitJSON(text []byte) (values []document, ok bool) {
 	}
 }
 
-func parseDocument(at Manifest, text []byte) ([]Manifest, error) {
+func parseDocument(at Manifest, text []byte) ([]Manifest, *yamlerror.Error) {
 	value, err := decode(text)
 	if err != nil {
 		// With the lines before it left blank, the parser counts as the user's editor does.
@@ -184,6 +231,10 @@ func parseDocument(at Manifest, text []byte) ([]Manifest, error) {
 			return err
 		}
 		return nil, yamlerror.Explain(cmp.Or(parse(inFile), err), inFile, parse)
+	}
+	if fault := yamlerror.CheckSpaces(text); fault != nil {
+		fault.Line += at.Line - 1
+		return nil, fault
 	}
 	return flatten(at, value)
 }
@@ -200,16 +251,18 @@ func decode(text []byte) (value any, err error) {
 }
 
 // flatten returns the objects in a document: none, one, or those of a List or an array.
-func flatten(at Manifest, value any) ([]Manifest, error) {
+func flatten(at Manifest, value any) ([]Manifest, *yamlerror.Error) {
 	switch value := value.(type) {
 	case nil:
 		return nil, nil
 	case []any:
 		var all []Manifest
 		for i, item := range value {
-			found, err := flatten(at, item)
-			if err != nil {
-				return nil, fmt.Errorf("item %d: %w", i+1, err)
+			inner := at
+			inner.within = at.within.AppendToken(strconv.Itoa(i))
+			found, fault := flatten(inner, item)
+			if fault != nil {
+				return nil, &yamlerror.Error{Line: fault.Line, Cause: fmt.Sprintf("item %d: %s", i+1, fault.Cause)}
 			}
 			all = append(all, found...)
 		}
@@ -217,6 +270,7 @@ func flatten(at Manifest, value any) ([]Manifest, error) {
 	case map[string]any:
 		object := &unstructured.Unstructured{Object: value}
 		if strings.HasSuffix(object.GetKind(), "List") && object.IsList() {
+			at.within += "/items"
 			return flatten(at, value["items"])
 		}
 		if object.GetKind() != "" && object.GetAPIVersion() != "" {
@@ -224,5 +278,5 @@ func flatten(at Manifest, value any) ([]Manifest, error) {
 			return []Manifest{at}, nil
 		}
 	}
-	return nil, fmt.Errorf("not a Kubernetes object: it needs an apiVersion and a kind (line %d)", at.Line)
+	return nil, &yamlerror.Error{Line: at.LineOf(""), Cause: "not a Kubernetes object: it needs an apiVersion and a kind"}
 }

@@ -30,6 +30,8 @@ type Comparison struct {
 	// Secrets are the values that came from a secret store, by path. Those of the last request are empty, since only their paths are kept.
 	Secrets map[string]string
 	Record  drift.Record
+	// Key opens what the record has sealed. It is nil if it is not at hand.
+	Key *fingerprint.Key
 
 	// Action is Put, Skip or, while a write of ours is under way, Wait. So it is if a PUT is withheld.
 	Action drift.Action
@@ -47,6 +49,8 @@ type Comparison struct {
 	// LeftOut is also set for a later PUT that resets what may be someone else's.
 	Keeps               bool
 	LeftOut, NotCarried []string
+	// Excused are the places at which a difference from Azure says nothing, for a caller that has no record.
+	Excused []string
 
 	// resets marks such a PUT, and refused one that Azure has refused before. Paths do not name all that either would change.
 	resets, refused bool
@@ -94,7 +98,7 @@ type Held struct {
 
 // FromAzure reads the resource, and decides as the object's next sync would.
 func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
-	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion}
+	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Key: held.Key}
 	key, decide := held.Key, drift.Forecast
 	if key == nil {
 		key, decide, c.blind = replay.Key(), drift.Preview, true

@@ -123,6 +123,7 @@ func (c *Comparison) Report() (*Report, error) {
 	for _, change := range unmet {
 		withheld := change.New == nil && censor.test.Place(change.Path)
 		known := slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == change.Path })
+		known = known || slices.ContainsFunc(c.Excused, func(place string) bool { return jsontext.Pointer(place).Contains(jsontext.Pointer(change.Path)) })
 		if slices.Contains(c.Paths, change.Path) || (c.Baseline == nil || c.resets || c.refused) && !withheld && !known {
 			shown := show(change.Path, change.New, change.Old)
 			if c.blind && shown.New == nil {

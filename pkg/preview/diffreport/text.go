@@ -17,29 +17,8 @@ func Explain(reason drift.Reason) string {
 
 // Text returns the report for a person to read.
 func (r *Report) Text(color bool) string {
-	var out strings.Builder
-	line := func(s Style, format string, args ...any) {
-		out.WriteString(s.Line(fmt.Sprintf(format, args...), color))
-	}
-	section := func(title string, changes []Change) {
-		if len(changes) > 0 {
-			out.WriteString("\n")
-			line(Bold, "%s", title)
-		}
-		for _, change := range changes {
-			line(Plain, "  %s", change.Path)
-			if change.Old != nil {
-				line(Red, "    - %s", textutil.JSON(change.Old))
-			}
-			if change.New != nil {
-				line(Green, "    + %s", textutil.JSON(change.New))
-			}
-			if rule := change.Rule; rule != nil {
-				line(Faint, "    %s  (%s)", rule.Text, rule.Origin())
-			}
-		}
-	}
-
+	out := page{color: color}
+	line, section := out.line, out.section
 	line(Bold, "%s: %s", r.Name, verdicts[r.Action])
 	line(Plain, "%s", Explain(r.Reason))
 	if r.By != "" {
@@ -69,4 +48,33 @@ func (r *Rule) Origin() string {
 		return fmt.Sprintf("%s:%d", r.File, r.Line)
 	}
 	return fmt.Sprintf("%s:%d, ADR %s", r.File, r.Line, r.ADR)
+}
+
+// page collects the lines of a report.
+type page struct {
+	strings.Builder
+	color bool
+}
+
+func (p *page) line(s Style, format string, args ...any) {
+	p.WriteString(s.Line(fmt.Sprintf(format, args...), p.color))
+}
+
+func (p *page) section(title string, changes []Change) {
+	if len(changes) > 0 {
+		p.WriteString("\n")
+		p.line(Bold, "%s", title)
+	}
+	for _, change := range changes {
+		p.line(Plain, "  %s", change.Path)
+		if change.Old != nil {
+			p.line(Red, "    - %s", textutil.JSON(change.Old))
+		}
+		if change.New != nil {
+			p.line(Green, "    + %s", textutil.JSON(change.New))
+		}
+		if rule := change.Rule; rule != nil {
+			p.line(Faint, "    %s  (%s)", rule.Text, rule.Origin())
+		}
+	}
 }

@@ -17,6 +17,14 @@ func (p *Plan) Markdown() string {
 		out.WriteString("\n#### Warnings\n")
 		writeBlock(&out, "text", p.Warnings)
 	}
+	if len(p.Validation) > 0 {
+		var lines []string
+		for _, f := range p.Validation {
+			lines = append(lines, f.String())
+		}
+		out.WriteString("\n#### Findings in the manifests\n")
+		writeBlock(&out, "text", lines)
+	}
 	var previous Action
 	for _, e := range p.Findings() {
 		look := looks[e.Action.rank()]

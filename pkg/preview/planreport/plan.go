@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/preview/finding"
 )
 
 // Action is what would happen to one resource.
@@ -72,6 +73,12 @@ type Entry struct {
 	Removed []diffreport.Change `json:"removed,omitempty"`
 	// Unknown are the paths whose values depend on another write.
 	Unknown []string `json:"unknown,omitempty"`
+	// Unread are the paths whose values are encrypted, or come from a Secret or a ConfigMap that may not be read.
+	Unread []string `json:"unread,omitempty"`
+	// Partial says that only the declared values were compared with Azure, since the record was of no use.
+	Partial bool `json:"partial,omitempty"`
+	// Immutable are the paths of the changes that Azure cannot make in place.
+	Immutable []string `json:"immutable,omitempty"`
 	// LeftOut are the writable paths that Azure has and the body leaves out, if the object has never been PUT or the PUT resets them.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Keeps says that a PUT carries them. NotCarried are the paths that it cannot carry, because Azure hides their values.
@@ -90,6 +97,8 @@ type Plan struct {
 	Summary  map[Action]int `json:"summary"`
 	Objects  []Entry        `json:"objects"`
 	Warnings []string       `json:"warnings"`
+	// Validation has the findings of putless validate, if they were asked for.
+	Validation []finding.Finding `json:"findings,omitempty"`
 }
 
 // New orders and counts the entries.
@@ -110,6 +119,11 @@ func New(entries []Entry, warnings []string) *Plan {
 // Findings returns the entries that are not Unchanged.
 func (p *Plan) Findings() []Entry { return p.Objects[:len(p.Objects)-p.Summary[Unchanged]] }
 
+// IsClean reports whether nothing would change, and the manifests have no error.
+func (p *Plan) IsClean() bool { return len(p.Findings())+p.errors() == 0 }
+
+func (p *Plan) errors() int { return (&finding.Report{Findings: p.Validation}).Count(finding.Error) }
+
 func (p *Plan) headline() string {
 	var parts []string
 	for _, l := range looks {
@@ -121,5 +135,9 @@ func (p *Plan) headline() string {
 	if len(p.Findings()) == 0 {
 		title = "No changes: "
 	}
-	return strings.TrimSuffix(title+strings.Join(parts, ", "), ": ") + "."
+	headline := strings.TrimSuffix(title+strings.Join(parts, ", "), ": ") + "."
+	if count := p.errors(); count > 0 {
+		headline += fmt.Sprintf(" Errors in the manifests: %d.", count)
+	}
+	return headline
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/preview/finding"
 )
 
 // line is one line of an entry's details. Its sign is - or + for a value, and otherwise empty.
@@ -26,6 +27,9 @@ func (p *Plan) Text(color bool) string {
 			write(l.style, "    "+cmp.Or(l.sign, " ")+" "+l.text)
 		}
 		out.WriteString("\n")
+	}
+	for _, f := range p.Validation {
+		write(map[bool]diffreport.Style{true: diffreport.Red, false: diffreport.Yellow}[f.Severity == finding.Error], f.String())
 	}
 	for _, warning := range p.Warnings {
 		write(diffreport.Yellow, "Warning: "+warning)
@@ -56,6 +60,12 @@ func (e *Entry) details() []line {
 	}
 	for _, path := range e.Unknown {
 		add(diffreport.Yellow, "?", path+" depends on another write")
+	}
+	for _, path := range e.Unread {
+		add(diffreport.Yellow, "?", path+" is encrypted or may not be read, so its value is not known")
+	}
+	for _, path := range e.Immutable {
+		add(diffreport.Red, "!", path+" cannot be changed in place, so expect Azure to refuse this PUT. Undo the edit, or replace the resource")
 	}
 	diffreport.LeftOutLines(e.Keeps, e.LeftOut, e.NotCarried, func(heading string, style diffreport.Style, paths []string) {
 		add(diffreport.Bold, "", heading)

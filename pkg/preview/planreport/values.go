@@ -13,6 +13,7 @@ import (
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/preview/diffreport"
+	"github.com/putless/putless/pkg/rules/knowntypes"
 )
 
 // clockReasons are those for which a PUT falls due with nothing changed.
@@ -77,7 +78,7 @@ func (e *Entry) addValues(c *diffreport.Comparison, earlier any) (staying []stri
 	if err != nil {
 		return nil, err
 	}
-	e.Changes = report.Unmet
+	e.Changes, e.Immutable = report.Unmet, immutableAmong(report.Unmet, c.Type)
 	if len(e.Changes) == 0 && cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift {
 		for _, change := range report.Changes {
 			e.Changes = append(e.Changes, diffreport.Change{Path: change.Path, Old: change.New, New: change.Old})
@@ -120,6 +121,21 @@ func (e *Entry) addValues(c *diffreport.Comparison, earlier any) (staying []stri
 		}
 	}
 	return staying, nil
+}
+
+// immutableAmong takes the differences from Azure. Where Azure shows no value, a mark in the Swagger may only mean that it never does.
+func immutableAmong(unmet []diffreport.Change, resourceType string) (paths []string) {
+	if len(unmet) == 0 {
+		return nil
+	}
+	for _, fixed := range append(knowntypes.Immutable(resourceType), "/location") {
+		if slices.ContainsFunc(unmet, func(change diffreport.Change) bool {
+			return change.Old != nil && change.New != nil && jsontext.Pointer(strings.ToLower(fixed)).Contains(jsontext.Pointer(strings.ToLower(change.Path)))
+		}) {
+			paths = append(paths, fixed)
+		}
+	}
+	return paths
 }
 
 // removes reports whether a difference from Azure takes away the element that leaves a list. Azure's may have more members.

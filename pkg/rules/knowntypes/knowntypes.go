@@ -11,8 +11,6 @@ import (
 	"sync"
 
 	"github.com/agnivade/levenshtein"
-
-	"github.com/putless/putless/ignorerules"
 )
 
 // maxTypos is how many letters may be wrong in a name that is still taken for a misspelling.
@@ -25,16 +23,9 @@ type knownType struct{ key, name, apiVersion string }
 
 // all is in order of key, the name in lower case.
 var all = sync.OnceValue(func() []knownType {
-	text, err := ignorerules.Files.ReadFile("generated/types.txt")
-	if err != nil {
-		panic(err) // The file is compiled in.
-	}
 	var types []knownType
-	for line := range strings.Lines(string(text)) {
-		if !strings.HasPrefix(line, "#") {
-			name, apiVersion, _ := strings.Cut(strings.TrimSpace(line), " ")
-			types = append(types, knownType{strings.ToLower(name), name, apiVersion})
-		}
+	for name, apiVersion := range linesOf("types.txt") {
+		types = append(types, knownType{strings.ToLower(name), name, apiVersion})
 	}
 	return types
 })

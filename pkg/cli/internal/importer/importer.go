@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
+	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/rules/knowntypes"
 )
@@ -47,7 +47,7 @@ type resource struct {
 
 type importer struct {
 	Result
-	reader
+	browse.Reader
 	catalog  *rules.Catalog
 	versions Versions
 	// named, visited and found go by the key of an ID.
@@ -57,7 +57,7 @@ type importer struct {
 
 func newImporter(azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) *importer {
 	im := &importer{
-		reader: reader{azure}, catalog: catalog, versions: versions,
+		Reader: browse.Reader{Azure: azure}, catalog: catalog, versions: versions,
 		named: map[string]bool{}, visited: map[string]bool{}, found: map[string]resource{},
 	}
 	for _, id := range ids {
@@ -127,7 +127,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.note(id.String(), "a GET of this type does not show whether a PUT is needed, so it cannot be adopted without one")
 		return
 	}
-	reading := im.get(ctx, id, version, set)
+	reading := im.Get(ctx, id, version, set)
 	if reading.Err != nil {
 		im.fail(id.String(), reading.Err)
 		return
@@ -139,11 +139,11 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 	im.found[id.Key()] = resource{id, version, reading.Observation}
 
 	if strings.EqualFold(id.Type(), groupType) {
-		members, err := im.list(ctx, id, "resources", version)
+		members, err := im.List(ctx, id, "resources", version)
 		if err != nil {
 			im.fail(id.String()+"/resources", err)
 		}
-		im.visitAll(ctx, id, members, "")
+		im.visitAll(ctx, id, members.IDs, "")
 		return
 	}
 	children, complete := knowntypes.WritableChildren(id.Type())
@@ -172,25 +172,11 @@ func (im *importer) visitAll(ctx context.Context, scope arm.ID, members []string
 
 func (im *importer) children(ctx context.Context, parent arm.ID, childType, version string) []string {
 	collection := parent.String() + "/" + path.Base(childType)
-	members, err := im.list(ctx, parent, path.Base(childType), version)
-	if err == nil {
-		return members
-	}
-	refused, answered := errors.AsType[*arm.Error](err)
-	if !answered || refused.Foreign || len(members) > 0 ||
-		!slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, refused.Status) {
+	members, err := im.Children(ctx, parent, childType, version, im.catalog.For(childType, version))
+	if errors.Is(err, browse.ErrNoList) {
+		im.note(collection, err.Error())
+	} else if err != nil {
 		im.fail(collection, err)
-		return members
 	}
-	// The type has no list, as is usual for a lone child named default, or the parent's tier lacks the feature.
-	if id, err := arm.NewID(parent, childType, "default"); err == nil {
-		switch reading := im.get(ctx, id, version, im.catalog.For(childType, version)); reading.Outcome {
-		case drift.Found:
-			return []string{id.String()}
-		case drift.Unavailable:
-			im.fail(id.String(), reading.Err)
-		}
-	}
-	im.note(collection, "Azure does not list these: "+refused.Error())
-	return nil
+	return members.IDs
 }

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"io"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/armtest"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/rules"
@@ -89,39 +86,5 @@ func TestLinkChoosesElementsByAUniqueName(t *testing.T) {
 		if got := strings.Join(paths, " "); got != want || !reflect.DeepEqual(filled, must(jsonutil.Decode([]byte(body)))) {
 			t.Errorf("[%s]: got the paths %s, want %s. They give %v", list, got, want, filled)
 		}
-	}
-}
-
-// pages answers by the query's page.
-type pages map[string]string
-
-func (p pages) Do(r *http.Request) (*http.Response, error) {
-	body := io.NopCloser(strings.NewReader(p[r.URL.Query().Get("page")]))
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: body, Request: r}, nil
-}
-
-func TestListGoesThroughEmptyPagesAndEnds(t *testing.T) {
-	id, _ := arm.ParseID(thing)
-	for last, complete := range map[string]bool{`{"value":[]}`: true, `[]`: true, `{"value":[],"nextLink":"/list?page=2"}`: false, `<html>`: false} {
-		azure, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: "https://127.0.0.1", Transport: pages{
-			"": `{"value":[],"nextLink":"/list?page=2"}`, "2": `{"value":[{"id":"x"}],"nextLink":"/list?page=3"}`, "3": last,
-		}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if ids, err := (reader{azure}).list(t.Context(), id, "parts", "2024-01-01"); !slices.Equal(ids, []string{"x"}) || (err == nil) != complete {
-			t.Errorf("with the last page %s: got %q, %v", last, ids, err)
-		}
-	}
-}
-
-func TestAListMayBeABareArray(t *testing.T) {
-	id, _ := arm.ParseID(thing)
-	azure, err := arm.NewClient(armtest.Credential{}, arm.Options{Endpoint: "https://127.0.0.1", Transport: pages{"": ` [{"id":"x"},{"id":"y"}]`}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if ids, err := (reader{azure}).list(t.Context(), id, "parts", "2024-01-01"); err != nil || !slices.Equal(ids, []string{"x", "y"}) {
-		t.Errorf("got %q, %v", ids, err)
 	}
 }

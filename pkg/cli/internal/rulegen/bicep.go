@@ -7,64 +7,10 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/putless/putless/pkg/rules/biceptypes"
 )
-
-// bicepType is a member of a types.json of bicep-types-az. Its kind says which of the other fields it has.
-type bicepType struct {
-	Kind           string                   `json:"$type"`
-	Name           string                   `json:"name"`
-	Value          string                   `json:"value"`
-	Sensitive      bool                     `json:"sensitive"`
-	Properties     map[string]bicepProperty `json:"properties"`
-	BaseProperties map[string]bicepProperty `json:"baseProperties"`
-	Values         *bicepRef                `json:"additionalProperties"`
-	Items          *bicepRef                `json:"itemType"`
-	Discriminator  string                   `json:"discriminator"`
-	Variants       bicepVariants            `json:"elements"`
-	Body           bicepRef                 `json:"body"`
-	ReadableScopes *int                     `json:"readableScopes"`
-	WritableScopes *int                     `json:"writableScopes"`
-}
-
-type bicepProperty struct {
-	Type  bicepRef `json:"type"`
-	Flags int      `json:"flags"`
-}
-
-// The flags of a property.
-const (
-	bicepRequired = 1 << iota
-	bicepReadOnly
-	bicepWriteOnly
-)
-
-// bicepExtensionScope is the bit, among a type's scopes, that stands for a resource of another type.
-const bicepExtensionScope = 16
-
-// bicepRef points into the same file, as in "#/12".
-type bicepRef struct {
-	Ref string `json:"$ref"`
-}
-
-// bicepVariants is an array in a union, and a map by discriminator value in an object.
-type bicepVariants []bicepRef
-
-func (v *bicepVariants) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() == '[' {
-		return json.UnmarshalDecode(decoder, (*[]bicepRef)(v))
-	}
-	var byValue map[string]bicepRef
-	err := json.UnmarshalDecode(decoder, &byValue)
-	for _, variant := range sorted(byValue) {
-		*v = append(*v, variant)
-	}
-	return err
-}
 
 var versionedType = regexp.MustCompile(`^(\w[\w.-]*(?:/\w[\w.-]*)+)@(.+)$`)
 
@@ -80,7 +26,10 @@ func (all resources) addBicep(dir fs.FS) error {
 		if err := decode(text, &file.types, "Bicep's type definitions"); err != nil {
 			return err
 		}
-		return file.addTo(all)
+		if err := biceptypes.Link(file.types); err != nil {
+			return err
+		}
+		return file.addTo(all, name)
 	})
 	if err == nil && !found {
 		return errors.New("no types.json found")
@@ -90,21 +39,23 @@ func (all resources) addBicep(dir fs.FS) error {
 
 // bicepFile translates one types.json into schemas.
 type bicepFile struct {
-	types   []bicepType
-	schemas []schema // by the same index
-	err     error    // the first broken reference
+	types   []biceptypes.Type
+	schemas map[*biceptypes.Type]*schema
 }
 
-func (f *bicepFile) addTo(all resources) error {
-	f.schemas = make([]schema, len(f.types))
+func (f *bicepFile) addTo(all resources, name string) error {
+	f.schemas = make(map[*biceptypes.Type]*schema, len(f.types))
+	for i := range f.types {
+		f.schemas[&f.types[i]] = &schema{}
+	}
 	for i, t := range f.types {
-		if !f.translate(t, &f.schemas[i]) {
+		if !f.translate(t, f.schemas[&f.types[i]]) {
 			return fmt.Errorf("/%d: unknown $type %q", i, t.Kind)
 		}
 	}
 	copies := f.embeddedResources()
 	for i, t := range f.types {
-		if t.Kind != "ResourceType" {
+		if t.Kind != biceptypes.Resource {
 			continue
 		}
 		parts := versionedType.FindStringSubmatch(t.Name)
@@ -116,75 +67,54 @@ func (f *bicepFile) addTo(all resources) error {
 		}
 		r, body := all.add(parts[1], parts[2]), f.schema(t.Body)
 		readable, writable := *t.ReadableScopes != 0, *t.WritableScopes != 0
-		r.hasGet, r.hasPut = r.hasGet || readable, r.hasPut || writable
+		r.hasGet, r.hasPut, r.files = r.hasGet || readable, r.hasPut || writable, append(r.files, name)
 		// Without a PUT, Bicep calls all of a body read-only, even what a PATCH takes.
 		if writable {
 			r.putAt = append(r.putAt, parts[2])
-			r.isExtension = r.isExtension || *t.WritableScopes&bicepExtensionScope != 0
-			r.addNames(f.namesOf(t.Body))
+			r.isExtension = r.isExtension || *t.WritableScopes&biceptypes.Extension != 0
+			r.addNames(namesOf(t.Body.To))
 			delete(body.Properties, "apiVersion") // It belongs to a template, not to the body.
 			r.models = append(r.models, model{schema: body, input: true, returned: readable, apiVersion: parts[2]})
 			r.copies = append(r.copies, copies[propertiesOf(body)]...)
 		}
 	}
-	return f.err
+	return nil
 }
 
 // namesOf returns the names that a resource's body is limited to, or nil if it takes any.
-func (f *bicepFile) namesOf(ref bicepRef) []string {
-	body := f.typeAt(ref)
-	if body.Discriminator != "name" {
-		return f.literalsOf(cmp.Or(body.Properties["name"], body.BaseProperties["name"]))
-	}
-	var names []string
-	for _, variant := range body.Variants {
-		names = append(names, f.literalsOf(f.typeAt(variant).Properties["name"])...)
+// The plain string that ends most enums only leaves room for later api-versions.
+func namesOf(body *biceptypes.Type) (names []string) {
+	if body.Discriminator == "name" {
+		for _, variant := range body.Variants {
+			names = append(names, namesOf(&biceptypes.Type{Properties: variant.To.Properties})...)
+		}
+	} else if name := cmp.Or(body.Properties["name"].Type, body.BaseProperties["name"].Type); name != nil {
+		names, _ = name.To.Literals()
 	}
 	return names
 }
 
-// literalsOf passes over the plain string that ends most enums, which only leaves room for later api-versions.
-func (f *bicepFile) literalsOf(p bicepProperty) []string {
-	if p.Type.Ref == "" {
-		return nil
-	}
-	var literals []string
-	for _, ref := range append([]bicepRef{p.Type}, f.typeAt(p.Type).Variants...) {
-		if t := f.typeAt(ref); t.Kind == "StringLiteralType" {
-			literals = append(literals, t.Value)
-		}
-	}
-	return literals
-}
-
-func (f *bicepFile) typeAt(ref bicepRef) bicepType {
-	if i, ok := f.index(ref); ok {
-		return f.types[i]
-	}
-	return bicepType{}
-}
-
-func (f *bicepFile) translate(t bicepType, s *schema) (known bool) {
+func (f *bicepFile) translate(t biceptypes.Type, s *schema) (known bool) {
 	s.Secret = t.Sensitive
 	switch t.Kind {
-	case "ObjectType":
+	case biceptypes.Object:
 		s.name = t.Name
 		f.addMembers(s, t.Properties)
 		if t.Values != nil {
-			s.Values.schema = f.schema(*t.Values)
+			s.Values.schema = f.schema(t.Values)
 		}
-	case "DiscriminatedObjectType":
-		s.name, s.Discriminator, s.subtypes = cmp.Or(t.Name, t.Kind), t.Discriminator, f.variants(t)
+	case biceptypes.Discriminated:
+		s.name, s.Discriminator, s.subtypes = cmp.Or(t.Name, string(t.Kind)), t.Discriminator, f.variants(t)
 		f.addMembers(s, t.BaseProperties)
-	case "UnionType":
+	case biceptypes.Union:
 		s.AllOf = f.variants(t)
-	case "ArrayType":
+	case biceptypes.Array:
 		if s.Type = "array"; t.Items != nil {
-			s.Items = f.schema(*t.Items)
+			s.Items = f.schema(t.Items)
 		}
-	case "StringType", "StringLiteralType", "IntegerType", "BooleanType", "NullType":
+	case biceptypes.String, biceptypes.Literal, biceptypes.Number, biceptypes.Boolean, biceptypes.Null:
 		s.Type = "scalar"
-	case "AnyType", "ResourceType", "ResourceFunctionType", "FunctionType":
+	case biceptypes.Any, biceptypes.Resource, "ResourceFunctionType", "FunctionType":
 	default:
 		return false
 	}
@@ -192,53 +122,39 @@ func (f *bicepFile) translate(t bicepType, s *schema) (known bool) {
 }
 
 // variants leaves out the values of an enum but for the first, since they all say the same.
-func (f *bicepFile) variants(t bicepType) []*schema {
+func (f *bicepFile) variants(t biceptypes.Type) []*schema {
 	var variants []*schema
 	for _, ref := range t.Variants {
-		if i, ok := f.index(ref); ok && (variants == nil || f.types[i].Kind != "StringLiteralType") {
-			variants = append(variants, &f.schemas[i])
+		if variants == nil || ref.To.Kind != biceptypes.Literal {
+			variants = append(variants, f.schema(ref))
 		}
 	}
 	return variants
 }
 
-func (f *bicepFile) addMembers(s *schema, properties map[string]bicepProperty) {
+func (f *bicepFile) addMembers(s *schema, properties map[string]biceptypes.Property) {
 	s.Properties = make(map[string]*schema, len(properties))
 	for name, p := range sorted(properties) {
-		member := &schema{target: f.schema(p.Type), writeOnly: p.Flags&bicepWriteOnly != 0}
+		member := &schema{target: f.schema(p.Type), writeOnly: p.Flags&biceptypes.WriteOnly != 0}
 		member.withheld = member.writeOnly || passwordName.MatchString(strings.ToLower(name))
-		if p.Flags&bicepReadOnly != 0 {
+		if p.Flags&biceptypes.ReadOnly != 0 {
 			member.ReadOnly = new(true)
 		}
-		if p.Flags&bicepRequired != 0 {
+		if p.Flags&biceptypes.Required != 0 {
 			s.Required = append(s.Required, name)
 		}
 		s.Properties[name] = member
 	}
 }
 
-func (f *bicepFile) index(ref bicepRef) (int, bool) {
-	i, err := strconv.Atoi(strings.TrimPrefix(ref.Ref, "#/"))
-	if err != nil || i < 0 || i >= len(f.types) {
-		f.err = cmp.Or(f.err, fmt.Errorf("$ref %q names no member of this file", ref.Ref))
-		return 0, false
-	}
-	return i, true
-}
-
-func (f *bicepFile) schema(ref bicepRef) *schema {
-	if i, ok := f.index(ref); ok {
-		return &f.schemas[i]
-	}
-	return &schema{}
-}
+func (f *bicepFile) schema(ref *biceptypes.Ref) *schema { return f.schemas[ref.To] }
 
 // embeddedResources lists the objects that have an id, by the definition of their properties.
 // Bicep gives a resource a body of its own, so that definition is all that it shares with its copies in other bodies.
 func (f *bicepFile) embeddedResources() map[*schema][]*schema {
 	byProperties := map[*schema][]*schema{}
-	for i := range f.schemas {
-		s := &f.schemas[i]
+	for i := range f.types {
+		s := f.schemas[&f.types[i]]
 		if properties := propertiesOf(s); properties != nil && s.Properties["id"] != nil && !strings.Contains(s.name, "/") {
 			byProperties[properties] = append(byProperties[properties], s)
 		}

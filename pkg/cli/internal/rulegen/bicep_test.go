@@ -7,6 +7,8 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/putless/putless/pkg/rules/biceptypes"
 )
 
 // typesFile builds a types.json. Its methods return the reference to what they add.
@@ -40,7 +42,7 @@ func (f *typesFile) embedded(name, properties string) string {
 
 func (f *typesFile) scoped(name, properties string, writable int) {
 	resourceType, _, _ := strings.Cut(name, "@")
-	body := f.object(resourceType, f.text("id", bicepReadOnly), f.text("apiVersion", bicepReadOnly), member("properties", properties, 0))
+	body := f.object(resourceType, f.text("id", biceptypes.ReadOnly), f.text("apiVersion", biceptypes.ReadOnly), member("properties", properties, 0))
 	f.add(`{"$type": "ResourceType", "name": %q, "body": %s, "readableScopes": 8, "writableScopes": %d}`, name, body, writable)
 }
 
@@ -48,7 +50,7 @@ func (f *typesFile) resource(name, properties string) { f.scoped(name, propertie
 
 // widgets adds a version of Test.A/widgets, with a read-only state beside the members.
 func (f *typesFile) widgets(version string, members ...string) {
-	f.resource("Test.A/widgets@"+version, f.object("WidgetProperties", append(members, f.text("state", bicepReadOnly))...))
+	f.resource("Test.A/widgets@"+version, f.object("WidgetProperties", append(members, f.text("state", biceptypes.ReadOnly))...))
 }
 
 func bicepSource(text string) Source {
@@ -72,38 +74,38 @@ func TestBicep(t *testing.T) {
 		readOnly, writeOnly         string
 	}{
 		"arrays and maps": {ignore: "byZone/*/load ports/*/load state", build: func(f *typesFile) {
-			port := f.object("Port", f.text("load", bicepReadOnly), f.text("number", 0))
+			port := f.object("Port", f.text("load", biceptypes.ReadOnly), f.text("number", 0))
 			byZone := f.add(`{"$type": "ObjectType", "name": "ByZone", "properties": {}, "additionalProperties": %s}`, port)
 			f.widgets(version, member("ports", f.array(port), 0), member("byZone", byZone, 0))
 		}},
 		"writable in one variant": {ignore: "pet/age pet/mood state", build: func(f *typesFile) {
-			cat := f.object("Cat", f.text("mood", bicepReadOnly), f.text("fleas", bicepReadOnly))
+			cat := f.object("Cat", f.text("mood", biceptypes.ReadOnly), f.text("fleas", biceptypes.ReadOnly))
 			dog := f.object("Dog", f.text("fleas", 0))
 			f.widgets(version, member("pet", f.add(`{"$type": "DiscriminatedObjectType", "name": "Pet", "discriminator": "kind",
-				"baseProperties": {%s}, "elements": {"cat": %s, "dog": %s}}`, f.text("age", bicepReadOnly), cat, dog), 0))
+				"baseProperties": {%s}, "elements": {"cat": %s, "dog": %s}}`, f.text("age", biceptypes.ReadOnly), cat, dog), 0))
 		}},
 		"writable at one api-version": {ignore: "state", build: func(f *typesFile) {
 			f.widgets("2019-01-01", f.text("size", 0))
-			f.widgets(version, f.text("size", bicepReadOnly))
+			f.widgets(version, f.text("size", biceptypes.ReadOnly))
 		}},
 		"an api-version with no PUT": {ignore: "state", build: func(f *typesFile) {
-			f.scoped("Test.A/widgets@2019-01-01", f.object("Old", f.text("size", bicepReadOnly)), 0)
+			f.scoped("Test.A/widgets@2019-01-01", f.object("Old", f.text("size", biceptypes.ReadOnly)), 0)
 			f.widgets(version)
 		}},
 		"incarnations, switches and masters": {ignore: "state", readOnly: "createdAt masterServerId", build: func(f *typesFile) {
-			f.widgets(version, f.text("createdAt", bicepReadOnly), f.text("tlsEnabled", bicepReadOnly), f.text("masterServerId", bicepReadOnly))
+			f.widgets(version, f.text("createdAt", biceptypes.ReadOnly), f.text("tlsEnabled", biceptypes.ReadOnly), f.text("masterServerId", biceptypes.ReadOnly))
 		}},
 		"stamps beside what a GET withholds": {ignore: "c/updatedAt state", sensitive: "d", readOnly: "a/updatedAt b/updatedAt", writeOnly: "a/script b/adminPassword", build: func(f *typesFile) {
-			stamp := f.text("updatedAt", bicepReadOnly)
+			stamp := f.text("updatedAt", biceptypes.ReadOnly)
 			f.widgets(version,
-				member("a", f.object("A", stamp, f.text("script", bicepWriteOnly)), 0),
+				member("a", f.object("A", stamp, f.text("script", biceptypes.WriteOnly)), 0),
 				member("b", f.object("B", stamp, f.text("adminPassword", 0)), 0),
 				member("c", f.object("C", stamp, f.text("size", 0)), 0),
 				member("d", f.add(`{"$type": "StringType", "sensitive": true}`), 0))
 		}},
 		"children and references": {ignore: "links/*/properties/load state usedBy", preserve: "links", writeOnly: "stores/*/properties/password", build: func(f *typesFile) {
-			link, store := f.object("LinkProperties", f.text("load", bicepReadOnly)), f.object("StoreProperties", f.text("password", 0))
-			gadget := f.object("GadgetProperties", f.text("wear", bicepReadOnly))
+			link, store := f.object("LinkProperties", f.text("load", biceptypes.ReadOnly)), f.object("StoreProperties", f.text("password", 0))
+			gadget := f.object("GadgetProperties", f.text("wear", biceptypes.ReadOnly))
 			f.resource("Test.A/widgets/widgetLinks@"+version, link)
 			f.resource("Test.A/widgets/stores@"+version, store)
 			f.resource("Test.A/gadgets@"+version, gadget)
@@ -111,7 +113,7 @@ func TestBicep(t *testing.T) {
 				member("links", f.array(f.embedded("Link", link)), 0),
 				member("stores", f.array(f.embedded("Store", store)), 0),
 				member("gadget", f.embedded("Gadget", gadget), 0),
-				member("usedBy", f.array(f.embedded("Gadget", gadget)), bicepReadOnly))
+				member("usedBy", f.array(f.embedded("Gadget", gadget)), biceptypes.ReadOnly))
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -129,9 +131,9 @@ func TestBicep(t *testing.T) {
 func TestBothSources(t *testing.T) {
 	var f typesFile
 	f.widgets("2013-01-01", f.text("count", 0), f.text("size", 0))
-	f.widgets("2015-01-01", f.text("count", bicepReadOnly), f.text("size", 0))
+	f.widgets("2015-01-01", f.text("count", biceptypes.ReadOnly), f.text("size", 0))
 	f.widgets("2017-03-01", f.text("count", 0), f.text("size", 0))
-	f.widgets("2017-09-01", f.text("count", bicepReadOnly), f.text("size", 0), f.text("patched", bicepReadOnly), f.text("health", bicepReadOnly))
+	f.widgets("2017-09-01", f.text("count", biceptypes.ReadOnly), f.text("size", 0), f.text("patched", biceptypes.ReadOnly), f.text("health", biceptypes.ReadOnly))
 	swagger := spec(route("Test.A/widgets/{w}", get("Widget"), send("put", "Create"), send("patch", "Update")), list(
 		body("Widget", list(`"count": `+flagged, `"size": `+flagged, `"health": `+plain, `"patched": `+plain, `"load": `+flagged)),
 		body("Create", `"colour": `+plain), body("Update", `"patched": `+plain)))
@@ -159,7 +161,7 @@ func TestTypeList(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := credit + "Test.A/usages 2020-01-01-preview\nTest.A/widgets 2024-01-01\nTest.B/things\n"
-	if diff := cmp.Diff(want, string(result.TypeList.Text)); diff != "" || result.Types != 2 {
+	if diff := cmp.Diff(want, string(result.Lists[0].Text)); diff != "" || result.Types != 2 {
 		t.Errorf("%d types have an entry, want 2; the list (-want +got):\n%s", result.Types, diff)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -21,9 +20,6 @@ const (
 	credit = marker + "# Derived from github.com/Azure/azure-rest-api-specs and bicep-types-az, copyright Microsoft, MIT License.\n"
 	header = credit + "# A type with no rule was examined, and needs nothing beyond normalization.\n"
 )
-
-// typeListName is the file that package knowntypes reads.
-const typeListName = "types.txt"
 
 // Source is a directory of schemas. The zero value is none.
 type Source struct {
@@ -42,14 +38,14 @@ type File struct {
 type Result struct {
 	// Rules has a file for each provider, in order of name: the provider in lower case, with .yaml.
 	Rules []File
-	// TypeList has a line for each type, writable or not, with its newest api-version.
-	TypeList File
+	// Lists are the files that package knowntypes reads.
+	Lists []File
 	// Types counts the types in Rules, and WithRules those of them that have a rule.
 	Types, WithRules int
 }
 
-// Files returns the rule files and the list of types.
-func (r Result) Files() []File { return append(slices.Clip(r.Rules), r.TypeList) }
+// Files returns the rule files and the lists.
+func (r Result) Files() []File { return slices.Concat(r.Rules, r.Lists) }
 
 // Generate reads Swagger files, Bicep's type definitions, or both. Equal input gives an equal result.
 func Generate(swagger, bicep Source) (Result, error) {
@@ -63,7 +59,7 @@ func Generate(swagger, bicep Source) (Result, error) {
 		return Result{}, err
 	}
 
-	result := Result{TypeList: File{typeListName, all.list()}}
+	result := Result{Lists: all.lists()}
 	byFile := map[string][]entry{}
 	for key, r := range sorted(all.writable()) {
 		entries := []entry{fromSwagger[key]}
@@ -103,12 +99,4 @@ func (all resources) read(source Source, add func(fs.FS) error) (entries map[str
 		return nil, fmt.Errorf("%s: %w", source.Name, err)
 	}
 	return entries, nil
-}
-
-func (all resources) list() []byte {
-	text := bytes.NewBufferString(credit)
-	for _, r := range sorted(all) {
-		fmt.Fprintln(text, strings.TrimSpace(r.name+" "+r.newestVersion()))
-	}
-	return text.Bytes()
 }

@@ -131,7 +131,7 @@ func readFiles(t *testing.T, dir string) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	lists, _ := filepath.Glob(filepath.Join(dir, typeListName))
+	lists, _ := filepath.Glob(filepath.Join(dir, "*.txt"))
 	files := map[string]string{}
 	for _, path := range append(paths, lists...) {
 		text, err := os.ReadFile(path)

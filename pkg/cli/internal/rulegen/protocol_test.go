@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/putless/putless/pkg/rules/biceptypes"
 	"github.com/putless/putless/pkg/rules/rulefile"
 )
 
@@ -85,7 +86,7 @@ func TestTypesThatComeWithTheirParent(t *testing.T) {
 
 	var f typesFile
 	named := func(resourceType, name string, scopes int) {
-		body := f.object(resourceType, member("name", name, bicepRequired))
+		body := f.object(resourceType, member("name", name, biceptypes.Required))
 		f.add(`{"$type": "ResourceType", "name": "%s@2025-01-01", "body": %s, "readableScopes": 8, "writableScopes": %d}`, resourceType, body, scopes)
 	}
 	fixed, free := f.add(`{"$type": "StringLiteralType", "value": "default"}`), f.add(`{"$type": "StringType"}`)
@@ -94,7 +95,7 @@ func TestTypesThatComeWithTheirParent(t *testing.T) {
 	named("Test.B/p/openEnum", f.add(`{"$type": "UnionType", "elements": [%s, %s]}`, fixed, free), 8)
 	named("Test.B/p/free", free, 8)
 	named("Test.B/top", fixed, 8)
-	named("Test.B/extension", fixed, bicepExtensionScope)
+	named("Test.B/extension", fixed, int(biceptypes.Extension))
 
 	got := map[string]string{}
 	for name, e := range entriesOfBoth(t, Source{"swagger", directory(swagger)}, f.source()) {

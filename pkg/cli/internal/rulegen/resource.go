@@ -21,6 +21,8 @@ type resource struct {
 	isExtension bool
 	// putAt is the api-versions at which Bicep's definitions have a PUT.
 	putAt []string
+	// files are those of Bicep's definitions that describe it.
+	files []string
 	// deleteNeedsETag is set if a DELETE requires If-Match, and emptyMeansAbsent if a GET is said to answer 204 for what is not there.
 	deleteNeedsETag, emptyMeansAbsent bool
 	models                            []model

@@ -26,7 +26,7 @@ func TestShippedRules(t *testing.T) {
 		if size += len(text); len(text) >= 600_000 || !strings.HasPrefix(text, marker) {
 			t.Errorf("%s: has %d bytes, or is not marked as generated", name, len(text))
 		}
-		if name == typeListName {
+		if filepath.Ext(name) == ".txt" {
 			continue
 		}
 		entries, problems := rulefile.Parse(rulefile.File{Name: name, Data: []byte(text)})

@@ -19,7 +19,7 @@ func Write(dir string, files []File) error {
 	}
 	var stale []string
 	for _, entry := range existing {
-		if entry.IsDir() || filepath.Ext(entry.Name()) != ".yaml" && entry.Name() != typeListName {
+		if entry.IsDir() || filepath.Ext(entry.Name()) != ".yaml" && filepath.Ext(entry.Name()) != ".txt" {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
