@@ -5,7 +5,7 @@ FUZZTIME ?= 5000x
 HISTORIES ?= 100000
 SHARDS    ?= $(shell getconf _NPROCESSORS_ONLN)
 # The build tags of tests that need programs of their own. Lint and vet cover them too.
-TAGS     := controllers,installers,prometheus
+TAGS     := controllers,editor,installers,prometheus
 PUTLESS_CORPUS ?= ../shared/corpus
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -16,7 +16,7 @@ ARCH      ?= $(shell go env GOARCH)
 # The race detector needs a C compiler. CI passes RACE=-race, so it fails rather than run without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC | cut -d' ' -f1) >/dev/null && echo -race)
 
-.PHONY: help both-ends compat bench build dist image test-install test-teardown demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
+.PHONY: help both-ends compat bench build dist image test-editor test-install test-teardown demo test test-quick prometheus corpus soak fuzz lint rules-lint vet generate tidy verify control-plane
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -45,6 +45,10 @@ test-install: export PUTLESS_KUBERNETES = $(shell sed -n 's/^kubeVersion: ">=\(.
 test-install: control-plane ## Test the chart, the kustomizations and the admission policy, with helm and kustomize, on the oldest Kubernetes that works
 	HELM="$$(hack/program.sh helm)" KUSTOMIZE="$$(hack/program.sh kustomize)" KUBECTL="$$(hack/program.sh kubectl)" \
 		go test -count=1 -tags installers -run '^Test(Admission|Chart|Kustomization|Component)' ./test/install ./pkg/proxy $(ARGS)
+
+test-editor: ## Test putless schema with the real yaml-language-server, which npm installs
+	npm install --prefix "$(BIN)/npm" --no-save --no-package-lock --no-audit --no-fund --ignore-scripts --silent yaml-language-server@1.19.2
+	YAML_LANGUAGE_SERVER="$$(cd "$(BIN)" && pwd)/npm/node_modules/.bin/yaml-language-server" go test -count=1 -timeout 5m -tags editor ./test/editor $(ARGS)
 
 test-teardown: control-plane ## Test the deletion of namespaces and CRDs, with the real kube-controller-manager
 	@hack/program.sh kube-controller-manager
@@ -76,7 +80,7 @@ soak: ## Play HISTORIES random histories of one resource, and a fifth as many of
 
 bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
-	go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/proxy ./test/bench
+	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/proxy ./test/bench
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/putless/putless/pkg/fingerprint"
@@ -82,9 +83,12 @@ func (f *facts) overwritten(reason Reason, body []byte) *Overwritten {
 	}
 	mask := f.Request.mask()
 	change, err := ChangedOutside(mask, baseline, f.Observed.Body, f.Keeps())
-	sent, _ := jsonutil.Decode(body) // The request has been parsed.
+	sent := sync.OnceValue(func() any {
+		tree, _ := jsonutil.Decode(body) // The request has been parsed.
+		return tree
+	})
 	undone := func(e fingerprint.Edit) bool {
-		return !f.Record.HasLearned(e.Path) && !(e.New == nil && f.Request.isWriteOnly(e.Path)) && (reason == ReasonDrift || !e.MadeIn(sent))
+		return !f.Record.HasLearned(e.Path) && !(e.New == nil && f.Request.isWriteOnly(e.Path)) && (reason == ReasonDrift || !e.MadeIn(sent()))
 	}
 	if err != nil || !slices.ContainsFunc(change.Edits(mask), undone) {
 		return f.Record.Overwritten

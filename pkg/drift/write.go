@@ -53,10 +53,10 @@ func (r *Record) Deleting(key *fingerprint.Key, operation string, now time.Time)
 	return record
 }
 
-// Receipted notes the IDs of the write whose operation is under way, for the report of its failure.
+// Receipted notes the IDs of the write that Azure has accepted, for the report of its failure.
 func (r *Record) Receipted(requestID, correlationID string) Record {
 	record := *r
-	if r.Write != nil && r.Write.Operation != "" {
+	if r.Write != nil {
 		write := *r.Write
 		write.RequestID, write.CorrelationID, record.Write = requestID, correlationID, &write
 	}

@@ -170,6 +170,9 @@ func (s *step) update(record drift.Record) { s.result.Record, s.unsaved = record
 
 // end stores what the step has learnt. It does so during a shutdown too, or the next start would repeat a PUT.
 func (s *step) end(ctx context.Context, phase Phase, after time.Duration, cause error) Result {
+	if after < 0 {
+		after = time.Millisecond // The step has outlasted its own wait. A controller would take that for no next step at all.
+	}
 	s.result.Phase, s.result.After, s.result.Err = phase, after, cause
 	if !s.unsaved {
 		return s.result

@@ -160,6 +160,9 @@ func (s *syncStep) run(ctx context.Context) Result {
 }
 
 func (s *syncStep) conclude(ctx context.Context, decision drift.Decision) Result {
+	if decision.Reason == drift.ReasonFailed && decision.Record != nil && s.result.Record.At(drift.StageSucceeded) {
+		s.noteFailedOperation() // Only its provisioningState has told of it.
+	}
 	if decision.Record != nil {
 		s.update(*decision.Record)
 	}

@@ -189,6 +189,20 @@ func TestRefusedRepairEndsWithTheDrift(t *testing.T) {
 	}
 }
 
+func TestAStepThatOutlastsItsBackoffStillAsksForAnother(t *testing.T) {
+	r := restingRig(t)
+	r.must(r.azure.Edit(widgetID, `{"tags": {"owner": "b"}}`))
+	r.inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusConflict, Code: "Conflict", After: func() {
+		r.engine.Now = func() time.Time {
+			r.now = r.now.Add(time.Minute)
+			return r.now
+		}
+	}})
+	if after := r.until(r.sync, engine.WriteRefused).After; after <= 0 {
+		t.Errorf("the next step is to come after %s", after)
+	}
+}
+
 func TestLostCreateOfATypeThatTakesOnePut(t *testing.T) {
 	for name, refusal := range map[string]armtest.Fault{
 		"400": badRequest,

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -189,11 +190,10 @@ func built(live any, route []fingerprint.Step, value any, inList bool) any {
 	below, segment := step.In(live)
 	if below = built(below, route[1:], value, inList || step.IsElement()); step.IsElement() {
 		list, _ := live.([]any)
-		others := slices.DeleteFunc(slices.Clone(list), func(element any) bool {
-			same, _ := step.In([]any{element})
-			return same != nil
-		})
-		return append(others, below)
+		if i, err := strconv.Atoi(segment); err == nil {
+			return slices.Replace(slices.Clone(list), i, i+1, below)
+		}
+		return append(slices.Clone(list), below)
 	}
 	members := map[string]any{}
 	if object, ok := live.(map[string]any); ok && inList {

@@ -131,7 +131,7 @@ func (r *commandRig) run(args []string, one trial) {
 func newCommandRig(t *testing.T) *commandRig {
 	s := canaryScene(t)
 	filled := plainWidget + "valuesFrom: [{path: /properties/note, secretKeyRef: {name: admin, key: password}}]\n"
-	for name, spec := range map[string]string{"left": filled, "refused": filled, "ruled": plainWidget + ruledWidget, "database": database} {
+	for name, spec := range map[string]string{"left": filled, "refused": filled, "repaired": filled, "ruled": plainWidget + ruledWidget, "database": database} {
 		s.Create(name, spec)
 		s.AwaitReady(name)
 	}
@@ -145,6 +145,11 @@ func newCommandRig(t *testing.T) *commandRig {
 		s.awaitValue(widgetsID+name, "/properties/note", rotatedCanary)
 		s.AwaitSyncs(widgetsID+name, 3)
 	}
+	s.awaitValue(widgetsID+"repaired", "/properties/note", rotatedCanary)
+	s.AwaitSyncs(widgetsID+"repaired", 3)
+	s.Edit(widgetsID+"repaired", `{"properties": {"note": "canary-outside", "echo": "it was `+sentCanary+`", "pairs": [{"name": "DB_PASSWORD", "value": "canary-pair"}, {"name": "`+sentCanary+`"}]}}`)
+	s.awaitValue(widgetsID+"repaired", "/properties/note", rotatedCanary)
+	s.AwaitSyncs(widgetsID+"repaired", 3)
 	s.Stop()
 
 	s.Edit(widgetID, `{"properties": {"echo": "it was `+sentCanary+`, and is `+rotatedCanary+`"}}`)
@@ -181,6 +186,9 @@ func canaryFiles() map[string]string {
 			copying("byrule", "ruled", "/properties/custom") + copying("whole", "ruled", "/properties") + copying("pair", "ruled", "/properties/pairs/0/value") +
 			object("computed", plainWidget+
 				"inputs: [{name: custom, resourceRef: {name: ruled, path: /properties/custom}}]\nvaluesFrom: [{path: /properties/computed, expression: inputs.custom.reverse()}]"),
+		"left.yaml": object("left", plainWidget) + object("refused", plainWidget) + object("widget", plainWidget),
+		"literal.yaml": object("literal", "type: Microsoft.Network/routeTables\napiVersion: '2024-05-01'\nbody: {tags: canary-tags, properties: {mode: canary-mode, password: canary-unknown}}") +
+			object("misshapen", "type: Microsoft.Network/routeTables\napiVersion: '2024-05-01'\nbody: canary-body\nparent: {id: /, name: a}"),
 		"demo.yaml":        secret + "data: {password: " + base64.StdEncoding.EncodeToString([]byte(sentCanary)) + "}\n" + object("database", database),
 		"broken/star.yaml": secret + "stringData:\n  password: *canary-star\n",
 		"tag.yaml":         secret + "stringData:\n  password: !!int canary-tag\n",
@@ -205,9 +213,14 @@ func (r *commandRig) trials() map[string][]trial {
 		proxying = "--listen=127.0.0.1:0 --tls-cert=tls.crt" + quietly
 	)
 	here, upstream := " -n "+r.scene.Namespace, " --upstream="+r.scene.Azure.URL()
+	schemas, err := filepath.Abs("../../pkg/validate/testdata/schemas")
+	r.scene.must(err)
 	trials := map[string][]trial{
 		"putless plan": {
 			{args: "-f plan.yaml" + here, code: 1, shows: "computed"},
+			{args: "-f plan.yaml --kubeconfig viewer" + here, code: 1, shows: "computed"},
+			{args: "-f plan.yaml --operator-namespace nowhere" + here, code: 1, shows: "computed"},
+			{args: "-f left.yaml --kubeconfig viewer" + here, code: 1, shows: "only the declared values"},
 			{args: "-f broken", code: 2, shows: star},
 			{args: "-f tag.yaml", code: 2, shows: "tag.yaml: line 5"},
 			{args: "-f template.yaml", code: 2, shows: "template.yaml: line 5"},
@@ -216,7 +229,19 @@ func (r *commandRig) trials() map[string][]trial {
 			{args: "-f types.yaml" + here, code: 2, shows: "types.yaml:1"},
 			{args: "-f plan.yaml --kubeconfig anchor.config", code: 2, shows: anchor},
 		},
+		"putless validate": {
+			{args: "-f plan.yaml -f demo.yaml -f literal.yaml --schemas " + schemas, code: 1, shows: "/spec/body/properties/mode"},
+			{args: "-f broken -f tag.yaml -f template.yaml -f separator.yaml -f json -f types.yaml --schemas " + schemas, code: 1, shows: "put text that starts with * in quotes"},
+			{args: "-f literal.yaml --cache-dir cache --schemas http://u:canary-user@127.0.0.1:1/?sig=canary-signed", code: 1, shows: "cannot be fetched"},
+		},
+		"putless schema": {
+			{args: "-f literal.yaml --schemas " + schemas, shows: "nextHopType"},
+			{args: "-f broken --schemas " + schemas, code: 2, shows: star},
+		},
 		"putless diff": {
+			{args: "widget --patch" + here, code: 1, shows: "/properties/echo: it holds a secret"},
+			{args: "repaired --last-repair" + here, shows: "/properties/pairs"},
+			{args: "repaired --patch" + here, code: 1, shows: "it holds a secret"},
 			{args: "widget" + here, code: 1, shows: "/properties/echo"},
 			{args: "left" + here, code: 1, shows: "/properties/note"},
 			{args: "left --kubeconfig viewer" + here, code: 1, shows: "/properties/note"},
@@ -229,6 +254,7 @@ func (r *commandRig) trials() map[string][]trial {
 		},
 		"putless status": {
 			{args: here, shows: "Rejected"},
+			{args: here + " --unmanaged", shows: "nmanaged"},
 			{args: "--kubeconfig anchor.config", code: 2, shows: anchor},
 		},
 		"putless import": {

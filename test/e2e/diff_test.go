@@ -23,7 +23,10 @@ func inspect(t *testing.T, env *testenv.Env, code int, args ...string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append(args, "-n", env.Namespace)...)
+	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), args...)
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--namespace=") }) {
+		cmd.Args = append(cmd.Args, "-n", env.Namespace)
+	}
 	cmd.Env = slices.Concat(variables, []string{
 		"KUBECONFIG=" + testenv.Kubeconfig(), "POD_NAMESPACE=" + env.Config.Namespace,
 		"AZURE_TARGET_NAMESPACES=" + strings.Join(env.Config.TargetNamespaces, ","), // Other tests have objects for the same IDs.
@@ -127,7 +130,7 @@ func viewerKubeconfig(t *testing.T, env *testenv.Env) string {
 	}
 	rbac, name := connect(testenv.Kubeconfig()).RbacV1(), metav1.ObjectMeta{Name: "viewer"}
 	_, err := rbac.Roles(env.Namespace).Create(t.Context(), &rbacv1.Role{
-		ObjectMeta: name, Rules: []rbacv1.PolicyRule{{APIGroups: []string{"putless.dev"}, Resources: []string{"armresources"}, Verbs: []string{"get"}}},
+		ObjectMeta: name, Rules: []rbacv1.PolicyRule{{APIGroups: []string{"putless.dev"}, Resources: []string{"armresources"}, Verbs: []string{"get", "list"}}},
 	}, metav1.CreateOptions{})
 	check(err)
 	_, err = rbac.RoleBindings(env.Namespace).Create(t.Context(), &rbacv1.RoleBinding{

@@ -53,12 +53,12 @@ func (s *plannedStack) plan(code int, args ...string) string {
 }
 
 // actions returns the action for each object that is not unchanged.
-func (s *plannedStack) actions() map[string]string {
+func (s *plannedStack) actions(args ...string) map[string]string {
 	s.t.Helper()
 	var plan struct {
 		Objects []struct{ Name, Action string }
 	}
-	out := s.plan(1, "-o", "json")
+	out := s.plan(1, append(args, "-o", "json")...)
 	if err := json.Unmarshal([]byte(out), &plan); err != nil || strings.Contains(out, "hunter") {
 		s.t.Fatalf("the plan is not JSON, or shows a secret: %v\n%s", err, out)
 	}
@@ -171,7 +171,10 @@ func TestPlanTellsDeletionFromDetachmentAndStalls(t *testing.T) {
 	}
 	out := s.plan(1)
 	wantText(t, out, `- /tags/team: "shop"`, `+ /tags/team: "web"`, `- /tags/tier: "gold" (no longer sent)`, "= /tags/owner")
-	wantText(t, s.plan(2, "--operator-namespace", "default"), "has no Secret putless-key")
+	wantText(t, s.plan(1, "--operator-namespace", "default"), "has no Secret putless-key")
+	if diff := cmp.Diff(want, s.actions("--operator-namespace", "default")); diff != "" {
+		t.Error("without the key:", diff)
+	}
 }
 
 func TestPlanFollowsParentsAndExportsThatDoNotExistYet(t *testing.T) {

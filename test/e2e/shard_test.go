@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -144,8 +145,8 @@ func TestShardFollowsOthersWithoutAPICallsAtRest(t *testing.T) {
 	reads := countReads(&s.b.Config, "armresources")
 	s.must(s.Azure.Put(routesID, `{"location": "westus2", "tags": {"team": "shop"}}`))
 	s.Create("group", group)
-	// A change that counted as drift would not be passed on.
-	s.Create("routes", routes+"rules: {ignore: [/tags/team]}", "putless.dev/reconcile-policy: skip")
+	// A change to a declared value would be drift, which is not passed on.
+	s.Create("routes", strings.Replace(routes, ", tags: {team: shop}", "", 1), "putless.dev/reconcile-policy: skip")
 	s.Create("network", network+copyOfTeam)
 	s.move("network", "b")
 	s.rest.Config.SyncPeriod = reconciler.Never

@@ -40,7 +40,7 @@ func TestBadFilesNameThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		secretA + "\n---\na: [":           "f.yaml, document 2: line 3",
 		"kind: A\nkind: B":                "line 2: a key appears twice",
-		"resources: []":                   "f.yaml: not a Kubernetes object",
+		"resources: []":                   "f.yaml: line 1: not a Kubernetes object",
 		"name: caf\xe9":                   "f.yaml: line 1: not UTF-8",
 		secretA:                           "no ARMResource",
 		armResource("") + armResource(""): "document 2: ARMResource a: it is already declared in f.yaml, document 1",
