@@ -28,7 +28,7 @@ dist: ## Build dist/putless-OS-ARCH for each of PLATFORMS, with checksums
 	@hack/dist.sh dist "$(VERSION)" $(PLATFORMS)
 
 image: tool-mkimage ## Write IMAGE for ARCH to dist/putless-image-ARCH.tar, and check it; needs no Docker
-	@BUILD_TAGS=$$(cat hack/image-tags) hack/dist.sh dist/image "$(VERSION)" linux/$(ARCH)
+	@hack/dist.sh dist/image "$(VERSION)" linux/$(ARCH)
 	@"$(BIN)/mkimage" -binary dist/image/putless-linux-$(ARCH) -arch $(ARCH) -version "$(VERSION)" -tag "$(IMAGE)" -out dist/putless-image-$(ARCH).tar
 
 demo: build ## Run the demo; ARGS passes flags, as in ARGS='-f my.yaml --hold'
@@ -78,9 +78,9 @@ soak: ## Play HISTORIES random histories of one resource, and a fifth as many of
 		"$$binary" -test.timeout 6h -test.v -test.run "$$1" -rapid.seed=SHARD000000000000 -rapid.checks=$$((($$2 + $(SHARDS) - 1) / $(SHARDS))) $(ARGS); } && \
 		play '^TestAzureEndsUpAsUnderAlwaysPut$$' $(HISTORIES) && play '^TestNothingInAStack|^TestNoValueOfSomeoneElses|^TestNoWritePasses' $$(($(HISTORIES) / 5))
 
-bench: control-plane ## Run the benchmarks, for some three hours; BENCH picks some, as in BENCH=Quota
+bench: control-plane ## Run the benchmarks for a quarter of an hour, and print their tables; LONG=1 adds three hours of others, and BENCH picks some
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
-	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -p 1 ./pkg/proxy ./test/bench
+	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" PUTLESS_LONG="$(LONG)" go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 5h -p 1 ./pkg/proxy ./test/bench
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)

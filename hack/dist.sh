@@ -16,7 +16,7 @@ for platform in "$@"; do
 	export GOOS=${platform%/*} GOARCH=${platform#*/} CGO_ENABLED=0
 	file=putless-$GOOS-$GOARCH$(go env GOEXE)
 	echo "Building $dir/$file, $version"
-	go build -tags "${BUILD_TAGS:-}" -trimpath -ldflags "-s -w -X $(go list -m)/pkg/cli.release=$version" -o "$dir/$file" ./cmd/putless
+	go build -trimpath -ldflags "-s -w -X $(go list -m)/pkg/cli.release=$version" -o "$dir/$file" ./cmd/putless
 	built+=("$file")
 done
 

@@ -42,6 +42,8 @@ type Error struct {
 	// RetryAfter is the wait that ARM asked for: 0 if none, an hour at most.
 	RetryAfter time.Duration
 	Class      Class
+	// Busy says that another operation is in progress, on the resource or on one that it shares a lock with.
+	Busy bool
 	// Foreign is set for an answer that is not ARM's own, such as a gateway's 404. It says nothing of the resource.
 	Foreign bool
 	// Lasting is set where a rule knows that no retry ends the error. The class Permanent is only a guess from the code.
@@ -83,7 +85,7 @@ func fromWire(f *armwire.Failure) *Error {
 	if f == nil {
 		return nil
 	}
-	return &Error{Status: f.Status, Code: f.Code, Message: f.Message, RetryAfter: f.RetryAfter, Class: Class(f.Class), Unregistered: f.Unregistered}
+	return &Error{Status: f.Status, Code: f.Code, Message: f.Message, RetryAfter: f.RetryAfter, Class: Class(f.Class), Busy: f.Busy, Unregistered: f.Unregistered}
 }
 
 func refusal(code string, cause error) *Error {

@@ -88,6 +88,9 @@ func newValidateCommand() *cobra.Command {
 			if done(); err != nil {
 				return err
 			}
+			if len(manifests)+len(broken) == 0 { // Whatever was to write them may have failed.
+				report.Findings = append(report.Findings, finding.Finding{File: strings.Join(files, " "), Line: 1, Severity: finding.Warning, Message: "there is no manifest to check"})
+			}
 			text := report.Text()
 			if output.format == "github" {
 				text = report.GitHub()

@@ -17,7 +17,7 @@ func adoption(f *facts) *Decision {
 		reason, known = ReasonRecorded, f.unmet()
 	case !f.needsNoPut():
 		return nil
-	case f.Record.Owned.Written && !f.AdoptOnly && f.noted().Request != f.Request.digest:
+	case f.Record.Owned.Written && !f.AdoptOnly && (f.noted().Request != f.Request.digest || f.noted().Drifted):
 		return nil // The record is lost. A value that an edit took out of the body would stay, and so would drift in an undeclared one.
 	}
 	next := *f

@@ -3,6 +3,7 @@ package drift
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -27,6 +28,10 @@ type Overwritten struct {
 type Outside struct {
 	Before json.RawMessage `json:"before"`
 	After  json.RawMessage `json:"after"`
+	// Declared says that there was no baseline, so that Before is the request.
+	Declared bool `json:"declared,omitempty"`
+	// Secrets are the paths that were filled from secrets at the time. They may have left the request since.
+	Secrets []string `json:"secrets,omitempty"`
 }
 
 // Open returns the change.
@@ -64,7 +69,7 @@ func ChangedOutside(mask *fingerprint.Mask, baseline, observed []byte, keeps boo
 	old, current := mask.Narrow(trees[0], trees[1])
 	before, _ := jsonutil.Encode(old) // Both were decoded from JSON.
 	after, _ := jsonutil.Encode(current)
-	return Outside{before, after}, nil
+	return Outside{Before: before, After: after, Declared: baseline == nil}, nil
 }
 
 // Edits lists the parts of the change.
@@ -78,7 +83,8 @@ func (o Outside) Edits(mask *fingerprint.Mask) []fingerprint.Edit {
 // an outside change just as a repair does, unless the body has taken that change over.
 func (f *facts) overwritten(reason Reason, body []byte) *Overwritten {
 	baseline, err := f.snapshot()
-	if f.Record.Write != nil || err != nil && (reason != ReasonDrift && !f.Record.Unrepaired() || f.retrying()) {
+	// Without a baseline, what an edit changes cannot be told from what someone else has.
+	if f.Record.Write != nil || err != nil && (reason == ReasonRequestChanged && !f.Record.Unrepaired() || f.retrying()) {
 		return f.Record.Overwritten
 	}
 	mask := f.Request.mask()
@@ -88,13 +94,16 @@ func (f *facts) overwritten(reason Reason, body []byte) *Overwritten {
 		return tree
 	})
 	undone := func(e fingerprint.Edit) bool {
-		return !f.Record.HasLearned(e.Path) && !(e.New == nil && f.Request.isWriteOnly(e.Path)) && (reason == ReasonDrift || !e.MadeIn(sent()))
+		hidden := e.New == nil && (f.Request.isWriteOnly(e.Path) || change.Declared && reason != ReasonDrift)
+		known := change.Declared && slices.Contains(pathsOf(f.Record.Known), e.Path)
+		return !f.Record.HasLearned(e.Path) && !hidden && !known && (reason == ReasonDrift || !e.MadeIn(sent()))
 	}
 	if err != nil || !slices.ContainsFunc(change.Edits(mask), undone) {
 		return f.Record.Overwritten
 	}
 	last := &Overwritten{Time: f.Now}
 	last.By, _ = f.lastWriter()
+	change.Secrets = slices.Sorted(maps.Keys(f.Request.Recalling(f.Record).Secrets()))
 	text, _ := json.Marshal(change) // It is JSON.
 	if sealed := f.Request.key.Snapshot(text); len(sealed) <= maxOverwrittenBytes {
 		last.Sealed = sealed

@@ -22,6 +22,8 @@ type Unsure struct {
 	Force string `json:"force"`
 	// Request is the digest of the request, if the conditions said that Azure had it.
 	Request string `json:"request,omitempty"`
+	// Drifted says that the conditions told of a drift which no declared value shows.
+	Drifted bool `json:"drifted,omitempty"`
 }
 
 // write describes a PUT of the request to the gate.
@@ -150,7 +152,8 @@ func (f *facts) noted() *Unsure {
 	}
 	noted := &Unsure{Force: f.forceDigest()}
 	// Drift that shows in no declared value lies in an undeclared one, and with the baseline gone nothing can show that it has ended.
-	if hidden := f.Standing.Drifted && f.Observed.Outcome == Found && f.showsDeclared(); f.Standing.Applied && !hidden && !f.Record.Restored {
+	noted.Drifted = f.Standing.Drifted && f.Observed.Outcome == Found && f.showsDeclared()
+	if f.Standing.Applied && !f.Record.Restored {
 		noted.Request = f.Request.digest
 	}
 	return noted

@@ -77,7 +77,7 @@ func (f *facts) changedOutside(reason Reason, paths []string) (outside []string,
 		return nil, false // What differs may be no more than the edit.
 	}
 	outside = pathsOf(slices.DeleteFunc(f.unexplained(), func(d difference) bool { return d.withheld }))
-	return outside, len(outside) > 0
+	return outside, len(outside) > 0 || f.unsure() && f.noted().Drifted
 }
 
 // driftSinceSnapshot is driftedPaths for a request that has no baseline of its own, less what is known to move by itself.

@@ -28,6 +28,13 @@ type Removal struct {
 // Remove takes one step towards the resource being gone. It sends at most one DELETE. The caller must Scrub its error.
 func (e *Engine) Remove(ctx context.Context, target Target, removal Removal) Result {
 	s, _ := e.begin(target, removal.Rules)
+	if queued := s.askLine(ctx, s.lines.Waits); queued != nil {
+		return *queued
+	}
+	return s.noteLine(s.remove(ctx, removal))
+}
+
+func (s *step) remove(ctx context.Context, removal Removal) Result {
 	for sent := false; ; {
 		var request *drift.Request
 		if s.reading.Outcome == drift.Found && removal.Request != nil {
@@ -109,6 +116,9 @@ func (s *step) pollBeforeDeletion(ctx context.Context) *Result {
 
 // sendDelete returns nil if the step goes on.
 func (s *step) sendDelete(ctx context.Context, record drift.Record, guard func(context.Context) error) *Result {
+	if queued := s.askLine(ctx, s.lines.Take); queued != nil {
+		return queued
+	}
 	if paced := s.admit(ctx, arm.Deletes, arm.Urgent); paced != nil {
 		return paced
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/engine/internal/bulk"
+	"github.com/putless/putless/pkg/engine/internal/turns"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
@@ -36,6 +37,7 @@ type Engine struct {
 
 	// lists is nil unless ReadInBulk has turned them on.
 	lists *bulk.Reader
+	lines turns.Lines
 }
 
 // Target is a resource, and the object that holds its record.
@@ -93,7 +95,7 @@ const (
 	StoreFailed
 	// Held means that the gate, or a function of the Target or the Removal, has kept a write from being sent.
 	Held
-	// Paced means that the next request has to wait for quota.
+	// Paced means that the next request has to wait for quota, or for its turn among its siblings.
 	Paced
 	// Postponed means that no change is known, and the sync waits: for a list to be read or, after a start, for its slot in the period.
 	Postponed
@@ -120,6 +122,8 @@ type Result struct {
 	Err error
 	// FailedWrite is set if a PUT or a DELETE, or its operation, has failed in this step. It holds the IDs that ARM gave that write, if any.
 	FailedWrite *arm.Receipt
+	// Queued says that a Paced step waits for a sibling's write, and not for quota.
+	Queued bool
 	// Routine says that the step began as a periodic look at a resource at rest.
 	Routine bool
 	// After, if set, is the shortest wait before the next step. For Settled, it is the longest.

@@ -33,7 +33,7 @@ var errFenceExpired = errors.New("nothing was sent to Azure, because storing the
 //
 // It stores the step's record, which the write depends on, on condition that the object is as this step saw it. So a former leader,
 // or one with a stale cache, sends nothing. The condition does not cover the Namespace, so the gate is asked once more.
-// If either stops the write, the step ends with the record that it had before.
+// If anything stops the write, the step ends with the record that it had before.
 func (s *step) fence(ctx context.Context, before drift.Record, write gate.Write) *Result {
 	began := s.now()
 	stored, err := s.Store.Commit(ctx, s.Holder, s.result.Record)
@@ -42,11 +42,15 @@ func (s *step) fence(ctx context.Context, before drift.Record, write gate.Write)
 		return new(s.end(ctx, StoreFailed, 0, err))
 	}
 	s.result.Record, s.unsaved = stored, false
+	before.Sequence, before.ID, before.APIVersion = stored.Sequence, stored.ID, stored.APIVersion
 	//safeguard:gate-after-the-read
 	if err := s.askGate(ctx, write, true); err != nil {
-		before.Sequence, before.ID, before.APIVersion = stored.Sequence, stored.ID, stored.APIVersion
 		s.update(before)
 		return new(s.end(ctx, Held, 0, err))
+	}
+	if wait := s.waitInLine(s.lines.Take); wait > 0 { // A sibling has been refused meanwhile.
+		s.update(before)
+		return new(s.end(ctx, Paced, wait, nil))
 	}
 	//safeguard:lifetime-of-a-fence
 	if s.now().Sub(began) >= fenceLifetime {

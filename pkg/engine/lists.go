@@ -90,7 +90,7 @@ func (s *syncStep) lookInList(ctx context.Context) *Result {
 	}
 	answer := s.lists.Look(ctx, s.listed())
 	s.Metrics.PagesRead(s.ID.Type(), answer.Pages)
-	switch {
+	switch s.listBroken = answer.Broken; {
 	case answer.Wait > 0 && answer.Paced:
 		return new(s.end(ctx, Paced, answer.Wait, nil))
 	case answer.Wait > 0:
@@ -102,6 +102,9 @@ func (s *syncStep) lookInList(ctx context.Context) *Result {
 	if decision.Action == drift.Skip && !answer.Audit {
 		s.result.Decision = decision
 		s.Metrics.ReadSaved(s.ID.Type())
+		if answer.CaughtUp {
+			s.Client.Withdraw(s.ID, arm.Reads) // Its GET may have been queued.
+		}
 		return new(s.conclude(ctx, decision))
 	}
 	if s.shown = (&shown{answer.Item, decision.Action == drift.Skip}); !s.shown.unchanged {
@@ -140,6 +143,12 @@ var unlistedFor = map[bulk.Fault]string{
 
 // scheduled adds the time of the next periodic sync to the result of a step.
 func (s *syncStep) scheduled(result Result) Result {
+	failed, paced := result.Phase == ReadFailed && s.reading.Outcome == drift.Unavailable, result.Phase == Paced && s.reading.Outcome == drift.Unread
+	if s.listBroken && (failed || paced) {
+		if wait := s.lists.CatchUp(s.listed(), failed); wait > 0 && paced {
+			result.After = min(result.After, wait)
+		}
+	}
 	if result.Phase != Settled || s.goal.Period <= 0 {
 		return result
 	}

@@ -23,13 +23,15 @@ type syncStep struct {
 	urgency arm.Urgency
 	// shown is what a list has shown of the resource. It is kept until it has been compared with a GET.
 	shown *shown
+	// listBroken says that the list which was to answer has failed.
+	listBroken bool
 }
 
 // Sync takes one step towards the goal. It sends at most one PUT.
 func (e *Engine) Sync(ctx context.Context, target Target, goal Goal) Result {
 	begun, loaded := e.begin(target, goal.Request.Rules())
 	s := &syncStep{step: begun, goal: goal}
-	return s.scheduled(s.sync(ctx, loaded))
+	return s.noteLine(s.scheduled(s.sync(ctx, loaded)))
 }
 
 func (s *syncStep) sync(ctx context.Context, loaded state.Loaded) Result {
@@ -43,6 +45,11 @@ func (s *syncStep) sync(ctx context.Context, loaded state.Loaded) Result {
 	input := s.input()
 	if ended := s.takeTurn(ctx, input.AtRest()); ended != nil {
 		return *ended
+	}
+	if s.goal.Occasion != Prompted {
+		if ended := s.askLine(ctx, s.lines.Waits); ended != nil {
+			return *ended
+		}
 	}
 	if ended := s.lookInList(ctx); ended != nil {
 		return *ended
@@ -240,6 +247,9 @@ func (s *syncStep) put(ctx context.Context, decision drift.Decision) *Result {
 	if s.result.Sent != nil {
 		s.result.Decision = drift.Decision{Action: drift.Wait, Reason: drift.ReasonProvisioning}
 		return new(s.end(ctx, Waiting, time.Second, nil))
+	}
+	if queued := s.askLine(ctx, s.lines.Take); queued != nil {
+		return queued
 	}
 	if paced := s.admit(ctx, arm.Writes, s.urgencyOf(decision.Reason)); paced != nil {
 		return paced

@@ -71,6 +71,20 @@ func (e Edit) MadeIn(request any) bool {
 	return (declared == nil) == (e.New == nil) && (!isArray || shows(e.New, declared))
 }
 
+// Conflicts reports whether a request has a third value at the place of the edit, or has a list on the way there without the element.
+func (e Edit) Conflicts(request any) bool {
+	for _, step := range e.Route[:len(e.Route)-1] {
+		_, isArray := request.([]any)
+		if request, _ = step.In(request); request == nil {
+			return isArray && e.New != nil
+		}
+	}
+	declared, _ := e.Route[len(e.Route)-1].In(request)
+	_, isScalar := scalarText(declared)
+	name := jsontext.Pointer(e.Path).LastToken()
+	return isScalar && !sameScalar(name, declared, e.Old) && !sameScalar(name, declared, e.New)
+}
+
 // Named returns the path with a key in place of each index.
 func (e Edit) Named(public Public) string {
 	var at, named jsontext.Pointer

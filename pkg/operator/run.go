@@ -25,12 +25,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/kube/apiclient"
+	"github.com/putless/putless/pkg/kube/metricsauth"
 	"github.com/putless/putless/pkg/metrics"
 	"github.com/putless/putless/pkg/operator/adapter"
 	"github.com/putless/putless/pkg/operator/armresource"
@@ -196,7 +196,7 @@ func managerOptions(cfg *Config, shard labels.Selector) manager.Options {
 		LeaderElectionReleaseOnCancel: true,
 	}
 	if cfg.MetricsSecure {
-		opts.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+		opts.Metrics.FilterProvider = metricsauth.Filter
 	}
 	if shard != nil {
 		opts.Cache.ByObject = map[client.Object]cache.ByObject{&v1alpha1.ARMResource{}: {Label: shard}}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
 	"github.com/putless/putless/pkg/drift"
@@ -91,6 +92,7 @@ func (o *outcome) decideBlindly(c *diffreport.Comparison, held diffreport.Held, 
 		}
 	}
 	purpose := gate.Repair
+	pending, pendingPurpose := pendingPut(earlier)
 	switch force := obj.Annotations[annotation.ForcePut]; {
 	case c.Action == drift.Wait:
 		return
@@ -108,8 +110,8 @@ func (o *outcome) decideBlindly(c *diffreport.Comparison, held diffreport.Held, 
 		c.Action, c.Reason, purpose = drift.Put, drift.ReasonForced, gate.Forced
 	case c.Reason == drift.ReasonAlwaysPut:
 		c.Action, c.Reason = drift.Skip, drift.ReasonNotDue
-	case c.Action == drift.Skip && meta.IsStatusConditionTrue(earlier.Status.Conditions, armresource.ConditionDrifted):
-		c.Action, c.Reason = drift.Put, drift.ReasonDrift
+	case c.Action == drift.Skip && pending != "":
+		c.Action, c.Reason, purpose = drift.Put, pending, pendingPurpose
 	}
 	if c.Action == drift.Skip {
 		sameSources := reflect.DeepEqual(earlier.Spec.ValuesFrom, obj.Spec.ValuesFrom) && reflect.DeepEqual(earlier.Spec.Inputs, obj.Spec.Inputs)
@@ -123,6 +125,20 @@ func (o *outcome) decideBlindly(c *diffreport.Comparison, held diffreport.Held, 
 		c.Notes = append(c.Notes, fmt.Sprintf("A PUT is needed but will not be sent (%s).", diffreport.Explain(c.Withheld)))
 	}
 	c.Drifted = purpose == gate.Repair && (c.Withheld != "" || held.Watched)
+}
+
+// pendingPut returns the reason of a PUT that the operator holds back, as far as the status tells, or "".
+func pendingPut(obj *v1alpha1.ARMResource) (drift.Reason, gate.Purpose) {
+	switch ready := meta.FindStatusCondition(obj.Status.Conditions, "Ready"); {
+	case ready == nil:
+	case ready.Status != metav1.ConditionTrue && ready.Reason == string(drift.ReasonPaused):
+		return drift.ReasonRequestChanged, gate.Edit
+	case ready.Status != metav1.ConditionTrue && ready.Reason == string(drift.ReasonReported):
+		return drift.ReasonNoRecord, gate.Unknown
+	case armresource.IsDrifted(obj):
+		return drift.ReasonDrift, gate.Repair
+	}
+	return "", ""
 }
 
 func isWithin(path string, places []string) bool {

@@ -94,6 +94,10 @@ func compare(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, 
 	held.Untraced = ownedAs.Reason == ownership.Duplicate || held.Key == nil && armresource.MayShowFormerSecrets(obj)
 	held.Period = cmp.Or(held.Period, cfg.SyncPeriod, drift.DefaultPeriod)
 	comparison, err := diffreport.FromAzure(ctx, azure, catalog, held)
+	if pending, _ := pendingPut(obj); err == nil && held.Key == nil && comparison.Action == drift.Skip && pending != "" {
+		comparison.Action, comparison.Reason = drift.Put, pending
+		comparison.Notes = append(comparison.Notes, "Azure shows the declared values, but the object's status says that a PUT is needed and held back.")
+	}
 	if stalled := meta.FindStatusCondition(obj.Status.Conditions, "Stalled"); err == nil && stalled != nil && stalled.Reason == string(ownership.Duplicate) {
 		comparison.Notes = append(comparison.Notes, "This object writes nothing, with or without consent, because "+stalled.Message+".")
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -21,15 +20,13 @@ import (
 	"github.com/putless/putless/pkg/gate"
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/operator/adapter"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/preview/diffreport"
 	"github.com/putless/putless/pkg/preview/planreport"
 	"github.com/putless/putless/pkg/rules"
 )
-
-// throttledAttempts lets a plan outlast a 429, since other clients share its quota.
-const throttledAttempts = 5
 
 // outcome is an object's entry in the plan, and what the objects that depend on it need to know.
 type outcome struct {
@@ -41,6 +38,8 @@ type outcome struct {
 	// mayChange says that the apply may change the request in a way that the plan cannot see. whyBlind is set if the entry is Partial.
 	mayChange bool
 	whyBlind  string
+	// byList says that a list has shown the resource unchanged, and audited that a GET has followed all the same.
+	byList, audited bool
 }
 
 func entryFor(obj *v1alpha1.ARMResource) planreport.Entry {
@@ -134,10 +133,16 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	}
 
 	var comparison *diffreport.Comparison
-	err = p.paced(ctx, held.ID, func() (err error) {
-		comparison, err = diffreport.FromAzure(ctx, p.azure, p.catalog, held)
-		return err
-	})
+	if item, listed := p.listed[held.ID.Key()]; listed && p.listable[name] {
+		comparison = diffreport.FromItem(p.catalog, held, item.Body, item.Began)
+		o.byList, o.audited = comparison != nil && !item.Audit, comparison != nil && item.Audit
+	}
+	if !o.byList {
+		err = p.reader().Paced(ctx, held.ID, func() (err error) {
+			comparison, err = diffreport.FromAzure(ctx, p.azure, p.catalog, held)
+			return err
+		})
+	}
 	if invalid, ok := errors.AsType[*goal.Error](err); ok {
 		return o, stall(&o.Entry, invalid)
 	} else if err != nil {
@@ -151,12 +156,14 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	if err := o.Conclude(comparison, held.Watched, earlierRequest(ctx, a, earlier, comparison)); err != nil {
 		return nil, err
 	}
-	if (len(o.Unknown) > 0 || o.mayChange) && o.Action == planreport.Unchanged && !held.Watched && !held.Restraints.Paused {
+	if (len(o.Unknown) > 0 && !held.Restraints.Paused || o.mayChange) && o.Action == planreport.Unchanged && !held.Watched {
 		o.Action, o.Reason = planreport.Unknown, ""
 	}
 	o.noteRefusedActions(obj.Spec.Exports, comparison.Rules)
 	return o, nil
 }
+
+func (p *planner) reader() browse.Reader { return browse.Reader{Azure: p.azure} }
 
 // followsUnnamed reports whether the object waits for one whose ID the plan cannot tell.
 func (p *planner) followsUnnamed(obj *v1alpha1.ARMResource) bool {
@@ -219,24 +226,6 @@ func sameAddress(a, b *v1alpha1.ARMResourceSpec) bool {
 func admitsEdit(from, to *v1alpha1.ARMResourceSpec) bool {
 	namesParent := func(spec *v1alpha1.ARMResourceSpec) bool { return spec.Parent != nil && spec.Parent.Name != "" }
 	return sameAddress(from, to) || from.Type == to.Type && from.Name == to.Name && namesParent(from) && namesParent(to)
-}
-
-// paced runs a read once the quota allows it, and again if it is throttled.
-func (p *planner) paced(ctx context.Context, id arm.ID, read func() error) (err error) {
-	for range throttledAttempts {
-		for wait := p.azure.Admit(id, arm.Reads, arm.Urgent); wait > 0; wait = p.azure.Admit(id, arm.Reads, arm.Urgent) {
-			select {
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			case <-time.After(wait):
-			}
-		}
-		err = read()
-		if failure, ok := errors.AsType[*arm.Error](err); !ok || failure.Class != arm.Throttled {
-			break
-		}
-	}
-	return err
 }
 
 // earlierRequest returns the body that the live object declares, as a JSON tree, or nil. Its valuesFrom count as unchanged,

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/api/v1alpha1"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/internal/secret"
@@ -71,6 +73,13 @@ func PatchFor(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog,
 func patchFor(c *diffreport.Comparison, spec *v1alpha1.ARMResourceSpec, lastRepair bool) (*Patch, error) {
 	patch := &Patch{About: "This keeps the change that Azure has now."}
 	outside, err := c.Unrepaired()
+	switch {
+	case lastRepair || err != nil:
+	case cmp.Or(c.Withheld, c.Reason) == drift.ReasonNotFound:
+		return &Patch{About: "The resource does not exist in Azure.", LeftOut: []string{"its deletion: to keep that, remove the object"}}, nil
+	case len(outside.Edits) == 0 && c.Baseline == nil && c.Action != drift.Skip:
+		return &Patch{About: "Azure has the declared values.", LeftOut: []string{"any change to other values: there is no baseline to compare those with"}}, nil
+	}
 	if err == nil && (lastRepair || len(outside.Edits) == 0) {
 		if outside, err = c.Overwritten(); errors.Is(err, diffreport.ErrNoRepair) {
 			return &Patch{About: "There is nothing to keep: no repair is on record, and no value differs from the baseline."}, nil
@@ -117,6 +126,8 @@ type patcher struct {
 
 var (
 	errSecret     = errors.New("it holds a secret. Put that into a Secret, and add it to spec.valuesFrom")
+	errUntraced   = errors.New("it may be an earlier secret, and the record that would tell is not at hand, as during a rename")
+	errConflict   = errors.New("the manifest has been edited there too. Choose between the two by hand")
 	errReadOnly   = errors.New("no request can set it")
 	errUndeclared = errors.New("it was removed, and the body does not declare it. A PUT may bring it back, unless the body has null there")
 )
@@ -131,6 +142,9 @@ func (p *patcher) keep(edit fingerprint.Edit) ([]Operation, error) {
 	if value == nil && edit.In(body) == nil && edit.In(p.live) != nil && !p.fills(edit) {
 		return nil, errUndeclared
 	}
+	if edit.Conflicts(body) && !p.fills(edit) {
+		return nil, errConflict
+	}
 	var operations []Operation
 	if body == nil {
 		body = map[string]any{}
@@ -143,6 +157,9 @@ func (p *patcher) keep(edit fingerprint.Edit) ([]Operation, error) {
 		return nil, nil
 	}
 	if shown := p.outside.Censor.Apply(edit.Path, value); !reflect.DeepEqual(shown, value) || slices.ContainsFunc(found, p.showsSecret) {
+		if p.outside.Untraced {
+			return nil, errUntraced
+		}
 		return nil, errSecret
 	}
 	if err := p.apply(body, found); err != nil {

@@ -33,6 +33,8 @@ func TestPatchKeepsAnOutsideChange(t *testing.T) {
 		"an undeclared list":    {body: `{}`, baseline: two, observed: strings.Replace(two, "2", "3", 1), want: strings.Replace(two, "2", "3", 1)},
 		"a list of texts":       {body: `{"ips": ["a"]}`, observed: `{"ips": ["a", "b"]}`, want: `{"ips": ["a", "b"]}`},
 
+		"an edit since":         {body: `{"size": 3}`, baseline: `{"size": 1}`, observed: `{"size": 2}`, leftOut: "edited there too"},
+		"a removal since":       {body: `{"rules": [{"name": "a", "port": 1}]}`, baseline: two, observed: strings.Replace(two, "2", "3", 1), leftOut: "edited there too"},
 		"a secret":              {body: `{"size": 1}`, observed: `{"size": 2, "adminPassword": "hunter2-hunter2"}`, want: `{"size": 2}`, leftOut: "holds a secret"},
 		"a secret by its pair":  {body: `{"env": [{"name": "DB_PASSWORD", "value": "hunter1"}]}`, observed: `{"env": [{"name": "DB_PASSWORD", "value": "hunter2"}]}`, leftOut: "holds a secret"},
 		"beside a secret":       {body: `{"env": [{"name": "DB_PASSWORD", "value": "hunter1"}]}`, observed: `{"env": [{"name": "DB_PASSWORD", "value": "hunter1"}, {"name": "A", "value": "b"}]}`, want: `{"env": [{"name": "DB_PASSWORD", "value": "hunter1"}, {"name": "A", "value": "b"}]}`},

@@ -22,6 +22,7 @@ import (
 	"github.com/putless/putless/pkg/fingerprint"
 	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/kube/manifestfile"
+	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/ownership"
@@ -46,6 +47,8 @@ type Apply struct {
 	PruneEverywhere bool
 	// Schemas, if set, adds the findings of putless validate.
 	Schemas *schemas.Source
+	// NoLists reads each resource by its GET.
+	NoLists bool
 	// Progress, if set, is called after each object, one call at a time.
 	Progress func(done, total int)
 }
@@ -72,6 +75,9 @@ type planner struct {
 	// outcomes holds those of earlier rounds.
 	outcomes map[client.ObjectKey]*outcome
 	sources  memo[client.ObjectKey, []byte]
+	// listed has what lists have shown, by the key of each resource. It may answer for the listable objects.
+	listed   map[string]browse.Item
+	listable map[client.ObjectKey]bool
 }
 
 // Make says what an operator with this configuration would write to Azure after an apply. It writes nothing, anywhere,
@@ -110,7 +116,18 @@ func Make(ctx context.Context, cfg *operator.Config, catalog *rules.Catalog, app
 	if err != nil {
 		return nil, err
 	}
+	if !apply.NoLists {
+		p.readLists(ctx, subjects)
+	}
+	unplanned := maps.Clone(p.resources)
 	if err := p.forecastAll(ctx, subjects, apply.Progress); err != nil {
+		return nil, err
+	}
+	again := p.doubted()
+	for name := range again {
+		p.resources[name], p.listable[name] = unplanned[name], false
+	}
+	if err := p.forecastAll(ctx, again, apply.Progress); err != nil {
 		return nil, err
 	}
 	for _, o := range p.outcomes {
@@ -139,7 +156,7 @@ func newPlanner(ctx context.Context, cfg *operator.Config, catalog *rules.Catalo
 		overlay: &overlay{inspectClient: inspectClient{apiclient.NoCreate{Client: api}}, files: files},
 		cfg:     cfg, catalog: catalog, live: map[client.ObjectKey]*v1alpha1.ARMResource{}, exporters: map[dataKey]client.ObjectKey{},
 		rivals: map[client.ObjectKey]*ownership.Object{}, outcomes: map[client.ObjectKey]*outcome{},
-		predecessors: map[client.ObjectKey]*v1alpha1.ARMResource{},
+		predecessors: map[client.ObjectKey]*v1alpha1.ARMResource{}, listable: map[client.ObjectKey]bool{},
 	}
 	options := cfg.ARM
 	options.Pacer, options.Unpaced = arm.NewPacer(arm.PacerOptions{ReadRate: cfg.ReadRate}), cfg.ReadRate <= 0

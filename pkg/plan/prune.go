@@ -108,7 +108,7 @@ func (p *planner) planDeletion(ctx context.Context, entry *planreport.Entry, c *
 		return nil
 	}
 	var inAzure []string
-	if err := p.paced(ctx, c.id, func() error {
+	if err := p.reader().Paced(ctx, c.id, func() error {
 		inAzure = owned.InAzure(ctx, p.azure, p.catalog, c.id, contents)
 		return nil
 	}); err != nil {

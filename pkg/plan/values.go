@@ -98,7 +98,7 @@ func (p *planner) bodyOf(ctx context.Context, source *v1alpha1.ARMResource) ([]b
 			return nil, err
 		}
 		var reading observe.Reading
-		err = p.paced(ctx, id, func() error {
+		err = p.reader().Paced(ctx, id, func() error {
 			reading = observe.Get(ctx, p.azure, id, source.Spec.APIVersion, p.catalog.For(id.Type(), source.Spec.APIVersion))
 			return reading.Err
 		})

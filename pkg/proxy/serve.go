@@ -14,8 +14,9 @@ import (
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/putless/putless/pkg/kube/metricsauth"
 )
 
 const (
@@ -95,7 +96,7 @@ func (p *process) serveMetrics() (err error) {
 	opts := metricsserver.Options{BindAddress: cmp.Or(p.MetricsAddress, "0"), SecureServing: p.MetricsSecure}
 	var kubernetes *http.Client
 	if p.MetricsSecure {
-		opts.FilterProvider = filters.WithAuthenticationAndAuthorization
+		opts.FilterProvider = metricsauth.Filter
 		if kubernetes, err = rest.HTTPClientFor(p.Kubernetes); err != nil {
 			return fmt.Errorf("--metrics-secure: %w", err)
 		}

@@ -76,6 +76,9 @@ func (s *situation) summarize() (summary, bool) {
 	case engine.Waiting:
 		return s.waitingSummary(), true
 	case engine.Paced, engine.Postponed:
+		if s.result.Queued {
+			return summary{condition: conditionReconciling, reason: "Queued", message: "The parent takes one write at a time, so this one waits for its turn"}, true
+		}
 		return summary{condition: conditionReconciling, reason: "Paced", message: "Waiting until ARM's request quota allows another request, until ARM has answered earlier ones, or until other large objects have been synced"}, true
 	case engine.OperationFailed:
 		return s.operationSummary(), true

@@ -120,8 +120,8 @@ func (s *subject) placeOfProblem(path jsontext.Pointer) jsontext.Pointer {
 
 var (
 	templateExpression = regexp.MustCompile(`(?s)^\[\s*[A-Za-z]\w*\(.*\)[^()]*\]$`)
-	// otherTemplate leaves ${name} alone, which Flux substitutes, and {{name}}, which is a named value of API Management.
-	otherTemplate = regexp.MustCompile(`\$\{(var|local|data|module|azurerm_\w+)\.|\{\{-?\s*\.(Values|Release|Chart)\b`)
+	// otherTemplate leaves ${name} alone within other text, as a script has it, and {{name}}, which is a named value of API Management.
+	otherTemplate = regexp.MustCompile(`^\$\{\w+\}$|\$\{(var|local|data|module|azurerm_\w+)\.|\{\{-?\s*\.(Values|Release|Chart)\b`)
 	// evaluatesTemplates matches the types in whose properties Azure itself reads such expressions.
 	evaluatesTemplates = regexp.MustCompile(`(?i)^Microsoft\.(Authorization/policy|Resources/(deployment|templateSpecs)|Blueprint/|Solutions/|SecurityInsights/content|Portal/)`)
 )
@@ -147,7 +147,7 @@ func (s *subject) findTemplateText(value any, at jsontext.Pointer) {
 		if strings.HasPrefix(value, "[") && templateExpression.MatchString(value) {
 			s.reportf(finding.Error, at, "this is an expression of an ARM template, which Azure would get as plain text. Write the value, or take it from spec.valuesFrom")
 		} else if strings.Contains(value, "{") && otherTemplate.MatchString(value) {
-			s.reportf(finding.Warning, at, "this looks like text of Terraform or Helm that was not filled in")
+			s.reportf(finding.Warning, at, "this looks like a variable of Terraform, Helm or Flux that was not filled in")
 		}
 	}
 }

@@ -69,7 +69,7 @@ type refusal struct {
 func refusedByCRD(m manifestfile.Manifest, name client.ObjectKey) (refusals []refusal) {
 	c, object := crdChecks(), m.DeepCopy().Object
 	delete(object, "status") // A creation ignores it.
-	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true, ParentPath: field.NewPath("metadata")})
+	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	var problems field.ErrorList
 	if err != nil {
 		refusals = append(refusals, refusal{"/metadata", err.Error() + `. A label or an annotation must be text, so put true or a number in quotes`})

@@ -3,6 +3,8 @@ package validate
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -93,10 +95,23 @@ func (f *Files) add(m manifestfile.Manifest, name client.ObjectKey) {
 		return
 	}
 	f.places[key] = m.Place()
-	for _, annotation := range goal.UnknownAnnotations(m.GetAnnotations()) {
-		f.report(m, finding.Warning, annotationPath(annotation), fmt.Sprintf("the annotation %s is unknown, and has no effect", annotation))
-	}
+	f.checkAnnotations(m)
 	decode(m, name)
+}
+
+// checkAnnotations finds those that look as if they steered the object, and do not.
+func (f *Files) checkAnnotations(m manifestfile.Manifest) {
+	known, unknown := goal.KnownAnnotations(), goal.UnknownAnnotations(m.GetAnnotations())
+	for _, name := range slices.Sorted(maps.Keys(m.GetAnnotations())) {
+		if hint := didYouMean(name, known); !slices.Contains(known, name) && (hint != "" || slices.Contains(unknown, name)) {
+			f.report(m, finding.Warning, annotationPath(name), fmt.Sprintf("the annotation %s is unknown, and has no effect.%s", name, hint))
+		}
+	}
+	for _, name := range known {
+		if _, isLabel := m.GetLabels()[name]; isLabel {
+			f.report(m, finding.Warning, jsontext.Pointer("/metadata/labels").AppendToken(name), "this has no effect as a label. Move it to the annotations")
+		}
+	}
 }
 
 func annotationPath(name string) jsontext.Pointer {

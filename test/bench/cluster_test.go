@@ -36,10 +36,10 @@ type cluster struct {
 	size      int
 }
 
-func newCluster(b *testing.B) *cluster { return newClusterFor(b, build(b, "../../cmd/putless")) }
+func newCluster(b *testing.B) *cluster { return newClusterOn(b, armtest.Options{}) }
 
-func newClusterFor(b *testing.B, putless string) *cluster {
-	c := &cluster{azure: armtest.Start(b, armtest.Options{}), putless: putless}
+func newClusterOn(b *testing.B, azure armtest.Options) *cluster {
+	c := &cluster{azure: armtest.Start(b, azure), putless: build(b, "../../cmd/putless")}
 	c.azure.Define(routeTables, func(behavior *armtest.Behavior) {
 		behavior.Create, behavior.Update, behavior.Delete = armtest.Synchronous, armtest.Synchronous, armtest.Synchronous
 		behavior.List.PageSizes = []int{itemsPerPage}

@@ -15,8 +15,9 @@ const (
 
 // estate is what one subscription holds.
 type estate struct {
-	name     string
-	holdings []holding
+	// name picks the benchmark, and title is for its table.
+	name, title string
+	holdings    []holding
 	// otherReads and otherWrites are what another client sends each hour for the first type, as the same principal.
 	otherReads, otherWrites int
 }
@@ -37,7 +38,7 @@ type holding struct {
 var usualBroods = []int{1, 2, 5, 10, 20, 60}
 
 var estates = []estate{
-	{name: "500000-mixed", holdings: []holding{
+	{name: "500000-mixed", title: "500,000 of mixed types", holdings: []holding{
 		{resourceType: identities, count: 80_000, childType: "federatedIdentityCredentials", children: 40_000, broods: []int{1, 2, 5, 10, 20}},
 		{resourceType: "Microsoft.ServiceBus/namespaces", count: 10_000, childType: "queues", children: 76_667, broods: usualBroods},
 		{resourceType: "Microsoft.Network/privateDnsZones", count: 5_000, childType: "A", children: 50_000, broods: usualBroods},
@@ -48,14 +49,21 @@ var estates = []estate{
 		{resourceType: "Microsoft.KeyVault/vaults", count: 20_000},
 		{resourceType: accounts, count: 10_000},
 	}},
-	{name: "20000-storage", holdings: []holding{{resourceType: accounts, count: 20_000}}},
-	{name: "50000-half-quota", holdings: []holding{{resourceType: identities, count: 50_000}}, otherReads: 25 * 3600 / 2, otherWrites: 10 * 3600 / 2},
-	{name: "5000-storage-half-quota", holdings: []holding{{resourceType: accounts, count: 5_000}}, otherReads: 800 * 12 / 2, otherWrites: 1200 / 2},
-	{name: "50000-unlistable", holdings: []holding{
+	{name: "20000-storage", title: "20,000 storage accounts", holdings: []holding{{resourceType: accounts, count: 20_000}}},
+	{name: "50000-half-quota", title: "50,000, and another client asks for half the quota", holdings: []holding{{resourceType: identities, count: 50_000}}, otherReads: 25 * 3600 / 2, otherWrites: 10 * 3600 / 2},
+	{name: "5000-storage-half-quota", title: "5,000 storage accounts, and that other client", holdings: []holding{{resourceType: accounts, count: 5_000}}, otherReads: 800 * 12 / 2, otherWrites: 1200 / 2},
+	{name: "50000-unlistable", title: "50,000 that lists cannot help", holdings: []holding{
 		{resourceType: identities, childType: "federatedIdentityCredentials", children: 25_000, broods: []int{1}},
 		{resourceType: "Microsoft.EventHub/namespaces", count: 12_500},
 		{resourceType: "Microsoft.Compute/disks", count: 12_500, thin: true},
 	}},
+}
+
+func (e estate) size() (resources int) {
+	for _, h := range e.holdings {
+		resources += h.count + h.children
+	}
+	return resources
 }
 
 func (e estate) build(f *fleet.Fleet) {

@@ -20,6 +20,7 @@ func BenchmarkFeed(b *testing.B) {
 			awaited = edits/2 + 1
 		}
 		b.Run(feed, func(b *testing.B) {
+			long(b)
 			c := newCluster(b)
 			c.grow(b, size)
 			c.azure.RecordChanges(armtest.ChangeTables{Lag: 30 * time.Second})

@@ -71,7 +71,7 @@ func limitCases() []limitCase {
 	const (
 		mostValues = 250_000
 		// frame is what a body has besides the elements of its one list.
-		frame    = 6
+		frame    = 18
 		ofSecret = `{"path":"/properties/large#","secretKeyRef":{"name":"s#","key":"large"}}`
 	)
 	var (
@@ -90,8 +90,8 @@ func limitCases() []limitCase {
 		}
 		nested  = func(levels int) string { return strings.Repeat(`{"a":`, levels) + "1" + strings.Repeat("}", levels) }
 		numbers = func(count int) string { return `{"list":[` + items(count, "0") + "]}" }
-		// An object of one member is the costliest value for its length.
-		objects   = func(count int) string { return `{"list":[` + items(count/2, `{"a":1}`) + "]}" }
+		// An object of one member is the costliest value for its weight.
+		objects   = func(count int) string { return `{"list":[` + items(count/6, `{"a":1}`) + "]}" }
 		longPaths = func(count int) string {
 			return `{"` + strings.Repeat("k", 1<<10-len("/properties//0")) + `":[` + items(count, `"#"`) + "]}"
 		}

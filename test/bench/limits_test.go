@@ -3,7 +3,6 @@ package bench
 import (
 	"fmt"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,12 +29,8 @@ const (
 // BenchmarkLimits gives a new operator the same objects in three namespaces, for each case. An object at a limit is created, and then
 // repaired after a refusal from Azure, which covers the diff and the scrubbing of errors. One past a limit must stall, with no PUT.
 func BenchmarkLimits(b *testing.B) {
-	// The limit must hold for any build, and one without the image's tags is the larger.
-	putless := filepath.Join(b.TempDir(), "putless")
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", putless, "../../cmd/putless").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, output)
-	}
-	c := newClusterFor(b, putless)
+	long(b)
+	c := newCluster(b)
 	for _, tc := range limitCases() {
 		b.Run(tc.name, func(b *testing.B) {
 			var namespaces []string
@@ -51,7 +46,7 @@ func BenchmarkLimits(b *testing.B) {
 			c.exercise(b, all)
 
 			peak := p.memoryMiB("VmHWM")
-			if b.ReportMetric(peak, peakMemory); peak >= mostMiB {
+			if printRow("At the limits", tc.name, mebibytes(peak)); peak >= mostMiB {
 				b.Errorf("the operator took %.0f MiB, and may take %d", peak, mostMiB)
 			}
 			profiles.save()
@@ -74,7 +69,7 @@ func (c *cluster) populate(b *testing.B, namespace string, tc limitCase) (all []
 		s.object.Namespace, s.object.Spec.Name = namespace, namespace+"-"+s.object.Name
 		if s.inAzure != "" {
 			check(b, c.azure.Put(s.id(), s.inAzure))
-			s.object.Annotations = map[string]string{"putless.dev/adopt": "true"}
+			s.object.Annotations = map[string]string{"putless.dev/adopt": "true", "putless.dev/undeclared": "reset"} // No PUT could carry so much.
 		}
 		check(b, c.client.Create(b.Context(), s.object))
 		all = append(all, s)

@@ -45,43 +45,45 @@ func BenchmarkOperator(b *testing.B) {
 	c, yardstick := newCluster(b), build(b, "./alwaysput")
 	at := func(size int, name string, measure func(*testing.B)) {
 		b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) {
+			if size > small {
+				long(b)
+			}
 			c.grow(b, size)
 			measure(b)
 		})
 	}
 	atRest := func(size int, withLists limits) {
 		period := time.Duration(size/syncsPerSecond) * time.Second
-		at(size, "lists", func(b *testing.B) { c.measurePutless(b, period, withLists, unpaced, byList) })
-		at(size, "single-gets", func(b *testing.B) { c.measurePutless(b, period, limits{}, unpaced, bySingleGet) })
-		at(size, "always-put", func(b *testing.B) { c.measureRest(c.start(b, period, yardstick), period, passSeries, nil) })
+		at(size, "lists", func(b *testing.B) { c.measurePutless(b, "putless, lists", period, withLists, unpaced, byList) })
+		at(size, "single-gets", func(b *testing.B) {
+			c.measurePutless(b, "putless, single GETs", period, limits{}, unpaced, bySingleGet)
+		})
+		at(size, "always-put", func(b *testing.B) {
+			c.measureRest(c.start(b, period, yardstick), "always PUT", period, passSeries, nil)
+		})
 	}
 
-	atRest(small, limits{readsPerSync: 0.1, peakMemory: 64})
-	at(small, "lists-collected-less", func(b *testing.B) {
-		lax := *c
-		lax.variables = append(slices.Clone(c.variables), "GOGC=100")
-		lax.measurePutless(b, small/syncsPerSecond*time.Second, limits{readsPerSync: 0.1}, unpaced, byList)
-	})
-	at(small, "defaults", func(b *testing.B) { c.measurePutless(b, time.Minute, limits{readsPerSync: 0.1}) })
+	at(small, "plan", c.measurePlan)
+	atRest(small, limits{readsPerSync: 0.1, cpuPerSync: 0.2, peakMemory: 62})
 	// The syncs wait either for quota or, with no pacing and a period that cannot be kept, for a worker.
-	at(medium, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second, bySingleGet), 0) })
+	at(medium, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second, bySingleGet), "quota", 0) })
 	at(medium, "edit-behind-workers", func(b *testing.B) {
-		c.measureEdits(c.startPutless(b, 10*time.Millisecond, unpaced, bySingleGet), 100)
+		c.measureEdits(c.startPutless(b, 10*time.Millisecond, unpaced, bySingleGet), "a worker", 100)
 	})
-	atRest(large, limits{readsPerSync: 0.1})
+	atRest(large, limits{readsPerSync: 0.1, cpuPerSync: 0.2, peakMemory: 270})
 }
 
 // measurePutless holds putless to the limits, and to no write of any kind.
-func (c *cluster) measurePutless(b *testing.B, period time.Duration, most limits, args ...string) {
+func (c *cluster) measurePutless(b *testing.B, label string, period time.Duration, most limits, args ...string) {
 	most[putsPerSync], most[writesPerSync] = 0, 0
 	profiles := newProfiles(b)
-	c.measureRest(c.startPutless(b, period, append(args, profiles.flag())...), period, putlessSyncs, most)
+	c.measureRest(c.startPutless(b, period, append(args, profiles.flag())...), label, period, putlessSyncs, most)
 	profiles.save()
 }
 
 // measureRest waits until each object has been synced, and then measures for a period, or for 32 seconds if that is longer.
 // The syncs of a list come together, so it measures whole periods.
-func (c *cluster) measureRest(p *process, period time.Duration, syncSeries string, most limits) {
+func (c *cluster) measureRest(p *process, label string, period time.Duration, syncSeries string, most limits) {
 	window := max(period, 32*time.Second)
 	await(p.B, "the first syncs", func() bool {
 		time.Sleep(2 * time.Second)
@@ -104,6 +106,8 @@ func (c *cluster) measureRest(p *process, period time.Duration, syncSeries strin
 		peakMemory:    p.memoryMiB("VmHWM"),
 		"binary-MiB":  p.memoryMiB("RssFile"),
 	}
+	printRow("At rest", number(c.size), label, fmt.Sprintf("%.1g", figures[putsPerSync]), fmt.Sprintf("%.1g", figures[readsPerSync]),
+		fmt.Sprintf("%.1g", figures[writesPerSync]), fmt.Sprintf("%.2f ms", figures[cpuPerSync]), mebibytes(figures[peakMemory]))
 	if due := float64(c.size) * window.Seconds() / period.Seconds(); syncs < 0.8*due {
 		p.Errorf("%.0f syncs were due, in %v", due, figures)
 	}
@@ -116,7 +120,7 @@ func (c *cluster) measureRest(p *process, period time.Duration, syncSeries strin
 }
 
 // measureEdits times spec edits, from the patch to the PUT's arrival at ARM.
-func (c *cluster) measureEdits(p *process, first int) {
+func (c *cluster) measureEdits(p *process, label string, first int) {
 	await(p.B, "the syncs to be overdue", func() bool { return p.scrape()[readySeries] > 0 })
 	time.Sleep(20 * time.Second)
 	var delays []time.Duration
@@ -135,13 +139,13 @@ func (c *cluster) measureEdits(p *process, first int) {
 		time.Sleep(250 * time.Millisecond)
 	}
 	slices.Sort(delays)
-	p.ReportMetric(delays[len(delays)/2].Seconds()*1000, "median-ms")
-	p.ReportMetric(delays[len(delays)-1].Seconds()*1000, "slowest-ms")
+	printRow("Edits", label, fmt.Sprint(delays[len(delays)/2].Milliseconds(), " ms"), fmt.Sprint(delays[len(delays)-1].Milliseconds(), " ms"))
 }
 
 // BenchmarkChurn keeps 300 objects, and replaces five of them each second. It runs for twenty minutes,
 // since client-go keeps each event for up to twelve, which in a shorter run looks like a leak.
 func BenchmarkChurn(b *testing.B) {
+	long(b)
 	const kept = 300
 	c, profiles := newCluster(b), newProfiles(b)
 	p := c.startPutless(b, 10*time.Second, unpaced, profiles.flag())

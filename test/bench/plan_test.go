@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"testing"
 	"time"
@@ -10,34 +11,34 @@ import (
 	"github.com/putless/putless/pkg/api/v1alpha1"
 )
 
-// BenchmarkPlan times putless plan over a fleet that is at rest, beside the time that pacing alone asks for its reads.
-func BenchmarkPlan(b *testing.B) {
-	// By default putless takes four fifths of ARM's bucket of 250 reads, which refills at 25 a second.
-	const size, burst, perSecond = 1_000, 200, 20
-	c := newCluster(b)
-	c.grow(b, size)
+// measurePlan times putless plan over a fleet that is at rest. For comparison it plans by single GETs too, with no pacing, which would take 40 s.
+func (c *cluster) measurePlan(b *testing.B) {
+	const mostSeconds, mostReads = 5, 100
 	var manifests bytes.Buffer
-	for n := range size {
+	for n := range c.size {
 		object := routeTable(n)
 		object.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("ARMResource"))
 		manifests.WriteString("---\n")
 		check(b, json.NewEncoder(&manifests).Encode(object))
 	}
+	plan := func(args ...string) []byte {
+		cmd := exec.CommandContext(b.Context(), c.putless, append([]string{"plan", "-f", "-", "--output=json"}, args...)...)
+		cmd.Env, cmd.Stdin = c.variables, bytes.NewReader(manifests.Bytes())
+		output, err := cmd.CombinedOutput()
+		if err != nil {
+			b.Fatalf("%v: %.2000s", err, output)
+		}
+		return output
+	}
 
-	plan := exec.CommandContext(b.Context(), c.putless, "plan", "-f", "-")
-	plan.Env, plan.Stdin = c.variables, &manifests
 	counts, started := c.azure.Counts(), time.Now()
-	if output, err := plan.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, output)
-	}
+	byLists := plan()
 	took, sent := time.Since(started).Seconds(), c.azure.Counts().Since(counts)
-
-	if sent.Gets != size || sent.Total() != size {
-		b.Errorf("want one GET for each object and nothing else, got %+v", sent)
+	printRow("Planning", number(c.size), fmt.Sprintf("%.1f s", took), number(sent.Lists), number(sent.Gets))
+	if took > mostSeconds || sent.Total() > mostReads || sent.Total() != sent.Gets+sent.Lists {
+		b.Errorf("the plan took %.1f s and %+v, and may take %d s and %d reads", took, sent, mostSeconds, mostReads)
 	}
-	const paced = (size - burst) / perSecond
-	if took < paced || took > 1.5*paced {
-		b.Errorf("the plan took %.1f s, and its reads must take %d", took, paced)
+	if byGets := plan(bySingleGet, unpaced); !bytes.Equal(byLists, byGets) {
+		b.Errorf("by lists the plan is\n%.1000s\nand by GETs\n%.1000s", byLists, byGets)
 	}
-	b.ReportMetric(took, "plan-seconds")
 }

@@ -24,15 +24,11 @@ func check(b *testing.B, err error) {
 	}
 }
 
-// build makes a program as the image's is made, and returns a copy of it, as unpacking an image would leave it.
+// build makes a program with a plain go build, and returns a copy of it, as a download or an image would leave it.
 // Linux maps the linker's own output in larger pieces, and counts about 6 MiB more of it as resident.
 func build(b *testing.B, pkg string) string {
-	tags, err := os.ReadFile("../../hack/image-tags")
-	check(b, err)
 	linked, unpacked, name := b.TempDir(), b.TempDir(), filepath.Base(pkg)
-	cmd := exec.CommandContext(b.Context(), "go", "build", "-trimpath", "-tags", strings.TrimSpace(string(tags)), "-o", filepath.Join(linked, name), pkg)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", filepath.Join(linked, name), pkg).CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
 	}
 	check(b, os.CopyFS(unpacked, os.DirFS(linked)))

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"runtime/debug"
@@ -22,7 +23,8 @@ const (
 	// The operator is down for a minute, off the hour.
 	stopAt, startAt = 12*hour + 17*time.Minute, 12*hour + 18*time.Minute
 	// repairTarget is in periods.
-	repairTarget = 1.25
+	repairTarget    = 1.25
+	mostInAShortRun = 20_000
 )
 
 // BenchmarkQuota runs a day of hourly syncs under ARM's documented quotas, with 1% of the resources drifting each hour.
@@ -31,35 +33,39 @@ func BenchmarkQuota(b *testing.B) {
 	for _, e := range estates {
 		var withLists, withGets *day
 		b.Run(e.name+"/lists", func(b *testing.B) {
-			withLists = newDay(b, e).runPutless(engine.BulkReadsAuto)
+			withLists = newDay(b, e, "lists").runPutless(engine.BulkReadsAuto)
 			if withLists.throttled > 0 || withLists.unrepaired > 0 || withLists.slowestRepair.Hours() > repairTarget {
 				b.Errorf("the target is missed: %d 429s, %d never repaired, and the slowest repair took %v", withLists.throttled, withLists.unrepaired, withLists.slowestRepair)
 			}
 		})
 		b.Run(e.name+"/single-gets", func(b *testing.B) {
-			withGets = newDay(b, e).runPutless(engine.BulkReadsNever)
+			withGets = newDay(b, e, "single GETs").runPutless(engine.BulkReadsNever)
 			// The schedules differ, and so does the number of syncs that fall within the day.
 			if withLists != nil && withLists.requests > withGets.requests*101/100 {
 				b.Errorf("lists took %d requests, and single GETs only %d", withLists.requests, withGets.requests)
 			}
 		})
-		b.Run(e.name+"/always-put", func(b *testing.B) { newDay(b, e).run(alwaysPut) })
+		b.Run(e.name+"/always-put", func(b *testing.B) { newDay(b, e, "always PUT").run(alwaysPut) })
 	}
 }
 
 type day struct {
 	*testing.B
 	estate
-	fleet  *fleet.Fleet
-	random *rand.Rand
+	operator string
+	fleet    *fleet.Fleet
+	random   *rand.Rand
 
 	puts, requests, throttled, unrepaired int
 	slowestRepair                         time.Duration
 }
 
-func newDay(b *testing.B, e estate) *day {
+func newDay(b *testing.B, e estate, operator string) *day {
+	if e.size() > mostInAShortRun {
+		long(b)
+	}
 	limits := append(append(armtest.FrontDoorLimits(), armtest.ProviderLimits()...), armtest.ListLimits()...)
-	d := &day{B: b, estate: e, fleet: fleet.New(b, armtest.Options{Limits: limits, PageSize: 50}), random: rand.New(rand.NewPCG(1, 2))}
+	d := &day{B: b, estate: e, operator: operator, fleet: fleet.New(b, armtest.Options{Limits: limits, PageSize: 50}), random: rand.New(rand.NewPCG(1, 2))}
 	e.build(d.fleet)
 	return d
 }
@@ -115,11 +121,7 @@ func (d *day) report() {
 			d.unrepaired++
 		}
 	}
-	d.ReportMetric(float64(d.puts), "accepted-PUTs")
-	d.ReportMetric(float64(d.requests), "requests")
-	d.ReportMetric(float64(d.throttled), "429s")
-	d.ReportMetric(d.slowestRepair.Hours(), "periods-to-repair")
-	d.ReportMetric(float64(d.unrepaired), "unrepaired")
+	printRow("Under ARM's quotas", d.title, d.operator, number(d.requests), number(d.throttled), number(d.puts), fmt.Sprintf("%.2f", d.slowestRepair.Hours()), number(d.unrepaired))
 }
 
 // shareOfTick is one tick's part of so many an hour.

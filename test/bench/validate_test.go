@@ -63,8 +63,8 @@ func BenchmarkValidate(b *testing.B) {
 	defer server.Close()
 	validate()
 	seconds, peak := validate()
-	b.ReportMetric(seconds, "validate-seconds")
-	if b.ReportMetric(peak, peakMemory); seconds >= mostSeconds || peak >= mostMiB {
+	printRow("Validating", number(files), number(types), fmt.Sprintf("%.1f s", seconds), mebibytes(peak))
+	if seconds >= mostSeconds || peak >= mostMiB {
 		b.Errorf("it took %.2f s and %.0f MiB, and may take %d and %d", seconds, peak, mostSeconds, mostMiB)
 	}
 }

@@ -24,6 +24,8 @@ const (
 var (
 	busyCode = regexp.MustCompile(`(?i)^Conflict($|ing\w*Operation)|^RetryableError|AnotherOperation|InProgress$|Busy$|^ScopeLocked$`)
 
+	anotherOperation = regexp.MustCompile(`(?i)Another ?Operation|Operation(s)?InProgress|Conflicting\w*Operation|(operation|is already|is currently) (is )?in progress|exclusive lock`)
+
 	throttledCode = regexp.MustCompile(`(?i)Throttled$|^TooManyRequests$|^429$`)
 
 	// Something that the request refers to is not there, or not ready, yet.

@@ -37,6 +37,8 @@ type Failure struct {
 	Message    string
 	RetryAfter time.Duration
 	Class      Class
+	// Busy says that another operation is in progress, on the resource or on one that it shares a lock with.
+	Busy bool
 	// Unregistered is the provider namespace that an error about registration names, if it names one.
 	Unregistered string
 }
@@ -76,6 +78,7 @@ func (r Response) failure(causes []cause, fallback cause) *Failure {
 	message := cmp.Or(describe(causes, f.Code), fallback.message)
 	f.Message = Shorten(HideQueries(message, r.URL.RawQuery), maxMessageBytes)
 	f.Class = r.classify(codes, f.Message)
+	f.Busy = (f.Class == Conflict || f.Class == Transient) && slices.ContainsFunc(append(codes, f.Message), anotherOperation.MatchString)
 	if NeedsRegistration(f.Code) {
 		f.Unregistered = unregisteredProvider(r.Body)
 		if f.Class == Permanent {

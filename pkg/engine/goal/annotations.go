@@ -32,6 +32,9 @@ func UnknownAnnotations(annotations map[string]string) []string {
 	})
 }
 
+// KnownAnnotations lists those that putless reads or writes.
+func KnownAnnotations() []string { return slices.Clone(knownAnnotations) }
+
 // Relevant returns the annotations that are worth caching: ours and Azure Service Operator's, without the bulky snapshot.
 func Relevant(annotations map[string]string) map[string]string {
 	kept := maps.Clone(annotations)

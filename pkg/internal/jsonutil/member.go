@@ -19,6 +19,12 @@ func Spelling(object map[string]any, name string) string {
 	return match
 }
 
+// Member returns a member of an object in any letter case, or nil.
+func Member(node any, name string) any {
+	members, _ := node.(map[string]any)
+	return members[Spelling(members, name)]
+}
+
 // Merge returns the JSON text of body with the values of a tree. Objects are merged, and their names match in any letter case.
 func Merge(body []byte, values any) ([]byte, error) {
 	tree, err := Decode(body)

@@ -28,6 +28,9 @@ var (
 // ErrLimit is in every error that says that something is too large to work on. Its text is a part of their sentence.
 var ErrLimit = errors.New("the limit")
 
+// perObject is how many values an object counts as. Even one with a single member takes over 300 bytes in a tree.
+const perObject = 5
+
 // lightBytes is the length up to which no text comes near a limit, so that the usual body need not be read.
 const lightBytes = 8 << 10
 
@@ -65,6 +68,9 @@ func Of(text []byte) Weight {
 			path += len("/0")
 		}
 		w.Values, w.PathBytes = w.Values+1, w.PathBytes+path
+		if kind == '{' {
+			w.Values += perObject - 1
+		}
 		if kind == '{' || kind == '[' {
 			open = append(open, path)
 		}
@@ -88,7 +94,7 @@ func (w Weight) Check(limit Weight) error {
 	case w.Bytes > limit.Bytes:
 		return fmt.Errorf("is larger than %w of %d MiB", ErrLimit, limit.Bytes>>20)
 	case w.Values > limit.Values:
-		return fmt.Errorf("has more than %w of %d values", ErrLimit, limit.Values)
+		return fmt.Errorf("has more than %w of %d values, with each object counted as %d", ErrLimit, limit.Values, perObject)
 	case w.PathBytes > limit.PathBytes:
 		return fmt.Errorf("has values whose paths add up to more than %w of %d MiB", ErrLimit, limit.PathBytes>>20)
 	}

@@ -9,11 +9,11 @@ import (
 
 func TestOf(t *testing.T) {
 	for text, want := range map[string]struct{ values, pathBytes int }{
-		`{}`:                            {1, 0},
-		`{"ab": "c"}`:                   {2, len("/ab")},
-		"\ufeff" + `{"ab": "c"}`:        {2, len("/ab")},
-		`{"a": {"bc": [1, {}]}, "d":2}`: {6, len("/a" + "/a/bc" + "/a/bc/0" + "/a/bc/1" + "/d")},
-		`{"a": 1, "b": ]`:               {2, len("/a")},
+		`{}`:                            {perObject, 0},
+		`{"ab": "c"}`:                   {perObject + 1, len("/ab")},
+		"\ufeff" + `{"ab": "c"}`:        {perObject + 1, len("/ab")},
+		`{"a": {"bc": [1, {}]}, "d":2}`: {3*perObject + 3, len("/a" + "/a/bc" + "/a/bc/0" + "/a/bc/1" + "/d")},
+		`{"a": 1, "b": ]`:               {perObject + 1, len("/a")},
 	} {
 		padded := text + strings.Repeat(" ", lightBytes)
 		if got := Of([]byte(padded)); got != (Weight{len(padded), want.values, want.pathBytes}) {

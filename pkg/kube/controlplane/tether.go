@@ -6,7 +6,7 @@ import (
 )
 
 // tetherScript becomes the real program, and leaves a watcher that kills it should its parent die first.
-// It is a script because envtest offers no hook, and macOS has no parent-death signal.
+// It is a script because macOS has no parent-death signal.
 const tetherScript = `#!/bin/sh
 (
 	while kill -0 "$PPID"; do

@@ -31,7 +31,7 @@ func (r Reader) Get(ctx context.Context, id arm.ID, apiVersion string, set *rule
 }
 
 func (r Reader) read(ctx context.Context, id arm.ID, set *rules.Set, send func() observe.Reading) (reading observe.Reading) {
-	err := r.paced(ctx, id, func() error {
+	err := r.Paced(ctx, id, func() error {
 		reading = send()
 		return reading.Err
 	})
@@ -43,7 +43,7 @@ func (r Reader) read(ctx context.Context, id arm.ID, set *rules.Set, send func()
 
 // List returns the pages that it could read, even with an error.
 func (r Reader) List(ctx context.Context, scope arm.ID, collection, apiVersion string) (arm.Page, error) {
-	return r.Azure.AllPages(ctx, scope, collection, apiVersion, func(read func() error) error { return r.paced(ctx, scope, read) })
+	return r.Azure.AllPages(ctx, scope, collection, apiVersion, func(read func() error) error { return r.Paced(ctx, scope, read) })
 }
 
 // ErrNoList says that Azure does not list the children of a type: it has no such operation, or the parent's tier lacks the feature.
@@ -68,9 +68,14 @@ func (r Reader) Children(ctx context.Context, parent arm.ID, childType, apiVersi
 	return arm.Page{}, fmt.Errorf("%w: %w", ErrNoList, refused)
 }
 
-func (r Reader) paced(ctx context.Context, id arm.ID, read func() error) error {
+// Paced runs a read of a resource once the quota allows it, and again if it is throttled or fails in a way that may pass.
+func (r Reader) Paced(ctx context.Context, id arm.ID, read func() error) error {
+	return r.patiently(ctx, func() time.Duration { return r.Azure.Admit(id, arm.Reads, arm.Urgent) }, read)
+}
+
+func (Reader) patiently(ctx context.Context, admit func() time.Duration, read func() error) error {
 	for attempt := 1; ; {
-		wait := r.Azure.Admit(id, arm.Reads, arm.Urgent)
+		wait := admit()
 		if wait == 0 {
 			err := read()
 			failure, answered := errors.AsType[*arm.Error](err)

@@ -4,6 +4,7 @@ package diffreport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,6 +99,29 @@ type Held struct {
 
 // FromAzure reads the resource, and decides as the object's next sync would.
 func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, held Held) (*Comparison, error) {
+	return compare(catalog, held, func(g goal.Goal, record drift.Record) (drift.Observation, error) {
+		return read(ctx, azure, held, g.Rules, record.WholeHash != "")
+	})
+}
+
+var errOnlyAGet = errors.New("only a GET can tell")
+
+// FromItem is FromAzure for an item of a list that began at some time. A list may only say "unchanged", so otherwise it returns nil.
+func FromItem(catalog *rules.Catalog, held Held, item []byte, began time.Time) *Comparison {
+	c, err := compare(catalog, held, func(g goal.Goal, record drift.Record) (drift.Observation, error) {
+		in := g.Input(record, drift.Observation{}, time.Now())
+		if in.Learn = !held.NoLearning; held.Key != nil && drift.DecideByItem(in, g.Request.ItemHasher(nil).Hash(item), began).Action != drift.Skip {
+			return drift.Observation{}, errOnlyAGet
+		}
+		return drift.Observation{Outcome: drift.Found, Body: item}, nil
+	})
+	if err != nil || c.Action != drift.Skip {
+		return nil
+	}
+	return c
+}
+
+func compare(catalog *rules.Catalog, held Held, read func(goal.Goal, drift.Record) (drift.Observation, error)) (*Comparison, error) {
 	c := &Comparison{Name: held.Name, ID: held.ID.String(), Type: held.ID.Type(), APIVersion: held.APIVersion, Key: held.Key}
 	key, decide := held.Key, drift.Forecast
 	if key == nil {
@@ -130,7 +154,7 @@ func FromAzure(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, h
 	c.Secrets, c.traces = recalling.Secrets(), c.Record.Traces(key)
 	c.untraced = held.Untraced || g.Request.LostSecrets(c.Record) && (c.Record.Restored || !g.Request.Vouched(c.Record))
 	c.noteIf(c.untraced, "Azure's own values are masked, because they may be earlier secrets, of which no record is at hand.")
-	observed, err := read(ctx, azure, held, g.Rules, c.Record.WholeHash != "")
+	observed, err := read(g, c.Record)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s from Azure: %w", held.ID, engine.Scrub(err, recalling, c.Record, c.Baseline))
 	}

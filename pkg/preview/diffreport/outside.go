@@ -3,6 +3,7 @@ package diffreport
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,6 +16,8 @@ type Outside struct {
 	drift.Outside
 	Edits  []fingerprint.Edit
 	Censor *Censor
+	// Untraced says that the censor masks every value of Azure's own.
+	Untraced bool
 }
 
 // ErrNoRepair says that the record knows of no repair.
@@ -30,14 +33,7 @@ func (c *Comparison) Unrepaired() (*Outside, error) {
 	if err != nil {
 		return nil, err
 	}
-	outside := c.outside(mask, change)
-	if c.Baseline == nil { // The request stands in for it, and Azure never shows all of that.
-		outside.Edits = slices.DeleteFunc(outside.Edits, func(e fingerprint.Edit) bool {
-			return e.New == nil && (outside.Censor.test.Place(e.Path) || c.Rules.WriteOnly(e.Path)) ||
-				slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == e.Path })
-		})
-	}
-	return outside, nil
+	return c.outside(mask, change), nil
 }
 
 // Overwritten returns the outside change that the last repair was sent over.
@@ -60,12 +56,23 @@ func (c *Comparison) Overwritten() (*Outside, error) {
 }
 
 func (c *Comparison) outside(mask *fingerprint.Mask, change drift.Outside) *Outside {
-	censor := c.Censor(func(any) any { return Placeholder }, change.Before, change.After)
+	then := *c
+	then.Secrets = map[string]string{}
+	for _, path := range change.Secrets {
+		then.Secrets[path] = ""
+	}
+	maps.Copy(then.Secrets, c.Secrets)
+	censor := then.Censor(func(any) any { return Placeholder }, change.Before, change.After)
 	if c.untraced {
 		censor.maskAllBut(change.Before, c.Desired)
 		censor.maskAllBut(change.After, c.Desired)
 	}
-	return &Outside{change, slices.DeleteFunc(change.Edits(mask), func(e fingerprint.Edit) bool { return c.Record.HasLearned(e.Path) }), censor}
+	return &Outside{change, slices.DeleteFunc(change.Edits(mask), func(e fingerprint.Edit) bool {
+		// Where the request stands in for the baseline, Azure has never shown all of it.
+		neverShown := e.New == nil && (censor.test.Place(e.Path) || c.Rules.WriteOnly(e.Path)) ||
+			slices.ContainsFunc(c.Record.Known, func(d drift.Difference) bool { return d.Path == e.Path })
+		return c.Record.HasLearned(e.Path) || change.Declared && neverShown
+	}), censor, c.untraced}
 }
 
 // Named returns the path of an edit, with the keys of its elements unless those are secrets.
@@ -81,6 +88,8 @@ type Repair struct {
 	Time time.Time `json:"time,omitzero"`
 	// By is who had made the change, if that is known.
 	By string `json:"by,omitempty"`
+	// NoBaseline says that the changes lead from the declared values, and that those to other values are not known.
+	NoBaseline bool `json:"noBaseline,omitempty"`
 	// Changes lead from the baseline to what the repair overwrote.
 	Changes []Change `json:"changes"`
 }
@@ -95,6 +104,7 @@ func (c *Comparison) LastRepair() (*Repair, error) {
 		return nil, err
 	}
 	last := c.Record.Overwritten
+	repair.NoBaseline = outside.Declared
 	if repair.Time, repair.By = last.Time, last.By; c.Record.LastDrift != nil && last.By == "" && c.Record.LastDrift.Time.Equal(last.Time) {
 		repair.By = c.Record.LastDrift.By // The change feed has found the author since.
 	}
@@ -115,6 +125,11 @@ func (r *Repair) Text(color bool) string {
 	if r.By != "" {
 		out.line(Plain, "Changed by %q", r.By)
 	}
-	out.section("Overwritten (- before the outside change, + after it):", r.Changes)
+	heading := "Overwritten (- before the outside change, + after it):"
+	if r.NoBaseline {
+		out.line(Yellow, "There was no baseline, so only the declared values are known. Some may differ because the manifest was edited.")
+		heading = "Overwritten (- declared, + what Azure had):"
+	}
+	out.section(heading, r.Changes)
 	return out.String()
 }

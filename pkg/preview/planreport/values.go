@@ -84,6 +84,9 @@ func (e *Entry) addValues(c *diffreport.Comparison, earlier any) (staying []stri
 			e.Changes = append(e.Changes, diffreport.Change{Path: change.Path, Old: change.New, New: change.Old})
 		}
 	}
+	if err := e.addUndone(c); err != nil {
+		return nil, err
+	}
 	if c.Observed == nil && (earlier == nil || cmp.Or(c.Withheld, c.Reason) == drift.ReasonNotFound) {
 		earlier = map[string]any{}
 	} else if earlier == nil {
@@ -121,6 +124,35 @@ func (e *Entry) addValues(c *diffreport.Comparison, earlier any) (staying []stri
 		}
 	}
 	return staying, nil
+}
+
+// addUndone adds the outside changes that a PUT for another reason undoes along the way, and that no declared value shows.
+func (e *Entry) addUndone(c *diffreport.Comparison) error {
+	if c.Baseline == nil || cmp.Or(c.Withheld, c.Reason) == drift.ReasonDrift {
+		return nil
+	}
+	outside, err := c.Unrepaired()
+	if err != nil {
+		return err
+	}
+	desired, _ := jsonutil.Decode(c.Desired) // The decision has parsed it.
+	var undone []string
+	for _, edit := range outside.Edits {
+		if edit.MadeIn(desired) && edit.New != nil {
+			continue
+		}
+		undone = append(undone, outside.Named(edit))
+		change := diffreport.Change{Path: edit.Path, Old: outside.Censor.Apply(edit.Path, edit.New), New: outside.Censor.Apply(edit.Path, edit.Old)}
+		if !slices.ContainsFunc(e.Changes, func(shown diffreport.Change) bool {
+			return (drift.SameField(shown.Path, change.Path) || inOneList(shown.Path, change.Path)) && sameValue(shown.Old, change.Old)
+		}) {
+			e.Changes = append(e.Changes, change)
+		}
+	}
+	if len(undone) > 0 {
+		e.Notef("The PUT also undoes what was changed in Azure at %s. To keep that, see putless diff --patch.", strings.Join(undone, ", "))
+	}
+	return nil
 }
 
 // immutableAmong takes the differences from Azure. Where Azure shows no value, a mark in the Swagger may only mean that it never does.

@@ -202,9 +202,13 @@ func (c *checker) object(known members, others *biceptypes.Ref, object map[strin
 			absent = append(absent, name)
 		}
 	}
+	seen := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		path := at.AppendToken(name)
+		path, twin := at.AppendToken(name), seen[strings.ToLower(name)]
+		seen[strings.ToLower(name)] = name
 		switch spelt, member, ok := known.find(name); {
+		case twin != "":
+			c.report(ok, path, "%s is here too, and ARM takes them for one", twin)
 		case path == "/name" && (!ok || isReadOnly(spelt, member)):
 		case ok && (isReadOnly(spelt, member) || path == "/id" && member.Flags&biceptypes.ReadOnly != 0) && object[name] != nil:
 			c.report(false, path, readOnlyMessage)

@@ -107,3 +107,29 @@ func (r *Report) Text() string {
 	_ = table.Flush() // A strings.Builder cannot fail.
 	return out.String()
 }
+
+// Text returns the list for a terminal.
+func (u *Unmanaged) Text() string {
+	var out strings.Builder
+	byObject := map[string][]string{}
+	for _, stray := range u.Resources {
+		byObject[stray.Under] = append(byObject[stray.Under], stray.ID)
+	}
+	list := func(heading string, lines []string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&out, "%s (%d)\n", heading, len(lines))
+		}
+		for _, line := range lines {
+			fmt.Fprintln(&out, " ", textutil.Escape(line))
+		}
+	}
+	for _, object := range slices.Sorted(maps.Keys(byObject)) {
+		list("Unmanaged, under "+object, byObject[object])
+	}
+	if len(u.Resources)+len(u.Failures) == 0 {
+		fmt.Fprintln(&out, "Nothing unmanaged was found.")
+	}
+	list("Could not be read", u.Failures)
+	list("Notes", u.Notes)
+	return out.String()
+}

@@ -19,7 +19,6 @@ import (
 	"github.com/putless/putless/pkg/arm"
 	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/internal/jsonutil"
-	"github.com/putless/putless/pkg/internal/textutil"
 	"github.com/putless/putless/pkg/kube/apiclient"
 	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/observe/contents"
@@ -51,28 +50,29 @@ type search struct {
 	// managed has the key of each resource that an object stands for.
 	managed map[string]bool
 
-	mu     sync.Mutex
-	strays map[string]Stray
+	// listed has what lists have shown of the parents. listHides says that an audit has found a child which its item lacks.
+	listed    map[string]browse.Item
+	listHides bool
+
+	mu       sync.Mutex
+	strays   map[string]Stray
+	children map[string]childTypes
 	Unmanaged
 }
 
 // FindUnmanaged looks beneath the ARMResources of a namespace, or of all for "". It sends nothing but GETs.
 func FindUnmanaged(ctx context.Context, api client.Reader, azure *arm.Client, catalog *rules.Catalog, namespace string) (*Unmanaged, error) {
-	s := &search{azure: browse.Reader{Azure: azure}, catalog: catalog, managed: map[string]bool{}, strays: map[string]Stray{}}
+	s := &search{azure: browse.Reader{Azure: azure}, catalog: catalog, managed: map[string]bool{}, strays: map[string]Stray{}, children: map[string]childTypes{}}
 	objects, err := s.readCluster(ctx, api, namespace)
 	if err != nil {
 		return nil, fmt.Errorf("listing ARMResources: %w", err)
 	}
-	var group errgroup.Group
-	group.SetLimit(readers)
-	for _, obj := range objects {
-		group.Go(func() error {
-			s.lookUnder(ctx, obj)
-			return ctx.Err()
-		})
+	s.listParents(ctx, objects)
+	if err = s.lookUnderAll(ctx, objects); s.listHides {
+		s.listed, s.Failures = nil, nil
+		err = s.lookUnderAll(ctx, objects)
 	}
 	found := &Unmanaged{Resources: []Stray{}}
-	err = group.Wait()
 	for _, key := range slices.Sorted(maps.Keys(s.strays)) {
 		found.Resources = append(found.Resources, s.strays[key])
 	}
@@ -102,6 +102,46 @@ func (s *search) readCluster(ctx context.Context, api client.Reader, namespace s
 	return objects, err
 }
 
+// listParents leaves out the types that have no children, which are not read at all.
+func (s *search) listParents(ctx context.Context, objects []*v1alpha1.ARMResource) {
+	var wanted []browse.Wanted
+	for _, obj := range objects {
+		id, err := arm.ParseID(obj.Status.ID)
+		if childTypes, _ := s.childTypesOf(obj.Spec.Type); err == nil && len(childTypes) > 0 && browse.CanList(s.catalog.For(obj.Spec.Type, obj.Spec.APIVersion)) {
+			wanted = append(wanted, browse.Wanted{ID: id, APIVersion: obj.Spec.APIVersion})
+		}
+	}
+	s.listed = s.azure.Listed(ctx, wanted)
+}
+
+func (s *search) childTypesOf(resourceType string) (childTypes []string, complete bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	known, ok := s.children[resourceType]
+	if !ok {
+		known.types, known.complete = knowntypes.WritableChildren(resourceType)
+		s.children[resourceType] = known
+	}
+	return known.types, known.complete
+}
+
+type childTypes struct {
+	types    []string
+	complete bool
+}
+
+func (s *search) lookUnderAll(ctx context.Context, objects []*v1alpha1.ARMResource) error {
+	var group errgroup.Group
+	group.SetLimit(readers)
+	for _, obj := range objects {
+		group.Go(func() error {
+			s.lookUnder(ctx, obj)
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
 func (s *search) lookUnder(ctx context.Context, obj *v1alpha1.ARMResource) {
 	id, err := arm.ParseID(obj.Status.ID)
 	if err != nil {
@@ -125,7 +165,7 @@ func (s *search) lookUnder(ctx context.Context, obj *v1alpha1.ARMResource) {
 }
 
 func (s *search) lookForChildren(ctx context.Context, obj *v1alpha1.ARMResource, parent arm.ID) {
-	childTypes, complete := knowntypes.WritableChildren(parent.Type())
+	childTypes, complete := s.childTypesOf(parent.Type())
 	if !complete {
 		s.locked(func() {
 			s.Notes = append(s.Notes, "putless does not know which children "+parent.Type()+" can have, and did not look for any")
@@ -134,15 +174,16 @@ func (s *search) lookForChildren(ctx context.Context, obj *v1alpha1.ARMResource,
 	if len(childTypes) == 0 {
 		return
 	}
-	reading := s.azure.Get(ctx, parent, s.versionFor(obj, parent), new(rules.Set))
-	if reading.Outcome != drift.Found {
-		if reading.Outcome != drift.Missing {
-			s.fail(parent.String(), reading.Err)
-		}
+	declared, _ := jsonutil.Decode(obj.Spec.Body.Raw) // An absent body is nil.
+	live, ok := s.bodyOf(ctx, obj, parent, func(body any) bool {
+		return slices.ContainsFunc(childTypes, func(childType string) bool {
+			children, _ := embeddedIn(body, parent, childType)
+			return slices.ContainsFunc(children, func(child arm.ID) bool { return !s.managed[child.Key()] && !declaresElement(declared, child.Name()) })
+		})
+	})
+	if !ok {
 		return
 	}
-	live, _ := jsonutil.Decode(reading.Body) // It was found to be a resource.
-	declared, _ := jsonutil.Decode(obj.Spec.Body.Raw)
 	for _, childType := range childTypes {
 		for _, child := range s.childrenOf(ctx, parent, childType, live) {
 			if !declaresElement(declared, child.Name()) {
@@ -159,14 +200,37 @@ func (*search) versionFor(obj *v1alpha1.ARMResource, id arm.ID) string {
 	return knowntypes.APIVersion(id.Type())
 }
 
+// bodyOf takes a parent from a list only if its item has no stray. So a list can only say that there is nothing to report.
+func (s *search) bodyOf(ctx context.Context, obj *v1alpha1.ARMResource, parent arm.ID, hasStray func(body any) bool) (body any, ok bool) {
+	item, listed := s.listed[parent.Key()]
+	body, _ = jsonutil.Decode(item.Body) // It is nil if there is no item.
+	if listed = listed && !hasStray(body); listed && !item.Audit {
+		return body, true
+	}
+	reading := s.azure.Get(ctx, parent, s.versionFor(obj, parent), new(rules.Set))
+	if reading.Outcome != drift.Found && reading.Outcome != drift.Missing {
+		s.fail(parent.String(), reading.Err)
+	}
+	if body, _ = jsonutil.Decode(reading.Body); listed && hasStray(body) {
+		s.locked(func() { s.listHides = true })
+	}
+	return body, reading.Outcome == drift.Found
+}
+
+// embeddedIn is not ok unless the parent's body has a list of such children.
+func embeddedIn(body any, parent arm.ID, childType string) (children []arm.ID, ok bool) {
+	elements, ok := jsonutil.Member(jsonutil.Member(body, "properties"), path.Base(childType)).([]any)
+	for _, element := range elements {
+		if id, err := arm.NewID(parent, childType, nameOf(element)); err == nil {
+			children = append(children, id)
+		}
+	}
+	return children, ok
+}
+
 // childrenOf asks for a list only if the parent's own body does not have the children.
 func (s *search) childrenOf(ctx context.Context, parent arm.ID, childType string, live any) (children []arm.ID) {
-	if embedded, ok := member(member(live, "properties"), path.Base(childType)).([]any); ok {
-		for _, element := range embedded {
-			if id, err := arm.NewID(parent, childType, nameOf(element)); err == nil {
-				children = append(children, id)
-			}
-		}
+	if children, ok := embeddedIn(live, parent, childType); ok {
 		return children
 	}
 	version := knowntypes.APIVersion(childType)
@@ -199,7 +263,7 @@ func (s *search) consider(ctx context.Context, under *v1alpha1.ARMResource, id a
 
 // declaresElement goes by the name alone, since a list in a body need not be named as its children's type is.
 func declaresElement(body any, name string) bool {
-	properties, _ := member(body, "properties").(map[string]any)
+	properties, _ := jsonutil.Member(body, "properties").(map[string]any)
 	for _, value := range properties {
 		list, _ := value.([]any)
 		if slices.ContainsFunc(list, func(element any) bool { return strings.EqualFold(nameOf(element), name) }) {
@@ -209,13 +273,8 @@ func declaresElement(body any, name string) bool {
 	return false
 }
 
-func member(node any, name string) any {
-	members, _ := node.(map[string]any)
-	return members[jsonutil.Spelling(members, name)]
-}
-
 func nameOf(element any) string {
-	name, _ := member(element, "name").(string)
+	name, _ := jsonutil.Member(element, "name").(string)
 	return name
 }
 
@@ -231,30 +290,4 @@ func (s *search) fail(what string, err error) {
 		err = &arm.Error{Status: azure.Status, Code: azure.Code}
 	}
 	s.locked(func() { s.Failures = append(s.Failures, fmt.Sprintf("%s: %v", what, err)) })
-}
-
-// Text returns the list for a terminal.
-func (u *Unmanaged) Text() string {
-	var out strings.Builder
-	byObject := map[string][]string{}
-	for _, stray := range u.Resources {
-		byObject[stray.Under] = append(byObject[stray.Under], stray.ID)
-	}
-	list := func(heading string, lines []string) {
-		if len(lines) > 0 {
-			fmt.Fprintf(&out, "%s (%d)\n", heading, len(lines))
-		}
-		for _, line := range lines {
-			fmt.Fprintln(&out, " ", textutil.Escape(line))
-		}
-	}
-	for _, object := range slices.Sorted(maps.Keys(byObject)) {
-		list("Unmanaged, under "+object, byObject[object])
-	}
-	if len(u.Resources)+len(u.Failures) == 0 {
-		fmt.Fprintln(&out, "Nothing unmanaged was found.")
-	}
-	list("Could not be read", u.Failures)
-	list("Notes", u.Notes)
-	return out.String()
 }

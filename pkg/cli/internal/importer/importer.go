@@ -53,12 +53,14 @@ type importer struct {
 	// named, visited and found go by the key of an ID.
 	named, visited map[string]bool
 	found          map[string]resource
+	// listed has the items that stand in for their GETs.
+	listed map[string]browse.Item
 }
 
 func newImporter(azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) *importer {
 	im := &importer{
 		Reader: browse.Reader{Azure: azure}, catalog: catalog, versions: versions,
-		named: map[string]bool{}, visited: map[string]bool{}, found: map[string]resource{},
+		named: map[string]bool{}, visited: map[string]bool{}, found: map[string]resource{}, listed: map[string]browse.Item{},
 	}
 	for _, id := range ids {
 		im.named[id.Key()] = true
@@ -127,7 +129,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.note(id.String(), "a GET of this type does not show whether a PUT is needed, so it cannot be adopted without one")
 		return
 	}
-	reading := im.Get(ctx, id, version, set)
+	reading := im.read(ctx, id, version, set)
 	if reading.Err != nil {
 		im.fail(id.String(), reading.Err)
 		return
@@ -143,6 +145,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		if err != nil {
 			im.fail(id.String()+"/resources", err)
 		}
+		im.listMembers(ctx, members.IDs)
 		im.visitAll(ctx, id, members.IDs, "")
 		return
 	}
@@ -151,7 +154,7 @@ func (im *importer) visit(ctx context.Context, id arm.ID, inherited string) {
 		im.note(id.String(), "putless does not know its provider's types, so it did not look for children. To import them, give their IDs")
 	}
 	for _, childType := range children {
-		if version := im.versionOf(childType, inherited); !im.catalog.For(childType, version).AlwaysPut() {
+		if version := im.versionOf(childType, inherited); !im.catalog.For(childType, version).AlwaysPut() && !embedsNone(reading.Body, set, childType) {
 			im.visitAll(ctx, id, im.children(ctx, id, childType, version), inherited)
 		}
 	}
@@ -172,7 +175,9 @@ func (im *importer) visitAll(ctx context.Context, scope arm.ID, members []string
 
 func (im *importer) children(ctx context.Context, parent arm.ID, childType, version string) []string {
 	collection := parent.String() + "/" + path.Base(childType)
-	members, err := im.Children(ctx, parent, childType, version, im.catalog.For(childType, version))
+	set := im.catalog.For(childType, version)
+	members, err := im.Children(ctx, parent, childType, version, set)
+	im.takeChildren(ctx, members, set, version)
 	if errors.Is(err, browse.ErrNoList) {
 		im.note(collection, err.Error())
 	} else if err != nil {

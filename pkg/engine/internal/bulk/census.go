@@ -17,6 +17,8 @@ type accountKey struct {
 
 // account holds the resources that share quotas.
 type account struct {
+	// getFailed is the last time that a GET failed which was to make up for a broken list.
+	getFailed time.Time
 	accountKey
 	families map[familyKey]*family
 }

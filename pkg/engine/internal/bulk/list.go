@@ -17,7 +17,7 @@ const (
 )
 
 // rests are the periods for which a list is left alone after its first, second and later rounds in a row that did not pay.
-// A single one may be due to an outage.
+// A single one may be bad luck.
 var rests = [...]int{0, 8, longestRest}
 
 // list is one collection, as one family reads it.
@@ -38,6 +38,10 @@ type list struct {
 
 	strikes   int
 	restUntil time.Time
+
+	// catchUp is the slot of the latest round that was called for by an outage, and outages counts those in a row.
+	catchUp time.Time
+	outages int
 }
 
 // length is the number of pages that a round is expected to take.
@@ -83,7 +87,12 @@ func (l *list) roundFor(slot, now time.Time) *round {
 // judge stops using a list for a while if its pages cost more requests than the GETs they replace.
 // That happens when the list fails, or when too few of its items match their GETs.
 func (l *list) judge(past *round, now time.Time) {
-	past.judged, l.measured = true, past.pages
+	if past.judged = true; past.inOutage() {
+		return
+	}
+	if l.measured = past.pages; past.slot.Equal(l.catchUp) && !past.broken {
+		return // It was only for the members that had fallen behind.
+	}
 	if float64(past.served) > l.price(past.pages+past.failures) {
 		l.strikes = 0
 		return

@@ -24,6 +24,8 @@ type member struct {
 	expected time.Time
 	// ahead says that the first sync after a start has come before the slot of its list.
 	ahead bool
+	// catchesUp says that the slot is that of a round after an outage.
+	catchesUp bool
 	// sinceGet counts the syncs in a row that a list has answered.
 	sinceGet int
 

@@ -58,7 +58,7 @@ func (r *Reader) Schedule(res Resource, listed bool) time.Duration {
 	if m == nil {
 		return 0
 	}
-	m.spent = true
+	m.spent, m.catchesUp = true, false
 	if listed && m.page != nil {
 		m.sinceGet++
 		m.page.round.served++
@@ -85,6 +85,9 @@ type Answer struct {
 	// Audit says that it is the resource's turn for a GET, whatever the item shows.
 	Audit bool
 
+	// Broken says that the list has failed, as in an outage. CaughtUp says that a later round has answered in its place.
+	Broken, CaughtUp bool
+
 	// Pages is how many were read meanwhile.
 	Pages int
 }
@@ -100,6 +103,9 @@ func (r *Reader) Look(ctx context.Context, res Resource) Answer {
 	m.arrive(now)
 	answer := r.answer(ctx, m, res, now)
 	m.expectIn(answer.Wait, r.now())
+	if answer.CaughtUp = m.catchesUp && !answer.Began.IsZero(); answer.Wait == 0 && answer.Began.IsZero() && !m.slot.IsZero() && m.list != nil {
+		answer.Broken = m.list.round != nil && m.list.round.broken
+	}
 	return answer
 }
 
@@ -125,7 +131,7 @@ func (r *Reader) Void(owner string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if m := r.members[owner]; m != nil {
-		m.slot, m.counted = time.Time{}, time.Time{}
+		m.slot, m.counted, m.catchesUp = time.Time{}, time.Time{}, false
 	}
 }
 

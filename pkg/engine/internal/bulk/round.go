@@ -32,7 +32,9 @@ type round struct {
 	next     string
 	followed map[uint64]bool
 	// over says that no further page is read.
-	over     bool
+	over bool
+	// broken says that it is over because ARM did not answer, or answered with errors that may pass.
+	broken   bool
 	inFlight bool
 	retryAt  time.Time
 
@@ -128,6 +130,7 @@ func (r *Reader) readNext(ctx context.Context, rd *round) {
 		return
 	}
 	took := r.now().Sub(sent)
+	l.outages = 0
 	l.latency = (cmp.Or(l.latency, took)*7 + took) / 8
 
 	sightings := l.membersIn(read)
@@ -214,8 +217,10 @@ func (rd *round) fail(err error, now time.Time) {
 	l, pause := rd.list, min(time.Second, rd.list.period/100)
 	rd.failures++
 	rd.over = rd.failures >= maxFailures
+	rd.broken = rd.over
 	if refusal, ok := errors.AsType[*arm.Error](err); ok && !refusal.Foreign {
 		pause = max(pause, refusal.RetryAfter)
+		rd.broken = rd.broken && refusal.Class == arm.Transient
 		rd.over = rd.over || refusal.Class != arm.Transient && refusal.Class != arm.Throttled
 		if rd.pages == 0 && slices.Contains(noSuchList, refusal.Status) {
 			rd.over, l.strikes = true, max(l.strikes, 1)
