@@ -27,7 +27,7 @@ spec:
         - {name: UPSTREAM, value: "https://management.azure.com"}
         - {name: DRY_RUN, value: "false"}
         - {name: CARRY, value: "false"}
-        - {name: GOMEMLIMIT, value: 150MiB}
+        - {name: GOMEMLIMIT, value: 125MiB}
         - name: POD_NAMESPACE
           valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
         ports:

@@ -20,13 +20,13 @@ The proxy has no Azure credential. It reads a resource with the headers of the c
 
   POD_NAMESPACE  the namespace of the Baselines and the Secret putless-key (default the pod's, then the kubeconfig's)
   SSL_CERT_FILE  the roots that the upstream's certificate is checked against (default the system's)
-  GOMEMLIMIT     the soft limit on memory (default 150MiB): raise it for a fleet much over 10,000 resources`
+  GOMEMLIMIT     the soft limit on memory (default 125MiB): raise it for a fleet much over 10,000 resources`
 
 // proxyGCPercent suits a heap that is mostly records, which stay. Go's default would double it.
 const proxyGCPercent = 50
 
 // proxyMemoryLimit makes the collector keep up while large bodies are parsed. The binary's own pages come on top.
-const proxyMemoryLimit = 150 << 20
+const proxyMemoryLimit = 125 << 20
 
 func newProxyCommand() *cobra.Command {
 	var (

@@ -176,6 +176,9 @@ const anyRemnant = "*"
 // lingering lists the remnants that are as they were before our PUT. Any other value there is a default, or someone else's.
 func (f *facts) lingering() []remnant {
 	before := slices.Concat(orZero(f.Record.LastPut).Changes, digestsOf(f.Record.Lingering))
+	if len(before) == 0 {
+		return nil // The search would decode the whole body.
+	}
 	return slices.DeleteFunc(f.Request.remnants(f.Record, f.wholeOrFirst()), func(one remnant) bool {
 		//safeguard:what-lingers-is-reported
 		lingers := slices.Contains(before, one.Digest) || slices.Contains(before, anyRemnant)

@@ -143,7 +143,7 @@ var unlistedFor = map[bulk.Fault]string{
 
 // scheduled adds the time of the next periodic sync to the result of a step.
 func (s *syncStep) scheduled(result Result) Result {
-	failed, paced := result.Phase == ReadFailed && s.reading.Outcome == drift.Unavailable, result.Phase == Paced && s.reading.Outcome == drift.Unread
+	failed, paced := result.Phase == ReadFailed, result.Phase == Paced && s.reading.Outcome == drift.Unread
 	if s.listBroken && (failed || paced) {
 		if wait := s.lists.CatchUp(s.listed(), failed); wait > 0 && paced {
 			result.After = min(result.After, wait)

@@ -28,6 +28,9 @@ type spot struct {
 }
 
 func (m *Mask) top(written Places) spot {
+	if len(written) == 0 {
+		return spot{at: m.root} // The places of a large request take much memory.
+	}
 	declared, _ := m.Places()
 	return spot{at: m.root, left: written.Less(declared.Union(Places{}))}
 }

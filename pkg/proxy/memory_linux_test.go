@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-const maxPeakMiB = 200
+const maxPeakMiB = 170
 
 // load is a fleet of security groups, each of which gets the same calls in turn.
 type load struct {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -49,7 +50,7 @@ func newClusterOn(b *testing.B, azure armtest.Options) *cluster {
 	check(b, err)
 
 	kubeconfig := testenv.Cluster(b)
-	c.variables = slices.Concat(variables, []string{"KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=default"})
+	c.variables = slices.Concat(variables, []string{"KUBECONFIG=" + kubeconfig, "POD_NAMESPACE=default", "GOGC=" + os.Getenv("GOGC")})
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	check(b, err)
 	config.QPS = -1

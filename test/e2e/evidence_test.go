@@ -91,6 +91,27 @@ func TestAReportedChangeCanBeKept(t *testing.T) {
 	wantText(t, inspect(t, s.Env, 0, "diff", "firewall", "--last-repair"), "no repair of this resource is on record")
 }
 
+func TestAPatchCannotKeepADeletion(t *testing.T) {
+	s := restingScene(t, "firewall", firewall)
+	s.Stop()
+	s.must(s.Azure.Delete(firewallID))
+	wantText(t, inspect(t, s.Env, 1, "diff", "firewall", "--patch"), "does not exist in Azure", "remove the object")
+}
+
+func TestTheLastRepairMasksASecretThatHasLeftTheSpec(t *testing.T) {
+	s := originScene(t, `body: {properties: {host: old.example}}
+valuesFrom: [{path: /properties/motto, secretKeyRef: {name: admin, key: password}}]`, func(*armtest.Behavior) {})
+	s.ExpectRest("origin", 1)
+	s.Edit(originID, `{"properties": {"motto": "second-password"}}`)
+	s.ExpectRest("origin", 2)
+	s.Patch("origin", "spec: {valuesFrom: null}")
+	s.ExpectRest("origin", 3)
+	out := inspect(t, s.Env, 0, "diff", "origin", "--last-repair")
+	if wantText(t, out, "/properties/motto", "(sensitive)"); strings.Contains(out, "-password") {
+		t.Errorf("a secret is shown:\n%s", out)
+	}
+}
+
 func TestEachFailedWriteNamesItsRequest(t *testing.T) {
 	s := restingScene(t, "firewall", firewall)
 	lift := s.Azure.Inject(armtest.Fault{Method: http.MethodPut, ID: firewallID, Count: armtest.Forever, Status: http.StatusBadRequest, Code: "Rejected"})

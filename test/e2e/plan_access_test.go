@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/meta"
 )
 
 const lockedTag = "{path: /tags/k, secretKeyRef: {name: s, key: k}}"
@@ -53,6 +54,32 @@ func TestPlanForAJobThatMayReadOnlyTheObjects(t *testing.T) {
 	s.table("locked", "locked", "putless.dev/paused: 'true'", "team: shop", lockedTag)
 	delete(s.manifests, "database")
 	want(map[string]string{"locked": "withhold", "report": "update", "database": "delete", "new": "create"})
+}
+
+func TestPlanShowsTheOutsideChangeThatAnEditUndoes(t *testing.T) {
+	s := restingStack(t)
+	s.env.Edit(s.id("database"), `{"tags": {"incident": "4711"}}`)
+	s.table("database", "database", "", "team: web", "")
+	wantText(t, s.plan(1), `/tags/incident: "4711"`, "also undoes what was changed in Azure at /tags/incident")
+}
+
+// Azure shows all that the edited body declares, so only the status tells that a PUT is owed.
+func TestPlanWithLittleAccessSeesAPutThatAPauseHoldsBack(t *testing.T) {
+	s := restingStack(t)
+	s.table("database", "database", "putless.dev/paused: 'true'", "", "")
+	s.apply()
+	s.env.Start()
+	s.env.Await(func() (string, bool) {
+		conditions := s.env.Get("database").Status.Conditions
+		return fmt.Sprint(conditions), meta.IsStatusConditionFalse(conditions, "Ready")
+	})
+	s.env.Stop()
+	viewer := "--kubeconfig=" + viewerKubeconfig(t, s.env)
+	wantText(t, inspect(t, s.env, 1, "diff", "database", viewer), "held back")
+	s.table("database", "database", "", "", "")
+	if diff := cmp.Diff(map[string]string{"database": "update"}, s.actions(viewer)); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestPlanCannotTellWhatSOPSHasEncrypted(t *testing.T) {

@@ -129,3 +129,24 @@ func FuzzRetryAfter(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAnotherOperationIsBusy(t *testing.T) {
+	for _, c := range []struct {
+		status        int
+		code, message string
+		want          bool
+	}{
+		{409, "AnotherOperationInProgress", "", true},
+		{409, "ConflictingServerOperation", "", true},
+		{409, "Conflict", "Cannot modify this site because another operation is in progress.", true},
+		{429, "RetryableError", "Operation is in progress on a dependent resource.", true},
+		{409, "Conflict", "The name is taken.", false},
+		{409, "ScopeLocked", "", false},
+		{400, "InvalidTag", "The tag 'another operation' is not allowed.", false},
+	} {
+		body := `{"error": {"code": "` + c.code + `", "message": "` + c.message + `"}}`
+		if failure := response(c.status, nil, body).Failure(); failure.Busy != c.want {
+			t.Errorf("%+v: got %+v", c, failure)
+		}
+	}
+}
