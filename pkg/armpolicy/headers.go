@@ -34,7 +34,7 @@ var headersIn = sync.OnceValue(func() func(context.Context) http.Header {
 	spy := &keySpy{Context: policy.WithHTTPHeader(context.Background(), http.Header{}), read: func(context.Context) http.Header { return nil }}
 	pipeline := runtime.NewPipeline("putless", "v1", runtime.PipelineOptions{}, &policy.ClientOptions{Transport: spy})
 	request, _ := runtime.NewRequest(spy, http.MethodGet, "https://putless.invalid") // The URL is valid.
-	_, _ = pipeline.Do(request)                                                      //nolint:bodyclose // It has none.
+	_, _ = pipeline.Do(request)                                                      // The spy has seen all that matters.
 	return spy.read
 })
 

@@ -38,7 +38,8 @@ func (f *facts) applyModify() {
 	if f.Observed.Outcome == Found {
 		live = f.Observed.Body
 	}
-	applied, err := *f.Request, error(nil)
+	applied := *f.Request
+	var err error
 	if applied.desired.Body, err = applied.desired.Modify(live); err != nil {
 		f.fail(ModifyError{err})
 	} else if applied.built, err = applied.maskOfModified(applied.desired.Body); err != nil {

@@ -79,7 +79,8 @@ func (x *exchange) withheld(ctx context.Context, r *resource) *http.Response {
 		return x.refuse(http.StatusServiceUnavailable, "PutlessSettingsUnknown", "10", "putless did not send this write, because the resource may have "+
 			"settings that forbid it or that preserve values, and they cannot be read. Try again. Cause: "+x.blind().Error())
 	}
-	code, why := "PutlessWriteWithheld", ""
+	code := "PutlessWriteWithheld"
+	var why string
 	switch refusal {
 	case gate.Paused:
 		why = "writes are paused, by --paused or by the annotation putless.dev/paused."

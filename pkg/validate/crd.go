@@ -71,11 +71,12 @@ func refusedByCRD(m manifestfile.Manifest, name client.ObjectKey) (refusals []re
 	delete(object, "status") // A creation ignores it.
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	var problems field.ErrorList
-	if err != nil {
+	switch {
+	case err != nil:
 		refusals = append(refusals, refusal{"/metadata", err.Error() + `. A label or an annotation must be text, so put true or a number in quotes`})
-	} else if metadata == nil {
+	case metadata == nil:
 		problems = append(problems, field.Required(field.NewPath("metadata"), ""))
-	} else {
+	default:
 		metadata.Namespace = name.Namespace
 		problems = apivalidation.ValidateObjectMeta(metadata, true, apivalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
 	}

@@ -181,7 +181,8 @@ func TestLinesInJSONAndInAList(t *testing.T) {
 	asYAML, err := yaml.Marshal(list)
 	must(t, err)
 	for _, text := range []string{string(asJSON), "# a comment\n---\n" + string(asYAML)} {
-		want := 1 + strings.Count(text[:strings.Index(text, "locaton")], "\n")
+		before, _, _ := strings.Cut(text, "locaton")
+		want := 1 + strings.Count(before, "\n")
 		if findings := check(t, open(t, ownSchemas), text).Findings; len(findings) != 1 || findings[0].Line != want {
 			t.Errorf("want line %d, got %v in\n%s", want, findings, text)
 		}

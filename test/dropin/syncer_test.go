@@ -242,8 +242,9 @@ func TestCallsShareAnOwner(t *testing.T) {
 	c.wantWrites(6, 0)
 }
 
-// withRule replaces a whole element, as most operators do, and so drops the ID and the defaults that Azure has given it.
-func withRule(name, destination string) reconciler.Resource {
+// withOurRule replaces a whole element, as most operators do, and so drops the ID and the defaults that Azure has given it.
+func withOurRule(destination string) reconciler.Resource {
+	name := "ours"
 	return reconciler.Resource{ID: rules, APIVersion: "2024-05-01", Adopt: true, Modify: reconciler.Modify(func(group *armnetwork.SecurityGroup) error {
 		if group.ID == nil {
 			return errors.New("the security group is not ours to create")
@@ -259,27 +260,27 @@ func withRule(name, destination string) reconciler.Resource {
 func TestAFunctionOfTheLiveResource(t *testing.T) {
 	const ours, theirs = rules + "/securityRules/ours", rules + "/securityRules/a-stranger"
 	c := newCaller(t)
-	if _, err := c.syncer.Ensure(t.Context(), c.owner, withRule("ours", "80")); err == nil || !strings.Contains(err.Error(), "not ours to create") {
+	if _, err := c.syncer.Ensure(t.Context(), c.owner, withOurRule("80")); err == nil || !strings.Contains(err.Error(), "not ours to create") {
 		t.Errorf("with no resource, got %v", err)
 	}
 	c.must(c.azure.Put(rules, `{"location": "westus2", "properties": {"newerThanTheSDK": true}}`))
 	// Someone writes between our GET and our PUT.
 	c.azure.Inject(armtest.Fault{Method: http.MethodPut, Before: func() { c.must(c.azure.Put(theirs, `{"properties": {"priority": 1}}`)) }})
-	c.ensure(withRule("ours", "80"), "Synced")
+	c.ensure(withOurRule("80"), "Synced")
 	c.wantWrites(2, 0)
 
 	c.must(c.azure.Put(theirs+"2", `{"properties": {"priority": 2}}`))
 	c.restart()
-	c.ensure(withRule("ours", "80"), "Synced")
+	c.ensure(withOurRule("80"), "Synced")
 	c.wantWrites(2, 0)
 
 	c.env.Edit(ours, `{"properties": {"destinationPortRange": "22"}}`)
-	c.ensure(withRule("ours", "80"), "Synced")
-	if c.ensure(withRule("ours", "443"), "Synced"); c.azure.Value(ours, port) != "443" {
+	c.ensure(withOurRule("80"), "Synced")
+	if c.ensure(withOurRule("443"), "Synced"); c.azure.Value(ours, port) != "443" {
 		t.Errorf("the rule is %s", c.azure.Value(ours, ""))
 	}
-	c.ensure(withRule("ours", ""), "Synced")
-	c.ensure(withRule("ours", ""), "Synced")
+	c.ensure(withOurRule(""), "Synced")
+	c.ensure(withOurRule(""), "Synced")
 	c.wantWrites(5, 0)
 	if c.azure.Exists(ours) || !c.azure.Exists(theirs) || !c.azure.Exists(theirs+"2") || c.azure.Value(rules, "/properties/newerThanTheSDK") != "true" {
 		t.Errorf("Azure has %s", c.azure.Value(rules, ""))

@@ -304,7 +304,8 @@ func (r *commandRig) trials() map[string][]trial {
 // putThroughProxy sends secrets in a body that is taken, one that is skipped, one that cannot be parsed and one that is refused.
 func (r *commandRig) putThroughProxy(serving string) {
 	const id = widgetsID + "proxied"
-	s, address := r.scene, regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(serving[strings.Index(serving, `"address"`):])
+	_, serving, _ = strings.Cut(serving, `"address"`)
+	s, address := r.scene, regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(serving)
 	body := func(password string) string {
 		return `{"location": "westus2", "properties": {"adminPassword": "` + password + `"}}`
 	}

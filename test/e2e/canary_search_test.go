@@ -114,7 +114,7 @@ func TestTheSearchFindsASecretInEveryEncoding(t *testing.T) {
 		"base64 after a word": "key" + encode(rotatedCanary), "base64 twice": encode(encode(rotatedCanary)),
 		"base64 for URLs": base64.RawURLEncoding.EncodeToString([]byte("\xff\xfe" + rotatedCanary)),
 		"hexadecimal":     hex.EncodeToString([]byte(rotatedCanary)), "percent": each("%%%02X"), "JSON escapes": each(`\u%04x`), "entities": each("&#x%x;"),
-		"bytes": fmt.Sprint([]byte(rotatedCanary)), "Go bytes": fmt.Sprintf("%#v", []byte(rotatedCanary)),
+		"bytes": fmt.Sprintf("%d", []byte(rotatedCanary)), "Go bytes": fmt.Sprintf("%#v", []byte(rotatedCanary)),
 		"gzip": encode(zipped.String()), "a snapshot that is not sealed": encode(string(compressor.EncodeAll([]byte(padded), nil))),
 	} {
 		if canaryIn(`{"note": "`+leak+`"}`) == "" {

@@ -40,8 +40,8 @@ body:
 // applyPatch applies what putless diff --patch prints.
 func (s *scene) applyPatch(name string, code int) {
 	s.t.Helper()
-	out := inspect(s.t, s.Env, code, "diff", name, "--patch")
-	s.must(s.Client.Patch(s.t.Context(), s.Get(name), client.RawPatch(types.JSONPatchType, []byte(out[strings.Index(out, "[\n"):]))))
+	_, operations, _ := strings.Cut(inspect(s.t, s.Env, code, "diff", name, "--patch"), "[\n")
+	s.must(s.Client.Patch(s.t.Context(), s.Get(name), client.RawPatch(types.JSONPatchType, []byte("["+operations))))
 }
 
 func (s *scene) wantEmergencyAtRest() {

@@ -18,9 +18,9 @@ const (
 	teamIsShop  = `{"tags": {"team": "shop"}}`
 )
 
-func (s *scene) awaitDriftOfSource(name string) {
+func (s *scene) awaitDriftOfSource() {
 	s.t.Helper()
-	s.awaitReason(name, "Reconciling", "WaitingForValue", `ARMResource "routes" has drifted`)
+	s.awaitReason("profile", "Reconciling", "WaitingForValue", `ARMResource "routes" has drifted`)
 }
 
 func TestAReferrerWaitsWhileItsSourceIsDrifted(t *testing.T) {
@@ -34,7 +34,7 @@ func TestAReferrerWaitsWhileItsSourceIsDrifted(t *testing.T) {
 			s.Edit(profileID, `{"tags": {"team": "hotfix"}}`)
 
 			s.Edit(routesID, openToAll)
-			s.awaitDriftOfSource("profile")
+			s.awaitDriftOfSource()
 			s.Restart()
 			s.AwaitSyncs(routesID, 3)
 			s.Edit(routesID, teamIsShop)
@@ -44,7 +44,7 @@ func TestAReferrerWaitsWhileItsSourceIsDrifted(t *testing.T) {
 			s.Stop()
 			s.Edit(routesID, openToAll)
 			s.Start()
-			s.awaitDriftOfSource("profile")
+			s.awaitDriftOfSource()
 			s.Edit(routesID, teamIsShop)
 			s.ExpectRest("profile", 1)
 			wantValue(t, s.Env, profileID, "/tags/team", "hotfix")
@@ -60,7 +60,7 @@ func TestANewReferrerHasItsSourceSyncedBeforeItTakesAChangedValue(t *testing.T) 
 	s.AwaitReady("routes")
 	s.Edit(routesID, openToAll)
 	s.Create("profile", profileSpec+copyOfTeam)
-	s.awaitDriftOfSource("profile")
+	s.awaitDriftOfSource()
 
 	s.Create("by-id", routes+"dependsOn: [{name: routes}]\nvaluesFrom: [{path: /tags/of, resourceRef: {name: routes, path: /id}}]")
 	s.AwaitReady("by-id")
@@ -83,7 +83,7 @@ func TestDriftDoesNotSpreadToAnotherShard(t *testing.T) {
 	s.Edit(routesID, openToAll)
 	s.awaitReason("profile", "Reconciling", "WaitingForValue", `"routes" has changed in Azure`)
 	s.Patch("routes", "metadata: {annotations: {synced-at: now}}")
-	s.awaitDriftOfSource("profile")
+	s.awaitDriftOfSource()
 
 	s.Patch("routes", "metadata: {annotations: {putless.dev/force-put: approved}}")
 	s.AwaitReady("profile")
@@ -92,7 +92,7 @@ func TestDriftDoesNotSpreadToAnotherShard(t *testing.T) {
 
 	s.Edit(routesID, openToAll)
 	s.Patch("routes", "metadata: {annotations: {synced-at: later}}")
-	s.awaitDriftOfSource("profile")
+	s.awaitDriftOfSource()
 	s.Delete("profile")
 	s.Await(func() (string, bool) {
 		return "the referrer's resource should be deleted", s.Azure.CountsFor(profileID).Deletes > 0
@@ -108,7 +108,7 @@ func TestADriftedExportReachesWorkloadsAndNoRequest(t *testing.T) {
 	s.AwaitReady("profile")
 
 	s.Edit(routesID, openToAll)
-	s.awaitDriftOfSource("profile")
+	s.awaitDriftOfSource()
 	s.Await(func() (string, bool) {
 		exported := &corev1.ConfigMap{}
 		err := s.Client.Get(t.Context(), client.ObjectKey{Name: "info"}, exported)
@@ -119,7 +119,7 @@ func TestADriftedExportReachesWorkloadsAndNoRequest(t *testing.T) {
 	s.Create("by-place", routes+"valuesFrom: [{path: /tags/place, configMapKeyRef: {name: info, key: place}}, {path: /tags/of, configMapKeyRef: {name: info, key: id}}]")
 	s.AwaitReady("by-place")
 	s.ExpectRest("routes", 1)
-	s.awaitDriftOfSource("profile")
+	s.awaitDriftOfSource()
 
 	s.Patch("routes", "metadata: {annotations: {putless.dev/force-put: approved}}")
 	s.ExpectRest("profile", 1)

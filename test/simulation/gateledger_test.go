@@ -97,7 +97,7 @@ func (l *gateLedger) carry(n network, request *http.Request) (*http.Response, er
 	}
 	n.attempt.fenced = nil
 	var r reply
-	if r.head, r.err = w.referee.carry(n, request); r.err == nil { //nolint:bodyclose // It is in memory.
+	if r.head, r.err = w.referee.carry(n, request); r.err == nil {
 		r.body = n.peek(&r.head.Body)
 	}
 	switch ours := request.URL.Path == o.Spec.ID; {

@@ -80,8 +80,8 @@ func TestAHeavyObjectWaitsBeforeItSpendsAnything(t *testing.T) {
 		}
 		sync(Reply)
 		leave := occupy()
-		for turn := range time.Duration(10) {
-			if wait := sync(Weight{}); wait != retryAfter+turn*retrySpacing {
+		for turn := range 10 {
+			if wait := sync(Weight{}); wait != retryAfter+time.Duration(turn)*retrySpacing {
 				t.Errorf("at turn %d it is told to wait for %s", turn, wait)
 			}
 		}

@@ -48,10 +48,10 @@ func firstLine(pattern *regexp.Regexp, text []byte, from int) int {
 // CheckSpaces fails for a text that is valid YAML only because a no-break space has become part of a key or of a value without quotes.
 func CheckSpaces(text []byte) *Error {
 	var root yaml.Node
-	if !bytes.Contains(text, []byte(noBreakSpace)) || yaml.Unmarshal(text, &root) != nil {
-		return nil
+	if bytes.Contains(text, []byte(noBreakSpace)) && yaml.Unmarshal(text, &root) == nil {
+		return checkSpaces(&root)
 	}
-	return checkSpaces(&root)
+	return nil
 }
 
 func checkSpaces(node *yaml.Node) *Error {

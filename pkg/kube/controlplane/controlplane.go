@@ -137,7 +137,7 @@ func freePorts(ctx context.Context, count int) (ports []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		defer listener.Close() // Only once all are chosen, so that they differ.
+		defer func() { _ = listener.Close() }() // Only once all are chosen, so that they differ.
 		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	}
 	return ports, nil

@@ -24,7 +24,9 @@ func Pick(document any, size int, paths iter.Seq[v1alpha1.Pointer]) map[v1alpha1
 				if whole == nil {
 					whole, _ = jsonutil.Encode(document)
 				}
-				text = whole[bytes.Index(whole, text):][:len(text):len(text)] // A value is spelled alike wherever it stands.
+				if at := bytes.Index(whole, text); at >= 0 { // A value is spelled alike wherever it stands.
+					text = whole[at:][:len(text):len(text)]
+				}
 			}
 			byPlace[place] = text
 		}

@@ -171,11 +171,12 @@ func (c *checker) discriminated(t *biceptypes.Type, object map[string]any, at js
 			return
 		}
 	}
-	if isText {
+	switch {
+	case isText:
 		c.choice(choices, true, text, at.AppendToken(key))
-	} else if object[key] == nil {
+	case object[key] == nil:
 		c.problems = append(c.problems, Problem{Path: at.AppendToken(key), Message: "it is required, and is " + oneOf(choices), Missing: true})
-	} else {
+	default:
 		c.scalar(&biceptypes.Type{Kind: biceptypes.String}, object[key], at.AppendToken(key))
 	}
 	// Without the variant, only the names of its members can be checked.

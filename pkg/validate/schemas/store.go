@@ -88,7 +88,7 @@ func (d directory) read(_ context.Context, name string, parse func([]byte) error
 	if err != nil {
 		return fmt.Errorf("cannot be read: %w", err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // It is only read.
 	text, err := readAll(file)
 	if err != nil {
 		return fmt.Errorf("cannot be read: %w", err)
@@ -185,7 +185,7 @@ func (m mirror) keep(name string, text []byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(partial.Name())
+	defer func() { _ = os.Remove(partial.Name()) }() // It is gone once it has been renamed.
 	_, err = partial.Write(text)
 	if err = errors.Join(err, partial.Close()); err != nil {
 		return err
