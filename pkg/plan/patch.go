@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,7 +74,7 @@ func patchFor(c *diffreport.Comparison, spec *v1alpha1.ARMResourceSpec, lastRepa
 	outside, err := c.Unrepaired()
 	switch {
 	case lastRepair || err != nil:
-	case cmp.Or(c.Withheld, c.Reason) == drift.ReasonNotFound:
+	case c.Missing:
 		return &Patch{About: "The resource does not exist in Azure.", LeftOut: []string{"its deletion: to keep that, remove the object"}}, nil
 	case len(outside.Edits) == 0 && c.Baseline == nil && c.Action != drift.Skip:
 		return &Patch{About: "Azure has the declared values.", LeftOut: []string{"any change to other values: there is no baseline to compare those with"}}, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/putless/putless/pkg/armtest"
 )
 
-// manyValues takes an object past a limit that earlier releases did not have.
-var manyValues = `spec: {body: {properties: {list: [` + strings.Repeat("0,", 250_000) + `0]}}}`
+// manyValues takes an object past a limit that earlier releases did not have. Each object counts as five values.
+var manyValues = `spec: {body: {properties: {list: [` + strings.Repeat("{},", 50_000) + `0]}}}`
 
 func TestAnObjectPastALimitLosesNothing(t *testing.T) {
 	s := restingScene(t, "cosmos", cosmosSpec+cosmosExports)

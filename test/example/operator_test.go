@@ -239,8 +239,12 @@ func TestTakeover(t *testing.T) {
 
 // neverReady leaves objects that have the old finalizer, whose accounts exist, and whose every PUT was refused.
 func (w *world) neverReady(names ...string) {
-	relent := w.env.Azure.Inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusBadRequest, Code: "Refused", Count: armtest.Forever})
-	stop := w.start(withPlain)
+	// An Azure of its own, since a PUT that is on its way when the operator stops could outlast the fault.
+	refusing := armtest.Start(w.T, armtest.Options{})
+	refusing.Inject(armtest.Fault{Method: http.MethodPut, Status: http.StatusBadRequest, Code: "Refused", Count: armtest.Forever})
+	stop := w.start(func(_ *world, mgr manager.Manager) error {
+		return SetupPlain(mgr, armtest.Credential{}, refusing.ClientOptions(), testenv.SyncPeriod)
+	})
 	for _, name := range names {
 		w.check(w.env.Azure.Put(accounts+name, `{"location": "westus2", "kind": "StorageV2", "sku": {"name": "Standard_LRS"}, "properties": {"accessTier": "Hot"}}`))
 		w.create(name)
@@ -249,7 +253,6 @@ func (w *world) neverReady(names ...string) {
 		}
 	}
 	stop()
-	relent()
 }
 
 func TestObjectThatWasNeverReadyTakesNothingOver(t *testing.T) {

@@ -46,6 +46,8 @@ type Comparison struct {
 	After    time.Duration
 	// Drifted says that the object would have the condition of that name, if its resource is there and settled.
 	Drifted bool
+	// Missing says that Azure does not have the resource.
+	Missing bool
 	// Keeps says that undeclared values are carried. LeftOut and NotCarried are as drift.Input.LeftOut gives them, until a first PUT.
 	// LeftOut is also set for a later PUT that resets what may be someone else's.
 	Keeps               bool
@@ -166,6 +168,7 @@ func compare(catalog *rules.Catalog, held Held, read func(goal.Goal, drift.Recor
 		c.Observed = observed.Body // The baseline has no second read to compare with.
 	}
 
+	c.Missing = observed.Outcome == drift.Missing
 	input := g.Input(c.Record, observed, time.Now())
 	input.AsksOwnership = held.Complete != nil
 	input.Learn, c.Keeps = !held.NoLearning, input.Keeps()
