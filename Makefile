@@ -80,7 +80,7 @@ soak: ## Play HISTORIES random histories of one resource, and a fifth as many of
 
 bench: control-plane ## Run the benchmarks for a quarter of an hour, and print their tables; LONG=1 adds three hours of others, and BENCH picks some
 	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" go test -v -run '^$$' -bench '$(BENCH)' ./pkg/fingerprint
-	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" PUTLESS_LONG="$(LONG)" go test -v -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 5h -p 1 ./pkg/proxy ./test/bench
+	PUTLESS_CORPUS="$$(cd "$(PUTLESS_CORPUS)" 2>/dev/null && pwd)" PUTLESS_LONG="$(LONG)" go test -v -run '^$$' -bench '$(BENCH)' $(if $(LONG),,-skip '^BenchmarkProxy$$') -benchtime 1x -timeout 5h -p 1 ./pkg/proxy ./test/bench
 
 fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz.sh $(FUZZTIME)

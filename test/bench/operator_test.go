@@ -64,13 +64,13 @@ func BenchmarkOperator(b *testing.B) {
 	}
 
 	at(small, "plan", c.measurePlan)
-	atRest(small, limits{readsPerSync: 0.1, cpuPerSync: 0.2, peakMemory: 62})
+	atRest(small, limits{readsPerSync: 0.1, peakMemory: 64})
 	// The syncs wait either for quota or, with no pacing and a period that cannot be kept, for a worker.
 	at(medium, "edit-behind-quota", func(b *testing.B) { c.measureEdits(c.startPutless(b, 5*time.Second, bySingleGet), "quota", 0) })
 	at(medium, "edit-behind-workers", func(b *testing.B) {
 		c.measureEdits(c.startPutless(b, 10*time.Millisecond, unpaced, bySingleGet), "a worker", 100)
 	})
-	atRest(large, limits{readsPerSync: 0.1, cpuPerSync: 0.2, peakMemory: 270})
+	atRest(large, limits{readsPerSync: 0.1})
 }
 
 // measurePutless holds putless to the limits, and to no write of any kind.

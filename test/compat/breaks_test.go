@@ -102,6 +102,7 @@ func goneGoNames(t *testing.T) (breaks []string) {
 		cmd.Args = append(cmd.Args, filepath.Join("test/compat", release))
 	}
 	cmd.Dir, cmd.Stderr = "../..", os.Stderr
+	cmd.Env = append(os.Environ(), "GOFLAGS=-mod=mod -modfile="+modFileOfAnUpgrade(t))
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || len(out) == 0 {
 		must(t, err)
@@ -110,6 +111,24 @@ func goneGoNames(t *testing.T) (breaks []string) {
 		breaks = append(breaks, goName+strings.TrimSpace(line))
 	}
 	return breaks
+}
+
+// modFileOfAnUpgrade returns a go.mod with the Kubernetes libraries that the releases required. Ours allows older ones,
+// but a program that upgrades putless keeps those that it has.
+func modFileOfAnUpgrade(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"go.mod", "go.sum"} {
+		text, err := os.ReadFile(filepath.Join("../..", name))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
+	}
+	modFile := filepath.Join(dir, "go.mod")
+	get := exec.CommandContext(t.Context(), "go", "get", "-modfile="+modFile, "sigs.k8s.io/controller-runtime@v0.25.3", "k8s.io/client-go@v0.37.2")
+	if output, err := get.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return modFile
 }
 
 func TestBreaksListAndChangelogMustAgree(t *testing.T) {
