@@ -108,11 +108,18 @@ func (s sample) sum(pattern string) (total float64) {
 // memoryMiB reads a line of the process's status, which only Linux has. VmHWM is the most that it has had resident,
 // and RssFile the part of what is resident now that maps its binary.
 func (p *process) memoryMiB(line string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	mib, err := statusMiB(p.cmd.Process, line)
 	check(p.B, err)
+	return mib
+}
+
+func statusMiB(process *os.Process, line string) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	if err != nil {
+		return 0, err
+	}
 	_, rest, _ := strings.Cut(string(status), line+":")
 	var kib float64
 	_, err = fmt.Sscan(rest, &kib)
-	check(p.B, err)
-	return kib / 1024
+	return kib / 1024, err
 }

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -54,11 +53,19 @@ func BenchmarkValidate(b *testing.B) {
 	server, putless, cache := httptest.NewServer(http.FileServer(http.Dir(schemas))), build(b, "../../cmd/putless"), b.TempDir()
 	validate := func() (seconds, peak float64) {
 		cmd, started := exec.CommandContext(b.Context(), putless, "validate", "-f", manifests, "--schemas", server.URL+"/generated", "--cache-dir", cache), time.Now()
-		output, _ := cmd.Output() // A recorded body may have an error.
-		if !bytes.Contains(output, fmt.Append(nil, "ARMResources: ", files)) || bytes.Contains(output, []byte("cannot be fetched")) {
-			b.Fatalf("%.2000s", output)
+		var output strings.Builder
+		cmd.Stdout = &output
+		check(b, cmd.Start())
+		// The Maxrss that Wait reports is of no use: Linux starts it at the peak of this process.
+		for mib, err := 0.0, error(nil); err == nil; mib, err = statusMiB(cmd.Process, "VmHWM") {
+			peak = mib
+			time.Sleep(time.Millisecond)
 		}
-		return time.Since(started).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+		_ = cmd.Wait() // A recorded body may have an error.
+		if text := output.String(); peak == 0 || !strings.Contains(text, fmt.Sprint("ARMResources: ", files)) || strings.Contains(text, "cannot be fetched") {
+			b.Fatalf("peak of %.0f MiB, and output:\n%.2000s", peak, text)
+		}
+		return time.Since(started).Seconds(), peak
 	}
 	defer server.Close()
 	validate()
