@@ -57,7 +57,7 @@ metrics:
   # Labels for both, by which your Prometheus selects them.
   labels: {}
 
-# Request 55Mi, and 9Ki for each ARMResource with a small body. GOMEMLIMIT follows the memory limit.
+# Request 55Mi, and 10Ki for each ARMResource with a small body. GOMEMLIMIT follows the memory limit.
 resources:
   requests: {cpu: 100m, memory: 128Mi}
   limits: {memory: 1Gi}

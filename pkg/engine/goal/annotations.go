@@ -26,10 +26,14 @@ var knownAnnotations = append([]string{
 }, RecordAnnotations...)
 
 // UnknownAnnotations lists those under putless.dev that mean nothing to it, and are probably misspelt.
-func UnknownAnnotations(annotations map[string]string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(annotations)), func(name string) bool {
-		return !strings.HasPrefix(name, "putless.dev/") || slices.Contains(knownAnnotations, name)
-	})
+func UnknownAnnotations(annotations map[string]string) (unknown []string) {
+	for name := range annotations {
+		if strings.HasPrefix(name, "putless.dev/") && !slices.Contains(knownAnnotations, name) {
+			unknown = append(unknown, name)
+		}
+	}
+	slices.Sort(unknown)
+	return unknown
 }
 
 // KnownAnnotations lists those that putless reads or writes.
