@@ -30,6 +30,7 @@ func newImportCommand() *cobra.Command {
 	var (
 		rulesDir    rulesDirFlag
 		apiVersions []string
+		bulkReads   bulkReadsFlag
 	)
 	cmd := &cobra.Command{
 		Use:     "import ID...",
@@ -54,7 +55,7 @@ func newImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := importer.Import(cmd.Context(), azure, catalog, ids, versions)
+			result, err := importer.Import(cmd.Context(), bulkReads.reader(azure), catalog, ids, versions)
 			if err != nil {
 				return err
 			}
@@ -62,6 +63,7 @@ func newImportCommand() *cobra.Command {
 		},
 	}
 	rulesDir.bind(cmd)
+	bulkReads.bind(cmd)
 	cmd.Flags().StringArrayVar(&apiVersions, "api-version", nil,
 		"the api-`version` of the resources given and their children, or TYPE=VERSION for one type; repeatable (default the newest stable)")
 	return withDiffExitCodes(cmd)

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/putless/putless/pkg/engine"
 	"github.com/putless/putless/pkg/kube/manifestfile"
 	"github.com/putless/putless/pkg/operator"
 	"github.com/putless/putless/pkg/plan"
@@ -29,6 +28,7 @@ Sensitive values are masked. The exit code is 0 if every object is unchanged, 1 
 and 2 if there is no plan.`
 
 type planFlags struct {
+	bulkReads bulkReadsFlag
 	subjectFlags
 	output   outputFlag
 	files    []string
@@ -72,7 +72,7 @@ func newPlanCommand() *cobra.Command {
 	flags.Var((*onDrift)(&f.cfg.ReportOnly), "on-drift", "plan for an operator that runs with this --on-drift: repair or report")
 	flags.BoolVar(&f.cfg.Paused, "paused", false, "plan for an operator that runs with --paused")
 	flags.BoolVar(&f.cfg.Adopt, "adopt", false, "plan for an operator that runs with --adopt")
-	flags.Var(parsed[engine.BulkReads]{&f.cfg.BulkReads, "mode", engine.ParseBulkReads}, "bulk-reads", "never, to read each resource by its GET; by default a list stands in for many where that is cheaper")
+	f.bulkReads.bind(cmd)
 	flags.Var(rate(&f.cfg.ReadRate), "read-rate", "the most reads per second in each subscription (ARM allows 25); 0 turns pacing off")
 	return withDiffExitCodes(cmd)
 }
@@ -116,7 +116,7 @@ func (f *planFlags) apply(cmd *cobra.Command) (apply plan.Apply, err error) {
 			return apply, fmt.Errorf("--selector: %w", err)
 		}
 	}
-	apply.PruneEverywhere, apply.NoLists = f.namespace == "", f.cfg.BulkReads == engine.BulkReadsNever
+	apply.PruneEverywhere, apply.NoLists = f.namespace == "", f.bulkReads.never()
 	apply.Manifests, err = manifestfile.ReadPaths(f.files, cmd.InOrStdin())
 	return apply, err
 }

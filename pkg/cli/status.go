@@ -23,6 +23,7 @@ func newStatusCommand() *cobra.Command {
 	var (
 		cluster                 subjectFlags
 		all, drifted, unmanaged bool
+		bulkReads               bulkReadsFlag
 		output                  outputFlag
 	)
 	cmd := &cobra.Command{
@@ -46,7 +47,7 @@ func newStatusCommand() *cobra.Command {
 				return err
 			}
 			if unmanaged {
-				return printUnmanaged(cmd, api, &cluster, &output)
+				return printUnmanaged(cmd, api, &cluster, &output, bulkReads)
 			}
 			report, err := fleet.Read(cmd.Context(), api, cluster.namespace, drifted)
 			if err != nil {
@@ -60,11 +61,12 @@ func newStatusCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&drifted, "drifted", false, "show only objects whose drift has not been repaired")
 	cmd.Flags().BoolVar(&unmanaged, "unmanaged", false, "list the children and group members in Azure that no object manages")
 	cluster.rulesDir.bind(cmd)
+	bulkReads.bind(cmd)
 	output.bind(cmd)
 	return withDiffExitCodes(cmd)
 }
 
-func printUnmanaged(cmd *cobra.Command, api client.Reader, cluster *subjectFlags, output *outputFlag) error {
+func printUnmanaged(cmd *cobra.Command, api client.Reader, cluster *subjectFlags, output *outputFlag, bulkReads bulkReadsFlag) error {
 	catalog, err := cluster.rulesDir.catalog()
 	if err != nil {
 		return err
@@ -73,7 +75,7 @@ func printUnmanaged(cmd *cobra.Command, api client.Reader, cluster *subjectFlags
 	if err != nil {
 		return err
 	}
-	found, err := fleet.FindUnmanaged(cmd.Context(), api, azure, catalog, cluster.namespace)
+	found, err := fleet.FindUnmanaged(cmd.Context(), api, bulkReads.reader(azure), catalog, cluster.namespace)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
+	"github.com/putless/putless/pkg/internal/jsonutil"
 	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/preview/planreport"
 )
 
-// readLists lists the resources of the objects that may turn out to be unchanged. It leaves out those whose values another object reads.
+// readLists lists the resources of the objects that may turn out to be unchanged. It leaves out those whose values another object reads, or may read through an export.
 func (p *planner) readLists(ctx context.Context, subjects map[client.ObjectKey]bool) {
 	isSource := map[client.ObjectKey]bool{}
 	for _, obj := range p.resources {
@@ -25,7 +26,7 @@ func (p *planner) readLists(ctx context.Context, subjects map[client.ObjectKey]b
 	var wanted []browse.Wanted
 	for name := range subjects {
 		live := p.live[name]
-		if live == nil || isSource[name] || !armresource.IsReady(live) || editsRequest(&live.Spec, &p.resources[name].Spec) {
+		if live == nil || isSource[name] || len(p.resources[name].Spec.Exports) > 0 || !armresource.IsReady(live) || editsRequest(&live.Spec, &p.resources[name].Spec) {
 			continue
 		}
 		if id, err := arm.ParseID(live.Status.ID); err == nil && browse.CanList(p.catalog.For(id.Type(), live.Spec.APIVersion)) {
@@ -36,11 +37,12 @@ func (p *planner) readLists(ctx context.Context, subjects map[client.ObjectKey]b
 	p.listed = p.reader().Listed(ctx, wanted)
 }
 
-// doubted returns the objects that a list has answered for, of each type whose list has hidden a change from an audit.
+// doubted returns the objects that a list has answered for, of each type whose list has hidden a change from an audit,
+// or could hide a failure since it lacks the provisioningState.
 func (p *planner) doubted() map[client.ObjectKey]bool {
 	hides, again := map[string]bool{}, map[client.ObjectKey]bool{}
 	for _, o := range p.outcomes {
-		if o.audited && o.Action != planreport.Unchanged {
+		if o.audited != nil && (o.Action != planreport.Unchanged || stateOf(o.audited) != stateOf(o.observed)) {
 			hides[strings.ToLower(o.Type)] = true
 		}
 	}
@@ -50,4 +52,10 @@ func (p *planner) doubted() map[client.ObjectKey]bool {
 		}
 	}
 	return again
+}
+
+func stateOf(body []byte) string {
+	tree, _ := jsonutil.Decode(body) // One that cannot be read has no state.
+	state, _ := jsonutil.Member(jsonutil.Member(tree, "properties"), "provisioningState").(string)
+	return state
 }

@@ -38,8 +38,9 @@ type outcome struct {
 	// mayChange says that the apply may change the request in a way that the plan cannot see. whyBlind is set if the entry is Partial.
 	mayChange bool
 	whyBlind  string
-	// byList says that a list has shown the resource unchanged, and audited that a GET has followed all the same.
-	byList, audited bool
+	// byList says that a list has shown the resource unchanged. audited is its item instead, if a GET has followed all the same.
+	byList  bool
+	audited []byte
 }
 
 func entryFor(obj *v1alpha1.ARMResource) planreport.Entry {
@@ -135,7 +136,9 @@ func (p *planner) forecast(ctx context.Context, obj *v1alpha1.ARMResource) (*out
 	var comparison *diffreport.Comparison
 	if item, listed := p.listed[held.ID.Key()]; listed && p.listable[name] {
 		comparison = diffreport.FromItem(p.catalog, held, item.Body, item.Began)
-		o.byList, o.audited = comparison != nil && !item.Audit, comparison != nil && item.Audit
+		if o.byList = comparison != nil && !item.Audit; comparison != nil && item.Audit {
+			o.audited = item.Body
+		}
 	}
 	if !o.byList {
 		err = p.reader().Paced(ctx, held.ID, func() (err error) {

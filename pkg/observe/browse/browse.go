@@ -20,7 +20,11 @@ import (
 const maxAttempts = 4
 
 // Reader keeps within the pacing, and tries again where that may help.
-type Reader struct{ Azure *arm.Client }
+type Reader struct {
+	Azure *arm.Client
+	// GetsOnly lets no item of a list stand in for a GET.
+	GetsOnly bool
+}
 
 // Get reads a resource, with the second GETs that its rules ask for.
 func (r Reader) Get(ctx context.Context, id arm.ID, apiVersion string, set *rules.Set) observe.Reading {

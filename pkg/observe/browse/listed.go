@@ -55,7 +55,7 @@ func (r Reader) Listed(ctx context.Context, wanted []Wanted) map[string]Item {
 	}
 	all := map[string]Item{}
 	for f, members := range families {
-		if len(members) >= WorthAList {
+		if len(members) >= WorthAList && !r.GetsOnly {
 			maps.Copy(all, WithAudits(r.listFamily(ctx, members, f.apiVersion)))
 		}
 	}

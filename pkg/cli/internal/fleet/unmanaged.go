@@ -61,8 +61,8 @@ type search struct {
 }
 
 // FindUnmanaged looks beneath the ARMResources of a namespace, or of all for "". It sends nothing but GETs.
-func FindUnmanaged(ctx context.Context, api client.Reader, azure *arm.Client, catalog *rules.Catalog, namespace string) (*Unmanaged, error) {
-	s := &search{azure: browse.Reader{Azure: azure}, catalog: catalog, managed: map[string]bool{}, strays: map[string]Stray{}, children: map[string]childTypes{}}
+func FindUnmanaged(ctx context.Context, api client.Reader, azure browse.Reader, catalog *rules.Catalog, namespace string) (*Unmanaged, error) {
+	s := &search{azure: azure, catalog: catalog, managed: map[string]bool{}, strays: map[string]Stray{}, children: map[string]childTypes{}}
 	objects, err := s.readCluster(ctx, api, namespace)
 	if err != nil {
 		return nil, fmt.Errorf("listing ARMResources: %w", err)

@@ -24,6 +24,7 @@ import (
 	"github.com/putless/putless/pkg/internal/annotation"
 	"github.com/putless/putless/pkg/internal/corpus"
 	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/preview/replay"
 	"github.com/putless/putless/pkg/rules"
 	"github.com/putless/putless/pkg/state"
@@ -168,7 +169,7 @@ func TestCorpusAPutAfterImportLosesNothing(t *testing.T) {
 	types, tally := map[string]bool{}, map[string]int{}
 	for _, r := range recordings(t) {
 		azure := &recorded{id: must(arm.ParseID(r.ID)), shown: r.Baseline}
-		im := newImporter(azure.client(), rules.Builtin(), []arm.ID{azure.id}, Versions{ByType: map[string]string{strings.ToLower(azure.id.Type()): r.APIVersion}})
+		im := newImporter(browse.Reader{Azure: azure.client()}, rules.Builtin(), []arm.ID{azure.id}, Versions{ByType: map[string]string{strings.ToLower(azure.id.Type()): r.APIVersion}})
 		im.visit(t.Context(), azure.id, "")
 		found, ok := im.found[azure.id.Key()]
 		if !ok {

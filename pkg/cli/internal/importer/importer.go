@@ -57,9 +57,9 @@ type importer struct {
 	listed map[string]browse.Item
 }
 
-func newImporter(azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) *importer {
+func newImporter(azure browse.Reader, catalog *rules.Catalog, ids []arm.ID, versions Versions) *importer {
 	im := &importer{
-		Reader: browse.Reader{Azure: azure}, catalog: catalog, versions: versions,
+		Reader: azure, catalog: catalog, versions: versions,
 		named: map[string]bool{}, visited: map[string]bool{}, found: map[string]resource{}, listed: map[string]browse.Item{},
 	}
 	for _, id := range ids {
@@ -69,7 +69,7 @@ func newImporter(azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versio
 }
 
 // Import reads the resources and all below them. It fails only if it is interrupted.
-func Import(ctx context.Context, azure *arm.Client, catalog *rules.Catalog, ids []arm.ID, versions Versions) (Result, error) {
+func Import(ctx context.Context, azure browse.Reader, catalog *rules.Catalog, ids []arm.ID, versions Versions) (Result, error) {
 	im := newImporter(azure, catalog, ids, versions)
 	for _, id := range ids {
 		im.visit(ctx, id, versions.Named)

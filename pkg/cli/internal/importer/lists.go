@@ -33,7 +33,7 @@ func (im *importer) listMembers(ctx context.Context, members []string) {
 
 // takeChildren keeps the items of a list of many children, which has been read in any case.
 func (im *importer) takeChildren(ctx context.Context, page arm.Page, set *rules.Set, version string) {
-	if len(page.IDs) < browse.WorthAList || !browse.CanList(set) {
+	if im.GetsOnly || len(page.IDs) < browse.WorthAList || !browse.CanList(set) {
 		return
 	}
 	items := map[string]browse.Item{}
