@@ -124,6 +124,8 @@ type Result struct {
 	FailedWrite *arm.Receipt
 	// Queued says that a Paced step waits for a sibling's write, and not for quota.
 	Queued bool
+	// CatchesUp says that ARM has had an outage, and that the step waits for a list to be read again. After is the time to that.
+	CatchesUp bool
 	// Routine says that the step began as a periodic look at a resource at rest.
 	Routine bool
 	// After, if set, is the shortest wait before the next step. For Settled, it is the longest.

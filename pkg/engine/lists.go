@@ -90,7 +90,7 @@ func (s *syncStep) lookInList(ctx context.Context) *Result {
 	}
 	answer := s.lists.Look(ctx, s.listed())
 	s.Metrics.PagesRead(s.ID.Type(), answer.Pages)
-	switch s.listBroken = answer.Broken; {
+	switch s.listBroken, s.result.CatchesUp = answer.Broken, answer.CatchesUp && answer.Wait > 0; {
 	case answer.Wait > 0 && answer.Paced:
 		return new(s.end(ctx, Paced, answer.Wait, nil))
 	case answer.Wait > 0:
@@ -102,7 +102,7 @@ func (s *syncStep) lookInList(ctx context.Context) *Result {
 	if decision.Action == drift.Skip && !answer.Audit {
 		s.result.Decision = decision
 		s.Metrics.ReadSaved(s.ID.Type())
-		if answer.CaughtUp {
+		if answer.CatchesUp {
 			s.Client.Withdraw(s.ID, arm.Reads) // Its GET may have been queued.
 		}
 		return new(s.conclude(ctx, decision))
@@ -145,8 +145,11 @@ var unlistedFor = map[bulk.Fault]string{
 func (s *syncStep) scheduled(result Result) Result {
 	failed, paced := result.Phase == ReadFailed, result.Phase == Paced && s.reading.Outcome == drift.Unread
 	if s.listBroken && (failed || paced) {
-		if wait := s.lists.CatchUp(s.listed(), failed); wait > 0 && paced {
-			result.After = min(result.After, wait)
+		switch wait := s.lists.CatchUp(s.listed(), failed); {
+		case wait > 0 && paced:
+			result.After, result.CatchesUp = min(result.After, wait), true
+		case wait > 0:
+			result.After, result.CatchesUp = max(result.After, wait), true
 		}
 	}
 	if result.Phase != Settled || s.goal.Period <= 0 {

@@ -119,7 +119,9 @@ func (s *situation) nothingNew() bool {
 	case s.before.Status == metav1.ConditionTrue && s.routinePut():
 		return true
 	case s.before.Status == metav1.ConditionTrue:
-		return s.current && !s.deleting && (s.blip() || s.putOff() || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
+		return s.current && !s.deleting && (s.blip() || s.putOff() && !putsOffARepair(s.result) || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
+	case s.result.Queued && s.result.Record.Retry == nil:
+		return false // Only a failure of the object's own says more than that it is in line.
 	}
 	return s.putOff() || s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
 }
@@ -130,7 +132,15 @@ func (s *situation) routinePut() bool {
 	if s.err != nil || s.watching || s.result.Phase != engine.Waiting || record.Write == nil || record.Retry != nil || record.LastPut == nil {
 		return false
 	}
-	reason := record.LastPut.Reason
+	return isScheduled(record.LastPut.Reason, record)
+}
+
+// putsOffARepair reports whether the step has found that Azure is not as declared, and its PUT has to wait for quota or for a sibling.
+func putsOffARepair(result engine.Result) bool {
+	return result.Phase == engine.Paced && result.Decision.Action == drift.Put && !isScheduled(result.Decision.Reason, result.Record)
+}
+
+func isScheduled(reason drift.Reason, record drift.Record) bool {
 	return reason == drift.ReasonAlwaysPut || reason == drift.ReasonMaxAge || reason == drift.ReasonLateWrite || reason == drift.ReasonRetest || reason == drift.ReasonETagMoved ||
 		reason == drift.ReasonDrift && len(record.Unsteady) > 0
 }

@@ -6,9 +6,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// followLists ends a pass. An object that is not Ready must not wait for a list to be told that it is.
+// followLists ends a pass. An object that is not Ready must not wait for a list to be told that it is,
+// unless all that it lacks is a read that an outage has kept from it.
 func (p *pass[T]) followLists(ctx context.Context) {
-	if !p.wasReady() {
+	if !p.wasReady() && (p.err != nil || !p.result.CatchesUp) {
 		p.engine.LeaveLists(p.holder.Owner())
 	}
 	if cause := p.result.Unlisted; cause != "" {

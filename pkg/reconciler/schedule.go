@@ -56,11 +56,12 @@ func (m *memory) afterConflict() reconcile.Result {
 	return reconcile.Result{RequeueAfter: min(50*time.Millisecond<<min(m.conflicts, 20), recheck), Priority: new(0)}
 }
 
-// count counts failed passes. Deleting and Paced do not reset the count, or a DELETE whose operation always fails would never back off.
+// count counts failed passes. One that only waits does not reset the count, or neither a DELETE whose operation always fails
+// nor a sync that waits for a list in an outage would ever reach a limit.
 func (m *memory) count(needsBackoff bool, phase engine.Phase) {
 	if needsBackoff {
 		m.failedPasses++
-	} else if phase != engine.Deleting && phase != engine.Paced {
+	} else if phase != engine.Deleting && phase != engine.Paced && phase != engine.Postponed {
 		m.failedPasses = 0
 	}
 }
@@ -94,7 +95,7 @@ func (s *step) next() reconcile.Result {
 			after = min(routine, cmp.Or(after, routine))
 		}
 		priority = handler.LowPriority
-	case s.result.Routine && (s.result.Phase == engine.Paced || s.result.Phase == engine.Postponed):
+	case s.result.CatchesUp, s.result.Routine && (s.result.Phase == engine.Paced || s.result.Phase == engine.Postponed):
 		priority = handler.LowPriority
 	case s.needsBackoff() && s.result.Sent == nil, after == 0:
 		// The backoff of a PUT is the engine's, since the record holds it. Any other is ours.

@@ -28,7 +28,7 @@ var sameObject = func() conversion.Equalities {
 
 // writeStatus writes only if the status has changed, which at rest it has not.
 func (p *pass[T]) writeStatus(ctx context.Context) error {
-	if p.result.Phase == engine.Postponed || (p.result.Phase == engine.Paced && p.result.Routine) {
+	if p.result.Phase == engine.Postponed || (p.result.Phase == engine.Paced && p.result.Routine && !putsOffARepair(p.result)) {
 		return nil
 	}
 	before := p.asStored()

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -133,4 +134,18 @@ func TestExportsAndReferencesDoNotWaitForAnAudit(t *testing.T) {
 			t.Errorf("%s had %d GETs in %d periods", name, got, periods)
 		}
 	}
+}
+
+func TestAnOutageShowsInReadyAndAListEndsIt(t *testing.T) {
+	s := listScene(t)
+	recoverARM := s.Azure.Inject(armtest.Fault{Status: http.StatusServiceUnavailable, Count: armtest.Forever})
+	for n := range gadgets {
+		s.AwaitCondition(fmt.Sprint("g", n), "Reconciling", "reading from Azure")
+	}
+	// The GETs go on failing, so only a list can tell that all is well.
+	for n := range gadgets {
+		s.Azure.Inject(armtest.Fault{Method: http.MethodGet, ID: gadgetID(fmt.Sprint("g", n)), Status: http.StatusServiceUnavailable, Count: armtest.Forever})
+	}
+	recoverARM()
+	s.awaitListedSyncs(gadgets / 2)
 }

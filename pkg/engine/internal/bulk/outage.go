@@ -2,8 +2,8 @@ package bulk
 
 import "time"
 
-// firstCatchUp is the wait for another round after one that failed in an outage. It doubles, up to a twelfth of the period.
-const firstCatchUp = 30 * time.Second
+// The wait for another round after one that failed in an outage doubles between these. It is at most a third of the period.
+const firstCatchUp, longestCatchUp = 30 * time.Second, 5 * time.Minute
 
 // inOutage reports whether GETs have failed along with the round. The fault is then ARM's, and says nothing about the list.
 func (rd *round) inOutage() bool {
@@ -26,7 +26,7 @@ func (r *Reader) CatchUp(res Resource, getFailed bool) time.Duration {
 		l.account.getFailed = now
 	}
 	if l.round.inOutage() && !l.catchUp.After(l.round.slot) {
-		l.catchUp = now.Add(min(firstCatchUp<<min(l.outages, 10), l.period/12)).Truncate(time.Millisecond)
+		l.catchUp = now.Add(min(firstCatchUp<<min(l.outages, 10), longestCatchUp, l.period/3)).Truncate(time.Millisecond)
 		l.outages++
 	}
 	if !l.catchUp.After(now) {

@@ -85,8 +85,8 @@ type Answer struct {
 	// Audit says that it is the resource's turn for a GET, whatever the item shows.
 	Audit bool
 
-	// Broken says that the list has failed, as in an outage. CaughtUp says that a later round has answered in its place.
-	Broken, CaughtUp bool
+	// Broken says that the list has failed, as in an outage. CatchesUp says that the answer is that of a later round, in its place.
+	Broken, CatchesUp bool
 
 	// Pages is how many were read meanwhile.
 	Pages int
@@ -103,7 +103,7 @@ func (r *Reader) Look(ctx context.Context, res Resource) Answer {
 	m.arrive(now)
 	answer := r.answer(ctx, m, res, now)
 	m.expectIn(answer.Wait, r.now())
-	if answer.CaughtUp = m.catchesUp && !answer.Began.IsZero(); answer.Wait == 0 && answer.Began.IsZero() && !m.slot.IsZero() && m.list != nil {
+	if answer.CatchesUp = m.catchesUp; answer.Wait == 0 && answer.Began.IsZero() && !m.slot.IsZero() && m.list != nil {
 		answer.Broken = m.list.round != nil && m.list.round.broken
 	}
 	return answer

@@ -51,6 +51,8 @@ type line struct {
 	// While someone else's operation runs, the line is closed for longer after each of the refusals.
 	closedUntil time.Time
 	refusals    int
+	// refused are the children that got those refusals. They wait behind the others, since the fault may be their own.
+	refused map[string]bool
 }
 
 type waiter struct {
@@ -68,7 +70,7 @@ func (l *Lines) lineOf(parent Parent, now time.Time) *line {
 		maps.DeleteFunc(l.byParent, func(_ Parent, other *line) bool { return other.prune(now).isIdle(now) })
 	}
 	if l.byParent[parent] == nil {
-		l.byParent[parent] = &line{writers: map[string]time.Time{}}
+		l.byParent[parent] = &line{writers: map[string]time.Time{}, refused: map[string]bool{}}
 	}
 	return l.byParent[parent].prune(now)
 }
@@ -87,6 +89,17 @@ func (n *line) placeOf(child string) int {
 	return slices.IndexFunc(n.waiting, func(w waiter) bool { return w.child == child })
 }
 
+// placeFor returns the child's place, or the one that it would get.
+func (n *line) placeFor(child string) (place int, inLine bool) {
+	if place = n.placeOf(child); place >= 0 {
+		return place, true
+	}
+	if place = slices.IndexFunc(n.waiting, func(w waiter) bool { return n.refused[w.child] && !n.refused[child] }); place >= 0 {
+		return place, false
+	}
+	return len(n.waiting), false
+}
+
 func (n *line) leave(child string) {
 	delete(n.writers, child)
 	n.waiting = slices.DeleteFunc(n.waiting, func(w waiter) bool { return w.child == child })
@@ -100,12 +113,13 @@ func (n *line) wait(child string, now time.Time) time.Duration {
 		others--
 	}
 	taken := others > 0 && now.Sub(n.turnBegan) < longestTurn && (now.Before(n.serialUntil) || len(n.waiting) > 0)
-	if !taken && !now.Before(n.closedUntil) {
+	place, inLine := n.placeFor(child)
+	// Each further refusal closes the line again, so after one it matters who goes next.
+	if !taken && !now.Before(n.closedUntil) && (place == 0 || len(n.refused) == 0) {
 		return 0
 	}
-	place := n.placeOf(child)
-	if delete(n.writers, child); place < 0 {
-		place, n.waiting = len(n.waiting), append(n.waiting, waiter{child: child})
+	if delete(n.writers, child); !inLine {
+		n.waiting = slices.Insert(n.waiting, place, waiter{child: child})
 	}
 	wait := max(min(firstWait+waitPerPlace*time.Duration(place), longestWait), n.closedUntil.Sub(now))
 	n.waiting[place].until, n.serialUntil = now.Add(wait+grace), now.Add(memory)
@@ -148,6 +162,7 @@ func (l *Lines) Refused(parent Parent, child string, now time.Time) {
 	n.leave(child)
 	if n.serialUntil = now.Add(memory); len(n.writers) == 0 {
 		n.closedUntil = now.Add(min(time.Second<<min(n.refusals, 8), longestWait))
+		n.refused[child] = true
 		n.refusals++
 	}
 }
@@ -162,6 +177,7 @@ func (l *Lines) Running(parent Parent, child string, now time.Time, wait time.Du
 	}
 	n.leave(child)
 	n.writers[child], n.refusals = now.Add(wait+grace), 0
+	clear(n.refused)
 }
 
 // Leave notes that a child neither writes nor waits.
