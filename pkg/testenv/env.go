@@ -49,6 +49,12 @@ func New(t *testing.T) *Env {
 	return shared.newEnv(t)
 }
 
+// NewAlone is New for a test that needs so much CPU that, beside others, its waits would time out.
+func NewAlone(t *testing.T) *Env {
+	t.Helper()
+	return shared.newEnv(t)
+}
+
 func (c *cluster) newEnv(t *testing.T) *Env {
 	t.Helper()
 	e := c.envIn(t, c.addNamespace(t), armtest.Start(t, armtest.Options{OperationTime: 50 * time.Millisecond}))

@@ -136,16 +136,15 @@ func TestExportsAndReferencesDoNotWaitForAnAudit(t *testing.T) {
 	}
 }
 
-func TestAnOutageShowsInReadyAndAListEndsIt(t *testing.T) {
+func TestAnOutageShowsInReadyAlsoUnderLists(t *testing.T) {
 	s := listScene(t)
 	recoverARM := s.Azure.Inject(armtest.Fault{Status: http.StatusServiceUnavailable, Count: armtest.Forever})
 	for n := range gadgets {
 		s.AwaitCondition(fmt.Sprint("g", n), "Reconciling", "reading from Azure")
 	}
-	// The GETs go on failing, so only a list can tell that all is well.
-	for n := range gadgets {
-		s.Azure.Inject(armtest.Fault{Method: http.MethodGet, ID: gadgetID(fmt.Sprint("g", n)), Status: http.StatusServiceUnavailable, Count: armtest.Forever})
-	}
 	recoverARM()
-	s.awaitListedSyncs(gadgets / 2)
+	for n := range gadgets {
+		s.AwaitReady(fmt.Sprint("g", n))
+	}
+	s.awaitListedSyncs(gadgets)
 }

@@ -16,7 +16,7 @@ func TestAnObjectNearEtcdsLimitIsRepaired(t *testing.T) {
 	for noise.Len() < 33_000 {
 		noise.WriteString(rand.Text())
 	}
-	env := testenv.New(t)
+	env := testenv.NewAlone(t)
 	env.Start()
 	env.Create("large", fmt.Sprintf(inGroup+`
 type: Microsoft.Example/widgets
