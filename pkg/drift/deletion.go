@@ -220,7 +220,7 @@ func someoneElses(in *DeletionInput) *Decision {
 
 // replaced sends no second DELETE to a resource that does not look like ours. It may be ours all the same, and on its way out.
 func replaced(in *DeletionInput) *Decision {
-	if !in.Record.MayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(provisioningState(in.Observed.Body)) {
+	if !in.Record.MayBeDeleted() || in.Observed.Outcome != Found || in.Request == nil || isDeleting(ProvisioningState(in.Observed.Body)) {
 		return nil
 	}
 	reported := func(path string) bool {
@@ -329,7 +329,7 @@ func stillThere(in *DeletionInput) *Decision {
 	}
 	deletion, reason := in.Record.Deletion, ReasonDeleting
 	waited, patience := in.Now.Sub(deletion.Sent), min(backoff(deletion.Repeats), maxBackoff)
-	if isDeleting(provisioningState(in.Observed.Body)) {
+	if isDeleting(ProvisioningState(in.Observed.Body)) {
 		patience = stuckAfter
 	} else if deletion.Repeats >= notableRepeats {
 		reason = ReasonStillThere

@@ -48,7 +48,7 @@ func gather(in Input) *facts {
 	if !f.Request.Vouched(f.Record) || f.newRules() || f.Record.Lingering != nil || f.hash() != f.Record.Hash {
 		f.cede() // A resource at rest is spared the search for other objects.
 	}
-	f.state, f.asBackedUp = provisioningState(f.Observed.Body), f.Record.Restored && f.isAsBaseline()
+	f.state, f.asBackedUp = ProvisioningState(f.Observed.Body), f.Record.Restored && f.isAsBaseline()
 	record := &f.Record
 	if f.owesResend() && f.untilResend() <= 0 && f.Request.Vouched(*record) && !record.Restored {
 		paths, known := f.driftSinceSnapshot()

@@ -186,12 +186,12 @@ func (u *Unanswered) MayLand(now time.Time) bool { return now.Sub(u.Time) < land
 // Spoiled reports whether the body shows provisioningState Failed after a PUT that has no operation left to poll.
 // The caller must void the record: by the next PUT the state may be Succeeded again, and a password still be the old one.
 func (r *Record) Spoiled(body []byte) bool {
-	return r.At(StageSucceeded) && isFailure(provisioningState(body))
+	return r.At(StageSucceeded) && isFailure(ProvisioningState(body))
 }
 
 // Rests reports whether the body's provisioningState is one that this resource is known to stay in, and not a failure.
 func (r *Record) Rests(set *rules.Set, body []byte) bool {
-	return r.restsIn(set, provisioningState(body))
+	return r.restsIn(set, ProvisioningState(body))
 }
 
 func (r *Record) restsIn(set *rules.Set, state string) bool {

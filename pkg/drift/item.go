@@ -70,7 +70,7 @@ type Item struct {
 func (h *ItemHasher) Hash(body []byte) Item {
 	request := Request{key: h.key, rules: h.rules, desired: Desired{Body: h.body}}
 	hash, _ := request.hash(body)
-	return Item{hasher: h, hash: hash, state: truncate(provisioningState(body)), etag: etagIn(body)}
+	return Item{hasher: h, hash: hash, state: truncate(ProvisioningState(body)), etag: etagIn(body)}
 }
 
 // HashedBy reports whether the hasher made the item.

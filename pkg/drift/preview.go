@@ -13,7 +13,7 @@ import (
 func Preview(in Input) (Decision, error) {
 	in.Record = in.relevantRecord()
 	in.Observed = in.proven()
-	switch state := provisioningState(in.Observed.Body); {
+	switch state := ProvisioningState(in.Observed.Body); {
 	case in.Observed.Outcome == Missing:
 		return Decision{Action: Put, Reason: ReasonNotFound, Evidence: &Evidence{Since: in.Record.Recorded, Deleted: true}}, nil
 	case in.Observed.Outcome != Found && in.Observed.Outcome != NoGet:

@@ -83,7 +83,7 @@ func (r *Request) Baseline(body []byte) (Record, error) {
 	f := &facts{Input: Input{Request: r, Observed: Observation{Outcome: Found, Body: body}}}
 	f.account(&record)
 	record.ManagedHash = f.managedHash()
-	if state := provisioningState(body); !isSuccess(state) && !isFailure(state) {
+	if state := ProvisioningState(body); !isSuccess(state) && !isFailure(state) {
 		record.Resting = truncate(state)
 	}
 	return record, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/putless/putless/pkg/internal/jsonutil"
 )
 
-// provisioningState returns properties.provisioningState, or "" if the body has none.
-func provisioningState(body []byte) string { return textAt(body, "properties", "provisioningState") }
+// ProvisioningState returns properties.provisioningState, or "" if the body has none.
+func ProvisioningState(body []byte) string { return textAt(body, "properties", "provisioningState") }
 
 // textAt returns the string that the member names lead to, or "".
 func textAt(body []byte, names ...string) string {

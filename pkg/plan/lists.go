@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/putless/putless/pkg/arm"
-	"github.com/putless/putless/pkg/internal/jsonutil"
+	"github.com/putless/putless/pkg/drift"
 	"github.com/putless/putless/pkg/observe/browse"
 	"github.com/putless/putless/pkg/operator/armresource"
 	"github.com/putless/putless/pkg/preview/planreport"
@@ -42,7 +42,7 @@ func (p *planner) readLists(ctx context.Context, subjects map[client.ObjectKey]b
 func (p *planner) doubted() map[client.ObjectKey]bool {
 	hides, again := map[string]bool{}, map[client.ObjectKey]bool{}
 	for _, o := range p.outcomes {
-		if o.audited != nil && (o.Action != planreport.Unchanged || stateOf(o.audited) != stateOf(o.observed)) {
+		if o.audited != nil && (o.Action != planreport.Unchanged || drift.ProvisioningState(o.audited) != drift.ProvisioningState(o.observed)) {
 			hides[strings.ToLower(o.Type)] = true
 		}
 	}
@@ -52,10 +52,4 @@ func (p *planner) doubted() map[client.ObjectKey]bool {
 		}
 	}
 	return again
-}
-
-func stateOf(body []byte) string {
-	tree, _ := jsonutil.Decode(body) // One that cannot be read has no state.
-	state, _ := jsonutil.Member(jsonutil.Member(tree, "properties"), "provisioningState").(string)
-	return state
 }

@@ -38,8 +38,9 @@ type outcome struct {
 	// mayChange says that the apply may change the request in a way that the plan cannot see. whyBlind is set if the entry is Partial.
 	mayChange bool
 	whyBlind  string
-	// byList says that a list has shown the resource unchanged. audited is its item instead, if a GET has followed all the same.
-	byList  bool
+	// byList says that a list has shown the resource unchanged, and that no GET has followed.
+	byList bool
+	// audited is the list's item, if that has shown the resource unchanged and a GET has checked it.
 	audited []byte
 }
 

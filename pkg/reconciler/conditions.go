@@ -121,7 +121,7 @@ func (s *situation) nothingNew() bool {
 	case s.before.Status == metav1.ConditionTrue:
 		return s.current && !s.deleting && (s.blip() || s.putOff() && !putsOffARepair(s.result) || s.waitsFor(drift.ReasonBusy) || s.waitsFor(drift.ReasonReadLag))
 	case s.result.Queued && s.result.Record.Retry == nil:
-		return false // Only a failure of the object's own says more than that it is in line.
+		return false // Show Queued. If the last write has failed, that error is more useful, and stays.
 	}
 	return s.putOff() || s.waitsFor(drift.ReasonBackingOff) || s.retriesFailedOperation()
 }

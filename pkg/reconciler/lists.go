@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// followLists ends a pass. An object that is not Ready must not wait for a list to be told that it is,
-// unless all that it lacks is a read that an outage has kept from it.
+// followLists ends a pass. An object that is not Ready must not wait for a list to be told that it is.
+// The exception is one whose GETs have failed in an outage: it stays on its list, so that the fleet can catch up by lists.
 func (p *pass[T]) followLists(ctx context.Context) {
 	if !p.wasReady() && (p.err != nil || !p.result.CatchesUp) {
 		p.engine.LeaveLists(p.holder.Owner())

@@ -56,8 +56,8 @@ func (m *memory) afterConflict() reconcile.Result {
 	return reconcile.Result{RequeueAfter: min(50*time.Millisecond<<min(m.conflicts, 20), recheck), Priority: new(0)}
 }
 
-// count counts failed passes. One that only waits does not reset the count, or neither a DELETE whose operation always fails
-// nor a sync that waits for a list in an outage would ever reach a limit.
+// count counts failed passes. A pass that only waits leaves the count as it is. If it reset the count, a DELETE whose operation
+// always fails would never back off, and an object that waits for a list between failed GETs would stay Ready through an outage.
 func (m *memory) count(needsBackoff bool, phase engine.Phase) {
 	if needsBackoff {
 		m.failedPasses++

@@ -2,7 +2,8 @@ package bulk
 
 import "time"
 
-// The wait for another round after one that failed in an outage doubles between these. It is at most a third of the period.
+// After a round has failed in an outage, the wait for the next doubles from firstCatchUp to longestCatchUp.
+// It is never more than a third of the period.
 const firstCatchUp, longestCatchUp = 30 * time.Second, 5 * time.Minute
 
 // inOutage reports whether GETs have failed along with the round. The fault is then ARM's, and says nothing about the list.

@@ -85,7 +85,7 @@ type Answer struct {
 	// Audit says that it is the resource's turn for a GET, whatever the item shows.
 	Audit bool
 
-	// Broken says that the list has failed, as in an outage. CatchesUp says that the answer is that of a later round, in its place.
+	// Broken says that the list has failed, as in an outage. CatchesUp says that this answer is about the round that repeats the failed one.
 	Broken, CatchesUp bool
 
 	// Pages is how many were read meanwhile.

@@ -114,7 +114,7 @@ func (n *line) wait(child string, now time.Time) time.Duration {
 	}
 	taken := others > 0 && now.Sub(n.turnBegan) < longestTurn && (now.Before(n.serialUntil) || len(n.waiting) > 0)
 	place, inLine := n.placeFor(child)
-	// Each further refusal closes the line again, so after one it matters who goes next.
+	// After a refusal, only the first in line may try. Otherwise a child that is always refused could keep closing the line.
 	if !taken && !now.Before(n.closedUntil) && (place == 0 || len(n.refused) == 0) {
 		return 0
 	}
